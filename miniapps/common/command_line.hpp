@@ -1,0 +1,59 @@
+// A miniapp's command line: the options that all share, and a way to add its own.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace CLI {
+class App;
+}
+
+namespace miniapp {
+
+struct CommonOptions {
+  std::string profile;
+  std::string backend;  ///< empty: the best that is available
+  std::optional<std::uint64_t> threads;
+  std::optional<std::uint64_t> device;
+  std::optional<std::uint64_t> repeat;
+  bool verify = false;
+  std::string json;
+  bool list = false;
+};
+
+class CommandLine {
+ public:
+  CommandLine(const std::string& app, const std::string& description, const std::string& examples);
+  CommandLine(const CommandLine&) = delete;
+  CommandLine& operator=(const CommandLine&) = delete;
+  ~CommandLine();
+
+  /// A whole number in decimal. `names` is such as "-l,--lookups".
+  void add_count(const std::string& names, std::optional<std::uint64_t>& value, std::uint64_t least,
+                 std::uint64_t most, const std::string& help);
+
+  /// One of `words`, in any letter case, stored as its position. `value` holds the default.
+  template <class Enum>
+  void add_choice(const std::string& names, Enum& value, std::vector<std::string> words,
+                  const std::string& help) {
+    add_choice(names, std::move(words), static_cast<std::size_t>(value), help,
+               [&value](std::size_t index) { value = static_cast<Enum>(index); });
+  }
+
+  /// Nothing if --help or --version has been answered. Throws BadInput.
+  std::optional<CommonOptions> parse(int argc, char** argv);
+
+ private:
+  void add_choice(const std::string& names, std::vector<std::string> words, std::size_t preset,
+                  const std::string& help, std::function<void(std::size_t)> store);
+  void add_common_options();
+
+  std::unique_ptr<CLI::App> app_;
+  CommonOptions common_;
+};
+
+}  // namespace miniapp

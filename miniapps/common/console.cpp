@@ -1,0 +1,34 @@
+#include "miniapps/common/console.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+namespace miniapp {
+
+std::string with_commas(std::uint64_t number) {
+  std::string text = std::to_string(number);
+  for (std::size_t end = text.size(); end > 3;) text.insert(end -= 3, ",");
+  return text;
+}
+
+void print_field(std::string_view label, std::string_view value) {
+  fmt::print("{:<12} {}\n", fmt::format("{}:", label), value);
+}
+
+Progress::Progress(std::string_view phase) : phase_(phase), is_shown_(::isatty(STDERR_FILENO) != 0) {
+  if (!is_shown_) return;
+  std::fflush(stdout);
+  fmt::print(stderr, "{}...", phase_);
+}
+
+Progress::~Progress() {
+  if (is_shown_) std::fputs("\r\033[K", stderr);
+}
+
+void Progress::update(std::uint64_t finished, std::uint64_t total) const {
+  if (!is_shown_) return;
+  fmt::print(stderr, "\r{}... {:.0f}%", phase_,
+             100 * static_cast<double>(finished) / static_cast<double>(total));
+}
+
+}  // namespace miniapp

@@ -1,0 +1,56 @@
+#include "miniapps/common/cuda/runtime.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "miniapps/common/errors.hpp"
+#include "miniapps/common/launcher.hpp"
+#include "miniapps/common/memory.hpp"
+
+namespace miniapp {
+
+Device find_gpu(const CommonOptions& options) {
+  int count = 0;
+  if (const cudaError_t result = cudaGetDeviceCount(&count); result != cudaSuccess || count == 0) {
+    int driver = 0;
+    cudaDriverGetVersion(&driver);
+    throw MissingResource(fmt::format(
+        "no GPU was found ({})", driver == 0 ? "there is no NVIDIA driver" : cudaGetErrorString(result)));
+  }
+  const int number = static_cast<int>(options.device.value_or(rank_on_node() % count));
+  if (number >= count) {
+    throw MissingResource(fmt::format("there is no GPU {}; --device takes 0 to {}", number, count - 1));
+  }
+  cudaDeviceProp properties{};
+  CUDA_CHECK(cudaGetDeviceProperties(&properties, number));
+  return {"cuda", properties.name, number, properties.totalGlobalMem};
+}
+
+namespace cuda {
+
+void check(cudaError_t result, const char* expression, const char* file, int line) {
+  if (result == cudaSuccess) return;
+  throw MissingResource(fmt::format("{} failed at {}:{}: {}", expression,
+                                    std::filesystem::path(file).filename().string(), line,
+                                    cudaGetErrorString(result)));
+}
+
+void use(const Device& device) {
+  if (device.gpu != 0) CUDA_CHECK(cudaSetDevice(device.gpu));  // 0 is current from the start
+}
+
+void* allocate(std::size_t bytes) {
+  void* memory = nullptr;
+  const cudaError_t result = cudaMalloc(&memory, bytes);
+  std::size_t free = 0;
+  std::size_t total = 0;
+  if (result == cudaErrorMemoryAllocation && cudaMemGetInfo(&free, &total) == cudaSuccess) {
+    require_bytes("GPU", bytes, free, "That is for the next array; is another process using the GPU?");
+  }
+  check(result, "cudaMalloc", __FILE__, __LINE__);
+  return memory;
+}
+
+}  // namespace cuda
+}  // namespace miniapp

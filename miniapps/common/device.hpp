@@ -1,0 +1,30 @@
+// Choosing where a miniapp runs.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "miniapps/common/command_line.hpp"
+
+namespace miniapp {
+
+struct Device {
+  std::string backend;
+  std::string name;
+  int gpu = -1;  ///< its CUDA number; negative for the host
+  std::uint64_t gpu_bytes = 0;
+};
+
+/// Takes the backend that the options name, or else the first of `backends` that is available, and
+/// says so if that is not the first. Sets the number of host threads. Throws if there is none.
+Device choose_device(const CommonOptions& options, std::span<const std::string_view> backends);
+
+/// For --list: a line for each backend, with its device or why it has none.
+std::string list_backends(const CommonOptions& options, std::span<const std::string_view> backends);
+
+/// The GPU that the options ask for. Throws MissingResource with the reason if there is none.
+/// Creates no context, so that the first real call pays for that in plain view of the profiler.
+Device find_gpu(const CommonOptions& options);
+
+}  // namespace miniapp

@@ -1,0 +1,36 @@
+#include "miniapps/common/profiling.hpp"
+
+#include <cstdio>
+
+#include "miniapps/common/errors.hpp"
+
+namespace miniapp {
+
+std::optional<sonde::ConfigManager> configure_profiler(const CommonOptions& options) {
+  sonde::ConfigManager profiler;
+  const sonde_status status = profiler.add(options.profile);
+  const std::string message = "-P: " + profiler.message();
+  switch (status) {
+    case SONDE_HELP:
+      std::fputs(profiler.message().c_str(), stdout);
+      return std::nullopt;
+    case SONDE_BAD_CONFIG:
+      throw BadInput(message + "\n'-P help' lists the recipes and options.");
+    case SONDE_BAD_OUTPUT:
+      throw MissingResource(message);
+    case SONDE_NO_GPU:
+    case SONDE_OK:
+      break;
+  }
+  if (!profiler.wants_gpu()) return profiler;
+  try {
+    find_gpu(options);
+  } catch (const MissingResource& error) {
+    throw MissingResource(std::string("-P: CUDA cannot be measured: ") + error.what());
+  }
+  // There is a GPU, but something like a debugger holds it: the run is still worth having.
+  if (status == SONDE_NO_GPU) std::fprintf(stderr, "sonde: %s\n", profiler.message().c_str());
+  return profiler;
+}
+
+}  // namespace miniapp

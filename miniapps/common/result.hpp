@@ -1,0 +1,47 @@
+// The outcome of a run, and the --json file that it goes to. See docs/formats.md.
+#pragma once
+
+#include <map>
+#include <string>
+#include <variant>
+
+#include "miniapps/common/device.hpp"
+#include "miniapps/common/timing.hpp"
+
+namespace miniapp {
+
+enum class Verdict { passed, failed, unverified };
+
+using Value = std::variant<std::uint64_t, double, std::string>;
+
+struct Result {
+  std::string app;
+  Device device;
+  std::string variant;
+  std::map<std::string, Value> parameters;
+  Timing timing;
+  double rate = 0;
+  std::string rate_unit;
+  Verdict verdict = Verdict::unverified;
+  Value verification_value;
+};
+
+std::string to_json(const Result& result);
+
+/// Gives the profiler's reports what is known before the run: all but the last five members.
+void publish_metadata(const Result& result);
+
+class JsonOutput {
+ public:
+  /// Throws at once if the file cannot be written. For "-" it keeps stdout for itself, and sends
+  /// whatever else the process writes there to stderr. For "" it does nothing.
+  explicit JsonOutput(std::string path);
+
+  void write(const Result& result) const;
+
+ private:
+  std::string path_;
+  std::FILE* real_stdout_ = nullptr;
+};
+
+}  // namespace miniapp

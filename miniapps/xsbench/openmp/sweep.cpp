@@ -1,0 +1,212 @@
+#include "miniapps/xsbench/openmp/sweep.hpp"
+
+#include <fmt/core.h>
+
+#include "miniapps/common/errors.hpp"
+#include "miniapps/xsbench/tuned.hpp"
+
+namespace xsbench {
+namespace {
+
+constexpr int max_list = longest_list(large_nuclides);
+
+/// Takes lookups in groups of `vectors` vectors, whose sums stay in registers while the nuclides go
+/// by, and keeps each nuclide's current segment. A nuclide whose segment ends inside the group is
+/// evaluated apart, under masks, so the loop over all the others has no branch.
+template <class Vector, int vectors>
+class Sweeper {
+ public:
+  Sweeper(const DataView& data, int material, double first_energy)
+      : data_(data),
+        material_(material),
+        size_(data.list_sizes[material]),
+        nuclides_(data.list_nuclides + std::ptrdiff_t{material} * data.max_list),
+        concentrations_(data.concentrations + std::ptrdiff_t{material} * data.max_list) {
+    const IntervalFinder<Grid::hash> interval_of(data, first_energy);
+    limits_.fill(2);
+    for (int entry = 0; entry < size_; ++entry) {
+      intervals_[entry] = interval_of(nuclides_[entry]) - 1;
+      segments_[entry] = next_segment(entry);
+    }
+  }
+
+  std::uint64_t run(std::span<const double> energies, const Probe& probe) {
+    Vector scores{};
+    for (std::size_t first = 0; first < energies.size(); first += group) {
+      const double* energy = energies.data() + first;
+      const int crossing = find_crossings(energy[group - 1]);
+      Sums sums{};
+      for (int i = 0; i < crossing; ++i) cross(crossings_[i], energy, sums, pending_[i]);
+      add_all(energy, sums);
+      for (int i = 0; i < crossing; ++i) segments_[crossings_[i]] = pending_[i];
+
+      const std::size_t real = std::min<std::size_t>(group, energies.size() - first);
+      add_scores(sums, static_cast<double>(real), scores);
+      if (probe.is_on()) observe(energy, sums, real, probe);
+    }
+    double total = 0;
+    for (int lane = 0; lane < lanes; ++lane) total += scores[lane];
+    return static_cast<std::uint64_t>(total);
+  }
+
+ private:
+  static constexpr int lanes = sizeof(Vector) / sizeof(double);
+  static constexpr int group = lanes * vectors;
+  static_assert(group <= sweep_padding);
+
+  struct Sums {
+    Vector at[vectors][channel_count];  // NOLINT(modernize-avoid-c-arrays): keeps the attributes
+  };
+
+  static void load(const double* from, int index, Vector& to) {
+    std::memcpy(&to, from + std::ptrdiff_t{index} * lanes, sizeof to);
+  }
+
+  Segment next_segment(int entry) {
+    const int interval = ++intervals_[entry];
+    // Hundreds of nuclides advance at once: too many streams for the hardware to foresee.
+    __builtin_prefetch(data_.points_of(nuclides_[entry]) + std::min(interval + 3, data_.points_per_nuclide));
+    const Segment segment = make_segment(data_, nuclides_[entry], interval, concentrations_[entry]);
+    limits_[entry] = segment.limit;
+    return segment;
+  }
+
+  /// Lists the nuclides whose segments end at or below `energy`.
+  int find_crossings(double energy) {
+    int found = 0;
+    for (int first = 0; first < size_; first += 64) {
+      std::uint64_t ends = 0;
+      const int count = std::min(64, size_ - first);
+      decltype(Vector{} < Vector{}) bits{};
+      decltype(bits) weights{};
+      for (int lane = 0; lane < lanes; ++lane) weights[lane] = std::int64_t{1} << lane;
+      for (int v = 0; v * lanes < count; ++v, weights <<= lanes) {
+        Vector limit;
+        load(&limits_[first], v, limit);
+        bits |= limit <= energy ? weights : decltype(bits){};
+      }
+      for (int lane = 0; lane < lanes; ++lane) ends |= bits[lane];
+      for (; ends != 0; ends &= ends - 1) crossings_[found++] = first + __builtin_ctzll(ends);
+    }
+    return found;
+  }
+
+  /// Evaluates one nuclide piece by piece, and leaves its last segment in `last`. Its entry in the
+  /// table is blanked, so that add_all() adds nothing more.
+  void cross(int entry, const double* energy, Sums& sums, Segment& last) {
+    Sums own{};
+    evaluate_from(-1, segments_[entry], energy, own);
+    for (double from = limits_[entry]; from <= energy[group - 1]; from = last.limit) {
+      last = next_segment(entry);
+      evaluate_from(from, last, energy, own);
+    }
+    for (int v = 0; v < vectors; ++v) {
+      for (int c = 0; c < channel_count; ++c) sums.at[v][c] += own.at[v][c];
+    }
+    segments_[entry] = Segment{};
+  }
+
+  /// Replaces the values of the lookups at or above the energy `from`.
+  static void evaluate_from(double from, const Segment& segment, const double* energy, Sums& values) {
+    for (int v = 0; v < vectors; ++v) {
+      Vector e;
+      load(energy, v, e);
+      const Vector offset = e - segment.limit;
+      for (int c = 0; c < channel_count; ++c) {
+        values.at[v][c] = e >= from ? segment.value[c] + segment.slope[c] * offset : values.at[v][c];
+      }
+    }
+  }
+
+  /// The hot loop.
+  void add_all(const double* energy, Sums& sums) const {
+    Sums own = sums;
+    for (int entry = 0; entry < size_; ++entry) {
+      const Segment& segment = segments_[entry];
+      Vector offsets[vectors];  // NOLINT(modernize-avoid-c-arrays)
+      for (int v = 0; v < vectors; ++v) {
+        load(energy, v, offsets[v]);
+        offsets[v] -= segment.limit;
+      }
+      for (int c = 0; c < channel_count; ++c) {
+        for (int v = 0; v < vectors; ++v) own.at[v][c] += segment.value[c] + segment.slope[c] * offsets[v];
+      }
+    }
+    sums = own;
+  }
+
+  /// score_of() on vectors, for the first `real` lookups of the group.
+  static void add_scores(const Sums& sums, double real, Vector& scores) {
+    for (int v = 0; v < vectors; ++v) {
+      Vector largest = Vector{} - 1;
+      Vector score = Vector{} + 1;
+      for (int c = 0; c < channel_count; ++c) {
+        score = sums.at[v][c] > largest ? Vector{} + (c + 1.0) : score;
+        largest = sums.at[v][c] > largest ? sums.at[v][c] : largest;
+      }
+      Vector position{};
+      for (int lane = 0; lane < lanes; ++lane) position[lane] = v * lanes + lane;
+      scores += position < real ? score : Vector{};
+    }
+  }
+
+  void observe(const double* energy, const Sums& sums, std::size_t real, const Probe& probe) const {
+    for (std::size_t i = 0; i < real; ++i) {
+      Channels xs{};
+      for (int c = 0; c < channel_count; ++c) xs[c] = sums.at[i / lanes][c][i % lanes];
+      probe.observe({energy[i], material_}, xs);
+    }
+  }
+
+  const DataView& data_;
+  int material_;
+  int size_;
+  const int* nuclides_;
+  const double* concentrations_;
+  std::array<Segment, max_list> segments_;
+  std::array<Segment, max_list> pending_;
+  std::array<double, max_list + lanes> limits_;  ///< of the segments, side by side
+  std::array<int, max_list> intervals_;
+  std::array<int, max_list> crossings_;
+};
+
+using Vector2 = double __attribute__((vector_size(16)));
+
+[[gnu::flatten]] std::uint64_t sweep_baseline(const DataView& data, int material,
+                                              std::span<const double> energies, const Probe& probe) {
+  return Sweeper<Vector2, 2>(data, material, energies[0]).run(energies, probe);
+}
+
+#if defined(__x86_64__)
+using Vector4 = double __attribute__((vector_size(32)));
+using Vector8 = double __attribute__((vector_size(64)));
+
+[[gnu::flatten, gnu::target("avx2,fma,bmi")]] std::uint64_t sweep_avx2(
+    const DataView& data, int material, std::span<const double> energies, const Probe& probe) {
+  return Sweeper<Vector4, 2>(data, material, energies[0]).run(energies, probe);
+}
+
+[[gnu::flatten, gnu::target("avx512f,avx512dq,avx512vl,fma,bmi")]] std::uint64_t sweep_avx512(
+    const DataView& data, int material, std::span<const double> energies, const Probe& probe) {
+  return Sweeper<Vector8, 2>(data, material, energies[0]).run(energies, probe);
+}
+#endif
+
+}  // namespace
+
+Sweep choose_sweep(Simd simd) {
+  const auto allows = [&](Simd set) { return simd == set || simd == Simd::automatic; };
+#if defined(__x86_64__)
+  if (allows(Simd::avx512) && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) {
+    return {"avx512", sweep_avx512};
+  }
+  if (allows(Simd::avx2) && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+      __builtin_cpu_supports("bmi")) {
+    return {"avx2", sweep_avx2};
+  }
+#endif
+  if (allows(Simd::baseline)) return {"baseline", sweep_baseline};
+  throw miniapp::MissingResource(fmt::format("--simd: this processor has no {}", simd == Simd::avx2 ? "avx2" : "avx512"));
+}
+
+}  // namespace xsbench

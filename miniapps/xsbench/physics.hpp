@@ -1,0 +1,140 @@
+// The macroscopic cross-section lookup, for the host and the device.
+#pragma once
+
+#include <type_traits>
+
+#include "miniapps/xsbench/probe.hpp"
+
+namespace xsbench {
+
+/// The last position in [low, high] whose energy is at most `energy`; `low` if there is none.
+template <class Index, class EnergyAt>
+HOST_DEVICE Index last_at_or_below(double energy, Index low, Index high, EnergyAt energy_at) {
+  while (low < high) {
+    const Index middle = high - (high - low) / 2;
+    if (energy_at(middle) <= energy) {
+      low = middle;
+    } else {
+      high = middle - 1;
+    }
+  }
+  return low;
+}
+
+/// Finds, for any nuclide, the interval between two points that holds one energy. The three grids
+/// give the same answer and trade memory for search steps.
+template <Grid grid>
+class IntervalFinder {
+ public:
+  HOST_DEVICE IntervalFinder(const DataView& data, double energy) : data_(data), energy_(energy) {
+    if constexpr (grid == Grid::unionized) {
+      const auto rows = static_cast<std::int64_t>(data.nuclides) * data.points_per_nuclide;
+      const auto energy_at = [&](std::int64_t row) { return data.union_energies[row]; };
+      row_ = data.index_row(last_at_or_below<std::int64_t>(energy, 0, rows - 1, energy_at));
+    } else if constexpr (grid == Grid::hash) {
+      row_ = data.index_row(bin_of(energy, data.bins));
+    }
+  }
+
+  HOST_DEVICE int operator()(int nuclide) const {
+    if constexpr (grid == Grid::unionized) {
+      return row_[nuclide];
+    } else {
+      const Point* points = data_.points_of(nuclide);
+      const int low = grid == Grid::hash ? row_[nuclide] : 0;
+      const int high = grid == Grid::hash ? row_[data_.nuclides + nuclide] : data_.points_per_nuclide - 2;
+      return last_at_or_below(energy_, low, high, [&](int at) { return points[at].energy; });
+    }
+  }
+
+ private:
+  const DataView& data_;
+  double energy_;
+  const int* row_ = nullptr;
+};
+
+/// Adds one nuclide's cross sections, interpolated linearly between `interval[0]` and `interval[1]`.
+HOST_DEVICE void add_nuclide(const Point* interval, double concentration, double energy,
+                             Channels& sum) {
+  const Point low = interval[0];
+  const Point high = interval[1];
+  const double fraction = (high.energy - energy) / (high.energy - low.energy);
+  for (int c = 0; c < channel_count; ++c) {
+    sum[c] += concentration * (high.xs[c] - fraction * (high.xs[c] - low.xs[c]));
+  }
+}
+
+template <Grid grid>
+HOST_DEVICE Channels macroscopic_xs(const DataView& data, Sample sample) {
+  const IntervalFinder<grid> interval_of(data, sample.energy);
+  const int first = sample.material * data.max_list;
+  const int end = first + data.list_sizes[sample.material];
+  Channels sum{};
+  for (int entry = first; entry < end; ++entry) {
+    const int nuclide = data.list_nuclides[entry];
+    add_nuclide(data.points_of(nuclide) + interval_of(nuclide), data.concentrations[entry],
+                sample.energy, sum);
+  }
+  return sum;
+}
+
+/// 1 + the index of the largest channel; the lowest on ties.
+HOST_DEVICE std::uint8_t score_of(const Channels& xs) {
+  double largest = -1;
+  int index = 0;
+  for (int c = 0; c < channel_count; ++c) {
+    if (xs[c] > largest) {
+      largest = xs[c];
+      index = c;
+    }
+  }
+  return static_cast<std::uint8_t>(index + 1);
+}
+
+template <Grid grid>
+HOST_DEVICE std::uint8_t look_up(const DataView& data, Sample sample, const Probe& probe) {
+  const Channels xs = macroscopic_xs<grid>(data, sample);
+  probe.observe(sample, xs);
+  return score_of(xs);
+}
+
+/// The summed scores of one particle. Each sample depends on the result of the last, so the lookups
+/// of a particle cannot be reordered. `evaluate` gives the cross sections of a sample.
+template <class Evaluate>
+HOST_DEVICE std::uint64_t follow_particle(std::uint64_t particle, std::uint64_t lookups,
+                                          Evaluate evaluate) {
+  Random random = Random{sampling_seed}.after(10 * lookups * particle);
+  std::uint64_t score = 0;
+  for (std::uint64_t lookup = 0; lookup < lookups; ++lookup) {
+    const Channels xs = evaluate(draw_sample(random));
+    score += score_of(xs);
+    for (const double channel : xs) {
+      if (channel > 1.0) random.draw();
+    }
+  }
+  return score;
+}
+
+template <Grid grid>
+HOST_DEVICE std::uint64_t run_history(const DataView& data, std::uint64_t particle,
+                                      std::uint64_t lookups, const Probe& probe) {
+  return follow_particle(particle, lookups, [&](Sample sample) {
+    const Channels xs = macroscopic_xs<grid>(data, sample);
+    probe.observe(sample, xs);
+    return xs;
+  });
+}
+
+/// Sets of materials, a bit for each.
+constexpr unsigned only(int material) { return 1U << static_cast<unsigned>(material); }
+constexpr unsigned all_materials = only(material_count) - 1;
+
+/// Calls `use` with the grid as a compile-time constant.
+template <class Use>
+void with_grid(Grid grid, Use use) {
+  if (grid == Grid::unionized) use(std::integral_constant<Grid, Grid::unionized>{});
+  if (grid == Grid::nuclide) use(std::integral_constant<Grid, Grid::nuclide>{});
+  if (grid == Grid::hash) use(std::integral_constant<Grid, Grid::hash>{});
+}
+
+}  // namespace xsbench

@@ -1,0 +1,86 @@
+// What the tuned variant has in common on the host and the device. Lookups are sorted by material
+// and energy, so neighbours share a nuclide's interval: its loads and its division are paid once.
+// Every lookup still evaluates every nuclide of its material at its own energy, in fp64.
+#pragma once
+
+#include <cmath>
+
+#include "miniapps/xsbench/physics.hpp"
+
+namespace xsbench {
+
+/// One nuclide's contribution over one interval: value + slope * (energy - limit) in each channel,
+/// for energies below the limit.
+struct alignas(16) Segment {
+  double limit;
+  Channels value;
+  Channels slope;
+};
+
+HOST_DEVICE Segment make_segment(const DataView& data, int nuclide, int interval,
+                                 double concentration) {
+  const Point low = data.points_of(nuclide)[interval];
+  const Point high = data.points_of(nuclide)[interval + 1];
+  const double scale = concentration / (high.energy - low.energy);
+  // The last interval extrapolates to beyond any energy.
+  constexpr double above_one = 1 + 0x1p-52;
+  Segment segment{interval == data.points_per_nuclide - 2 ? above_one : high.energy, {}, {}};
+  for (int c = 0; c < channel_count; ++c) {
+    segment.slope[c] = scale * (high.xs[c] - low.xs[c]);
+    segment.value[c] = concentration * high.xs[c] + segment.slope[c] * (segment.limit - high.energy);
+  }
+  return segment;
+}
+
+/// Divides each material's energies into equal ranges that expect about the same number of lookups.
+/// Fuel, the slowest, comes first.
+class Buckets {
+ public:
+  Buckets() = default;
+  Buckets(std::uint64_t lookups, int mean_size) {
+    for (int material = 0; material < material_count; ++material) {
+      const double expected = material_shares()[material] * static_cast<double>(lookups);
+      first_[material + 1] = first_[material] + static_cast<int>(std::ceil(expected / mean_size));
+    }
+  }
+
+  [[nodiscard]] HOST_DEVICE int count() const { return first_[material_count]; }
+
+  [[nodiscard]] HOST_DEVICE int of(Sample sample) const {
+    return first_[sample.material] + bin_of(sample.energy, count_in(sample.material));
+  }
+
+  [[nodiscard]] HOST_DEVICE int material_of(int bucket) const {
+    int material = 0;
+    for (int next = 1; next < material_count; ++next) material += bucket >= first_[next] ? 1 : 0;
+    return material;
+  }
+
+  /// Bins within one bucket, for sorting it.
+  struct Ruler {
+    double scale;
+    double offset;
+    int bins;
+
+    /// Never decreases as the energy grows.
+    [[nodiscard]] HOST_DEVICE int bin(double energy) const {
+      const int unclamped = static_cast<int>(energy * scale - offset);
+      return unclamped < 0 ? 0 : unclamped < bins ? unclamped : bins - 1;
+    }
+  };
+
+  [[nodiscard]] HOST_DEVICE Ruler ruler(int bucket, int bins) const {
+    const int material = material_of(bucket);
+    const double per_bucket = bins;
+    return {count_in(material) * per_bucket, (bucket - first_[material]) * per_bucket, bins};
+  }
+
+ private:
+  [[nodiscard]] HOST_DEVICE int count_in(int material) const {
+    return first_[material + 1] - first_[material];
+  }
+
+  std::array<int, material_count + 1> first_{};
+};
+
+}  // namespace xsbench

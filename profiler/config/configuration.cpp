@@ -1,0 +1,145 @@
+#include "config/configuration.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "config/grammar.hpp"
+#include "support/text.hpp"
+
+namespace sonde::config {
+namespace {
+
+using Choice = Configuration::Choice;
+
+template <class Entry>
+const Entry* find(std::span<const Entry> table, std::string_view name) {
+  const auto found = std::ranges::find(table, name, &Entry::name);
+  return found == table.end() ? nullptr : &*found;
+}
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char from_a : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 0; j < b.size(); ++j) {
+      const std::size_t replaced = diagonal + (from_a == b[j] ? 0 : 1);
+      diagonal = row[j + 1];
+      row[j + 1] = std::min({replaced, row[j] + 1, row[j + 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+/// `within` is the recipe in whose parentheses the word stands, if any.
+[[noreturn]] void reject(const std::string& word, const Recipe* within) {
+  if (std::ranges::count(unsupported_words(), word) > 0) {
+    throw ConfigError(fmt::format("Sonde does not support Caliper's '{}'", word));
+  }
+  std::vector<std::string_view> valid;
+  for (const Option& option : options()) {
+    if (within == nullptr || within->has(option.traits)) valid.push_back(option.name);
+  }
+  if (within == nullptr) std::ranges::transform(recipes(), back_inserter(valid), &Recipe::name);
+  const std::string lowered = support::lower_case(word.substr(0, 64));
+  const auto distance = [&](std::string_view name) { return edit_distance(lowered, name); };
+  const std::string_view nearest = std::ranges::min(valid, {}, distance);
+
+  std::string message =
+      fmt::format("Unknown {}: {}", within != nullptr ? "option" : "config or parameter", word);
+  if (within != nullptr) message += fmt::format(" (in {})", within->name);
+  if (2 * distance(nearest) <= nearest.size()) message += fmt::format(". Did you mean '{}'?", nearest);
+  throw ConfigError(message);
+}
+
+void apply(const Choice& choice, Settings& settings) {
+  try {
+    choice.option->apply(settings, choice.value);
+  } catch (const ConfigError& error) {
+    throw ConfigError(fmt::format("Option {}: {}", choice.option->name, error.what()));
+  }
+}
+
+/// Checks the value too, so that a bad one is an error even where another takes priority.
+Choice choice_of(const Item& item, const Recipe* within) {
+  const Option* option = find(options(), item.name);
+  if (option == nullptr || (within != nullptr && !within->has(option->traits))) {
+    reject(item.name, within);
+  }
+  if (!item.value && !option->value.empty()) {
+    throw ConfigError(fmt::format("Option {} needs a value: {}", item.name, option->value));
+  }
+  Choice choice{option, item.value.value_or("true")};
+  if (item.in_parentheses) choice.value = unquoted(choice.value);
+  Settings trial;
+  apply(choice, trial);
+  return choice;
+}
+
+std::vector<Choice> choices_of(const Item& item, const Recipe& recipe) {
+  if (item.value && !item.in_parentheses) {
+    throw ConfigError(fmt::format("{0} is a recipe and takes no value; for a file, write "
+                                  "{0}(output={1})", recipe.name, *item.value));
+  }
+  std::vector<Choice> choices;
+  for (const Item& inner : parse_items(item.value.value_or(""))) {
+    choices.push_back(choice_of(inner, &recipe));
+  }
+  return choices;
+}
+
+}  // namespace
+
+bool Report::needs_cuda() const {
+  const output::Layout& layout = settings.layout;
+  return settings.cuda_api || layout.gpu_time || layout.gpu_busy || layout.copies;
+}
+
+bool Configuration::asks_for_help(std::string_view text) {
+  return std::ranges::count(parse_items(text), "help", &Item::name) > 0;
+}
+
+void Configuration::add(std::string_view text) {
+  std::vector<std::pair<const Recipe*, std::vector<Choice>>> wanted;
+  for (const Item& item : parse_items(text)) {
+    if (const Recipe* recipe = find(recipes(), item.name)) {
+      wanted.emplace_back(recipe, choices_of(item, *recipe));
+    } else {
+      top_level_.push_back(choice_of(item, nullptr));
+      unused_.insert(top_level_.back().option->name);
+    }
+  }
+  for (auto& [recipe, choices] : wanted) add_report(*recipe, std::move(choices));
+}
+
+void Configuration::set_default(const std::string& recipe, const std::string& option,
+                                const std::string& value) {
+  const Recipe* within = find(recipes(), recipe);
+  if (within == nullptr && !recipe.empty()) reject(recipe, nullptr);
+  Choice choice = choice_of({option, value}, within);
+  (within != nullptr ? recipe_defaults_[within] : top_level_).push_back(std::move(choice));
+}
+
+void Configuration::add_report(const Recipe& recipe, std::vector<Choice> choices) {
+  std::ranges::copy(recipe_defaults_[&recipe], std::back_inserter(choices));
+  std::ranges::copy(top_level_, std::back_inserter(choices));
+
+  Settings settings;
+  settings.output = recipe.default_output;
+  settings.append = recipe.has(Trait::text);
+  settings.cuda_api = recipe.has(measures_cuda);
+  std::set<const Option*> taken;  // the first choice of each option wins
+  for (const Choice& choice : choices) {
+    const Option& option = *choice.option;
+    const bool is_implied = option.traits == cuda_on_request && recipe.has(measures_cuda);
+    if (is_implied || recipe.has(option.traits)) unused_.erase(option.name);
+    if (!recipe.has(option.traits) || !(taken.insert(&option).second || option.repeatable)) continue;
+    apply(choice, settings);
+    if (!option.repeatable) settings.metadata[fmt::format("opts:{}", option.name)] = choice.value;
+  }
+  settings.filter.keep_cuda_api = settings.cuda_api || recipe.has(lossless);
+  reports_.push_back({&recipe, std::move(settings)});
+}
+
+}  // namespace sonde::config

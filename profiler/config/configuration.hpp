@@ -1,0 +1,50 @@
+// From configuration strings to the reports that they ask for.
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "config/catalog.hpp"
+
+namespace sonde::config {
+
+struct Report {
+  const Recipe* recipe;
+  Settings settings;
+
+  [[nodiscard]] bool needs_cuda() const;
+};
+
+/// Functions that take words throw ConfigError, after which the object is half changed: work on a
+/// copy to be able to go back.
+class Configuration {
+ public:
+  void add(std::string_view text);
+
+  /// For recipes added later: the one named, or all if `recipe` is empty.
+  void set_default(const std::string& recipe, const std::string& option, const std::string& value);
+
+  [[nodiscard]] const std::vector<Report>& reports() const { return reports_; }
+
+  /// Top-level options that no recipe has taken up.
+  [[nodiscard]] const std::set<std::string_view>& unused_options() const { return unused_; }
+
+  /// Whether `help` is among the items.
+  static bool asks_for_help(std::string_view text);
+
+  struct Choice {
+    const Option* option;
+    std::string value;
+  };
+
+ private:
+  void add_report(const Recipe& recipe, std::vector<Choice> choices);
+
+  std::vector<Report> reports_;
+  std::vector<Choice> top_level_;
+  std::map<const Recipe*, std::vector<Choice>> recipe_defaults_;
+  std::set<std::string_view> unused_;
+};
+
+}  // namespace sonde::config

@@ -1,0 +1,21 @@
+// The types of option values. Each function throws ConfigError for a value not of its type.
+#pragma once
+
+#include <string>
+
+#include "analysis/filter.hpp"
+#include "model/profile.hpp"
+
+namespace sonde::config {
+
+bool to_bool(const std::string& value);
+
+std::size_t to_width(const std::string& value);
+
+/// A list of names, `match(names)`, `startswith(prefixes)` and `regex(pattern)`.
+analysis::NameTest to_name_test(const std::string& value);
+
+/// `key=value,...`, or `file=NAME.json` with an optional `keys="a,b.c"`.
+model::Metadata to_metadata(const std::string& value);
+
+}  // namespace sonde::config

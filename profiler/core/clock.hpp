@@ -1,0 +1,35 @@
+// The clock of regions: the processor's counter where it is steady, else the system's.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+namespace sonde::core {
+
+/// Positive, and converted to time only when a report is made.
+using Ticks = std::int64_t;
+
+class Clock {
+ public:
+  /// Chooses the counter and starts its calibration. Call once, before the others.
+  static void initialise();
+
+  static Ticks now() {
+#if defined(__x86_64__)
+    if (use_counter_) [[likely]] {
+      return static_cast<Ticks>(__builtin_ia32_rdtsc());
+    }
+#endif
+    return system_ns();
+  }
+
+  /// Measured against the system's clock over the whole time since initialise().
+  static double ns_per_tick();
+
+ private:
+  static Ticks system_ns();
+
+  static inline bool use_counter_ = false;
+};
+
+}  // namespace sonde::core

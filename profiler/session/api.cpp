@@ -1,0 +1,145 @@
+// The C API for managers and metadata, and what happens at load and at exit.
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <list>
+
+#include "core/process.hpp"
+#include "core/warn.hpp"
+#include "session/environment.hpp"
+#include "session/manager.hpp"
+
+struct sonde_manager : sonde::session::Manager {};
+
+namespace {
+
+using sonde::core::Process;
+using sonde::core::warn;
+
+struct Managers {
+  std::mutex mutex;
+  std::list<sonde_manager> alive;
+};
+
+Managers& managers() {
+  static auto* const all = new Managers;  // outlives the host's destructors
+  return *all;
+}
+
+/// Runs one call of the API: alone, not in a forked child, and without letting anything escape.
+template <class Call>
+void serialised(Call call) noexcept {
+  if (Process::is_forked_child()) return;
+  const int host_errno = errno;
+  try {
+    Process::get();
+    const std::scoped_lock lock(managers().mutex);
+    call();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "sonde: internal error: %s\n", error.what());
+  }
+  errno = host_errno;
+}
+
+template <class Call>
+void on(const sonde_manager* manager, Call call) noexcept {
+  if (manager != nullptr) serialised(call);
+}
+
+std::string text_of(const char* text) { return text != nullptr ? text : ""; }
+
+void configure_from_environment() {
+  const char* variable = text_of(std::getenv("SONDE_CONFIG")).empty() ? "CALI_CONFIG" : "SONDE_CONFIG";
+  const std::string config = text_of(std::getenv(variable));
+  if (config.empty()) return;
+  serialised([&] {
+    sonde_manager& manager = managers().alive.emplace_back();
+    const sonde_status status = manager.add(config);
+    if (status == SONDE_HELP) {
+      std::fputs(manager.message().c_str(), stderr);
+    } else if (status != SONDE_OK) {
+      warn(fmt::format("{}: {}{}", variable, manager.message(),
+                       status == SONDE_NO_GPU ? "" : " (nothing is measured)"));
+    }
+    manager.start();
+  });
+}
+
+[[gnu::constructor]] void at_load() {
+  sonde::session::load_time();
+  configure_from_environment();
+}
+
+/// Runs after the program's own exit handlers and static destructors.
+[[gnu::destructor]] void at_exit() {
+  serialised([] {
+    for (sonde_manager& manager : managers().alive) manager.finish(true);
+  });
+}
+
+}  // namespace
+
+sonde_manager* sonde_manager_create(void) {
+  sonde_manager* created = nullptr;
+  serialised([&] { created = &managers().alive.emplace_back(); });
+  return created;
+}
+
+void sonde_manager_destroy(sonde_manager* manager) {
+  on(manager, [&] {
+    manager->finish(false);
+    managers().alive.remove_if([&](const sonde_manager& other) { return &other == manager; });
+  });
+}
+
+sonde_status sonde_manager_add(sonde_manager* manager, const char* config) {
+  sonde_status status = SONDE_BAD_CONFIG;
+  on(manager, [&] { status = manager->add(text_of(config)); });
+  return status;
+}
+
+sonde_status sonde_manager_set_default(sonde_manager* manager, const char* recipe,
+                                       const char* option, const char* value) {
+  sonde_status status = SONDE_BAD_CONFIG;
+  on(manager,
+     [&] { status = manager->set_default(text_of(recipe), text_of(option), text_of(value)); });
+  return status;
+}
+
+const char* sonde_manager_message(const sonde_manager* manager) {
+  const char* message = "the profiler is not available in this process";
+  on(manager, [&] { message = manager->message().c_str(); });
+  return message;
+}
+
+int sonde_manager_wants_gpu(const sonde_manager* manager) {
+  bool wants = false;
+  on(manager, [&] { wants = manager->wants_gpu(); });
+  return wants ? 1 : 0;
+}
+
+void sonde_manager_start(sonde_manager* manager) {
+  on(manager, [&] { manager->start(); });
+}
+
+void sonde_manager_stop(sonde_manager* manager) {
+  on(manager, [&] { manager->stop(); });
+}
+
+void sonde_manager_flush(sonde_manager* manager) {
+  on(manager, [&] { manager->flush(); });
+}
+
+void sonde_set_metadata(const char* key, const char* value) {
+  serialised([&] { Process::get().set_metadata(text_of(key), text_of(value)); });
+}
+
+void sonde_set_metadata_int(const char* key, int64_t value) {
+  serialised([&] { Process::get().set_metadata(text_of(key), std::to_string(value)); });
+}
+
+void sonde_set_metadata_double(const char* key, double value) {
+  serialised([&] { Process::get().set_metadata(text_of(key), fmt::format("{}", value)); });
+}
+
+const char* sonde_version(void) { return SONDE_VERSION; }

@@ -1,0 +1,16 @@
+// CUPTI's activity API: its buffers, and their records decoded into plain ones.
+#pragma once
+
+#include <cupti.h>
+
+#include "sources/cuda/attribution.hpp"
+
+namespace sonde::cuda {
+
+/// From now on kernels, copies and memsets reach `attribution`, on a thread of CUPTI's.
+CUptiResult start_activity_records(Attribution& attribution);
+
+/// Delivers every record now. Those of unfinished work have no times.
+void flush_activity_records();
+
+}  // namespace sonde::cuda

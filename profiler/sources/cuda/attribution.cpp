@@ -1,0 +1,112 @@
+#include "sources/cuda/attribution.hpp"
+
+#include <cxxabi.h>
+
+#include <cstdlib>
+#include <memory>
+
+namespace sonde::cuda {
+namespace {
+
+Audience bit_of(Attribution::Listener listener) { return static_cast<Audience>(1U << listener); }
+
+std::string demangled(const std::string& name) {
+  if (!name.starts_with("_Z")) return name;  // else a C kernel named "f" would become "float"
+  const std::unique_ptr<char, void (*)(void*)> plain(
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
+  return plain ? plain.get() : name;
+}
+
+}  // namespace
+
+std::optional<Attribution::Listener> Attribution::join() {
+  const std::scoped_lock lock(mutex_);
+  for (Listener listener = 0; listener < max_listeners; ++listener) {
+    if (!tallies_[listener]) {
+      tallies_[listener] = Tally{};
+      return listener;
+    }
+  }
+  return std::nullopt;
+}
+
+void Attribution::leave(Listener listener) {
+  listen(listener, false);
+  const std::scoped_lock lock(mutex_);
+  tallies_[listener].reset();
+}
+
+void Attribution::listen(Listener listener, bool on) {
+  if (on) {
+    listening_ |= bit_of(listener);
+  } else {
+    listening_ &= static_cast<Audience>(~bit_of(listener));
+  }
+}
+
+void Attribution::track_busy_time(Listener listener) {
+  const std::scoped_lock lock(mutex_);
+  Tally& tally = *tallies_[listener];
+  if (!tally.busy && tally.work.empty()) tally.busy.emplace();
+}
+
+void Attribution::launched(CorrelationId id, core::PathId path, bool has_many_records) {
+  launches_.add(id, {path, listening_.load(std::memory_order_relaxed), has_many_records});
+}
+
+void Attribution::completed(const Record& record) {
+  const std::optional<Launch> first = launches_.match(record.id);
+  const std::optional<Launch> other = launches_.match(record.other_id);
+  const std::optional<Launch>& launch = first ? first : other;
+  const std::scoped_lock lock(mutex_);
+  for (Listener listener = 0; listener < max_listeners; ++listener) {
+    std::optional<Tally>& tally = tallies_[listener];
+    if (!tally) continue;
+    if (!launch) {
+      tally->losses.unmatched += 1;
+    } else if ((launch->audience & bit_of(listener)) != 0) {
+      charge(*tally, launch->path, record);
+    }
+  }
+}
+
+void Attribution::charge(Tally& tally, core::PathId path, const Record& record) const {
+  const bool is_timed = record.start_ns != 0 && record.end_ns >= record.start_ns;
+  const std::uint64_t ns = is_timed ? record.end_ns - record.start_ns : 0;
+  tally.work[path][record.activity] += {record.count, ns, record.bytes};
+  if (!is_timed) tally.losses.invalid += 1;
+  if (!is_timed || !tally.busy) return;
+  for (;; path = parent_of_(path)) {
+    (*tally.busy)[path].add(record.start_ns, record.end_ns);
+    if (path == core::root_path) break;
+  }
+}
+
+void Attribution::dropped(std::uint64_t records) {
+  const std::scoped_lock lock(mutex_);
+  for (std::optional<Tally>& tally : tallies_) {
+    if (tally) tally->losses.dropped += records;
+  }
+}
+
+core::GpuFindings Attribution::findings(Listener listener) {
+  const std::scoped_lock lock(mutex_);
+  Tally& tally = *tallies_[listener];
+  core::GpuFindings found;
+  found.losses = tally.losses;
+  for (const auto& [path, work] : tally.work) {
+    for (const auto& [mangled, totals] : work) {
+      model::GpuActivity activity = mangled;
+      activity.kernel = demangled(activity.kernel);
+      found.work[path][activity] += totals;
+    }
+  }
+  if (tally.busy) {
+    for (auto& [path, intervals] : *tally.busy) {
+      if (const auto length = intervals.length()) found.busy_ns[path] = *length;
+    }
+  }
+  return found;
+}
+
+}  // namespace sonde::cuda

@@ -1,0 +1,64 @@
+// Charges GPU work to the calls that launched it. Knows nothing of CUPTI, so it is tested on plain
+// records. Only correlation ids decide: timestamps give durations and nothing else.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <limits>
+
+#include "core/gpu_source.hpp"
+#include "sources/cuda/interval_union.hpp"
+#include "sources/cuda/launch_table.hpp"
+
+namespace sonde::cuda {
+
+/// One kernel, copy or memset.
+struct Record {
+  model::GpuActivity activity;  ///< a kernel's name is still mangled
+  CorrelationId id = 0;
+  CorrelationId other_id = 0;  ///< copies name both the runtime's call and the driver's
+  std::uint64_t start_ns = 0;
+  std::uint64_t end_ns = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t count = 1;
+};
+
+/// Thread-safe. Launches and records take different locks, so that a thread that launches does not
+/// wait while a buffer of records is worked through.
+class Attribution {
+ public:
+  using Listener = unsigned;
+  using ParentOf = core::PathId (*)(core::PathId);
+  static constexpr unsigned max_listeners = std::numeric_limits<Audience>::digits;
+
+  explicit Attribution(ParentOf parent_of) : parent_of_(parent_of) {}
+
+  /// Nothing if there are max_listeners already.
+  std::optional<Listener> join();
+  void leave(Listener listener);
+  void listen(Listener listener, bool on);
+  void track_busy_time(Listener listener);
+
+  void launched(CorrelationId id, core::PathId path, bool has_many_records);
+  void completed(const Record& record);
+  void dropped(std::uint64_t records);
+
+  core::GpuFindings findings(Listener listener);
+
+ private:
+  struct Tally {
+    std::map<core::PathId, model::GpuWork> work;
+    std::optional<std::map<core::PathId, IntervalUnion>> busy;
+    model::GpuLosses losses;
+  };
+
+  void charge(Tally& tally, core::PathId path, const Record& record) const;
+
+  ParentOf parent_of_;
+  LaunchTable launches_;
+  std::atomic<Audience> listening_{0};
+  std::mutex mutex_;
+  std::array<std::optional<Tally>, max_listeners> tallies_;
+};
+
+}  // namespace sonde::cuda

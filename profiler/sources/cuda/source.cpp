@@ -1,0 +1,213 @@
+// The CUDA source: subscribes to CUPTI, turns API calls into rows, and collects the GPU's records
+// while the contexts that hold them still exist.
+#include <unistd.h>
+
+#include <cstdlib>
+#include <set>
+
+#include "sources/cuda/activity.hpp"
+#include "sources/cuda/api_call.hpp"
+#include "sources/cuda/driver.hpp"
+
+namespace sonde::cuda {
+namespace {
+
+constexpr std::chrono::seconds longest_wait{30};
+constexpr const char* no_device = "no GPU was found (the CUDA driver sees no device)";
+
+/// One API call often makes others. Only the outermost has a row, and the rest are charged to it.
+struct CallsInProgress {
+  int depth = 0;
+  std::optional<core::PathId> row;
+  CorrelationId last_launch = 0;
+};
+thread_local CallsInProgress calls;
+
+std::string explain(CUptiResult result) {
+  if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
+    return "another tool (such as ncu, nsys or compute-sanitizer) is using CUPTI";
+  }
+  if (result == CUPTI_ERROR_INVALID_DEVICE || driver_found_no_device()) return no_device;
+  const char* name = "an unknown error";
+  cuptiGetResultString(result, &name);
+  return std::string("CUPTI did not start (") + name + ")";
+}
+
+/// One for the process, and never destroyed: CUPTI may call it until the very end.
+class Source {
+ public:
+  explicit Source(const core::SourceHost& host) : host_(host), attribution_(host.parent_of) {
+    instance = this;
+    if (!driver_is_installed()) {
+      problem_ = "no GPU was found (there is no NVIDIA driver)";
+    } else if (const CUptiResult result = subscribe(); result != CUPTI_SUCCESS) {
+      problem_ = explain(result);
+    }
+    std::atexit(at_exit);
+  }
+
+  [[nodiscard]] const std::string& problem() const { return problem_; }
+  Attribution& attribution() { return attribution_; }
+
+  /// Waits for the GPU and takes in all its records.
+  void drain() {
+    if (has_exited_ || !has_seen_context_) return;
+    // Waiting for a context would invalidate a graph that is being captured in it.
+    if (captures_ <= 0) wait_for(contexts(), longest_wait);
+    flush_activity_records();
+  }
+
+  [[nodiscard]] bool lacks_device() const { return !has_seen_context_ && driver_found_no_device(); }
+
+ private:
+  CUptiResult subscribe() {
+    CUpti_SubscriberHandle subscriber = nullptr;
+    CUptiResult result = cuptiSubscribe(&subscriber, callback, this);
+    if (result == CUPTI_SUCCESS) result = start_activity_records(attribution_);
+    if (result != CUPTI_SUCCESS) {
+      if (subscriber != nullptr) cuptiUnsubscribe(subscriber);
+      return result;
+    }
+    follow(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, runtime_calls_);
+    follow(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, driver_calls_);
+    for (const auto id :
+         {CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING}) {
+      cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id);
+    }
+    return CUPTI_SUCCESS;
+  }
+
+  static void follow(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
+                     std::vector<ApiCall>& table) {
+    table.resize(2048);  // CUDA 13 has about 830 driver calls
+    for (CUpti_CallbackId id = 1; id < table.size(); ++id) {
+      const char* name = nullptr;
+      if (cuptiGetCallbackName(domain, id, &name) != CUPTI_SUCCESS || name == nullptr) continue;
+      table[id] = describe_call(name);
+      if (!table[id].name.empty()) cuptiEnableCallback(1, subscriber, domain, id);
+    }
+  }
+
+  static void CUPTIAPI callback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                                const void* data) try {
+    auto& source = *static_cast<Source*>(self);
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+      source.note_context(static_cast<const CUpti_ResourceData*>(data)->context,
+                          id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED);
+      return;
+    }
+    const auto& info = *static_cast<const CUpti_CallbackData*>(data);
+    const auto& table = domain == CUPTI_CB_DOMAIN_RUNTIME_API ? source.runtime_calls_ : source.driver_calls_;
+    if (info.callbackSite == CUPTI_API_ENTER) {
+      source.enter(table[id], info);
+    } else {
+      source.leave(table[id], info);
+    }
+  } catch (const std::exception&) {
+    return;  // out of memory: the call's records will be counted as unmatched
+  }
+
+  void enter(const ApiCall& call, const CUpti_CallbackData& info) {
+    if (calls.depth++ == 0) {
+      calls.row = host_.begin_call(call.name);
+      if (call.destroys_context) drain();
+    }
+    if (call.launches_work && calls.row && info.correlationId != calls.last_launch) {
+      calls.last_launch = info.correlationId;
+      attribution_.launched(info.correlationId, *calls.row, call.has_many_records);
+    }
+  }
+
+  void leave(const ApiCall& call, const CUpti_CallbackData& info) {
+    if (calls.depth == 0 || --calls.depth > 0) return;
+    if (calls.row) host_.end_call(call.name);
+    // A context that is older than the subscription shows only in its launches.
+    if (call.launches_work && info.context != last_context_.load(std::memory_order_relaxed)) {
+      note_context(info.context, true);
+    }
+    // Both APIs return 0 for success. An end finishes its capture even if that has failed.
+    if (call.begins_capture && *static_cast<const int*>(info.functionReturnValue) == 0) ++captures_;
+    if (call.ends_capture && captures_ > 0) --captures_;
+  }
+
+  void note_context(CUcontext context, bool exists) {
+    if (context == nullptr) return;
+    // Handlers run last in, first out. CUDA has registered its own by now, so this one runs before
+    // the contexts go, whenever the reports are written.
+    if (!has_seen_context_.exchange(true)) std::atexit(at_exit);
+    const std::scoped_lock lock(contexts_mutex_);
+    if (exists) {
+      contexts_.insert(context);
+    } else {
+      contexts_.erase(context);
+    }
+    last_context_ = exists ? context : nullptr;
+  }
+
+  std::vector<CUcontext> contexts() {
+    const std::scoped_lock lock(contexts_mutex_);
+    return {contexts_.begin(), contexts_.end()};
+  }
+
+  static void at_exit() {
+    try {
+      if (::getpid() == instance->pid_) instance->drain();
+    } catch (const std::exception&) {
+      flush_activity_records();  // no thread could be started to wait
+    }
+    instance->has_exited_ = true;
+  }
+
+  static inline Source* instance = nullptr;
+
+  core::SourceHost host_;
+  Attribution attribution_;
+  std::string problem_;
+  std::vector<ApiCall> runtime_calls_;
+  std::vector<ApiCall> driver_calls_;
+  std::mutex contexts_mutex_;
+  std::set<CUcontext> contexts_;
+  std::atomic<CUcontext> last_context_{nullptr};
+  std::atomic<bool> has_seen_context_{false};
+  std::atomic<bool> has_exited_{false};
+  std::atomic<int> captures_{0};
+  pid_t pid_ = ::getpid();
+};
+
+class Listener final : public core::GpuListener {
+ public:
+  Listener(Source& source, Attribution::Listener id) : source_(source), id_(id) {}
+  Listener(const Listener&) = delete;
+  Listener& operator=(const Listener&) = delete;
+  ~Listener() override { source_.attribution().leave(id_); }
+
+  [[nodiscard]] std::string problem() const override {
+    return source_.lacks_device() ? no_device : "";
+  }
+  void track_busy_time() override { source_.attribution().track_busy_time(id_); }
+  void listen(bool on) override { source_.attribution().listen(id_, on); }
+
+  core::GpuFindings collect() override {
+    source_.drain();
+    core::GpuFindings findings = source_.attribution().findings(id_);
+    findings.problem = problem();
+    return findings;
+  }
+
+ private:
+  Source& source_;
+  Attribution::Listener id_;
+};
+
+}  // namespace
+
+extern "C" [[gnu::visibility("default")]] core::GpuListener* sonde_open_gpu_listener(
+    const core::SourceHost& host) {
+  static auto* const source = new Source(host);
+  if (!source->problem().empty()) return new core::AbsentGpu(source->problem());
+  const auto id = source->attribution().join();
+  if (!id) return new core::AbsentGpu("16 other managers are measuring it already");
+  return new Listener(*source, *id);
+}
+
+}  // namespace sonde::cuda

@@ -1,0 +1,1 @@
+sonde_internal_library(sonde_support text.cpp whole_file.cpp)

@@ -1,0 +1,170 @@
+#include "support/whole_file.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <random>
+#include <string>
+#include <system_error>
+
+namespace sonde::support {
+namespace {
+
+namespace fs = std::filesystem;
+using std::chrono::system_clock;
+
+[[noreturn]] void fail(const fs::path& path, int error) {
+  throw std::system_error(error, std::generic_category(), "cannot write '" + path.string() + "'");
+}
+
+/// An open file whose errors are reported under the name that the user gave.
+class File {
+ public:
+  File(const fs::path& path, int flags, fs::path shown_as)
+      : shown_as_(std::move(shown_as)), fd_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {
+    if (fd_ < 0) fail(shown_as_, errno);
+  }
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File() { ::close(fd_); }
+
+  [[nodiscard]] int fd() const { return fd_; }
+
+  void write(std::string_view content) const {
+    while (!content.empty()) {
+      const ssize_t written = ::write(fd_, content.data(), content.size());
+      if (written < 0 && errno != EINTR) fail(shown_as_, errno);
+      if (written > 0) content.remove_prefix(static_cast<std::size_t>(written));
+    }
+  }
+
+ private:
+  fs::path shown_as_;
+  int fd_;
+};
+
+/// Serialises writers in one directory, on file systems that have locks.
+class DirectoryLock {
+ public:
+  explicit DirectoryLock(const fs::path& directory)
+      : fd_(::open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+    // Writers hold the lock for moments. Whoever holds it longer is someone else: go on without.
+    for (int tries = 0; tries < 2000; ++tries) {
+      if (::flock(fd_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) break;
+      ::usleep(1000);
+    }
+  }
+  DirectoryLock(const DirectoryLock&) = delete;
+  DirectoryLock& operator=(const DirectoryLock&) = delete;
+  ~DirectoryLock() { ::close(fd_); }
+
+ private:
+  int fd_;
+};
+
+/// A complete file under a hidden name in the target's directory, removed unless it is published.
+class Draft {
+ public:
+  Draft(const fs::path& target, std::string_view content)
+      : path_(target.parent_path() / (".sonde-" + std::to_string(::getpid()) + "-" +
+                                      std::to_string(std::random_device{}()))) {
+    const File file(path_, O_WRONLY | O_CREAT | O_EXCL, target);
+    try {
+      file.write(content);
+      if (::fsync(file.fd()) != 0 && errno != EINVAL) fail(target, errno);
+    } catch (...) {
+      ::unlink(path_.c_str());
+      throw;
+    }
+  }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() { ::unlink(path_.c_str()); }
+
+  void publish_as(const fs::path& name) const {
+    // The kernel's own stamp is coarse, and on a network file system comes from another clock.
+    std::array<timespec, 2> now{};
+    ::clock_gettime(CLOCK_REALTIME, now.data());
+    now[1] = now[0];
+    ::utimensat(AT_FDCWD, path_.c_str(), now.data(), 0);
+    if (::rename(path_.c_str(), name.c_str()) != 0) fail(name, errno);
+  }
+
+ private:
+  fs::path path_;
+};
+
+/// True for what cannot be replaced by renaming: devices, pipes, and names of open descriptors.
+bool is_stream(const fs::path& path) {
+  std::error_code ignored;
+  const std::string name = path.string();
+  return fs::is_other(path, ignored) || name == "/dev/stdout" || name == "/dev/stderr" ||
+         name.starts_with("/dev/fd/");
+}
+
+/// The absolute name behind any symbolic links, with its directory in place.
+fs::path prepare(const fs::path& path) {
+  std::error_code error;
+  fs::path target = fs::weakly_canonical(fs::absolute(path), error);
+  if (error) fail(path, error.value());
+  if (!target.has_filename() || fs::is_directory(target, error)) fail(path, EISDIR);
+  fs::create_directories(target.parent_path(), error);
+  if (error) fail(path, error.value());
+  return target;
+}
+
+bool written_since(const fs::path& path, system_clock::time_point since) {
+  std::error_code missing;
+  const auto written = fs::last_write_time(path, missing);
+  return !missing && std::chrono::file_clock::to_sys(written) >= since;
+}
+
+}  // namespace
+
+void check_writable(const fs::path& path) {
+  if (::access(path.c_str(), W_OK) != 0 && errno != ENOENT) fail(path, errno);
+  if (!is_stream(path)) const Draft trial(prepare(path), "");
+}
+
+void replace_file(const fs::path& path, std::string_view content) {
+  write_beside_newer(path, content, system_clock::time_point::max());
+}
+
+fs::path write_beside_newer(const fs::path& path, std::string_view content,
+                            system_clock::time_point since) {
+  if (is_stream(path)) {
+    File(path, O_WRONLY | O_APPEND, path).write(content);
+    return path;
+  }
+  const fs::path target = prepare(path);
+  const Draft draft(target, content);
+  const DirectoryLock lock(target.parent_path());
+  fs::path name = target;
+  for (int number = 1; written_since(name, since); ++number) {
+    name.replace_filename(target.stem().string() + "." + std::to_string(number) +
+                          target.extension().string());
+  }
+  draft.publish_as(name);
+  return name == target ? path : name;
+}
+
+void append_to_file(const fs::path& path, std::string_view content) {
+  if (is_stream(path)) return replace_file(path, content);
+  const fs::path target = prepare(path);
+  const DirectoryLock lock(target.parent_path());
+  const File file(target, O_WRONLY | O_CREAT | O_APPEND, path);
+  const off_t size_before = ::lseek(file.fd(), 0, SEEK_END);
+  try {
+    file.write(content);
+  } catch (...) {
+    [[maybe_unused]] const int undone =
+        size_before > 0 ? ::ftruncate(file.fd(), size_before) : ::unlink(target.c_str());
+    throw;
+  }
+}
+
+}  // namespace sonde::support

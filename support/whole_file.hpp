@@ -1,0 +1,27 @@
+// Files that are written whole or not at all. Every function throws std::system_error, naming the
+// path, on failure. Missing directories are created; devices and pipes are written directly.
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <string_view>
+
+namespace sonde::support {
+
+/// Fails now if `path` could not be written later. Leaves no file behind.
+void check_writable(const std::filesystem::path& path);
+
+/// Writes `path`, replacing any file of that name.
+void replace_file(const std::filesystem::path& path, std::string_view content);
+
+/// Like replace_file(), but a file written after `since` is kept: the content then goes to the
+/// first such name among `stem.1.ext`, `stem.2.ext`, ... that is free or older. Safe between
+/// processes. Returns the name used.
+std::filesystem::path write_beside_newer(const std::filesystem::path& path,
+                                         std::string_view content,
+                                         std::chrono::system_clock::time_point since);
+
+/// Adds all of `content` to the end of `path`, or none of it.
+void append_to_file(const std::filesystem::path& path, std::string_view content);
+
+}  // namespace sonde::support

@@ -1,0 +1,53 @@
+include(GoogleTest)
+
+function(sonde_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE sonde_options ${arg_LIBRARIES})
+endfunction()
+
+sonde_test_program(unit_tests
+  SOURCES unit/attribution_test.cpp unit/config_test.cpp unit/miniapp_test.cpp unit/report_test.cpp
+    unit/support_test.cpp unit/xsbench_test.cpp
+  LIBRARIES sonde_reports sonde_cuda_attribution xsbench_core GTest::gmock_main)
+target_compile_definitions(unit_tests PRIVATE SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
+target_compile_options(unit_tests PRIVATE -O1 -Wno-missing-field-initializers)
+gtest_discover_tests(unit_tests PROPERTIES LABELS unit)
+
+sonde_test_program(host_guest SOURCES programs/host_guest.cpp LIBRARIES Sonde::sonde OpenMP::OpenMP_CXX)
+sonde_test_program(faulty_xsbench SOURCES programs/faulty_xsbench.cpp LIBRARIES xsbench_core)
+sonde_test_program(c_guest SOURCES programs/c_guest.c LIBRARIES Sonde::sonde)
+set_target_properties(c_guest PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+sonde_test_program(disabled_guest SOURCES programs/disabled_guest.cpp)
+target_include_directories(disabled_guest PRIVATE ../profiler/include)
+target_compile_definitions(disabled_guest PRIVATE SONDE_DISABLE)
+set_target_properties(disabled_guest PROPERTIES CXX_STANDARD 11)
+
+if(SONDE_CUDA)
+  sonde_test_program(gpu_guest SOURCES programs/gpu_guest.cu LIBRARIES miniapp_common sonde_cupti)
+  sonde_test_program(gpu_tests SOURCES unit/xsbench_gpu_test.cpp LIBRARIES xsbench_core GTest::gmock_main)
+  target_compile_options(gpu_tests PRIVATE -Wno-missing-field-initializers)
+  gtest_discover_tests(gpu_tests PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
+endif()
+
+# Each Python test method is a CTest test, so that each skip shows.
+function(sonde_system_tests module class label)
+  set(file "${CMAKE_CURRENT_SOURCE_DIR}/system/${module}.py")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+  file(STRINGS "${file}" definitions REGEX "^    def test_")
+  foreach(definition IN LISTS definitions)
+    string(REGEX MATCH "test_([a-z0-9_]+)" method "${definition}")
+    set(name ${class}.${CMAKE_MATCH_1})
+    add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${module}.${class}.${method}
+      WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/system")
+    set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 900
+      SKIP_REGULAR_EXPRESSION "OK \\(skipped=1\\)"
+      ENVIRONMENT "SONDE_TEST_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" ${ARGN})
+  endforeach()
+endfunction()
+
+sonde_system_tests(test_regions Regions cpu)
+sonde_system_tests(test_outputs Outputs cpu)
+sonde_system_tests(test_xsbench Xsbench cpu)
+sonde_system_tests(test_xsbench_gpu XsbenchGpu gpu RESOURCE_LOCK gpu)
+sonde_system_tests(test_cuda_source_gpu CudaSourceGpu gpu RESOURCE_LOCK gpu)

@@ -1,0 +1,26 @@
+// The main function of a program that plays the scenario named by its first argument.
+#pragma once
+
+#include <cstdio>
+#include <map>
+#include <sonde/sonde.hpp>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+/// The arguments after the scenario's name.
+inline std::vector<std::string> arguments;
+
+inline int play(const std::map<std::string, void (*)()>& scenarios, int argc, char** argv) {
+  arguments.assign(argv + std::min(argc, 2), argv + argc);
+  scenarios.at(argc > 1 ? argv[1] : "")();
+  return 0;
+}
+
+/// A manager for the configuration in argument `index`, whose status and message it prints.
+inline sonde::ConfigManager manager_from_argument(std::size_t index = 0) {
+  sonde::ConfigManager manager;
+  const sonde_status status = manager.add(arguments.at(index));
+  std::printf("status %d: %s\n", status, manager.message().c_str());
+  return manager;
+}

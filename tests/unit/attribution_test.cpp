@@ -1,0 +1,144 @@
+// The CUDA source's logic, on plain records.
+#include "sources/cuda/api_call.hpp"
+#include "sources/cuda/attribution.hpp"
+#include "tests/unit/helpers.hpp"
+
+namespace {
+
+using namespace sonde::cuda;
+using namespace sonde::model;
+using sonde::core::PathId;
+
+/// Paths 1 and 2 are at the top; 10 to 19 are under 1, and 20 to 29 under 2.
+PathId parent_of(PathId path) { return path / 10; }
+
+Record kernel(CorrelationId id, std::uint64_t start_ns, std::uint64_t end_ns) {
+  return {{GpuKind::kernel, "_Z4stepi"}, id, 0, start_ns, end_ns};
+}
+
+class AttributionTest : public testing::Test {
+ protected:
+  AttributionTest() {
+    attribution.track_busy_time(listener);
+    attribution.listen(listener, true);
+  }
+
+  GpuTotals kernels_of(PathId path) { return found().work[path][{GpuKind::kernel, "step(int)"}]; }
+  sonde::core::GpuFindings found() { return attribution.findings(listener); }
+
+  Attribution attribution{parent_of};
+  Attribution::Listener listener = attribution.join().value();
+};
+
+TEST_F(AttributionTest, FollowsIdsWhateverTheOrderAndTheTimestamps) {
+  attribution.launched(1, 10, false);
+  attribution.launched(2, 20, false);
+  attribution.completed(kernel(2, 1, 6));  // long before any launch
+  attribution.completed(kernel(1, 900, 1000));
+  EXPECT_EQ(kernels_of(10), (GpuTotals{1, 100, 0}));
+  EXPECT_EQ(kernels_of(20), (GpuTotals{1, 5, 0}));
+  EXPECT_EQ(found().losses, GpuLosses{});
+}
+
+TEST_F(AttributionTest, ACopyIsFoundByItsRuntimeId) {
+  attribution.launched(7, 10, false);
+  const GpuActivity copy{GpuKind::memcpy, "", Direction::to_device};
+  attribution.completed({copy, 8, 7, 10, 30, 4096});
+  EXPECT_EQ(found().work[10][copy], (GpuTotals{1, 20, 4096}));
+}
+
+TEST_F(AttributionTest, CountsWhatItCannotUse) {
+  attribution.launched(1, 10, true);
+  attribution.completed(kernel(1, 0, 0));
+  attribution.completed(kernel(1, 50, 40));
+  attribution.completed(kernel(1, 50, 50));
+  attribution.completed(kernel(99, 1, 2));
+  attribution.dropped(5);
+  EXPECT_EQ(kernels_of(10), (GpuTotals{3, 0, 0}));
+  EXPECT_EQ(found().losses, (GpuLosses{5, 2, 1}));
+}
+
+TEST_F(AttributionTest, WorkBelongsToWhoListenedAtItsLaunch) {
+  const Attribution::Listener later = attribution.join().value();
+  attribution.launched(1, 10, false);
+  attribution.listen(listener, false);
+  attribution.listen(later, true);
+  attribution.launched(2, 10, false);
+  attribution.completed(kernel(1, 10, 11));
+  attribution.completed(kernel(2, 20, 27));
+  EXPECT_EQ(kernels_of(10).ns, 1);
+  EXPECT_EQ(attribution.findings(later).work[10].begin()->second.ns, 7);
+}
+
+TEST_F(AttributionTest, BusyTimeIsTheUnionAtEachLevel) {
+  attribution.launched(1, 10, false);
+  attribution.launched(2, 11, false);
+  attribution.launched(3, 20, false);
+  attribution.completed(kernel(2, 150, 250));
+  attribution.completed(kernel(1, 100, 200));
+  attribution.completed(kernel(3, 240, 300));
+  const std::map<PathId, std::uint64_t> expected{{0, 200}, {1, 150}, {10, 100}, {11, 100}, {2, 60}, {20, 60}};
+  EXPECT_EQ(found().busy_ns, expected);
+}
+
+TEST_F(AttributionTest, ACNameIsNotDemangled) {
+  attribution.launched(1, 10, false);
+  attribution.completed({{GpuKind::kernel, "f"}, 1, 0, 1, 2});
+  EXPECT_EQ(found().work[10].begin()->first.kernel, "f");
+}
+
+TEST(LaunchTable, KeepsWhatIsAwaitedAndForgetsWhatIsDone) {
+  LaunchTable table(8);
+  table.add(1, {11, 1, false});  // its record is late
+  table.add(2, {22, 1, true});   // a graph, with more records to come
+  ASSERT_TRUE(table.match(2));
+  for (CorrelationId id = 3; id < 1000; ++id) {
+    table.add(id, {33, 1, false});
+    ASSERT_EQ(table.match(id).value().path, 33);
+  }
+  EXPECT_EQ(table.match(1).value().path, 11);
+  EXPECT_EQ(table.match(2).value().path, 22);
+  EXPECT_FALSE(table.match(3));
+}
+
+TEST(LaunchTable, IsBoundedWhenNoRecordEverComes) {
+  LaunchTable table(8);
+  for (CorrelationId id = 1; id <= 1000; ++id) table.add(id, {id, 1, false});
+  int remembered = 0;
+  for (CorrelationId id = 1; id <= 1000; ++id) remembered += table.match(id) ? 1 : 0;
+  EXPECT_GE(remembered, 16);
+  EXPECT_LE(remembered, 24);
+}
+
+TEST(IntervalUnion, IsExactUntilAnIntervalComesTooLate) {
+  IntervalUnion intervals(4);
+  for (std::uint64_t start = 10; start <= 1000; start += 10) {
+    intervals.add(start + 2, start + 5);
+    intervals.add(start, start + 3);
+  }
+  EXPECT_EQ(intervals.length(), 500);
+  intervals.add(15, 18);
+  EXPECT_EQ(intervals.length(), std::nullopt);
+}
+
+TEST(ApiCall, HasThePlainName) {
+  EXPECT_EQ(describe_call("cudaMalloc_v3020").name, "cudaMalloc");
+  EXPECT_EQ(describe_call("cudaMemcpy_ptds_v7000").name, "cudaMemcpy");
+  EXPECT_EQ(describe_call("__cudaLaunchKernel_ptsz_v13000").name, "cudaLaunchKernel");
+  EXPECT_EQ(describe_call("cuMemcpyHtoD_v2").name, "cuMemcpyHtoD");
+  EXPECT_EQ(describe_call("__cudaPushCallConfiguration_v13000").name, "");
+  EXPECT_EQ(describe_call("cuCtxGetCurrent").name, "");
+}
+
+TEST(ApiCall, KnowsWhatPutsWorkOnTheGpu) {
+  for (const char* name : {"cudaLaunchKernelExC_v11060", "cuLaunchKernel", "cudaMemset2DAsync_v3020", "cuGraphLaunch"}) {
+    EXPECT_TRUE(describe_call(name).launches_work) << name;
+  }
+  for (const char* name : {"cudaMalloc_v3020", "cudaLaunchHostFunc_v10000", "cudaGraphAddMemcpyNode_v10000"}) {
+    EXPECT_FALSE(describe_call(name).launches_work) << name;
+  }
+  EXPECT_TRUE(describe_call("cudaGraphLaunch_v10000").has_many_records);
+  EXPECT_TRUE(describe_call("cudaDeviceReset_v3020").destroys_context);
+}
+
+}  // namespace

@@ -1,0 +1,177 @@
+// The analyses and writers, on a profile made by hand.
+#include "analysis/filter.hpp"
+#include "analysis/tree.hpp"
+#include "config/values.hpp"
+#include "output/sonde_profile.hpp"
+#include "output/writers.hpp"
+#include "tests/unit/helpers.hpp"
+
+namespace {
+
+using namespace sonde::model;
+using namespace sonde::output;
+using sonde::analysis::filtered;
+using sonde::config::to_name_test;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr std::uint64_t ms = 1'000'000;
+
+Row& add_row(Profile& profile, std::size_t parent, const std::string& name, std::uint64_t wall_ns) {
+  Row& row = profile.rows.emplace_back();
+  row.name = name;
+  row.kind = name.starts_with("cuda") ? RowKind::cuda_api : RowKind::region;
+  row.parent = parent;
+  row.wall_ns = row.thread_ns = wall_ns;
+  row.threads = row.visits = 1;
+  return row;
+}
+
+Profile example() {
+  Profile profile;
+  profile.gpu_state = GpuState::measured;
+  profile.rows[0].wall_ns = 1000 * ms;
+  add_row(profile, 0, "main", 800 * ms);
+  add_row(profile, 1, "move", 100 * ms);
+  add_row(profile, 2, "cudaMemcpy", 50 * ms).gpu[{GpuKind::memcpy, "", Direction::to_device}] = {2, 40 * ms, 2'500'000};
+  add_row(profile, 1, "solve", 400 * ms);
+  add_row(profile, 4, "cudaLaunchKernel", 10 * ms).gpu[{GpuKind::kernel, "k(int)"}] = {3, 200 * ms, 0};
+  add_row(profile, 2, "cudaLaunchKernel", 20 * ms).gpu[{GpuKind::kernel, "k(int)"}] = {1, 8 * ms, 0};
+  return profile;
+}
+
+std::vector<std::string> outline(const Profile& profile) {
+  std::vector<std::string> lines;
+  for (const auto [row, depth] : depth_first(profile, sonde::analysis::Order::as_visited)) {
+    lines.push_back(std::string(depth, '>') + profile.rows[row].name + " " + std::to_string(profile.rows[row].wall_ns / ms));
+  }
+  return lines;
+}
+
+TEST(Report, Runtime) {
+  EXPECT_EQ(runtime_report(example(), {}),
+            "Path                 Time (E) Time (I) Time % (E) Time % (I)\n"
+            "main                 0.300000 0.800000      30.00      80.00\n"
+            "  move               0.030000 0.100000       3.00      10.00\n"
+            "    cudaMemcpy       0.050000 0.050000       5.00       5.00\n"
+            "    cudaLaunchKernel 0.020000 0.020000       2.00       2.00\n"
+            "  solve              0.390000 0.400000      39.00      40.00\n"
+            "    cudaLaunchKernel 0.010000 0.010000       1.00       1.00\n");
+}
+
+TEST(Report, CopiesStandOnTheCallThatMadeThem) {
+  EXPECT_THAT(cuda_activity_report(example(), {.copies = true}),
+              HasSubstr("Path                 Host Time GPU Time   GPU % Copy CPU->GPU Copy GPU->CPU\n"
+                        "main                  0.800000 0.248000   31.00\n"
+                        "  move                0.100000 0.048000   48.00\n"
+                        "    cudaMemcpy        0.050000 0.040000   80.00      2.500000\n"
+                        "    cudaLaunchKernel  0.020000 0.008000   40.00\n"
+                        "  solve               0.400000 0.200000   50.00\n"
+                        "    cudaLaunchKernel  0.010000 0.200000 2000.00\n"
+                        "GPU % is"));
+}
+
+TEST(Report, KernelsAreInclusiveAtEveryLevel) {
+  EXPECT_THAT(cuda_activity_report(example(), {.calls = true, .kernels = true}),
+              HasSubstr("Path                 Kernel Host Time GPU Time   GPU % Calls\n"
+                        "main\n"
+                        " |-                          0.800000 0.040000    5.00     1\n"
+                        " |-                  k(int)           0.208000   26.00     4\n"
+                        "  move\n"
+                        "   |-                        0.100000 0.040000   40.00     1\n"
+                        "   |-                k(int)           0.008000    8.00     1\n"
+                        "    cudaMemcpy               0.050000 0.040000   80.00     1\n"));
+}
+
+TEST(Report, WhatWasNotMeasuredIsNotZero) {
+  Profile profile;
+  add_row(profile, 0, "main", ms);
+  profile.gpu_state = GpuState::unavailable;
+  profile.gpu_problem = "no GPU";
+  EXPECT_EQ(cuda_activity_report(profile, {}),
+            "Path Host Time GPU Time GPU %\n"
+            "main  0.001000      n/a   n/a\n"
+            "Note: CUDA was not measured: no GPU.\n");
+  EXPECT_THAT(cuda_activity_profile(profile, {}), HasSubstr("[[0,0.001,null]]"));
+}
+
+TEST(Report, ShowsLostRecords) {
+  Profile profile = example();
+  profile.gpu_losses = {1, 2, 3};
+  const auto has_counts = HasSubstr("dropped: 1; with invalid times: 2; not matched to a launch: 3");
+  EXPECT_THAT(cuda_activity_report(profile, {}), has_counts);
+  EXPECT_THAT(cuda_activity_profile(profile, {}), has_counts);
+}
+
+TEST(Report, ZeroDurationsGiveNoInfOrNan) {
+  Profile profile;
+  profile.gpu_state = GpuState::measured;
+  Row& row = add_row(profile, 0, "cudaMemcpy", 0);
+  row.gpu[{GpuKind::memcpy, "", Direction::on_device}] = {1, 0, 8};
+  row.visits = 0;
+  const Layout all{true, true, true, true, true, true, true};
+  for (const Writer writer : {runtime_report, cuda_activity_report, region_profile, cuda_activity_profile}) {
+    EXPECT_THAT(writer(profile, all), Not(testing::ContainsRegex("inf|nan")));
+    EXPECT_THAT(writer(profile, all), HasSubstr("Copy GPU->GPU"));
+  }
+}
+
+TEST(Report, WidthAndOrder) {
+  const std::string text = runtime_report(example(), {.order_by_time = true, .max_column_width = 16});
+  EXPECT_THAT(text, HasSubstr("\n    cudaL~~ernel "));
+  EXPECT_LT(text.find("solve"), text.find("move"));
+}
+
+TEST(Filter, ExcludedRowsFallToTheirParentsAndMerge) {
+  const Profile view = filtered(example(), {{}, {}, to_name_test("move,solve")});
+  EXPECT_THAT(outline(view), ElementsAre("main 800", ">cudaMemcpy 50", ">cudaLaunchKernel 30"));
+  EXPECT_EQ(view.rows[3].gpu.begin()->second, (GpuTotals{4, 208 * ms, 0}));
+  EXPECT_EQ(view.rows[3].visits, 2);
+}
+
+TEST(Filter, InclusionsKeepTheGpuWorkOfWhatTheyHide) {
+  const Profile regions = filtered(example(), {to_name_test("move"), {}, {}});
+  EXPECT_THAT(outline(regions), ElementsAre("move 100"));
+  EXPECT_EQ(sonde::analysis::total(regions.rows[1].gpu).ns, 48 * ms);
+  EXPECT_THAT(outline(filtered(example(), {{}, to_name_test("solve"), {}})), ElementsAre("solve 400", ">cudaLaunchKernel 10"));
+  EXPECT_THAT(outline(filtered(example(), {{}, {}, {}, false})), ElementsAre("main 800", ">move 100", ">solve 400"));
+}
+
+TEST(Filter, BusyTimesOfMergedRowsAreUnknown) {
+  Profile profile = example();
+  profile.rows[5].gpu_busy_ns = 5;
+  profile.rows[6].gpu_busy_ns = 7;
+  EXPECT_EQ(filtered(profile, {{}, {}, to_name_test("move,solve")}).rows[3].gpu_busy_ns, std::nullopt);
+  EXPECT_EQ(filtered(profile, {{}, {}, to_name_test("solve")}).rows[4].gpu_busy_ns, 5);
+}
+
+TEST(SondeProfile, LosesNothing) {
+  Profile profile = example();
+  profile.metadata = {{"k\xff", "\"v\"\n"}, {"k\\xff", "007"}};
+  profile.gpu_losses = {1, 2, 3};
+  profile.mismatched_ends = 4;
+  profile.first_mismatch = "end of '\xfe'";
+  Row& row = add_row(profile, 1, std::string("a\0\x80", 3), (std::uint64_t{1} << 60U) + 1);
+  row.kind = RowKind::loop;
+  row.iterations = 9;
+  row.visit_ns = {5, 6};
+  row.left_open = true;
+  row.gpu_busy_ns = 0;
+  row.gpu[{GpuKind::memcpy, "", Direction::to_host, true}] = {1, 2, 3};
+  EXPECT_EQ(read_sonde_profile(sonde_profile(profile, {})), profile);
+}
+
+TEST(SondeProfile, RefusesWhatItCannotRead) {
+  const auto reading_with = [](const std::string& from, const std::string& to) {
+    std::string text = sonde_profile(example(), {});
+    text.replace(text.find(from), from.size(), to);
+    return [text] { read_sonde_profile(text); };
+  };
+  EXPECT_THAT(reading_with("\"version\":1", "\"version\":2"), FailsWith("version 2"));
+  EXPECT_THAT(reading_with("\"parent\":4", "\"parent\":5"), FailsWith("row 5 does not follow its parent"));
+  EXPECT_THAT(reading_with("cuda_api", "other"), FailsWith("unknown value \"other\""));
+  EXPECT_THAT(reading_with("}\n", ""), FailsWith("parse error"));
+}
+
+}  // namespace

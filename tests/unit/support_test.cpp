@@ -1,0 +1,103 @@
+#include <sys/resource.h>
+
+#include <csignal>
+#include <random>
+
+#include "support/text.hpp"
+#include "support/whole_file.hpp"
+#include "tests/unit/helpers.hpp"
+
+namespace {
+
+using namespace sonde::support;
+namespace fs = std::filesystem;
+using std::chrono::system_clock;
+
+TEST(Text, ValidUtf8AndOrdinaryBackslashesAreUnchanged) {
+  EXPECT_EQ(escape_invalid_utf8("caf\u00e9 \U0001F600 a\\b\n"), "caf\u00e9 \U0001F600 a\\b\n");
+}
+
+TEST(Text, MalformedSequencesAreEscaped) {
+  EXPECT_EQ(escape_invalid_utf8("\xff"), "\\xff");
+  EXPECT_EQ(escape_invalid_utf8("\xc0\x80"), "\\xc0\\x80");            // overlong
+  EXPECT_EQ(escape_invalid_utf8("\xed\xa0\x80"), "\\xed\\xa0\\x80");   // surrogate
+  EXPECT_EQ(escape_invalid_utf8("\xe2\x82"), "\\xe2\\x82");            // cut short
+  EXPECT_EQ(printable("a\nb\x1b"), "a\\x0ab\\x1b");
+}
+
+TEST(Text, EscapingLosesNothing) {
+  const std::string alphabet = "\\xf0a\xff\xc3\xa9";
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 20000; ++trial) {
+    std::string bytes(random() % 9, ' ');
+    for (char& byte : bytes) byte = alphabet[random() % alphabet.size()];
+    ASSERT_EQ(unescape_bytes(escape_invalid_utf8(bytes)), bytes);
+  }
+}
+
+TEST(Text, ClipsWholeCharacters) {
+  EXPECT_EQ(clip_middle("abcdefgh", 8), "abcdefgh");
+  EXPECT_EQ(clip_middle("abcdefghi", 8), "abc~~ghi");
+  EXPECT_EQ(clip_middle("\u00e9\u00e9\u00e9\u00e9\u00e9", 4), "\u00e9~~\u00e9");
+}
+
+long entries_in(const fs::path& directory) {
+  return std::distance(fs::directory_iterator(directory), {});
+}
+
+TEST(WholeFile, MakesDirectoriesAndLeavesOnlyTheFile) {
+  const Scratch scratch;
+  check_writable(scratch / "a/b/out");
+  EXPECT_EQ(entries_in(scratch / "a/b"), 0);
+  replace_file(scratch / "a/b/out", "one");
+  replace_file(scratch / "a/b/out", "two");
+  EXPECT_EQ(contents_of(scratch / "a/b/out"), "two");
+  EXPECT_EQ(entries_in(scratch / "a/b"), 1);
+}
+
+TEST(WholeFile, ReplacesAnOlderFileAndKeepsANewerOne) {
+  const Scratch scratch;
+  replace_file(scratch / "p.json", "last run");
+  const auto start = system_clock::now();
+  EXPECT_EQ(write_beside_newer(scratch / "p.json", "first", start), scratch / "p.json");
+  EXPECT_EQ(write_beside_newer(scratch / "p.json", "second", start), scratch / "p.1.json");
+  EXPECT_EQ(contents_of(scratch / "p.json"), "first");
+  EXPECT_EQ(contents_of(scratch / "p.1.json"), "second");
+}
+
+TEST(WholeFile, WritesThroughASymbolicLink) {
+  const Scratch scratch;
+  scratch.put("real", "old");
+  fs::create_symlink("real", scratch / "link");
+  replace_file(scratch / "link", "new");
+  EXPECT_TRUE(fs::is_symlink(scratch / "link"));
+  EXPECT_EQ(contents_of(scratch / "real"), "new");
+}
+
+TEST(WholeFile, NamesABadPath) {
+  const Scratch scratch;
+  scratch.put("file", "");
+  EXPECT_THAT([&] { check_writable(scratch / "file/out"); }, FailsWith("file/out': Not a directory"));
+  EXPECT_THAT([&] { check_writable(scratch.path()); }, FailsWith("Is a directory"));
+  EXPECT_THAT([&] { replace_file("/dev/full", "x"); }, FailsWith("No space left"));
+}
+
+TEST(WholeFile, AWriteThatFailsHalfWayChangesNothing) {
+  const Scratch scratch;
+  scratch.put("out", "before");
+  rlimit before{};
+  ::getrlimit(RLIMIT_FSIZE, &before);
+  const rlimit small{100, before.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  ::setrlimit(RLIMIT_FSIZE, &small);
+  const std::string large(1000, 'x');
+  EXPECT_THROW(replace_file(scratch / "out", large), std::system_error);
+  EXPECT_THROW(append_to_file(scratch / "out", large), std::system_error);
+  EXPECT_THROW(append_to_file(scratch / "new", large), std::system_error);
+  ::setrlimit(RLIMIT_FSIZE, &before);
+  std::signal(SIGXFSZ, handler);
+  EXPECT_EQ(contents_of(scratch / "out"), "before");
+  EXPECT_EQ(entries_in(scratch.path()), 1);
+}
+
+}  // namespace
