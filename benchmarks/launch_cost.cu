@@ -1,6 +1,7 @@
 // launch_cost bare|cupti|sonde LAUNCHES
 // Launches empty kernels, and prints as JSON the time of a launch, the time of the flush and the
-// peak memory. `cupti` is the floor for any profiler: the same records, and callbacks that do nothing.
+// peak memory. `cupti` is the floor for any profiler: the same records, and callbacks that do
+// nothing.
 #include <cupti.h>
 #include <sys/resource.h>
 
@@ -25,7 +26,9 @@ void start_bare_cupti() {
     *buffer = static_cast<std::uint8_t*>(std::malloc(*size));
     *max_records = 0;
   };
-  const auto take = [](CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t, std::size_t) { std::free(buffer); };
+  const auto take = [](CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t, std::size_t) {
+    std::free(buffer);
+  };
   const auto ignore = [](void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*) {};
   CUpti_SubscriberHandle subscriber = nullptr;
   require(cuptiSubscribe(&subscriber, ignore, nullptr) == CUPTI_SUCCESS &&

@@ -38,7 +38,9 @@ int main() {
       END("solve");
       barrier();
     }
-    ns = std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() / (2 * rounds);
+    ns =
+        std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() /
+        (2 * rounds);
   }
   END("main");
   std::sort(trials.begin(), trials.end());

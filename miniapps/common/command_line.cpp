@@ -38,8 +38,8 @@ void CommandLine::add_count(const std::string& names, std::optional<std::uint64_
     const char* end = text.data() + text.size();
     const auto [stop, error] = std::from_chars(text.data(), end, number);
     if (error != std::errc{} || stop != end || number < least || number > most) {
-      throw BadInput(fmt::format("{}: expected a whole number from {} to {}, not '{}'", label(names),
-                                 least, most, text));
+      throw BadInput(fmt::format("{}: expected a whole number from {} to {}, not '{}'",
+                                 label(names), least, most, text));
     }
     value = number;
   };
@@ -51,7 +51,8 @@ void CommandLine::add_choice(const std::string& names, std::vector<std::string> 
                              std::function<void(std::size_t)> store) {
   const std::string shown = fmt::to_string(fmt::join(words, "|"));
   const std::string full_help = fmt::format("{} (default {})", help, words.at(preset));
-  const auto choose = [=, words = std::move(words), store = std::move(store)](const std::string& text) {
+  const auto choose = [=, words = std::move(words),
+                       store = std::move(store)](const std::string& text) {
     using sonde::support::lower_case;
     const auto found = std::ranges::find(words, lower_case(text), lower_case);
     if (found == words.end()) {

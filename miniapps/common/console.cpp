@@ -15,7 +15,8 @@ void print_field(std::string_view label, std::string_view value) {
   fmt::print("{:<12} {}\n", fmt::format("{}:", label), value);
 }
 
-Progress::Progress(std::string_view phase) : phase_(phase), is_shown_(::isatty(STDERR_FILENO) != 0) {
+Progress::Progress(std::string_view phase)
+    : phase_(phase), is_shown_(::isatty(STDERR_FILENO) != 0) {
   if (!is_shown_) return;
   std::fflush(stdout);
   fmt::print(stderr, "{}...", phase_);

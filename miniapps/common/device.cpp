@@ -34,7 +34,8 @@ Availability look_for(std::string_view backend, const CommonOptions& options) {
   }
 }
 
-std::string available_among(std::span<const std::string_view> backends, const CommonOptions& options) {
+std::string available_among(std::span<const std::string_view> backends,
+                            const CommonOptions& options) {
   std::vector<std::string_view> names;
   std::ranges::copy_if(backends, std::back_inserter(names),
                        [&](auto name) { return look_for(name, options).device.has_value(); });
@@ -49,8 +50,8 @@ Device named_device(const std::string& name, std::span<const std::string_view> b
   }
   const Availability found = look_for(name, options);
   if (!found.device) {
-    throw MissingResource(fmt::format("the {} backend is not available: {}. {}", name, found.problem,
-                                      available_among(backends, options)));
+    throw MissingResource(fmt::format("the {} backend is not available: {}. {}", name,
+                                      found.problem, available_among(backends, options)));
   }
   return *found.device;
 }
@@ -79,7 +80,8 @@ Device choose_device(const CommonOptions& options, std::span<const std::string_v
   throw MissingResource("no backend is available: " + passed_over);
 }
 
-std::string list_backends(const CommonOptions& options, std::span<const std::string_view> backends) {
+std::string list_backends(const CommonOptions& options,
+                          std::span<const std::string_view> backends) {
   std::string text = "Backends:\n";
   for (const std::string_view backend : backends) {
     const Availability found = look_for(backend, options);

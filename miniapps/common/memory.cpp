@@ -28,7 +28,9 @@ std::optional<std::uint64_t> number_in(const fs::path& path, std::string_view ke
   return file >> number ? std::optional(number) : std::nullopt;
 }
 
-std::uint64_t left(std::uint64_t limit, std::uint64_t used) { return limit - std::min(limit, used); }
+std::uint64_t left(std::uint64_t limit, std::uint64_t used) {
+  return limit - std::min(limit, used);
+}
 
 struct CgroupFiles {
   const char* mount;
@@ -48,7 +50,8 @@ std::uint64_t left_in_cgroup(const fs::path& root, const CgroupFiles& files, fs:
     if (const auto limit = number_in(directory / files.limit)) {
       std::uint64_t used = number_in(directory / files.usage).value_or(0);
       for (const std::string cache : {"inactive_file", "active_file"}) {
-        used = left(used, number_in(directory / "memory.stat", files.cache_prefix + cache).value_or(0));
+        used = left(used,
+                    number_in(directory / "memory.stat", files.cache_prefix + cache).value_or(0));
       }
       least = std::min(least, left(*limit, used));
     }
@@ -79,7 +82,8 @@ std::uint64_t left_under(int resource, const fs::path& root, std::string_view us
 
 std::uint64_t available_host_bytes(const fs::path& root) {
   return std::min({left_on_node(root) / static_cast<std::uint64_t>(ranks_on_node()),
-                   left_under(RLIMIT_AS, root, "VmSize:"), left_under(RLIMIT_DATA, root, "VmData:")});
+                   left_under(RLIMIT_AS, root, "VmSize:"),
+                   left_under(RLIMIT_DATA, root, "VmData:")});
 }
 
 void require_bytes(std::string_view where, std::uint64_t needed, std::uint64_t available,

@@ -54,7 +54,8 @@ void publish_metadata(const Result& result) {
   sonde::set_metadata("variant", result.variant);
   sonde::set_metadata("threads", omp_get_max_threads());
   for (const auto& parameter : result.parameters) {
-    std::visit([&](const auto& held) { sonde::set_metadata(parameter.first, held); }, parameter.second);
+    std::visit([&](const auto& held) { sonde::set_metadata(parameter.first, held); },
+               parameter.second);
   }
 }
 

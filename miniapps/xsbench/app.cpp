@@ -19,15 +19,20 @@ using miniapp::with_commas;
 constexpr std::array<std::string_view, 2> backends{"cuda", "openmp"};
 
 void print_inputs(const Options& options, const miniapp::Result& result) {
-  const auto text = [&](const char* name) { return std::get<std::string>(result.parameters.at(name)); };
+  const auto text = [&](const char* name) {
+    return std::get<std::string>(result.parameters.at(name));
+  };
   for (const std::string& remark : options.remarks) fmt::print("Note: {}.\n", remark);
   print_field("Backend", fmt::format("{} on {}", result.device.backend, result.device.name));
   print_field("Threads", std::to_string(omp_get_max_threads()));
-  print_field("Mode", text("mode") + (options.problem.mode == Mode::event ? ", variant " + result.variant : ""));
+  print_field(
+      "Mode",
+      text("mode") + (options.problem.mode == Mode::event ? ", variant " + result.variant : ""));
   if (result.parameters.contains("simd")) print_field("Vectors", text("simd"));
-  print_field("Data", fmt::format("{} nuclides of {} points, {} grid, {} bytes", options.problem.nuclides,
-                                  with_commas(options.problem.points), text("grid"),
-                                  with_commas(dataset_bytes(options.problem, options.method))));
+  print_field("Data",
+              fmt::format("{} nuclides of {} points, {} grid, {} bytes", options.problem.nuclides,
+                          with_commas(options.problem.points), text("grid"),
+                          with_commas(dataset_bytes(options.problem, options.method))));
   std::fflush(stdout);
 }
 
@@ -37,11 +42,13 @@ void print_outcome(const Outcome& outcome, std::uint64_t lookups, double rate) {
   const auto [median, min, max, runs] = outcome.timing;
   print_field("Runtime", fmt::format("{:.3f} seconds", median));
   if (runs > 1) {
-    print_field("Runs", fmt::format("{}: median {:.6f}, min {:.6f}, max {:.6f} seconds", runs, median, min, max));
+    print_field("Runs", fmt::format("{}: median {:.6f}, min {:.6f}, max {:.6f} seconds", runs,
+                                    median, min, max));
   }
   print_field("Lookups", with_commas(lookups));
-  print_field("Lookups/s", with_commas(static_cast<std::uint64_t>(rate)) +
-                               (outcome.verdict == Verdict::failed ? " (INVALID: the result is wrong)" : ""));
+  print_field("Lookups/s",
+              with_commas(static_cast<std::uint64_t>(rate)) +
+                  (outcome.verdict == Verdict::failed ? " (INVALID: the result is wrong)" : ""));
   fmt::print("Verification checksum: {} ({})\n", outcome.checksum,
              labels.at(static_cast<std::size_t>(outcome.verdict)));
   if (!outcome.explanation.empty()) fmt::print("{}.\n", outcome.explanation);

@@ -147,10 +147,14 @@ std::uint64_t dataset_bytes(const Problem& problem, const Method& method) {
 
 Dataset make_dataset(const Problem& problem, const Method& method) {
   const Sizes sizes(problem, method);
-  Dataset data{HostArray<Point>(sizes.points), HostArray<double>(sizes.union_energies),
-               HostArray<int>(sizes.index), HostArray<int>(material_count),
-               HostArray<int>(sizes.lists), HostArray<double>(sizes.lists),
-               problem.nuclides, method.bins};
+  Dataset data{HostArray<Point>(sizes.points),
+               HostArray<double>(sizes.union_energies),
+               HostArray<int>(sizes.index),
+               HostArray<int>(material_count),
+               HostArray<int>(sizes.lists),
+               HostArray<double>(sizes.lists),
+               problem.nuclides,
+               method.bins};
   fill_materials(data);
   fill_points(data, problem.points);
   if (method.grid == Grid::unionized) fill_unionized(data);

@@ -55,9 +55,16 @@ struct DataArrays {
   int bins = 0;
 
   [[nodiscard]] DataView view() const {
-    return {points.data(), union_energies.data(), index.data(), list_sizes.data(),
-            list_nuclides.data(), concentrations.data(), nuclides,
-            static_cast<int>(points.size() / nuclides), bins, longest_list(nuclides)};
+    return {points.data(),
+            union_energies.data(),
+            index.data(),
+            list_sizes.data(),
+            list_nuclides.data(),
+            concentrations.data(),
+            nuclides,
+            static_cast<int>(points.size() / nuclides),
+            bins,
+            longest_list(nuclides)};
   }
 };
 

@@ -55,7 +55,8 @@ void judge(const Problem& problem, const std::vector<std::uint64_t>& scores, Out
   const auto [lowest, highest] = std::ranges::minmax(scores);
   if (lowest != highest) {
     outcome.verdict = Verdict::failed;
-    outcome.explanation = fmt::format("The runs disagree, with scores from {} to {}", lowest, highest);
+    outcome.explanation =
+        fmt::format("The runs disagree, with scores from {} to {}", lowest, highest);
   } else if (known && *known != outcome.checksum) {
     outcome.verdict = Verdict::failed;
     outcome.explanation = fmt::format("XSBench 20 gives {}", *known);
@@ -71,7 +72,8 @@ void judge(const Problem& problem, const std::vector<std::uint64_t>& scores, Out
 void require_memory_for(const Setup& setup, const miniapp::CommonOptions& options) {
   const auto& [problem, method, device] = setup;
   const std::uint64_t data = dataset_bytes(problem, method);
-  const std::uint64_t watched = options.verify ? problem.total_lookups() / (watch_mask(problem) + 1) : 0;
+  const std::uint64_t watched =
+      options.verify ? problem.total_lookups() / (watch_mask(problem) + 1) : 0;
   const std::uint64_t observations = watched * sizeof(Observation);
   const std::uint64_t backend = scratch_bytes(problem, method) + observations;
   miniapp::MemoryNeed need{data + 3 * observations, 0};

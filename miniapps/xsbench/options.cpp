@@ -40,7 +40,8 @@ struct Given {
 };
 
 void settle_problem(const Given& given, Options& options) {
-  constexpr std::array<std::uint64_t, 4> points_of_size{default_points, default_points, 238847, 501578};
+  constexpr std::array<std::uint64_t, 4> points_of_size{default_points, default_points, 238847,
+                                                        501578};
   Problem& problem = options.problem;
   problem.nuclides = given.size == Size::small ? small_nuclides : large_nuclides;
   problem.points = static_cast<int>(
@@ -75,18 +76,25 @@ void settle_method(const Given& given, Options& options) {
 std::optional<Options> parse_options(int argc, char** argv) {
   Options options;
   Given given;
-  miniapp::CommandLine line("XSBench", "Macroscopic cross-section lookups of Monte Carlo neutron transport.",
-                            examples);
-  line.add_choice("-m,--mode", options.problem.mode, mode_names, "Follow particles, or look up events");
-  line.add_choice("-s,--size", given.size, {"small", "large", "XL", "XXL"}, "68 nuclides or 355; XL and XXL have more points");
+  miniapp::CommandLine line(
+      "XSBench", "Macroscopic cross-section lookups of Monte Carlo neutron transport.", examples);
+  line.add_choice("-m,--mode", options.problem.mode, mode_names,
+                  "Follow particles, or look up events");
+  line.add_choice("-s,--size", given.size, {"small", "large", "XL", "XXL"},
+                  "68 nuclides or 355; XL and XXL have more points");
   line.add_count("-g,--points", given.points, 2, max_points, "Points per nuclide (default 11303)");
-  line.add_choice("-G,--grid", options.method.grid, grid_names, "Search index; -k 7 always uses hash");
-  line.add_count("-h,--bins", given.bins, 1, 2 * max_points, "Bins of the hash grid (default 10000)");
-  line.add_count("-p,--particles", given.particles, 1, max_lookups, "Particles in history mode (default 500000)");
+  line.add_choice("-G,--grid", options.method.grid, grid_names,
+                  "Search index; -k 7 always uses hash");
+  line.add_count("-h,--bins", given.bins, 1, 2 * max_points,
+                 "Bins of the hash grid (default 10000)");
+  line.add_count("-p,--particles", given.particles, 1, max_lookups,
+                 "Particles in history mode (default 500000)");
   line.add_count("-l,--lookups", given.lookups, 1, max_lookups,
                  "Lookups per particle (34), or in event mode in all (17000000)");
-  line.add_count("-k,--variant", given.variant, 0, tuned_variant, "Event variant (default 0); 7 is the tuned one");
-  line.add_count("--batch", given.batch, 1, options.method.batch, "Lookups or particles in memory at one time");
+  line.add_count("-k,--variant", given.variant, 0, tuned_variant,
+                 "Event variant (default 0); 7 is the tuned one");
+  line.add_count("--batch", given.batch, 1, options.method.batch,
+                 "Lookups or particles in memory at one time");
   line.add_choice("--simd", options.method.simd, {"auto", "avx512", "avx2", "baseline"},
                   "Instruction set of -k 7 on the CPU");
   const auto common = line.parse(argc, argv);

@@ -42,7 +42,8 @@ class IntervalFinder {
     } else {
       const Point* points = data_.points_of(nuclide);
       const int low = grid == Grid::hash ? row_[nuclide] : 0;
-      const int high = grid == Grid::hash ? row_[data_.nuclides + nuclide] : data_.points_per_nuclide - 2;
+      const int high =
+          grid == Grid::hash ? row_[data_.nuclides + nuclide] : data_.points_per_nuclide - 2;
       return last_at_or_below(energy_, low, high, [&](int at) { return points[at].energy; });
     }
   }
@@ -53,7 +54,8 @@ class IntervalFinder {
   const int* row_ = nullptr;
 };
 
-/// Adds one nuclide's cross sections, interpolated linearly between `interval[0]` and `interval[1]`.
+/// Adds one nuclide's cross sections, interpolated linearly between `interval[0]` and
+/// `interval[1]`.
 HOST_DEVICE void add_nuclide(const Point* interval, double concentration, double energy,
                              Channels& sum) {
   const Point low = interval[0];

@@ -39,10 +39,10 @@ std::optional<std::uint64_t> known_checksum(const Problem& problem) {
 
 std::uint64_t scratch_bytes(const Problem& problem, const Method& method) {
   // A score, then an energy and a material, and a second copy of those where they are sorted.
-  constexpr std::array<std::uint64_t, tuned_variant + 1> per_lookup{1, 20, 10, 10, 20, 20, 20, 10};
-  constexpr std::uint64_t tables = std::uint64_t{4} << 20U;
+  constexpr std::array<std::uint64_t, tuned_variant + 1> per_lookup{1, 20, 10, 10, 20, 20, 20, 18};
+  constexpr std::uint64_t fixed = std::uint64_t{64} << 20U;  // tables, and buckets rounded up
   const std::uint64_t per_item = problem.mode == Mode::history ? 8 : per_lookup.at(method.variant);
-  return method.batch * per_item + tables;
+  return method.batch * per_item + fixed;
 }
 
 }  // namespace xsbench

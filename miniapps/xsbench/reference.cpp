@@ -20,7 +20,8 @@ Channels plain_xs(const DataView& data, Sample sample) {
     const int entry = sample.material * data.max_list + position;
     const Point* first = data.points_of(data.list_nuclides[entry]);
     const Point* last = first + data.points_per_nuclide - 1;
-    const Point* high = std::ranges::upper_bound(first + 1, last, sample.energy, {}, &Point::energy);
+    const Point* high =
+        std::ranges::upper_bound(first + 1, last, sample.energy, {}, &Point::energy);
     const Point* low = high - 1;
     const double weight = (sample.energy - low->energy) / (high->energy - low->energy);
     for (int c = 0; c < channel_count; ++c) {
@@ -34,7 +35,8 @@ auto key_of(const Observation& observation) {
   return std::pair(observation.sample.material, observation.sample.energy);
 }
 
-std::optional<std::string> lookup_difference(const Observation& found, const Observation& expected) {
+std::optional<std::string> lookup_difference(const Observation& found,
+                                             const Observation& expected) {
   const auto lookup = [&] {
     return fmt::format("the lookup in material {} at energy {}", expected.sample.material,
                        expected.sample.energy);
@@ -92,7 +94,8 @@ std::optional<std::string> difference(Answer found, Answer expected) {
   std::ranges::sort(found.observations, {}, key_of);
   std::ranges::sort(expected.observations, {}, key_of);
   for (std::size_t at = 0; at < found.observations.size(); ++at) {
-    if (auto fault = lookup_difference(found.observations[at], expected.observations[at])) return fault;
+    if (auto fault = lookup_difference(found.observations[at], expected.observations[at]))
+      return fault;
   }
   if (found.score == expected.score) return std::nullopt;
   return fmt::format("the scores add up to {}, not {}", found.score, expected.score);

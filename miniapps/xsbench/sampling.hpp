@@ -25,12 +25,42 @@ HOST_DEVICE constexpr std::array<double, material_count> material_bounds() {
   return bounds;
 }
 
+/// How many of the materials' bounds, fuel's 0 among them, are at most `uniform`.
+HOST_DEVICE constexpr int bounds_passed(double uniform) {
+  constexpr std::array<double, material_count> bounds = material_bounds();
+  int passed = 1;
+  for (int material = 1; material < material_count; ++material)
+    passed += uniform >= bounds[material] ? 1 : 0;
+  return passed;
+}
+
+/// The same with one comparison, for the host: no cell of width 1/256 holds two bounds.
+inline int bounds_passed_by_table(double uniform) {
+  struct Cell {
+    double next_bound;
+    int passed;
+  };
+  constexpr int width = 256;
+  static constexpr auto cells = [] {
+    std::array<Cell, width + 1> table{};
+    for (int cell = 0; cell <= width; ++cell) {
+      const int passed = bounds_passed(static_cast<double>(cell) / width);
+      table[cell] = {passed < material_count ? material_bounds()[passed] : 2, passed};
+    }
+    return table;
+  }();
+  const Cell& cell = cells[static_cast<int>(uniform * width)];
+  return cell.passed + static_cast<int>(uniform >= cell.next_bound);
+}
+
 /// The first material whose bound is above `uniform`, else fuel.
 HOST_DEVICE int pick_material(double uniform) {
-  constexpr std::array<double, material_count> bounds = material_bounds();
-  int material = 1;
-  for (int other = 1; other < material_count; ++other) material += uniform >= bounds[other] ? 1 : 0;
-  return material == material_count ? fuel : material;
+#ifdef __CUDA_ARCH__
+  const int material = bounds_passed(uniform);
+#else
+  const int material = bounds_passed_by_table(uniform);
+#endif
+  return material * static_cast<int>(material != material_count);  // fuel is 0
 }
 
 struct Sample {

@@ -16,7 +16,8 @@ std::vector<Pass> sorted_passes(Phases& phases, bool by_energy_too) {
   std::vector<Pass> passes;
   {
     SONDE_SCOPE("count");
-    for (std::uint64_t first = 0; passes.size() < material_count; first += passes.back().part.size) {
+    for (std::uint64_t first = 0; passes.size() < material_count;
+         first += passes.back().part.size) {
       const auto material = static_cast<int>(passes.size());
       passes.push_back({{first, phases.count(material)}, only(material)});
     }

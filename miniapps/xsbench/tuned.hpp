@@ -15,22 +15,23 @@ struct alignas(16) Segment {
   double limit;
   Channels value;
   Channels slope;
-};
 
-HOST_DEVICE Segment make_segment(const DataView& data, int nuclide, int interval,
-                                 double concentration) {
-  const Point low = data.points_of(nuclide)[interval];
-  const Point high = data.points_of(nuclide)[interval + 1];
-  const double scale = concentration / (high.energy - low.energy);
-  // The last interval extrapolates to beyond any energy.
-  constexpr double above_one = 1 + 0x1p-52;
-  Segment segment{interval == data.points_per_nuclide - 2 ? above_one : high.energy, {}, {}};
-  for (int c = 0; c < channel_count; ++c) {
-    segment.slope[c] = scale * (high.xs[c] - low.xs[c]);
-    segment.value[c] = concentration * high.xs[c] + segment.slope[c] * (segment.limit - high.energy);
+  HOST_DEVICE void set(const DataView& data, int nuclide, int interval, double concentration) {
+    const Point& low = data.points_of(nuclide)[interval];
+    const Point& high = data.points_of(nuclide)[interval + 1];
+    const double scale = concentration / (high.energy - low.energy);
+    // The last interval extrapolates to beyond any energy.
+    const double end = interval == data.points_per_nuclide - 2 ? 1 + 0x1p-52 : high.energy;
+    const double beyond = end - high.energy;
+    limit = end;
+    for (int c = 0; c < channel_count; ++c) {
+      const double top = high.xs[c];
+      const double gradient = scale * (top - low.xs[c]);
+      slope[c] = gradient;
+      value[c] = concentration * top + gradient * beyond;
+    }
   }
-  return segment;
-}
+};
 
 /// Divides each material's energies into equal ranges that expect about the same number of lookups.
 /// Fuel, the slowest, comes first.
@@ -66,6 +67,11 @@ class Buckets {
     [[nodiscard]] HOST_DEVICE int bin(double energy) const {
       const int unclamped = static_cast<int>(energy * scale - offset);
       return unclamped < 0 ? 0 : unclamped < bins ? unclamped : bins - 1;
+    }
+
+    /// The ruler that divides one of these bins further.
+    [[nodiscard]] HOST_DEVICE Ruler within(int bin, int finer_bins) const {
+      return {scale * finer_bins, (offset + bin) * finer_bins, finer_bins};
     }
   };
 

@@ -70,7 +70,8 @@ constexpr auto option_table = std::to_array<Option>({
      filter<&RowFilter::include_branches>},
     {"exclude_regions", "NAMES", "Leave these regions out; their time falls to their parents", all,
      filter<&RowFilter::exclude_regions>},
-    {"region.count", "", "Calls of each region, and iterations of loops", all, show<&Layout::calls>},
+    {"region.count", "", "Calls of each region, and iterations of loops", all,
+     show<&Layout::calls>},
     {"region.stats", "", "Visits, and the shortest, mean and longest in nanoseconds", all,
      show<&Layout::visit_stats>},
     {"cuda.gputime", "", "Exclusive and inclusive GPU time", all, show<&Layout::gpu_time>},
@@ -80,7 +81,8 @@ constexpr auto option_table = std::to_array<Option>({
     {"profile.cuda", "", "A row for each CUDA call", cuda_on_request, set<&Settings::cuda_api>},
     {"show_kernels", "", "GPU time of each kernel", lists_kernels, show<&Layout::kernels>},
     {"output.format", "json-split", "The file format", json_split, check_format},
-    {"time.inclusive", "", "Add the column 'time (inc)'", json_split, show<&Layout::inclusive_time>},
+    {"time.inclusive", "", "Add the column 'time (inc)'", json_split,
+     show<&Layout::inclusive_time>},
     {"output.append", "", "Add to an existing file (the default); false replaces it", text,
      set<&Settings::append>},
     {"print.metadata", "", "Print the run's metadata above the table", text,
@@ -96,19 +98,68 @@ constexpr auto option_table = std::to_array<Option>({
 
 constexpr auto unsupported = std::to_array<std::string_view>({
     // Recipes
-    "callpath-sample-report", "event-trace", "hatchet-sample-profile", "load", "loop-report",
-    "mpi-report", "nvprof", "nvtx", "openmp-report", "rocm-activity-profile",
-    "rocm-activity-report", "roctx", "runtime-profile", "sample-report", "spot",
+    "callpath-sample-report",
+    "event-trace",
+    "hatchet-sample-profile",
+    "load",
+    "loop-report",
+    "mpi-report",
+    "nvprof",
+    "nvtx",
+    "openmp-report",
+    "rocm-activity-profile",
+    "rocm-activity-report",
+    "roctx",
+    "runtime-profile",
+    "sample-report",
+    "spot",
     // Options
-    "adiak.import_categories", "aggregate_across_ranks", "callpath", "comm.stats",
-    "cuda.activities", "io.bytes", "iteration_interval", "level", "loop.stats", "main_thread_only",
-    "mem.highwatermark", "mem.pages", "mpi.exclude", "mpi.include", "mpi.message.count",
-    "mpi.message.size", "node.order", "openmp.efficiency", "openmp.threads", "openmp.times",
-    "outdir", "profile.hip", "profile.kokkos", "profile.mpi", "sample.frequency", "sampling",
-    "show_regions", "show_thread_type", "show_threads", "source.function", "source.location",
-    "source.module", "summary", "target_loops", "time.variance", "time_interval", "timeseries",
-    "timeseries.maxrows", "topdown.all", "topdown.toplevel", "trace.cuda", "trace.io",
-    "trace.kokkos", "trace.mpi", "trace.openmp", "use.mpi",
+    "adiak.import_categories",
+    "aggregate_across_ranks",
+    "callpath",
+    "comm.stats",
+    "cuda.activities",
+    "io.bytes",
+    "iteration_interval",
+    "level",
+    "loop.stats",
+    "main_thread_only",
+    "mem.highwatermark",
+    "mem.pages",
+    "mpi.exclude",
+    "mpi.include",
+    "mpi.message.count",
+    "mpi.message.size",
+    "node.order",
+    "openmp.efficiency",
+    "openmp.threads",
+    "openmp.times",
+    "outdir",
+    "profile.hip",
+    "profile.kokkos",
+    "profile.mpi",
+    "sample.frequency",
+    "sampling",
+    "show_regions",
+    "show_thread_type",
+    "show_threads",
+    "source.function",
+    "source.location",
+    "source.module",
+    "summary",
+    "target_loops",
+    "time.variance",
+    "time_interval",
+    "timeseries",
+    "timeseries.maxrows",
+    "topdown.all",
+    "topdown.toplevel",
+    "trace.cuda",
+    "trace.io",
+    "trace.kokkos",
+    "trace.mpi",
+    "trace.openmp",
+    "use.mpi",
 });
 
 std::string recipes_with(unsigned traits) {
@@ -116,7 +167,8 @@ std::string recipes_with(unsigned traits) {
   for (const Recipe& recipe : recipe_table) {
     if (recipe.has(traits)) names.push_back(recipe.name);
   }
-  return names.size() == recipe_table.size() ? "every recipe" : fmt::to_string(fmt::join(names, ", "));
+  return names.size() == recipe_table.size() ? "every recipe"
+                                             : fmt::to_string(fmt::join(names, ", "));
 }
 
 }  // namespace
@@ -138,7 +190,8 @@ std::string help_text() {
   }
   unsigned group = 0;
   for (const Option& option : option_table) {
-    if (option.traits != group) help += fmt::format("\nOptions of {}:\n", recipes_with(option.traits));
+    if (option.traits != group)
+      help += fmt::format("\nOptions of {}:\n", recipes_with(option.traits));
     group = option.traits;
     const bool takes_word = !option.value.empty() && !option.value.starts_with('(');
     const auto usage = fmt::format("{}{}{}", option.name, takes_word ? "=" : "", option.value);

@@ -49,7 +49,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::string message =
       fmt::format("Unknown {}: {}", within != nullptr ? "option" : "config or parameter", word);
   if (within != nullptr) message += fmt::format(" (in {})", within->name);
-  if (2 * distance(nearest) <= nearest.size()) message += fmt::format(". Did you mean '{}'?", nearest);
+  if (2 * distance(nearest) <= nearest.size())
+    message += fmt::format(". Did you mean '{}'?", nearest);
   throw ConfigError(message);
 }
 
@@ -79,8 +80,10 @@ Choice choice_of(const Item& item, const Recipe* within) {
 
 std::vector<Choice> choices_of(const Item& item, const Recipe& recipe) {
   if (item.value && !item.in_parentheses) {
-    throw ConfigError(fmt::format("{0} is a recipe and takes no value; for a file, write "
-                                  "{0}(output={1})", recipe.name, *item.value));
+    throw ConfigError(
+        fmt::format("{0} is a recipe and takes no value; for a file, write "
+                    "{0}(output={1})",
+                    recipe.name, *item.value));
   }
   std::vector<Choice> choices;
   for (const Item& inner : parse_items(item.value.value_or(""))) {
@@ -134,7 +137,8 @@ void Configuration::add_report(const Recipe& recipe, std::vector<Choice> choices
     const Option& option = *choice.option;
     const bool is_implied = option.traits == cuda_on_request && recipe.has(measures_cuda);
     if (is_implied || recipe.has(option.traits)) unused_.erase(option.name);
-    if (!recipe.has(option.traits) || !(taken.insert(&option).second || option.repeatable)) continue;
+    if (!recipe.has(option.traits) || !(taken.insert(&option).second || option.repeatable))
+      continue;
     apply(choice, settings);
     if (!option.repeatable) settings.metadata[fmt::format("opts:{}", option.name)] = choice.value;
   }

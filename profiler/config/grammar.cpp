@@ -23,7 +23,8 @@ class Scanner {
 
  private:
   [[noreturn]] void fail(std::size_t where, const std::string& what) const {
-    throw ConfigError(fmt::format("Syntax error at character {} of '{}': {}", where + 1, text_, what));
+    throw ConfigError(
+        fmt::format("Syntax error at character {} of '{}': {}", where + 1, text_, what));
   }
 
   /// Returns whether anything is left.

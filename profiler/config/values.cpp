@@ -1,8 +1,8 @@
 #include "config/values.hpp"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 #include <regex.h>
+#include <nlohmann/json.hpp>
 
 #include <array>
 #include <charconv>
@@ -93,7 +93,8 @@ model::Metadata selected(const model::Metadata& all, const std::string& keys) {
     const auto is_wanted = [&](const auto& entry) {
       return entry.first == key || entry.first.starts_with(key + ".");
     };
-    if (std::ranges::none_of(all, is_wanted)) throw ConfigError("the file has no key '" + key + "'");
+    if (std::ranges::none_of(all, is_wanted))
+      throw ConfigError("the file has no key '" + key + "'");
     std::ranges::copy_if(all, std::inserter(chosen, chosen.end()), is_wanted);
   }
   return chosen;

@@ -60,7 +60,8 @@ void Clock::initialise() {
 double Clock::ns_per_tick() {
   if (!use_counter_) return 1;
   const Reading later = read_both(system_ns);
-  return static_cast<double>(later.ns - origin.ns) / static_cast<double>(later.ticks - origin.ticks);
+  return static_cast<double>(later.ns - origin.ns) /
+         static_cast<double>(later.ticks - origin.ticks);
 }
 
 Ticks Clock::system_ns() {

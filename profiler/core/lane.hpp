@@ -130,7 +130,8 @@ class Lane {
   static bool same_name(std::string_view a, std::string_view b) {
     const std::size_t size = a.size();
     if (size != b.size()) return false;
-    if (size < 4) return size == 0 || (a[0] == b[0] && a[size / 2] == b[size / 2] && a.back() == b.back());
+    if (size < 4)
+      return size == 0 || (a[0] == b[0] && a[size / 2] == b[size / 2] && a.back() == b.back());
     const auto same = [&](std::size_t at, std::size_t bytes) {
       return std::memcmp(a.data() + at, b.data() + at, bytes) == 0;
     };
@@ -144,7 +145,8 @@ class Lane {
   Node* find(const Step& step);
   [[nodiscard]] PathId outside_shared_work(const Step& step) const;
 
-  /// The main thread's innermost region that is outside any OpenMP team: where parallel work starts.
+  /// The main thread's innermost region that is outside any OpenMP team: where parallel work
+  /// starts.
   alignas(64) static inline Relaxed<PathId> fork_point_{root_path};
 
   Node* top_ = nullptr;

@@ -18,7 +18,8 @@ class Process {
  public:
   static Process& get();
 
-  /// In a forked child, whose locks may be held by threads that are gone, nothing else may be called.
+  /// In a forked child, whose locks may be held by threads that are gone, nothing else may be
+  /// called.
   static bool is_forked_child();
 
   /// Regions are followed from now on, so that a recording that starts inside one knows of it.

@@ -10,7 +10,8 @@ using model::Row;
 void attach(const GpuFindings& gpu, std::vector<Row>& rows, model::Profile& profile) {
   profile.gpu_problem = gpu.problem;
   profile.gpu_losses = gpu.losses;
-  profile.gpu_state = gpu.problem.empty() ? model::GpuState::measured : model::GpuState::unavailable;
+  profile.gpu_state =
+      gpu.problem.empty() ? model::GpuState::measured : model::GpuState::unavailable;
   for (const auto& [path, work] : gpu.work) rows[path].gpu = work;
   for (const auto& [path, busy_ns] : gpu.busy_ns) rows[path].gpu_busy_ns = busy_ns;
 }

@@ -71,8 +71,8 @@ struct Row {
   std::uint64_t visits = 0;
   std::uint64_t iterations = 0;
   VisitRange visit_ns;
-  bool left_open = false;  ///< closed by the end of its thread or of the process
-  GpuWork gpu;             ///< launched by this row itself
+  bool left_open = false;                    ///< closed by the end of its thread or of the process
+  GpuWork gpu;                               ///< launched by this row itself
   std::optional<std::uint64_t> gpu_busy_ns;  ///< union of the GPU work at or below; if known
 
   bool operator==(const Row&) const = default;

@@ -47,7 +47,8 @@ class SplitTable {
     for (const auto& [key, value] : profile.metadata) {
       const bool is_reserved =
           key == "data" || key == "columns" || key == "column_metadata" || key == "nodes";
-      file[(is_reserved ? "metadata." : "") + escape_invalid_utf8(key)] = escape_invalid_utf8(value);
+      file[(is_reserved ? "metadata." : "") + escape_invalid_utf8(key)] =
+          escape_invalid_utf8(value);
     }
     file["sonde.format.version"] = std::to_string(format_version);
     if (const auto found = notes(profile); !found.empty()) {
@@ -97,12 +98,13 @@ std::string region_profile(const Profile& profile, const Layout& layout) {
 
 std::string cuda_activity_profile(const Profile& profile, const Layout& layout) {
   const Columns all(profile);
-  const Column copies_and_memsets{
-      "time (gpu)", 6, [&](std::size_t row) {
-        const model::GpuTotals totals = analysis::total(
-            profile.rows[row].gpu, [](const auto& work) { return work.kind != model::GpuKind::kernel; });
-        return totals.count == 0 ? Cell{} : Cell{seconds(totals.ns)};
-      }};
+  const Column copies_and_memsets{"time (gpu)", 6, [&](std::size_t row) {
+                                    const model::GpuTotals totals = analysis::total(
+                                        profile.rows[row].gpu, [](const auto& work) {
+                                          return work.kind != model::GpuKind::kernel;
+                                        });
+                                    return totals.count == 0 ? Cell{} : Cell{seconds(totals.ns)};
+                                  }};
   SplitTable table = table_of_rows(profile, layout, all, {copies_and_memsets});
   for (std::size_t row = 0; row < profile.rows.size(); ++row) {
     for (const auto& [activity, totals] : profile.rows[row].gpu) {

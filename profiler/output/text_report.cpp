@@ -124,7 +124,8 @@ std::string cuda_activity_report(const Profile& profile, const Layout& layout) {
                               all.gpu_over_host("GPU %")};
   all.append_optional(layout, columns);
   std::vector<Heading> headings = headings_of(columns);
-  if (layout.kernels) headings.insert(headings.begin() + KernelLines::kernel_cell, {"Kernel", true});
+  if (layout.kernels)
+    headings.insert(headings.begin() + KernelLines::kernel_cell, {"Kernel", true});
 
   const KernelLines kernel_lines(headings);
   std::vector<Line> lines;

@@ -49,7 +49,8 @@ void on(const sonde_manager* manager, Call call) noexcept {
 std::string text_of(const char* text) { return text != nullptr ? text : ""; }
 
 void configure_from_environment() {
-  const char* variable = text_of(std::getenv("SONDE_CONFIG")).empty() ? "CALI_CONFIG" : "SONDE_CONFIG";
+  const char* variable =
+      text_of(std::getenv("SONDE_CONFIG")).empty() ? "CALI_CONFIG" : "SONDE_CONFIG";
   const std::string config = text_of(std::getenv(variable));
   if (config.empty()) return;
   serialised([&] {

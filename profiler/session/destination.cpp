@@ -72,8 +72,8 @@ Destination::Destination(const config::Report& report)
 fs::path Destination::path_of(const std::string& name) const {
   fs::path path = directory_ / name;
   std::error_code ignored;
-  const bool is_device = name.starts_with("/dev/std") || name.starts_with("/dev/fd/") ||
-                         fs::is_other(path, ignored);
+  const bool is_device =
+      name.starts_with("/dev/std") || name.starts_with("/dev/fd/") || fs::is_other(path, ignored);
   if (path.has_filename() && path.extension() != extension_ && !is_device) path += extension_;
   return path;
 }

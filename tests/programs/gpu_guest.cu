@@ -123,7 +123,8 @@ void graph() {
     launch(3, stream);
     bystander.flush();  // must not break the capture
     CUDA_CHECK(cudaMemsetAsync(memory.data(), 0, 1000, stream));
-    CUDA_CHECK(cudaMemcpyAsync(memory.data() + 1000, memory.data(), 1000, cudaMemcpyDeviceToDevice, stream));
+    CUDA_CHECK(cudaMemcpyAsync(memory.data() + 1000, memory.data(), 1000, cudaMemcpyDeviceToDevice,
+                               stream));
     CUDA_CHECK(cudaStreamEndCapture(stream, &captured));
     CUDA_CHECK(cudaGraphInstantiate(&executable, captured, 0));
   }
@@ -160,7 +161,8 @@ void driver_api() {
   CUDA_CHECK(cudaGetFuncBySymbol(&function, reinterpret_cast<const void*>(nothing)));
   const auto launch_kernel = reinterpret_cast<decltype(&cuLaunchKernel)>(
       ::dlsym(::dlopen("libcuda.so.1", RTLD_LAZY), "cuLaunchKernel"));
-  for (int i = 0; i < 5; ++i) launch_kernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr);
+  for (int i = 0; i < 5; ++i)
+    launch_kernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr);
 }
 
 void many_launches() {
@@ -179,7 +181,8 @@ void forking() {
 
 void rival_client() {
   CUpti_SubscriberHandle rival = nullptr;
-  cuptiSubscribe(&rival, [](void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*) {}, nullptr);
+  cuptiSubscribe(
+      &rival, [](void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*) {}, nullptr);
   sonde::ConfigManager manager = manager_from_argument();
   manager.start();
   launch_in("work", 3);
@@ -194,17 +197,28 @@ void timing_with_a_queue() {
   warm_up();
   spin<<<1, 1>>>(500);
   const auto wait = [] { CUDA_CHECK(cudaDeviceSynchronize()); };
-  std::printf("%f\n", miniapp::time_runs(std::nullopt, wait, [&] { launch(1); wait(); }).median);
+  std::printf("%f\n", miniapp::time_runs(std::nullopt, wait, [&] {
+                        launch(1);
+                        wait();
+                      }).median);
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  return play({{"known_length", known_length}, {"copies", copies}, {"exit_unsynchronised", exit_unsynchronised},
-               {"device_reset", device_reset}, {"start_and_stop", start_and_stop}, {"graph", graph},
-               {"overlap", overlap}, {"host_threads", host_threads}, {"driver_api", driver_api},
-               {"many_launches", many_launches}, {"forking", forking},
-               {"rival_client", rival_client}, {"no_device", no_device},
+  return play({{"known_length", known_length},
+               {"copies", copies},
+               {"exit_unsynchronised", exit_unsynchronised},
+               {"device_reset", device_reset},
+               {"start_and_stop", start_and_stop},
+               {"graph", graph},
+               {"overlap", overlap},
+               {"host_threads", host_threads},
+               {"driver_api", driver_api},
+               {"many_launches", many_launches},
+               {"forking", forking},
+               {"rival_client", rival_client},
+               {"no_device", no_device},
                {"timing_with_a_queue", timing_with_a_queue}},
               argc, argv);
 }

@@ -218,11 +218,21 @@ void deep() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return play({{"nested", nested}, {"reused_buffer", reused_buffer}, {"crossed_ends", crossed_ends},
-               {"stray_ends", stray_ends}, {"early_exit", early_exit}, {"sleeping_threads", sleeping_threads},
-               {"threads_in_turn", threads_in_turn}, {"openmp_team", openmp_team},
-               {"thread_parents", thread_parents}, {"flush_under_load", flush_under_load},
-               {"forking", forking}, {"named_regions", named_regions}, {"start_and_stop", start_and_stop},
-               {"flush_twice", flush_twice}, {"until_eof", until_eof}, {"deep", deep}},
+  return play({{"nested", nested},
+               {"reused_buffer", reused_buffer},
+               {"crossed_ends", crossed_ends},
+               {"stray_ends", stray_ends},
+               {"early_exit", early_exit},
+               {"sleeping_threads", sleeping_threads},
+               {"threads_in_turn", threads_in_turn},
+               {"openmp_team", openmp_team},
+               {"thread_parents", thread_parents},
+               {"flush_under_load", flush_under_load},
+               {"forking", forking},
+               {"named_regions", named_regions},
+               {"start_and_stop", start_and_stop},
+               {"flush_twice", flush_twice},
+               {"until_eof", until_eof},
+               {"deep", deep}},
               argc, argv);
 }

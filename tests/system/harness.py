@@ -50,7 +50,9 @@ class Profile:
 
 @functools.cache
 def gpu_problem():
-    listing = subprocess.run([BIN / "XSBench", "--list"], capture_output=True, text=True, check=True)
+    listing = subprocess.run(
+        [BIN / "XSBench", "--list"], capture_output=True, text=True, check=True
+    )
     line = next(line for line in listing.stdout.splitlines() if line.split()[0] == "cuda")
     return line.partition("not available: ")[2]
 
@@ -66,7 +68,9 @@ class Case(unittest.TestCase):
         words = shlex.split(command) if isinstance(command, str) else command
         if limits:
             words = ["sh", "-c", f'ulimit {limits} && exec "$@"', "sh", *words]
-        inherited = {k: v for k, v in os.environ.items() if k not in ("SONDE_CONFIG", "CALI_CONFIG")}
+        inherited = {
+            k: v for k, v in os.environ.items() if k not in ("SONDE_CONFIG", "CALI_CONFIG")
+        }
         done = subprocess.run(
             words,
             cwd=self.dir,
@@ -83,7 +87,9 @@ class Case(unittest.TestCase):
         return Profile(self.dir / name)
 
     def files(self):
-        return sorted(str(path.relative_to(self.dir)) for path in self.dir.rglob("*") if path.is_file())
+        return sorted(
+            str(path.relative_to(self.dir)) for path in self.dir.rglob("*") if path.is_file()
+        )
 
 
 class GpuCase(Case):

@@ -25,9 +25,15 @@ class CudaSourceGpu(GpuCase):
 
     def test_copies_and_memsets(self):
         profile = self.measure("copies", CONFIG + ",cuda-activity-report(cuda.memcpy)")
-        self.assertEqual(profile.gpu("bytes", "main/cudaMemcpy", direction="to_device", pageable="True"), 3_000_000)
+        self.assertEqual(
+            profile.gpu("bytes", "main/cudaMemcpy", direction="to_device", pageable="True"),
+            3_000_000,
+        )
         self.assertEqual(profile.gpu("bytes", "main/cudaMemcpy", direction="on_device"), 2_000_000)
-        self.assertEqual(profile.gpu("bytes", "main/cudaMemcpyAsync", direction="to_host", pageable="False"), 1_000_000)
+        self.assertEqual(
+            profile.gpu("bytes", "main/cudaMemcpyAsync", direction="to_host", pageable="False"),
+            1_000_000,
+        )
         self.assertGreater(profile.gpu("ns", "main/cudaMemset", kind="memset"), 0)
         self.assertEqual(profile.visits()["main/cudaMalloc"], 2)
         self.assertIn("Copy GPU->GPU", self.done.stderr)
@@ -45,11 +51,17 @@ class CudaSourceGpu(GpuCase):
         done = self.run_program(f"gpu_guest start_and_stop {CONFIG}")
         self.assertEqual(done.stdout.count("still running"), 2)
         profile = self.complete_profile()
-        self.assertEqual((profile.gpu("count", "work"), profile.visits()["work/cudaLaunchKernel"]), (4, 4))
+        self.assertEqual(
+            (profile.gpu("count", "work"), profile.visits()["work/cudaLaunchKernel"]), (4, 4)
+        )
 
     def test_a_graph_is_charged_to_where_it_is_replayed(self):
         profile = self.measure("graph cuda-activity-report")
-        counts = [profile.gpu("count", "B/cudaGraphLaunch", kernel="nothing"), profile.gpu("count", "B"), profile.gpu("count", "A")]
+        counts = [
+            profile.gpu("count", "B/cudaGraphLaunch", kernel="nothing"),
+            profile.gpu("count", "B"),
+            profile.gpu("count", "A"),
+        ]
         self.assertEqual(counts, [30, 50, 0])
 
     def test_overlapping_kernels_count_once_at_each_level(self):
@@ -57,18 +69,26 @@ class CudaSourceGpu(GpuCase):
         for path in ("outer", "outer/middle", "outer/middle/inner"):
             self.assertEqual(profile.gpu("count", path), 2)
             self.assertAlmostEqual(profile.rows[path]["gpu_busy_ns"], 0.1e9, delta=0.01e9)
-            self.assertRegex(self.done.stderr, path.split("/")[-1] + r" +[\d.]+ +0\.(199|20[01])\d+ +[\d.]+ +0\.(099|10)")
+            self.assertRegex(
+                self.done.stderr,
+                path.split("/")[-1] + r" +[\d.]+ +0\.(199|20[01])\d+ +[\d.]+ +0\.(099|10)",
+            )
 
     def test_host_threads_with_their_own_streams(self):
         profile = self.measure("host_threads")
-        self.assertEqual([profile.gpu("count", f"outer/thread {i}") for i in (1, 2, 3, 4)], [1000, 2000, 3000, 4000])
+        self.assertEqual(
+            [profile.gpu("count", f"outer/thread {i}") for i in (1, 2, 3, 4)],
+            [1000, 2000, 3000, 4000],
+        )
 
     def test_launches_through_the_driver_api(self):
         self.assertEqual(self.measure("driver_api").gpu("count", "main/cuLaunchKernel"), 5)
 
     def test_a_million_launches_are_all_counted(self):
         profile = self.measure("many_launches")
-        self.assertEqual((profile.gpu("count", "even"), profile.gpu("count", "odd")), (700_000, 300_000))
+        self.assertEqual(
+            (profile.gpu("count", "even"), profile.gpu("count", "odd")), (700_000, 300_000)
+        )
         self.assertAlmostEqual(profile.root["gpu_busy_ns"] / profile.gpu("ns"), 1, delta=0.05)
 
     def test_a_forked_child_leaves_cuda_alone(self):
@@ -83,7 +103,9 @@ class CudaSourceGpu(GpuCase):
     def under_tool(self, tool):
         if not shutil.which(tool.split()[0]):
             self.skipTest(f"{tool.split()[0]} is not on the PATH")
-        done = self.run_program(f"{tool} XSBench -m event -s small -g 2 -l 1000 -P cuda-activity-report")
+        done = self.run_program(
+            f"{tool} XSBench -m event -s small -g 2 -l 1000 -P cuda-activity-report"
+        )
         self.assertIn("3095 (Valid)", done.stdout)
         self.assertRegex(done.stderr, r"simulation +\d\.\d{6} +n/a +n/a")
         self.assertRegex(done.stderr, "sonde: .*another tool")
@@ -96,7 +118,9 @@ class CudaSourceGpu(GpuCase):
         self.under_tool("ncu --clock-control none --metrics gpu__time_duration.sum -c 1")
 
     def test_a_driver_without_a_device_is_no_gpu(self):
-        done = self.run_program("gpu_guest no_device", SONDE_CONFIG="cuda-activity-report", CUDA_VISIBLE_DEVICES="")
+        done = self.run_program(
+            "gpu_guest no_device", SONDE_CONFIG="cuda-activity-report", CUDA_VISIBLE_DEVICES=""
+        )
         self.assertIn("CUDA was not measured: no GPU was found", done.stderr)
 
     def test_queued_work_is_not_in_a_miniapps_timing(self):

@@ -12,7 +12,9 @@ class Outputs(Case):
         return self.run_program("host_guest nested", SONDE_CONFIG=config, **options)
 
     def test_cali_config_works_and_sonde_config_wins(self):
-        self.assertIn("Time (E)", self.run_program("host_guest nested", CALI_CONFIG="runtime-report").stderr)
+        self.assertIn(
+            "Time (E)", self.run_program("host_guest nested", CALI_CONFIG="runtime-report").stderr
+        )
         self.assertEqual(self.nested("sonde-profile", CALI_CONFIG="runtime-report").stderr, "")
 
     def test_a_bad_variable_is_named_and_the_host_goes_on(self):
@@ -21,11 +23,16 @@ class Outputs(Case):
         self.assertRegex(done.stderr, r"^sonde: SONDE_CONFIG: .*Did you mean 'runtime-report'.*\n$")
 
     def test_an_option_that_no_recipe_has_is_not_silent(self):
-        self.assertIn("'show_kernels' has no effect", self.nested("runtime-report,show_kernels").stderr)
+        self.assertIn(
+            "'show_kernels' has no effect", self.nested("runtime-report,show_kernels").stderr
+        )
 
     def test_cuda_without_a_gpu_keeps_host_times(self):
         done = self.nested("cuda-activity-report", CUDA_VISIBLE_DEVICES="")
-        self.assertRegex(done.stderr, "CUDA was not measured: " + ("no GPU was found" if HAS_CUDA else ".*no CUDA support"))
+        self.assertRegex(
+            done.stderr,
+            "CUDA was not measured: " + ("no GPU was found" if HAS_CUDA else ".*no CUDA support"),
+        )
         self.assertRegex(done.stderr, r"solve +0\.\d{6} +n/a +n/a")
 
     def test_cupti_is_loaded_only_for_cuda(self):
@@ -38,12 +45,17 @@ class Outputs(Case):
             "runtime-report,output=stdout,region.count,region.stats,print.metadata,exclude_regions=halo,metadata(run=7)"
         ).stdout
         self.assertRegex(report, r"(?s)^result 42\n.*\nrun +: 7\n")
-        self.assertRegex(report, r"Calls Iterations Visits Nsec/visit \(min\) Nsec/visit \(avg\) Nsec/visit \(max\)")
+        self.assertRegex(
+            report,
+            r"Calls Iterations Visits Nsec/visit \(min\) Nsec/visit \(avg\) Nsec/visit \(max\)",
+        )
         self.assertRegex(report, r"steps( +[\d.]+){4} +1 +5 +1 ")
         self.assertNotRegex(report, r"\n +halo")
 
     def test_paths_take_metadata_and_directories_are_made(self):
-        self.nested("runtime-report(output=a/%case%/r%none%.txt),hatchet-region-profile(output=b/n%size%)")
+        self.nested(
+            "runtime-report(output=a/%case%/r%none%.txt),hatchet-region-profile(output=b/n%size%)"
+        )
         self.assertEqual(self.files(), ["a/demo/r.txt", "b/n12.json"])
 
     def test_text_is_appended_unless_told_otherwise(self):
@@ -62,7 +74,12 @@ class Outputs(Case):
     def test_processes_with_one_output_name_all_keep_their_reports(self):
         environment = {**os.environ, "SONDE_CONFIG": "sonde-profile"}
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        ranks = [subprocess.Popen([BIN / "host_guest", "until_eof"], cwd=self.dir, env=environment, **pipes) for _ in range(4)]
+        ranks = [
+            subprocess.Popen(
+                [BIN / "host_guest", "until_eof"], cwd=self.dir, env=environment, **pipes
+            )
+            for _ in range(4)
+        ]
         for rank in ranks:
             rank.stdout.readline()
         for rank in ranks:
@@ -79,7 +96,9 @@ class Outputs(Case):
         self.assertRegex(done.stdout, "status 3: cannot write .*file/p.json.*Not a directory")
 
     def test_a_late_failure_falls_back_to_stderr(self):
-        self.assertRegex(self.nested("runtime-report,output=/dev/full").stderr, r"(?s)No space left.*\nPath")
+        self.assertRegex(
+            self.nested("runtime-report,output=/dev/full").stderr, r"(?s)No space left.*\nPath"
+        )
         done = self.nested("sonde-profile", limits="-f 1")
         self.assertEqual(strict_json(done.stderr.splitlines()[1])["format"], "sonde-profile")
         self.assertEqual(self.files(), [])
@@ -88,12 +107,24 @@ class Outputs(Case):
         reader, writer = os.pipe()
         os.close(reader)
         environment = {**os.environ, "SONDE_CONFIG": "runtime-report"}
-        done = subprocess.run([BIN / "host_guest", "reused_buffer"], env=environment, stderr=writer, check=False)
+        done = subprocess.run(
+            [BIN / "host_guest", "reused_buffer"], env=environment, stderr=writer, check=False
+        )
         os.close(writer)
         self.assertEqual(done.returncode, 0)
 
     def test_any_name_stays_text_and_stays_distinct(self):
-        names = ['q"uote', "back\\slash", "a,b", "new\nline", "%s%n", "</script>", "=1+1", "data", "nodes"]
+        names = [
+            'q"uote',
+            "back\\slash",
+            "a,b",
+            "new\nline",
+            "%s%n",
+            "</script>",
+            "=1+1",
+            "data",
+            "nodes",
+        ]
         names += ["x" * 2500 + middle + "x" * 2499 for middle in "ab"]
         invalid = [b"\xff", b"\xfe", b"\\xff"]
         done = self.run_program(
@@ -107,7 +138,9 @@ class Outputs(Case):
         self.assertEqual(len(done.stderr.splitlines()), 1 + len(expected))
 
     def test_the_manual_has_the_help_text(self):
-        self.assertIn(self.run_program("XSBench -P help").stdout, (ROOT / "docs/profiler.md").read_text())
+        self.assertIn(
+            self.run_program("XSBench -P help").stdout, (ROOT / "docs/profiler.md").read_text()
+        )
 
     def hatchet_frame(self, path):
         try:

@@ -5,19 +5,29 @@ from harness import Case
 
 class Regions(Case):
     def measure(self, scenario):
-        self.done = self.run_program(f"host_guest {scenario}", SONDE_CONFIG="sonde-profile,runtime-report")
+        self.done = self.run_program(
+            f"host_guest {scenario}", SONDE_CONFIG="sonde-profile,runtime-report"
+        )
         return self.profile()
 
     def test_tree_counts_and_times(self):
         profile = self.measure("nested")
         self.assertEqual(
             list(profile.visits().items()),
-            [("nested", 1), ("nested/setup", 1), ("nested/steps", 1), ("nested/steps/halo", 10), ("nested/steps/solve", 5)],
+            [
+                ("nested", 1),
+                ("nested/setup", 1),
+                ("nested/steps", 1),
+                ("nested/steps/halo", 10),
+                ("nested/steps/solve", 5),
+            ],
         )
         self.assertEqual(profile.rows["nested/steps"]["iterations"], 5)
         solve = profile.rows["nested/steps/solve"]
         shortest, longest = solve["visit_ns"]
-        self.assertTrue(0.99e6 <= shortest < longest and 29.9e6 <= longest < solve["wall_ns"], solve)
+        self.assertTrue(
+            0.99e6 <= shortest < longest and 29.9e6 <= longest < solve["wall_ns"], solve
+        )
         self.assertLessEqual(solve["wall_ns"], profile.rows["nested"]["wall_ns"])
         self.assertLessEqual(profile.rows["nested"]["wall_ns"], profile.root["wall_ns"])
         metadata = profile.file["metadata"]
@@ -75,7 +85,10 @@ class Regions(Case):
         )
 
     def test_other_threads_find_or_are_given_their_parent(self):
-        self.assertEqual(self.measure("thread_parents").visits(), {"outer": 1, "outer/work": 2, "outer/adopted": 1})
+        self.assertEqual(
+            self.measure("thread_parents").visits(),
+            {"outer": 1, "outer/work": 2, "outer/adopted": 1},
+        )
 
     def test_flushes_lose_no_visit_of_running_threads(self):
         self.run_program("host_guest flush_under_load sonde-profile")
@@ -83,11 +96,15 @@ class Regions(Case):
 
     def test_forked_children_neither_report_nor_hang(self):
         profile = self.measure("forking")
-        self.assertEqual((self.done.stderr.count("Path"), self.files()), (1, ["sonde_profile.json"]))
+        self.assertEqual(
+            (self.done.stderr.count("Path"), self.files()), (1, ["sonde_profile.json"])
+        )
         self.assertNotIn("main/child", profile.rows)
 
     def test_managers_measure_their_own_spans(self):
-        done = self.run_program("host_guest start_and_stop sonde-profile(output=a) sonde-profile(output=b)")
+        done = self.run_program(
+            "host_guest start_and_stop sonde-profile(output=a) sonde-profile(output=b)"
+        )
         first, second = self.profile("a.json"), self.profile("b.json")
         self.assertEqual(first.visits(), {"main": 0, "main/both spans": 7})
         self.assertEqual(second.visits(), {"main": 0, "main/both spans": 5, "main/between": 3})
@@ -108,4 +125,6 @@ class Regions(Case):
         self.assertEqual([profile.file["metadata"][key] for key in ("cells", "dt")], ["-5", "0.1"])
 
     def test_macros_compile_away(self):
-        self.assertEqual(self.run_program("disabled_guest", SONDE_CONFIG="runtime-report").stderr, "")
+        self.assertEqual(
+            self.run_program("disabled_guest", SONDE_CONFIG="runtime-report").stderr, ""
+        )

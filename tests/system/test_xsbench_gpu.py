@@ -12,7 +12,9 @@ class XsbenchGpu(GpuCase):
     def test_short_checksums(self):
         for index, (arguments, checksum) in enumerate(SHORT.items()):
             method = f"-k {7 - index}" if "event" in arguments else ""
-            check_checksum(self, f"--backend cuda {arguments} {method} -G {GRIDS[index % 3]}", checksum)
+            check_checksum(
+                self, f"--backend cuda {arguments} {method} -G {GRIDS[index % 3]}", checksum
+            )
 
     def test_full_size_checksums(self):
         for arguments, checksum in FULL_SIZE.items():
@@ -25,7 +27,10 @@ class XsbenchGpu(GpuCase):
         self.assertEqual(result["verification"]["status"], "passed")
 
     def test_three_billion_lookups(self):
-        plain, tuned = (result_of(self, f"--backend cuda -m event -s small -g 100 -l 3000000000 -k {k}") for k in (0, 7))
+        plain, tuned = (
+            result_of(self, f"--backend cuda -m event -s small -g 100 -l 3000000000 -k {k}")
+            for k in (0, 7)
+        )
         self.assertEqual(plain["verification"], tuned["verification"])
         self.assertEqual(tuned["parameters"]["lookups"], 3_000_000_000)
 
@@ -50,10 +55,19 @@ class XsbenchGpu(GpuCase):
         self.assertNotIn("Note:", "".join(text.values()))
 
         profile, variant = self.profile(), variant_path(4)
-        self.assertEqual(profile.gpu("bytes", "main/move_simulation_data_to_device", direction="to_device"), 252_107_056)
+        self.assertEqual(
+            profile.gpu("bytes", "main/move_simulation_data_to_device", direction="to_device"),
+            252_107_056,
+        )
         self.assertEqual(profile.gpu("count", f"{variant}/sampling_kernel"), 1)
-        self.assertEqual(profile.gpu("count", f"{variant}/lookup_kernel", kernel="xsbench::lookup_kernel"), 12)
-        for phase, kernel in (("count", "Reduce"), ("sort", "RadixSort"), ("verification", "Reduce")):
+        self.assertEqual(
+            profile.gpu("count", f"{variant}/lookup_kernel", kernel="xsbench::lookup_kernel"), 12
+        )
+        for phase, kernel in (
+            ("count", "Reduce"),
+            ("sort", "RadixSort"),
+            ("verification", "Reduce"),
+        ):
             self.assertGreater(profile.gpu("count", f"{variant}/{phase}", kernel=kernel), 0, phase)
         for path, row in profile.rows.items():
             if row["name"].startswith("cudaLaunchKernel"):
@@ -61,25 +75,35 @@ class XsbenchGpu(GpuCase):
 
         split = strict_json((self.dir / "cuda_profile.json").read_text())
         column = split["columns"].index("time (gpu)")
-        self.assertAlmostEqual(sum(row[column] or 0 for row in split["data"]), profile.gpu("ns") / 1e9, places=9)
+        self.assertAlmostEqual(
+            sum(row[column] or 0 for row in split["data"]), profile.gpu("ns") / 1e9, places=9
+        )
 
     def test_each_variant_launches_what_it_says(self):
         launches = {0: 1, 1: 1, 2: 12, 3: 2, 5: 2, 6: 12, 7: 1}
         for k, expected in launches.items():
-            self.run_program(f"XSBench -m event -s small -g 1000 -l 1000000 -k {k} -P sonde-profile,cuda.gputime")
+            self.run_program(
+                f"XSBench -m event -s small -g 1000 -l 1000000 -k {k} -P sonde-profile,cuda.gputime"
+            )
             profile = self.profile()
             self.assertEqual(profile.gpu("count", f"{variant_path(k)}/lookup_kernel"), expected, k)
             for phase in PHASES[k if k != 1 else 2]:
-                self.assertGreater(profile.gpu("ns", f"{variant_path(k)}/{phase}", kind="kernel"), 0, (k, phase))
+                self.assertGreater(
+                    profile.gpu("ns", f"{variant_path(k)}/{phase}", kind="kernel"), 0, (k, phase)
+                )
 
     def test_refusals(self):
-        self.assertRegex(self.run_program("XSBench -g 50000000", status=3).stderr, "not enough GPU memory")
+        self.assertRegex(
+            self.run_program("XSBench -g 50000000", status=3).stderr, "not enough GPU memory"
+        )
         self.assertIn("no GPU 999", self.run_program("XSBench --device 999", status=3).stderr)
 
     def sanitize(self, tool, tests):
         if not shutil.which("compute-sanitizer"):
             self.skipTest("compute-sanitizer is not on the PATH")
-        done = self.run_program(f"compute-sanitizer --tool {tool} --error-exitcode 9 gpu_tests --gtest_filter={tests}")
+        done = self.run_program(
+            f"compute-sanitizer --tool {tool} --error-exitcode 9 gpu_tests --gtest_filter={tests}"
+        )
         self.assertRegex(done.stdout, r"PASSED  \] [1-9]")
         self.assertRegex(done.stdout, "SUMMARY: 0 (errors|hazards)")
 

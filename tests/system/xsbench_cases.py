@@ -32,7 +32,9 @@ PHASES = {
 
 
 def variant_path(k):
-    return "main/simulation/run_event_based_simulation_" + (f"optimization_{k}" if k else "baseline")
+    return "main/simulation/run_event_based_simulation_" + (
+        f"optimization_{k}" if k else "baseline"
+    )
 
 
 def result_of(case, arguments, **options):

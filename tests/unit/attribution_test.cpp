@@ -1,6 +1,6 @@
 // The CUDA source's logic, on plain records.
-#include "sources/cuda/api_call.hpp"
 #include "sources/cuda/attribution.hpp"
+#include "sources/cuda/api_call.hpp"
 #include "tests/unit/helpers.hpp"
 
 namespace {
@@ -77,7 +77,8 @@ TEST_F(AttributionTest, BusyTimeIsTheUnionAtEachLevel) {
   attribution.completed(kernel(2, 150, 250));
   attribution.completed(kernel(1, 100, 200));
   attribution.completed(kernel(3, 240, 300));
-  const std::map<PathId, std::uint64_t> expected{{0, 200}, {1, 150}, {10, 100}, {11, 100}, {2, 60}, {20, 60}};
+  const std::map<PathId, std::uint64_t> expected{{0, 200},  {1, 150}, {10, 100},
+                                                 {11, 100}, {2, 60},  {20, 60}};
   EXPECT_EQ(found().busy_ns, expected);
 }
 
@@ -131,10 +132,12 @@ TEST(ApiCall, HasThePlainName) {
 }
 
 TEST(ApiCall, KnowsWhatPutsWorkOnTheGpu) {
-  for (const char* name : {"cudaLaunchKernelExC_v11060", "cuLaunchKernel", "cudaMemset2DAsync_v3020", "cuGraphLaunch"}) {
+  for (const char* name : {"cudaLaunchKernelExC_v11060", "cuLaunchKernel",
+                           "cudaMemset2DAsync_v3020", "cuGraphLaunch"}) {
     EXPECT_TRUE(describe_call(name).launches_work) << name;
   }
-  for (const char* name : {"cudaMalloc_v3020", "cudaLaunchHostFunc_v10000", "cudaGraphAddMemcpyNode_v10000"}) {
+  for (const char* name :
+       {"cudaMalloc_v3020", "cudaLaunchHostFunc_v10000", "cudaGraphAddMemcpyNode_v10000"}) {
     EXPECT_FALSE(describe_call(name).launches_work) << name;
   }
   EXPECT_TRUE(describe_call("cudaGraphLaunch_v10000").has_many_records);

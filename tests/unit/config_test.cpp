@@ -35,9 +35,13 @@ TEST(Grammar, APastedStringEqualsTheCleanOne) {
 }
 
 TEST(Grammar, SaysWhereItIsWrong) {
-  EXPECT_THAT(adding("runtime-report(output=a"), FailsWith("character 15 of 'runtime-report(output=a': the parenthesis is not closed"));
-  EXPECT_THAT(adding("output=\"a"), FailsWith("character 8 of 'output=\"a': the quote is not closed"));
-  EXPECT_THAT(adding("runtime-report region.count"), FailsWith("expected ',' after 'runtime-report'"));
+  EXPECT_THAT(
+      adding("runtime-report(output=a"),
+      FailsWith("character 15 of 'runtime-report(output=a': the parenthesis is not closed"));
+  EXPECT_THAT(adding("output=\"a"),
+              FailsWith("character 8 of 'output=\"a': the quote is not closed"));
+  EXPECT_THAT(adding("runtime-report region.count"),
+              FailsWith("expected ',' after 'runtime-report'"));
   EXPECT_THAT(adding("runtime-report)"), FailsWith("character 15"));
   EXPECT_THAT(adding("output=,a"), FailsWith("expected a value for 'output'"));
   EXPECT_THAT(adding("=a"), FailsWith("expected a name"));
@@ -45,22 +49,30 @@ TEST(Grammar, SaysWhereItIsWrong) {
 }
 
 TEST(Configuration, NamesAMisspeltWordAndTheNearestValidOne) {
-  EXPECT_THAT(adding("runtime-reprot"), FailsWith("Unknown config or parameter: runtime-reprot. Did you mean 'runtime-report'?"));
-  EXPECT_THAT(adding("cuda-activity-report(show-kernel)"), FailsWith("Unknown option: show-kernel (in cuda-activity-report). Did you mean 'show_kernels'?"));
+  EXPECT_THAT(
+      adding("runtime-reprot"),
+      FailsWith("Unknown config or parameter: runtime-reprot. Did you mean 'runtime-report'?"));
+  EXPECT_THAT(
+      adding("cuda-activity-report(show-kernel)"),
+      FailsWith(
+          "Unknown option: show-kernel (in cuda-activity-report). Did you mean 'show_kernels'?"));
   EXPECT_THAT(adding("runtime-report(show_kernels)"), FailsWith("Unknown option: show_kernels"));
   EXPECT_THAT(adding("runtime-report(sonde-profile)"), FailsWith("Unknown option: sonde-profile"));
 }
 
 TEST(Configuration, RefusesByNameWhatOnlyCaliperHas) {
   for (const std::string_view word : unsupported_words()) {
-    EXPECT_THAT(adding("runtime-report," + std::string(word)), FailsWith("does not support Caliper's '" + std::string(word)));
+    EXPECT_THAT(adding("runtime-report," + std::string(word)),
+                FailsWith("does not support Caliper's '" + std::string(word)));
   }
   EXPECT_THAT(adding("hatchet-region-profile(output.format=cali)"), FailsWith("not 'cali'"));
 }
 
 TEST(Configuration, ChecksValues) {
-  EXPECT_THAT(adding("region.count=maybe"), FailsWith("Option region.count: expected true or false, not 'maybe'"));
-  EXPECT_THAT(adding("max_column_width=20x"), FailsWith("max_column_width: expected a whole number"));
+  EXPECT_THAT(adding("region.count=maybe"),
+              FailsWith("Option region.count: expected true or false, not 'maybe'"));
+  EXPECT_THAT(adding("max_column_width=20x"),
+              FailsWith("max_column_width: expected a whole number"));
   EXPECT_THAT(adding("runtime-report,output"), FailsWith("Option output needs a value"));
   EXPECT_THAT(adding("runtime-report=a.txt"), FailsWith("runtime-report(output=a.txt)"));
   EXPECT_THAT(adding("exclude_regions=regex([)"), FailsWith("not a regular expression"));
@@ -72,7 +84,8 @@ TEST(Configuration, ChecksValues) {
 TEST(Configuration, ParenthesesBeatRecipeDefaultsWhichBeatTheTopLevel) {
   Configuration configuration;
   configuration.set_default("sonde-profile", "output", "default");
-  configuration.add("sonde-profile(output=own),sonde-profile,runtime-report,output=first,output=second");
+  configuration.add(
+      "sonde-profile(output=own),sonde-profile,runtime-report,output=first,output=second");
   configuration.add("hatchet-region-profile,output=third");
   std::vector<std::string> outputs;
   for (const Report& report : configuration.reports()) outputs.push_back(report.settings.output);
@@ -90,18 +103,21 @@ TEST(Configuration, KnowsWhichTopLevelOptionsNoRecipeHas) {
 
 TEST(Configuration, NeedsCudaOnlyWhenAsked) {
   EXPECT_FALSE(reports_of("runtime-report,region.stats,profile.cuda=no")[0].needs_cuda());
-  for (const char* text : {"runtime-report,profile.cuda", "sonde-profile,cuda.busy", "cuda-activity-profile",
-                           "hatchet-region-profile,cuda.gputime", "runtime-report,cuda.memcpy"}) {
+  for (const char* text :
+       {"runtime-report,profile.cuda", "sonde-profile,cuda.busy", "cuda-activity-profile",
+        "hatchet-region-profile,cuda.gputime", "runtime-report,cuda.memcpy"}) {
     EXPECT_TRUE(reports_of(text)[0].needs_cuda()) << text;
   }
 }
 
 TEST(Configuration, NameTests) {
-  for (const char* text : {R"x(runtime-report,exclude_regions="a,match(b,c),startswith(MPI_),regex(k[0-9]+)")x",
-                           "runtime-report(exclude_regions(a, b, c, startswith(MPI_), regex(k[0-9]+)))"}) {
+  for (const char* text :
+       {R"x(runtime-report,exclude_regions="a,match(b,c),startswith(MPI_),regex(k[0-9]+)")x",
+        "runtime-report(exclude_regions(a, b, c, startswith(MPI_), regex(k[0-9]+)))"}) {
     const auto test = settings_of(text).filter.exclude_regions;
     for (const char* name : {"a", "b", "c", "MPI_Send", "k12"}) EXPECT_TRUE(test(name)) << name;
-    for (const char* name : {"ab", "PMPI_Send", "k12x", "xk1", ""}) EXPECT_FALSE(test(name)) << name;
+    for (const char* name : {"ab", "PMPI_Send", "k12x", "xk1", ""})
+      EXPECT_FALSE(test(name)) << name;
   }
   EXPECT_TRUE(to_name_test("regex(.*z)")(std::string(200000, 'a') + "z"));
 }
@@ -112,18 +128,23 @@ TEST(Configuration, MetadataFromWordsAndFiles) {
   scratch.put("bad.json", "{\n\"a\": }");
   const std::string file = "file=" + (scratch / "m.json").string();
   using sonde::model::Metadata;
-  EXPECT_EQ(settings_of("runtime-report,metadata(k=v),metadata(" + file + "),region.count").metadata,
-            (Metadata{{"a", "1"}, {"b.c", "x"}, {"b.d", "true"}, {"k", "v"}, {"opts:region.count", "true"}}));
+  EXPECT_EQ(
+      settings_of("runtime-report,metadata(k=v),metadata(" + file + "),region.count").metadata,
+      (Metadata{
+          {"a", "1"}, {"b.c", "x"}, {"b.d", "true"}, {"k", "v"}, {"opts:region.count", "true"}}));
   EXPECT_EQ(to_metadata(file + ",keys=\"a,b.c\""), (Metadata{{"a", "1"}, {"b.c", "x"}}));
   EXPECT_THAT([&] { to_metadata(file + ",keys=z"); }, FailsWith("no key 'z'"));
   EXPECT_THAT([&] { to_metadata("file=" + (scratch / "bad.json").string()); }, FailsWith("line 2"));
-  EXPECT_THAT([&] { to_metadata("file=" + (scratch / "none.json").string()); }, FailsWith("cannot read"));
+  EXPECT_THAT([&] { to_metadata("file=" + (scratch / "none.json").string()); },
+              FailsWith("cannot read"));
 }
 
 TEST(Configuration, HelpHasEveryWord) {
   EXPECT_TRUE(Configuration::asks_for_help("runtime-report, help"));
-  for (const Recipe& recipe : recipes()) EXPECT_THAT(help_text(), HasSubstr(std::string(recipe.name)));
-  for (const Option& option : options()) EXPECT_THAT(help_text(), HasSubstr(std::string(option.name)));
+  for (const Recipe& recipe : recipes())
+    EXPECT_THAT(help_text(), HasSubstr(std::string(recipe.name)));
+  for (const Option& option : options())
+    EXPECT_THAT(help_text(), HasSubstr(std::string(option.name)));
 }
 
 }  // namespace

@@ -34,17 +34,21 @@ Profile example() {
   profile.rows[0].wall_ns = 1000 * ms;
   add_row(profile, 0, "main", 800 * ms);
   add_row(profile, 1, "move", 100 * ms);
-  add_row(profile, 2, "cudaMemcpy", 50 * ms).gpu[{GpuKind::memcpy, "", Direction::to_device}] = {2, 40 * ms, 2'500'000};
+  add_row(profile, 2, "cudaMemcpy", 50 * ms).gpu[{GpuKind::memcpy, "", Direction::to_device}] = {
+      2, 40 * ms, 2'500'000};
   add_row(profile, 1, "solve", 400 * ms);
-  add_row(profile, 4, "cudaLaunchKernel", 10 * ms).gpu[{GpuKind::kernel, "k(int)"}] = {3, 200 * ms, 0};
-  add_row(profile, 2, "cudaLaunchKernel", 20 * ms).gpu[{GpuKind::kernel, "k(int)"}] = {1, 8 * ms, 0};
+  add_row(profile, 4, "cudaLaunchKernel", 10 * ms).gpu[{GpuKind::kernel, "k(int)"}] = {3, 200 * ms,
+                                                                                       0};
+  add_row(profile, 2, "cudaLaunchKernel", 20 * ms).gpu[{GpuKind::kernel, "k(int)"}] = {1, 8 * ms,
+                                                                                       0};
   return profile;
 }
 
 std::vector<std::string> outline(const Profile& profile) {
   std::vector<std::string> lines;
   for (const auto [row, depth] : depth_first(profile, sonde::analysis::Order::as_visited)) {
-    lines.push_back(std::string(depth, '>') + profile.rows[row].name + " " + std::to_string(profile.rows[row].wall_ns / ms));
+    lines.push_back(std::string(depth, '>') + profile.rows[row].name + " " +
+                    std::to_string(profile.rows[row].wall_ns / ms));
   }
   return lines;
 }
@@ -61,15 +65,16 @@ TEST(Report, Runtime) {
 }
 
 TEST(Report, CopiesStandOnTheCallThatMadeThem) {
-  EXPECT_THAT(cuda_activity_report(example(), {.copies = true}),
-              HasSubstr("Path                 Host Time GPU Time   GPU % Copy CPU->GPU Copy GPU->CPU\n"
-                        "main                  0.800000 0.248000   31.00\n"
-                        "  move                0.100000 0.048000   48.00\n"
-                        "    cudaMemcpy        0.050000 0.040000   80.00      2.500000\n"
-                        "    cudaLaunchKernel  0.020000 0.008000   40.00\n"
-                        "  solve               0.400000 0.200000   50.00\n"
-                        "    cudaLaunchKernel  0.010000 0.200000 2000.00\n"
-                        "GPU % is"));
+  EXPECT_THAT(
+      cuda_activity_report(example(), {.copies = true}),
+      HasSubstr("Path                 Host Time GPU Time   GPU % Copy CPU->GPU Copy GPU->CPU\n"
+                "main                  0.800000 0.248000   31.00\n"
+                "  move                0.100000 0.048000   48.00\n"
+                "    cudaMemcpy        0.050000 0.040000   80.00      2.500000\n"
+                "    cudaLaunchKernel  0.020000 0.008000   40.00\n"
+                "  solve               0.400000 0.200000   50.00\n"
+                "    cudaLaunchKernel  0.010000 0.200000 2000.00\n"
+                "GPU % is"));
 }
 
 TEST(Report, KernelsAreInclusiveAtEveryLevel) {
@@ -99,7 +104,8 @@ TEST(Report, WhatWasNotMeasuredIsNotZero) {
 TEST(Report, ShowsLostRecords) {
   Profile profile = example();
   profile.gpu_losses = {1, 2, 3};
-  const auto has_counts = HasSubstr("dropped: 1; with invalid times: 2; not matched to a launch: 3");
+  const auto has_counts =
+      HasSubstr("dropped: 1; with invalid times: 2; not matched to a launch: 3");
   EXPECT_THAT(cuda_activity_report(profile, {}), has_counts);
   EXPECT_THAT(cuda_activity_profile(profile, {}), has_counts);
 }
@@ -111,14 +117,16 @@ TEST(Report, ZeroDurationsGiveNoInfOrNan) {
   row.gpu[{GpuKind::memcpy, "", Direction::on_device}] = {1, 0, 8};
   row.visits = 0;
   const Layout all{true, true, true, true, true, true, true};
-  for (const Writer writer : {runtime_report, cuda_activity_report, region_profile, cuda_activity_profile}) {
+  for (const Writer writer :
+       {runtime_report, cuda_activity_report, region_profile, cuda_activity_profile}) {
     EXPECT_THAT(writer(profile, all), Not(testing::ContainsRegex("inf|nan")));
     EXPECT_THAT(writer(profile, all), HasSubstr("Copy GPU->GPU"));
   }
 }
 
 TEST(Report, WidthAndOrder) {
-  const std::string text = runtime_report(example(), {.order_by_time = true, .max_column_width = 16});
+  const std::string text =
+      runtime_report(example(), {.order_by_time = true, .max_column_width = 16});
   EXPECT_THAT(text, HasSubstr("\n    cudaL~~ernel "));
   EXPECT_LT(text.find("solve"), text.find("move"));
 }
@@ -134,15 +142,18 @@ TEST(Filter, InclusionsKeepTheGpuWorkOfWhatTheyHide) {
   const Profile regions = filtered(example(), {to_name_test("move"), {}, {}});
   EXPECT_THAT(outline(regions), ElementsAre("move 100"));
   EXPECT_EQ(sonde::analysis::total(regions.rows[1].gpu).ns, 48 * ms);
-  EXPECT_THAT(outline(filtered(example(), {{}, to_name_test("solve"), {}})), ElementsAre("solve 400", ">cudaLaunchKernel 10"));
-  EXPECT_THAT(outline(filtered(example(), {{}, {}, {}, false})), ElementsAre("main 800", ">move 100", ">solve 400"));
+  EXPECT_THAT(outline(filtered(example(), {{}, to_name_test("solve"), {}})),
+              ElementsAre("solve 400", ">cudaLaunchKernel 10"));
+  EXPECT_THAT(outline(filtered(example(), {{}, {}, {}, false})),
+              ElementsAre("main 800", ">move 100", ">solve 400"));
 }
 
 TEST(Filter, BusyTimesOfMergedRowsAreUnknown) {
   Profile profile = example();
   profile.rows[5].gpu_busy_ns = 5;
   profile.rows[6].gpu_busy_ns = 7;
-  EXPECT_EQ(filtered(profile, {{}, {}, to_name_test("move,solve")}).rows[3].gpu_busy_ns, std::nullopt);
+  EXPECT_EQ(filtered(profile, {{}, {}, to_name_test("move,solve")}).rows[3].gpu_busy_ns,
+            std::nullopt);
   EXPECT_EQ(filtered(profile, {{}, {}, to_name_test("solve")}).rows[4].gpu_busy_ns, 5);
 }
 
@@ -169,7 +180,8 @@ TEST(SondeProfile, RefusesWhatItCannotRead) {
     return [text] { read_sonde_profile(text); };
   };
   EXPECT_THAT(reading_with("\"version\":1", "\"version\":2"), FailsWith("version 2"));
-  EXPECT_THAT(reading_with("\"parent\":4", "\"parent\":5"), FailsWith("row 5 does not follow its parent"));
+  EXPECT_THAT(reading_with("\"parent\":4", "\"parent\":5"),
+              FailsWith("row 5 does not follow its parent"));
   EXPECT_THAT(reading_with("cuda_api", "other"), FailsWith("unknown value \"other\""));
   EXPECT_THAT(reading_with("}\n", ""), FailsWith("parse error"));
 }

@@ -19,9 +19,9 @@ TEST(Text, ValidUtf8AndOrdinaryBackslashesAreUnchanged) {
 
 TEST(Text, MalformedSequencesAreEscaped) {
   EXPECT_EQ(escape_invalid_utf8("\xff"), "\\xff");
-  EXPECT_EQ(escape_invalid_utf8("\xc0\x80"), "\\xc0\\x80");            // overlong
-  EXPECT_EQ(escape_invalid_utf8("\xed\xa0\x80"), "\\xed\\xa0\\x80");   // surrogate
-  EXPECT_EQ(escape_invalid_utf8("\xe2\x82"), "\\xe2\\x82");            // cut short
+  EXPECT_EQ(escape_invalid_utf8("\xc0\x80"), "\\xc0\\x80");           // overlong
+  EXPECT_EQ(escape_invalid_utf8("\xed\xa0\x80"), "\\xed\\xa0\\x80");  // surrogate
+  EXPECT_EQ(escape_invalid_utf8("\xe2\x82"), "\\xe2\\x82");           // cut short
   EXPECT_EQ(printable("a\nb\x1b"), "a\\x0ab\\x1b");
 }
 
@@ -77,7 +77,8 @@ TEST(WholeFile, WritesThroughASymbolicLink) {
 TEST(WholeFile, NamesABadPath) {
   const Scratch scratch;
   scratch.put("file", "");
-  EXPECT_THAT([&] { check_writable(scratch / "file/out"); }, FailsWith("file/out': Not a directory"));
+  EXPECT_THAT([&] { check_writable(scratch / "file/out"); },
+              FailsWith("file/out': Not a directory"));
   EXPECT_THAT([&] { check_writable(scratch.path()); }, FailsWith("Is a directory"));
   EXPECT_THAT([&] { replace_file("/dev/full", "x"); }, FailsWith("No space left"));
 }

@@ -31,12 +31,13 @@ TEST_F(XsbenchCuda, Tuned) { cuda().tuned(); }
 TEST_F(XsbenchCuda, OffsetsPast32Bits) { cuda().offsets_past_32_bits(); }
 
 TEST_F(XsbenchCuda, ABatchWithABucketFullIsRedone) {
-  const Problem problem{Mode::event, small_nuclides, 100, 100'000};
+  const Problem problem{Mode::event, small_nuclides, 100, 1'500'000};
   const Method method{Grid::hash, 200, tuned_variant, problem.lookups};
   const Dataset host = make_dataset(problem, method);
   const DataArrays<DeviceArray> data = upload(host);
   CudaTuned overfull(method, data.view(), 3 * CudaTuned::usual_bucket_size);
-  EXPECT_EQ(overfull.run({0, problem.lookups}, {}), reference_answer(problem, host.view(), {0, problem.lookups}, 0).score);
+  EXPECT_EQ(overfull.run({0, problem.lookups}, {}),
+            reference_answer(problem, host.view(), {0, problem.lookups}, 0).score);
 }
 
 }  // namespace

@@ -49,6 +49,16 @@ TEST(Xsbench, SkippingEqualsDrawing) {
   }
 }
 
+TEST(Xsbench, MaterialsChangeExactlyAtTheirBounds) {
+  EXPECT_EQ(pick_material(0), 1);
+  EXPECT_EQ(pick_material(1), fuel);
+  for (int material = 1; material < material_count; ++material) {
+    const double bound = material_bounds()[material];
+    EXPECT_EQ(pick_material(std::nextafter(bound, 0)), material);
+    EXPECT_EQ(pick_material(bound), (material + 1) % material_count);
+  }
+}
+
 TEST(Xsbench, SizesAre64Bit) {
   EXPECT_EQ(dataset_bytes({Mode::event, small_nuclides}, {}), 252'107'056);
   // 355 x 355 x 17,041 indices are past 2^31.
@@ -84,10 +94,14 @@ TEST(Xsbench, TheComparisonCatchesWhatTheChecksumCannot) {
     damage(wrong);
     return difference(wrong, right);
   };
-  EXPECT_THAT(after([](Answer& a) { a.observations[7].xs[3] += 1e-8; }), Optional(HasSubstr("channel 3")));
-  EXPECT_THAT(after([](Answer& a) { a.observations[7].xs[1] = NAN; }), Optional(HasSubstr("channel 1")));
-  EXPECT_THAT(after([](Answer& a) { a.observations[7] = a.observations[8]; }), Optional(HasSubstr("missing")));
-  EXPECT_THAT(after([](Answer& a) { a.observations.pop_back(); }), Optional(HasSubstr("99 of the watched")));
+  EXPECT_THAT(after([](Answer& a) { a.observations[7].xs[3] += 1e-8; }),
+              Optional(HasSubstr("channel 3")));
+  EXPECT_THAT(after([](Answer& a) { a.observations[7].xs[1] = NAN; }),
+              Optional(HasSubstr("channel 1")));
+  EXPECT_THAT(after([](Answer& a) { a.observations[7] = a.observations[8]; }),
+              Optional(HasSubstr("missing")));
+  EXPECT_THAT(after([](Answer& a) { a.observations.pop_back(); }),
+              Optional(HasSubstr("99 of the watched")));
   EXPECT_THAT(after([](Answer& a) { ++a.score; }), Optional(HasSubstr("scores add up")));
 }
 

@@ -11,7 +11,8 @@ namespace xsbench {
 
 inline void expect_reference_answer(Backend& backend, const Problem& problem, const Dataset& data,
                                     const std::vector<Batch>& batches) {
-  const Batch all{batches.front().first, batches.back().first + batches.back().size - batches.front().first};
+  const Batch all{batches.front().first,
+                  batches.back().first + batches.back().size - batches.front().first};
   Answer expected = reference_answer(problem, data.view(), all, 0);
   ASSERT_EQ(expected.observations.size(), all.size * problem.total_lookups() / problem.items());
   backend.watch({0, expected.observations.size() + 1});
@@ -22,12 +23,14 @@ inline void expect_reference_answer(Backend& backend, const Problem& problem, co
 
 class VariantChecks {
  public:
-  VariantChecks(MakeBackend make, miniapp::Device device) : make_(make), device_(std::move(device)) {}
+  VariantChecks(MakeBackend make, miniapp::Device device)
+      : make_(make), device_(std::move(device)) {}
 
   /// Runs the problem from item `first`, in a full batch and a short one.
   void check(const Problem& problem, Method method, std::uint64_t first = 0) const {
-    SCOPED_TRACE(fmt::format("variant {}, grid {}, {} x {} points, {} items from {}", method.variant,
-                             static_cast<int>(method.grid), problem.nuclides, problem.points, problem.items(), first));
+    SCOPED_TRACE(fmt::format("variant {}, grid {}, {} x {} points, {} items from {}",
+                             method.variant, static_cast<int>(method.grid), problem.nuclides,
+                             problem.points, problem.items(), first));
     const std::uint64_t rest = problem.items() / 8;
     method.batch = problem.items() - rest;
     std::vector<Batch> batches{{first, method.batch}};
@@ -57,7 +60,8 @@ class VariantChecks {
     for (const int points : {2, 3, 200, 11303}) {
       for (const std::uint64_t lookups : {1, 37, 2000, 150'000}) {
         const int nuclides = points < 1000 ? large_nuclides : small_nuclides;
-        check({Mode::event, nuclides, points, lookups}, {Grid::hash, 2 * points, tuned_variant, 0, simd});
+        check({Mode::event, nuclides, points, lookups},
+              {Grid::hash, 2 * points, tuned_variant, 0, simd});
       }
     }
     check({Mode::event, small_nuclides, 1000, 50'000}, {Grid::hash, 3, tuned_variant, 0, simd});

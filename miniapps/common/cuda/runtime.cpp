@@ -15,12 +15,14 @@ Device find_gpu(const CommonOptions& options) {
   if (const cudaError_t result = cudaGetDeviceCount(&count); result != cudaSuccess || count == 0) {
     int driver = 0;
     cudaDriverGetVersion(&driver);
-    throw MissingResource(fmt::format(
-        "no GPU was found ({})", driver == 0 ? "there is no NVIDIA driver" : cudaGetErrorString(result)));
+    throw MissingResource(fmt::format("no GPU was found ({})", driver == 0
+                                                                   ? "there is no NVIDIA driver"
+                                                                   : cudaGetErrorString(result)));
   }
   const int number = static_cast<int>(options.device.value_or(rank_on_node() % count));
   if (number >= count) {
-    throw MissingResource(fmt::format("there is no GPU {}; --device takes 0 to {}", number, count - 1));
+    throw MissingResource(
+        fmt::format("there is no GPU {}; --device takes 0 to {}", number, count - 1));
   }
   cudaDeviceProp properties{};
   CUDA_CHECK(cudaGetDeviceProperties(&properties, number));
@@ -46,7 +48,8 @@ void* allocate(std::size_t bytes) {
   std::size_t free = 0;
   std::size_t total = 0;
   if (result == cudaErrorMemoryAllocation && cudaMemGetInfo(&free, &total) == cudaSuccess) {
-    require_bytes("GPU", bytes, free, "That is for the next array; is another process using the GPU?");
+    require_bytes("GPU", bytes, free,
+                  "That is for the next array; is another process using the GPU?");
   }
   check(result, "cudaMalloc", __FILE__, __LINE__);
   return memory;

@@ -43,7 +43,8 @@ class DeviceArray {
       : data_(size > 0 ? static_cast<T*>(allocate(size * sizeof(T))) : nullptr), size_(size) {}
 
   explicit DeviceArray(std::span<const T> host) : DeviceArray(host.size()) {
-    if (size_ > 0) CUDA_CHECK(cudaMemcpy(data(), host.data(), host.size_bytes(), cudaMemcpyHostToDevice));
+    if (size_ > 0)
+      CUDA_CHECK(cudaMemcpy(data(), host.data(), host.size_bytes(), cudaMemcpyHostToDevice));
   }
 
   [[nodiscard]] T* data() const { return data_.get(); }

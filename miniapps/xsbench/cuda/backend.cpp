@@ -13,9 +13,7 @@ using miniapp::cuda::DeviceArray;
 class CudaBackend final : public Backend {
  public:
   CudaBackend(const Setup& setup, const Dataset& host)
-      : mode_(setup.problem.mode),
-        variant_(setup.method.variant),
-        data_(upload(host)) {
+      : mode_(setup.problem.mode), variant_(setup.method.variant), data_(upload(host)) {
     if (variant_ == tuned_variant) {
       tuned_ = std::make_unique<CudaTuned>(setup.method, data_.view());
     } else {

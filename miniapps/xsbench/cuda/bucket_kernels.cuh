@@ -1,5 +1,6 @@
-// Sampling and sorting for variant 7. Energies are uniform, so their buckets need no counting pass
-// and no radix sort: each energy crosses device memory four times, lookups included.
+// Sampling and sorting for variant 7. Energies are uniform, so buckets of a fixed capacity need no
+// counting pass. Samples go into coarse buckets, each of those is split into 64 fine ones, and a
+// block sorts each fine one. (One step to the fine buckets is slower: its stores do not coalesce.)
 #pragma once
 
 #include <cub/block/block_scan.cuh>
@@ -8,97 +9,157 @@
 
 namespace xsbench {
 
-constexpr int bucket_capacity = 4608;
+constexpr int fine_per_coarse = 64;
+constexpr int fine_capacity = 4608;
+constexpr int coarse_capacity = fine_per_coarse * fine_capacity;
+constexpr int max_coarse_buckets = 256;
 
-/// The samples of a batch on the device.
+template <int capacity>
 struct BucketStore {
-  Buckets buckets;
-  unsigned* sizes;   ///< [bucket]
-  double* energies;  ///< [bucket][bucket_capacity]
-  bool* overflowed;  ///< a sample found its bucket full, and the whole batch is void
+  int* sizes;        ///< [bucket]
+  double* energies;  ///< [bucket][capacity]
+  bool* overflowed;  ///< some bucket was too small, and the whole batch is void
 
-  __device__ int size_of(int bucket) const { return *overflowed ? 0 : sizes[bucket]; }
-  __device__ double* energies_of(int bucket) const {
-    return energies + std::size_t{bucket_capacity} * bucket;
+  __device__ int size_of(int bucket) const {
+    const int size = sizes[bucket];
+    return *overflowed ? 0 : size;
   }
+  __device__ double* energies_of(int bucket) const { return energies + capacity * bucket; }
+};
+using CoarseStore = BucketStore<coarse_capacity>;
+using FineStore = BucketStore<fine_capacity>;
+
+constexpr int block_threads = 512;
+constexpr int scatter_items = 8;
+constexpr int scatter_size = block_threads * scatter_items;
+constexpr int blocks_per_multiprocessor = 3;
+using BlockScan = cub::BlockScan<int, block_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+
+/// One thread's part of what a block scatters.
+struct ScatterItems {
+  static constexpr int none = -1;
+  double energy[scatter_items];
+  int target[scatter_items];  ///< below max_coarse_buckets, or `none`
 };
 
-constexpr int sampling_threads = 1024;
-constexpr int samples_per_thread = 16;
-constexpr int samples_per_block = sampling_threads * samples_per_thread;
+/// Appends a block's items to the buckets `first_bucket + target`. They are grouped in shared
+/// memory first, so that there is one atomic for each bucket, and the stores coalesce.
+template <int capacity>
+__device__ __forceinline__ void scatter(const ScatterItems& items, int first_bucket,
+                                        const BucketStore<capacity>& store) {
+  __shared__ typename BlockScan::TempStorage scan_memory;
+  __shared__ int starts[max_coarse_buckets];
+  __shared__ int shifts[max_coarse_buckets];  // from a place in `grouped` to one in the bucket
+  __shared__ double grouped[scatter_size];
+  __shared__ std::uint8_t targets[scatter_size];
+  const int own = threadIdx.x;
+  const bool owns_bucket = own < max_coarse_buckets;
 
-/// In each round a block counts its samples by bucket, reserves that much of every bucket with one
-/// coalesced pass of atomics, and draws the samples again to store them.
-/// Needs a word of shared memory for each bucket. `next_round` skips the draws of the whole grid.
-__global__ void __launch_bounds__(sampling_threads, 2)
-    sample_into_buckets(Batch batch, Jump next_round, const __grid_constant__ BucketStore store) {
-  extern __shared__ unsigned cursors[];
-  // Threads index this by material, which constant memory would serve one at a time.
-  __shared__ alignas(Buckets) char bucket_memory[sizeof(Buckets)];
-  Buckets& buckets = *reinterpret_cast<Buckets*>(bucket_memory);
-  if (threadIdx.x == 0) buckets = store.buckets;
-  const int bucket_count = store.buckets.count();
-  const int size = static_cast<int>(batch.size);
-  const int offset = threadIdx.x * samples_per_thread;
+  if (owns_bucket) starts[own] = 0;
+  __syncthreads();
+  int rank[scatter_items];
+#pragma unroll
+  for (int i = 0; i < scatter_items; ++i) {
+    if (items.target[i] != items.none) rank[i] = atomicAdd(&starts[items.target[i]], 1);
+  }
+  __syncthreads();
 
-  int round_start = blockIdx.x * samples_per_block;
-  Random stream = event_stream(batch.first + round_start + offset);
-  for (; round_start < size; round_start += gridDim.x * samples_per_block) {
-    const int own = min(samples_per_thread, size - round_start - offset);
-    for (int b = threadIdx.x; b < bucket_count; b += sampling_threads) cursors[b] = 0;
-    __syncthreads();
+  const int count = owns_bucket ? starts[own] : 0;
+  const int reserved = count > 0 ? atomicAdd(&store.sizes[first_bucket + own], count) : 0;
+  int start = 0;
+  int total = 0;
+  BlockScan(scan_memory).ExclusiveSum(count, start, total);
+  if (owns_bucket) starts[own] = start;
+  __syncthreads();
+#pragma unroll
+  for (int i = 0; i < scatter_items; ++i) {
+    if (items.target[i] == items.none) continue;
+    const int at = starts[items.target[i]] + rank[i];
+    grouped[at] = items.energy[i];
+    targets[at] = static_cast<std::uint8_t>(items.target[i]);
+  }
+  if (owns_bucket) shifts[own] = reserved - start;
+  if (reserved + count > capacity) *store.overflowed = true;
+  __syncthreads();
 
-    Random random = stream;
-    for (int i = 0; i < own; ++i) atomicAdd(&cursors[buckets.of(draw_sample(random))], 1);
-    __syncthreads();
-
-    for (int b = threadIdx.x; b < bucket_count; b += sampling_threads) {
-      cursors[b] = atomicAdd(&store.sizes[b], cursors[b]);
-    }
-    __syncthreads();
-
-    random = stream;
-    for (int i = 0; i < own; ++i) {
-      const Sample sample = draw_sample(random);
-      const int bucket = buckets.of(sample);
-      const unsigned position = atomicAdd(&cursors[bucket], 1);
-      if (position < bucket_capacity) {
-        store.energies_of(bucket)[position] = sample.energy;
-      } else {
-        *store.overflowed = true;
-      }
-    }
-    __syncthreads();
-    stream.advance(next_round);
+#pragma unroll
+  for (int i = 0; i < scatter_items; ++i) {
+    const int at = i * block_threads + own;
+    if (at >= total) break;
+    const int position = at + shifts[targets[at]];
+    if (position < capacity) store.energies_of(first_bucket + targets[at])[position] = grouped[at];
   }
 }
 
-constexpr int sorting_threads = 512;
+/// The grid strides through the batch; `next_round` skips the draws of all its threads.
+__global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
+    sample_into_buckets(Batch batch, Jump next_round, Buckets layout, CoarseStore coarse) {
+  // Threads index this by material, which constant memory would serve one at a time.
+  __shared__ alignas(Buckets) char memory[sizeof(Buckets)];
+  Buckets& buckets = *reinterpret_cast<Buckets*>(memory);
+  if (threadIdx.x == 0) buckets = layout;
+  __syncthreads();
 
-/// A block sorts one bucket in place: by counting into bins of about two energies, and then by
+  const int size = static_cast<int>(batch.size);
+  const int offset = threadIdx.x * scatter_items;
+  int round_start = blockIdx.x * scatter_size;
+  Random stream = event_stream(batch.first + round_start + offset);
+  for (; round_start < size; round_start += gridDim.x * scatter_size, stream.advance(next_round)) {
+    ScatterItems items;
+    Random random = stream;
+#pragma unroll
+    for (int i = 0; i < scatter_items; ++i) {
+      const Sample sample = draw_sample(random);
+      items.energy[i] = sample.energy;
+      items.target[i] = round_start + offset + i < size ? buckets.of(sample) : items.none;
+    }
+    scatter(items, 0, coarse);
+  }
+}
+
+/// Block (x, y) takes part x of coarse bucket y.
+__global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
+    split_buckets(const __grid_constant__ Buckets buckets, CoarseStore coarse, FineStore fine) {
+  // Not size_of(): this kernel may set the overflow flag, and its blocks must not divide over it.
+  const int size = min(coarse.sizes[blockIdx.y], coarse_capacity);
+  const int first = blockIdx.x * scatter_size;
+  if (first >= size) return;
+  const Buckets::Ruler ruler = buckets.ruler(blockIdx.y, fine_per_coarse);
+  ScatterItems items;
+#pragma unroll
+  for (int i = 0; i < scatter_items; ++i) {
+    const int at = first + i * block_threads + threadIdx.x;
+    items.energy[i] = coarse.energies_of(blockIdx.y)[min(at, size - 1)];
+    items.target[i] = at < size ? ruler.bin(items.energy[i]) : items.none;
+  }
+  scatter(items, blockIdx.y * fine_per_coarse, fine);
+}
+
+/// A block sorts one fine bucket in place: by counting into bins of about two energies, and then by
 /// ranking each energy among those of its bin.
-__global__ void __launch_bounds__(sorting_threads) sort_buckets(const __grid_constant__ BucketStore store) {
-  constexpr int per_thread = bucket_capacity / sorting_threads;
+__global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
+    sort_buckets(const __grid_constant__ Buckets buckets, FineStore store) {
+  constexpr int per_thread = fine_capacity / block_threads;
   constexpr int bins_per_thread = 4;
-  constexpr int bins = bins_per_thread * sorting_threads;
-  static_assert(bucket_capacity % sorting_threads == 0);
-  using Scan = cub::BlockScan<int, sorting_threads, cub::BLOCK_SCAN_WARP_SCANS>;
-  __shared__ typename Scan::TempStorage scan_memory;
+  constexpr int bins = bins_per_thread * block_threads;
+  static_assert(fine_capacity % block_threads == 0);
+  __shared__ typename BlockScan::TempStorage scan_memory;
   __shared__ int starts[bins + 1];
-  __shared__ double binned[bucket_capacity];
+  __shared__ double binned[fine_capacity];
 
   const int size = store.size_of(blockIdx.x);
   double* energies = store.energies_of(blockIdx.x);
-  const Buckets::Ruler ruler = store.buckets.ruler(blockIdx.x, bins);
+  const Buckets::Ruler ruler = buckets.ruler(blockIdx.x / fine_per_coarse, fine_per_coarse)
+                                   .within(blockIdx.x % fine_per_coarse, bins);
 
   double own[per_thread];
   int rank[per_thread];
 #pragma unroll
   for (int i = 0; i < per_thread; ++i) {
-    const int at = i * sorting_threads + threadIdx.x;
+    const int at = i * block_threads + threadIdx.x;
     own[i] = at < size ? energies[at] : -1;
   }
-  for (int bin = threadIdx.x; bin < bins; bin += sorting_threads) starts[bin] = 0;
+  for (int bin = threadIdx.x; bin < bins; bin += block_threads) starts[bin] = 0;
   __syncthreads();
 #pragma unroll
   for (int i = 0; i < per_thread; ++i) {
@@ -108,7 +169,7 @@ __global__ void __launch_bounds__(sorting_threads) sort_buckets(const __grid_con
 
   int counts[bins_per_thread];
   for (int i = 0; i < bins_per_thread; ++i) counts[i] = starts[threadIdx.x * bins_per_thread + i];
-  Scan(scan_memory).ExclusiveSum(counts, counts);
+  BlockScan(scan_memory).ExclusiveSum(counts, counts);
   for (int i = 0; i < bins_per_thread; ++i) starts[threadIdx.x * bins_per_thread + i] = counts[i];
   if (threadIdx.x == 0) starts[bins] = size;
   __syncthreads();
@@ -118,7 +179,7 @@ __global__ void __launch_bounds__(sorting_threads) sort_buckets(const __grid_con
   }
   __syncthreads();
 
-  for (int at = threadIdx.x; at < size; at += sorting_threads) {
+  for (int at = threadIdx.x; at < size; at += block_threads) {
     const double energy = binned[at];
     const int bin = ruler.bin(energy);
     const int end = starts[bin + 1];

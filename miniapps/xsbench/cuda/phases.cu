@@ -98,7 +98,8 @@ class CudaPhases final : public Phases {
   }
 
   std::uint64_t count(int material) override {
-    return thrust::count(thrust::cuda::par(pool_), materials_.data(), materials_.data() + size_, material);
+    return thrust::count(thrust::cuda::par(pool_), materials_.data(), materials_.data() + size_,
+                         material);
   }
 
   void move_fuel_to_front() override {
@@ -107,7 +108,8 @@ class CudaPhases final : public Phases {
   }
 
   void sort_by_material() override {
-    thrust::sort_by_key(thrust::cuda::par(pool_), materials_.data(), materials_.data() + size_, energies_.data());
+    thrust::sort_by_key(thrust::cuda::par(pool_), materials_.data(), materials_.data() + size_,
+                        energies_.data());
   }
 
   void sort_by_energy(Batch part) override {
@@ -146,7 +148,8 @@ class CudaPhases final : public Phases {
 
 }  // namespace
 
-std::unique_ptr<Phases> make_cuda_phases(const Setup& setup, const DataView& data, const Probe& probe) {
+std::unique_ptr<Phases> make_cuda_phases(const Setup& setup, const DataView& data,
+                                         const Probe& probe) {
   return std::make_unique<CudaPhases>(setup, data, probe);
 }
 

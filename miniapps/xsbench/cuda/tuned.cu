@@ -7,52 +7,62 @@
 namespace xsbench {
 namespace {
 
-/// As many as run at one time.
-unsigned resident_sampling_blocks(std::size_t buckets) {
+static_assert(Method{}.batch / (fine_per_coarse * CudaTuned::usual_bucket_size) + material_count <=
+              max_coarse_buckets);
+static_assert(coarse_capacity % scatter_size == 0);
+
+unsigned multiprocessors() {
   int device = 0;
-  int multiprocessors = 0;
-  int blocks_on_each = 0;
+  int count = 0;
   CUDA_CHECK(cudaGetDevice(&device));
-  CUDA_CHECK(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device));
-  CUDA_CHECK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
-      &blocks_on_each, sample_into_buckets, sampling_threads, buckets * sizeof(unsigned)));
-  return multiprocessors * blocks_on_each;
+  CUDA_CHECK(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device));
+  return count;
 }
 
 }  // namespace
 
 CudaTuned::CudaTuned(const Method& method, const DataView& data, int mean_bucket_size)
     : data_(data),
-      mean_bucket_size_(mean_bucket_size),
-      sizes_(Buckets(method.batch, mean_bucket_size).count()),
-      energies_(sizes_.size() * bucket_capacity),
+      mean_coarse_size_(fine_per_coarse * mean_bucket_size),
+      most_coarse_buckets_(Buckets(method.batch, mean_coarse_size_).count()),
+      sampling_blocks_(blocks_per_multiprocessor * multiprocessors()),
+      sizes_(most_coarse_buckets_ * (1 + fine_per_coarse)),
+      coarse_energies_(most_coarse_buckets_ * coarse_capacity),
+      fine_energies_(coarse_energies_.size()),
       tally_(1) {
-  sampling_blocks_ = resident_sampling_blocks(sizes_.size());
+  miniapp::cuda::preload(sample_into_buckets);
+  miniapp::cuda::preload(split_buckets);
   miniapp::cuda::preload(sort_buckets);
   miniapp::cuda::preload(look_up_tiles);
 }
 
 std::uint64_t CudaTuned::run(Batch batch, const Probe& probe) {
-  const BucketStore store{Buckets(batch.size, mean_bucket_size_), sizes_.data(), energies_.data(), &tally_.data()->overflowed};
-  const unsigned buckets = store.buckets.count();
+  const Buckets buckets(batch.size, mean_coarse_size_);
+  const unsigned fine_buckets = buckets.count() * fine_per_coarse;
+  bool* overflowed = &tally_.data()->overflowed;
+  const CoarseStore coarse{sizes_.data(), coarse_energies_.data(), overflowed};
+  const FineStore fine{sizes_.data() + most_coarse_buckets_, fine_energies_.data(), overflowed};
   {
     SONDE_SCOPE("sampling_kernel");
     sizes_.set_to_zero();
     tally_.set_to_zero();
-    const unsigned blocks = std::min(sampling_blocks_, miniapp::cuda::blocks_for(batch.size, samples_per_block));
-    const Jump next_round = Jump::over(std::uint64_t{2} * blocks * samples_per_block);
-    sample_into_buckets<<<blocks, sampling_threads, buckets * sizeof(unsigned)>>>(
-        batch, next_round, store);
+    const unsigned blocks =
+        std::min(sampling_blocks_, miniapp::cuda::blocks_for(batch.size, scatter_size));
+    const Jump next_round = Jump::over(std::uint64_t{2} * blocks * scatter_size);
+    sample_into_buckets<<<blocks, block_threads>>>(batch, next_round, buckets, coarse);
     CUDA_CHECK(cudaGetLastError());
   }
   {
     SONDE_SCOPE("sort");
-    sort_buckets<<<buckets, sorting_threads>>>(store);
+    split_buckets<<<dim3(coarse_capacity / scatter_size, buckets.count()), block_threads>>>(
+        buckets, coarse, fine);
+    sort_buckets<<<fine_buckets, block_threads>>>(buckets, fine);
     CUDA_CHECK(cudaGetLastError());
   }
   {
     SONDE_SCOPE("lookup_kernel");
-    look_up_tiles<<<buckets * tiles_per_bucket, warp_size>>>(store, data_, probe, &tally_.data()->score);
+    look_up_tiles<<<fine_buckets * tiles_per_bucket, warp_size>>>(buckets, fine, data_, probe,
+                                                                  &tally_.data()->score);
     CUDA_CHECK(cudaGetLastError());
   }
   SONDE_BEGIN("verification");

@@ -1,5 +1,4 @@
-// Variant 7 on the GPU, in three kernels: samples go straight into buckets, a block sorts each
-// bucket in shared memory, and a warp looks up each tile of sorted neighbours.
+// Variant 7 on the GPU: bucket_kernels.cuh samples and sorts, and tile_kernel.cuh looks up.
 #pragma once
 
 #include "miniapps/common/cuda/runtime.hpp"
@@ -9,10 +8,11 @@ namespace xsbench {
 
 class CudaTuned {
  public:
+  /// A fine bucket has room for 4608 lookups, eight standard deviations above this. Should one
+  /// overflow all the same, the batch is redone in halves.
   static constexpr int usual_bucket_size = 4096;
 
-  /// `data` is on the device, with the hash grid. Buckets have room for 4608 lookups, which is eight
-  /// standard deviations above the usual mean; should one overflow, the batch is redone in halves.
+  /// `data` is on the device, with the hash grid.
   CudaTuned(const Method& method, const DataView& data, int mean_bucket_size = usual_bucket_size);
 
   /// The summed scores. Returns once they are done.
@@ -25,10 +25,12 @@ class CudaTuned {
   };
 
   DataView data_;
-  int mean_bucket_size_;
+  int mean_coarse_size_;
+  std::size_t most_coarse_buckets_;
   unsigned sampling_blocks_;
-  miniapp::cuda::DeviceArray<unsigned> sizes_;
-  miniapp::cuda::DeviceArray<double> energies_;
+  miniapp::cuda::DeviceArray<int> sizes_;  ///< of the coarse buckets, then of the fine ones
+  miniapp::cuda::DeviceArray<double> coarse_energies_;
+  miniapp::cuda::DeviceArray<double> fine_energies_;
   miniapp::cuda::DeviceArray<Tally> tally_;
 };
 

@@ -42,7 +42,8 @@ class OpenmpPhases final : public Phases {
     with_grid(grid_, [&](auto grid) {
 #pragma omp parallel for schedule(dynamic, 64)
       for (std::uint64_t i = 0; i < batch.size; ++i) {
-        particle_scores_[i] = run_history<grid()>(data_, batch.first + i, lookups_per_particle_, probe_);
+        particle_scores_[i] =
+            run_history<grid()>(data_, batch.first + i, lookups_per_particle_, probe_);
       }
     });
   }
@@ -89,12 +90,14 @@ class OpenmpPhases final : public Phases {
 
   void sort_by_energy(Batch part) override {
     constexpr int bins = 1024;
-    const auto starts = distribute(part, bins, [](Sample sample) { return bin_of(sample.energy, bins); });
+    const auto starts =
+        distribute(part, bins, [](Sample sample) { return bin_of(sample.energy, bins); });
     double* binned = &spare_.energies[part.first];
 #pragma omp parallel for schedule(dynamic, 8)
     for (int bin = 0; bin < bins; ++bin) {
       std::sort(binned + starts[bin], binned + starts[bin + 1]);
-      std::copy(binned + starts[bin], binned + starts[bin + 1], &samples_.energies[part.first] + starts[bin]);
+      std::copy(binned + starts[bin], binned + starts[bin + 1],
+                &samples_.energies[part.first] + starts[bin]);
     }
   }
 
@@ -117,10 +120,12 @@ class OpenmpPhases final : public Phases {
   template <class BucketOf>
   std::vector<std::uint64_t> distribute(Batch part, int buckets, BucketOf bucket_of) {
     const auto for_each = [&](Batch piece, auto use) {
-      for (std::uint64_t i = 0; i < piece.size; ++i) use(samples_.get(part.first + piece.first + i));
+      for (std::uint64_t i = 0; i < piece.size; ++i)
+        use(samples_.get(part.first + piece.first + i));
     };
-    return counting_sort(part.size, buckets, for_each, bucket_of,
-                         [&](Sample sample, std::uint64_t at) { spare_.put(sample, part.first + at); });
+    return counting_sort(
+        part.size, buckets, for_each, bucket_of,
+        [&](Sample sample, std::uint64_t at) { spare_.put(sample, part.first + at); });
   }
 
   template <class Score>

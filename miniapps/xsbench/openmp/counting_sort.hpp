@@ -40,7 +40,8 @@ std::vector<std::uint64_t> counting_sort(std::uint64_t size, int buckets, ForEac
 #pragma omp parallel for schedule(static, 1)
   for (int piece = 0; piece < pieces; ++piece) {
     std::uint32_t* next = cursors[piece].data();
-    for_each(piece_of(size, piece, pieces), [&](Sample sample) { place(sample, next[bucket_of(sample)]++); });
+    for_each(piece_of(size, piece, pieces),
+             [&](Sample sample) { place(sample, next[bucket_of(sample)]++); });
   }
   return starts;
 }

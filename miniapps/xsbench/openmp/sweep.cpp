@@ -9,6 +9,7 @@ namespace xsbench {
 namespace {
 
 constexpr int max_list = longest_list(large_nuclides);
+constexpr Segment blank{};
 
 /// Takes lookups in groups of `vectors` vectors, whose sums stay in registers while the nuclides go
 /// by, and keeps each nuclide's current segment. A nuclide whose segment ends inside the group is
@@ -26,7 +27,8 @@ class Sweeper {
     limits_.fill(2);
     for (int entry = 0; entry < size_; ++entry) {
       intervals_[entry] = interval_of(nuclides_[entry]) - 1;
-      segments_[entry] = next_segment(entry);
+      advance(entry);
+      in_use_[entry] = &segments_[entry];
     }
   }
 
@@ -35,10 +37,8 @@ class Sweeper {
     for (std::size_t first = 0; first < energies.size(); first += group) {
       const double* energy = energies.data() + first;
       const int crossing = find_crossings(energy[group - 1]);
-      Sums sums{};
-      for (int i = 0; i < crossing; ++i) cross(crossings_[i], energy, sums, pending_[i]);
-      add_all(energy, sums);
-      for (int i = 0; i < crossing; ++i) segments_[crossings_[i]] = pending_[i];
+      Sums sums = add_all(energy);
+      for (int i = 0; i < crossing; ++i) cross(crossings_[i], energy, sums);
 
       const std::size_t real = std::min<std::size_t>(group, energies.size() - first);
       add_scores(sums, static_cast<double>(real), scores);
@@ -62,16 +62,16 @@ class Sweeper {
     std::memcpy(&to, from + std::ptrdiff_t{index} * lanes, sizeof to);
   }
 
-  Segment next_segment(int entry) {
+  void advance(int entry) {
     const int interval = ++intervals_[entry];
     // Hundreds of nuclides advance at once: too many streams for the hardware to foresee.
-    __builtin_prefetch(data_.points_of(nuclides_[entry]) + std::min(interval + 3, data_.points_per_nuclide));
-    const Segment segment = make_segment(data_, nuclides_[entry], interval, concentrations_[entry]);
-    limits_[entry] = segment.limit;
-    return segment;
+    __builtin_prefetch(data_.points_of(nuclides_[entry]) +
+                       std::min(interval + 3, data_.points_per_nuclide));
+    segments_[entry].set(data_, nuclides_[entry], interval, concentrations_[entry]);
+    limits_[entry] = segments_[entry].limit;
   }
 
-  /// Lists the nuclides whose segments end at or below `energy`.
+  /// Lists the nuclides whose segments end at or below `energy`, and blanks them for add_all().
   int find_crossings(double energy) {
     int found = 0;
     for (int first = 0; first < size_; first += 64) {
@@ -86,53 +86,59 @@ class Sweeper {
         bits |= limit <= energy ? weights : decltype(bits){};
       }
       for (int lane = 0; lane < lanes; ++lane) ends |= bits[lane];
-      for (; ends != 0; ends &= ends - 1) crossings_[found++] = first + __builtin_ctzll(ends);
+      for (; ends != 0; ends &= ends - 1) {
+        const int entry = first + __builtin_ctzll(ends);
+        crossings_[found++] = entry;
+        in_use_[entry] = &blank;
+      }
     }
     return found;
   }
 
-  /// Evaluates one nuclide piece by piece, and leaves its last segment in `last`. Its entry in the
-  /// table is blanked, so that add_all() adds nothing more.
-  void cross(int entry, const double* energy, Sums& sums, Segment& last) {
-    Sums own{};
-    evaluate_from(-1, segments_[entry], energy, own);
-    for (double from = limits_[entry]; from <= energy[group - 1]; from = last.limit) {
-      last = next_segment(entry);
-      evaluate_from(from, last, energy, own);
-    }
+  /// Adds one nuclide segment by segment, each for the lookups at or above its start.
+  void cross(int entry, const double* energy, Sums& sums) {
+    const Segment& segment = segments_[entry];
+    Sums own;
+    evaluate(segment, energy,
+             [&](int v, int c, const Vector&, const Vector& xs) { own.at[v][c] = xs; });
+    do {
+      const double start = segment.limit;
+      advance(entry);
+      evaluate(segment, energy, [&](int v, int c, const Vector& e, const Vector& xs) {
+        own.at[v][c] = e >= start ? xs : own.at[v][c];
+      });
+    } while (segment.limit <= energy[group - 1]);
     for (int v = 0; v < vectors; ++v) {
       for (int c = 0; c < channel_count; ++c) sums.at[v][c] += own.at[v][c];
     }
-    segments_[entry] = Segment{};
+    in_use_[entry] = &segment;
   }
 
-  /// Replaces the values of the lookups at or above the energy `from`.
-  static void evaluate_from(double from, const Segment& segment, const double* energy, Sums& values) {
-    for (int v = 0; v < vectors; ++v) {
-      Vector e;
-      load(energy, v, e);
-      const Vector offset = e - segment.limit;
-      for (int c = 0; c < channel_count; ++c) {
-        values.at[v][c] = e >= from ? segment.value[c] + segment.slope[c] * offset : values.at[v][c];
+  /// Calls `use(vector, channel, energies, cross sections)` for the whole group.
+  template <class Use>
+  static void evaluate(const Segment& segment, const double* energy, Use use) {
+#pragma GCC unroll 8
+    for (int c = 0; c < channel_count; ++c) {
+#pragma GCC unroll 8
+      for (int v = 0; v < vectors; ++v) {
+        Vector e;
+        load(energy, v, e);
+        use(v, c, e, segment.value[c] + segment.slope[c] * (e - segment.limit));
       }
     }
   }
 
   /// The hot loop.
-  void add_all(const double* energy, Sums& sums) const {
-    Sums own = sums;
-    for (int entry = 0; entry < size_; ++entry) {
-      const Segment& segment = segments_[entry];
-      Vector offsets[vectors];  // NOLINT(modernize-avoid-c-arrays)
-      for (int v = 0; v < vectors; ++v) {
-        load(energy, v, offsets[v]);
-        offsets[v] -= segment.limit;
-      }
-      for (int c = 0; c < channel_count; ++c) {
-        for (int v = 0; v < vectors; ++v) own.at[v][c] += segment.value[c] + segment.slope[c] * offsets[v];
-      }
+  Sums add_all(const double* energy) const {
+    Sums own;
+    for (int v = 0; v < vectors; ++v) {
+      for (int c = 0; c < channel_count; ++c) own.at[v][c] = Vector{};
     }
-    sums = own;
+    for (int entry = 0; entry < size_; ++entry) {
+      evaluate(*in_use_[entry], energy,
+               [&](int v, int c, const Vector&, const Vector& xs) { own.at[v][c] += xs; });
+    }
+    return own;
   }
 
   /// score_of() on vectors, for the first `real` lookups of the group.
@@ -164,7 +170,7 @@ class Sweeper {
   const int* nuclides_;
   const double* concentrations_;
   std::array<Segment, max_list> segments_;
-  std::array<Segment, max_list> pending_;
+  std::array<const Segment*, max_list> in_use_;
   std::array<double, max_list + lanes> limits_;  ///< of the segments, side by side
   std::array<int, max_list> intervals_;
   std::array<int, max_list> crossings_;
@@ -173,7 +179,8 @@ class Sweeper {
 using Vector2 = double __attribute__((vector_size(16)));
 
 [[gnu::flatten]] std::uint64_t sweep_baseline(const DataView& data, int material,
-                                              std::span<const double> energies, const Probe& probe) {
+                                              std::span<const double> energies,
+                                              const Probe& probe) {
   return Sweeper<Vector2, 2>(data, material, energies[0]).run(energies, probe);
 }
 
@@ -197,7 +204,8 @@ using Vector8 = double __attribute__((vector_size(64)));
 Sweep choose_sweep(Simd simd) {
   const auto allows = [&](Simd set) { return simd == set || simd == Simd::automatic; };
 #if defined(__x86_64__)
-  if (allows(Simd::avx512) && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) {
+  if (allows(Simd::avx512) && __builtin_cpu_supports("avx512dq") &&
+      __builtin_cpu_supports("avx512vl")) {
     return {"avx512", sweep_avx512};
   }
   if (allows(Simd::avx2) && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
@@ -206,7 +214,8 @@ Sweep choose_sweep(Simd simd) {
   }
 #endif
   if (allows(Simd::baseline)) return {"baseline", sweep_baseline};
-  throw miniapp::MissingResource(fmt::format("--simd: this processor has no {}", simd == Simd::avx2 ? "avx2" : "avx512"));
+  throw miniapp::MissingResource(
+      fmt::format("--simd: this processor has no {}", simd == Simd::avx2 ? "avx2" : "avx512"));
 }
 
 }  // namespace xsbench

@@ -12,12 +12,16 @@ namespace {
 
 constexpr int mean_bucket_size = 16384;
 
+/// A thousand buckets fill at once: too many streams for the hardware to foresee.
+constexpr int prefetch_distance = 8;
+
 /// One thread's means to sort a bucket, whose energies are spread evenly: a counting sort with two
 /// bins for each energy leaves an insertion sort almost nothing to do.
 class BucketSorter {
  public:
   /// The result is followed by sweep_padding copies of its last energy.
-  std::span<const double> sort(std::span<const double> energies, const Buckets& buckets, int bucket) {
+  std::span<const double> sort(std::span<const double> energies, const Buckets& buckets,
+                               int bucket) {
     const Buckets::Ruler ruler = buckets.ruler(bucket, 2 * static_cast<int>(energies.size()));
     bins_.resize(energies.size());
     starts_.assign(ruler.bins, 0);
@@ -50,7 +54,7 @@ class BucketSorter {
 }  // namespace
 
 OpenmpTuned::OpenmpTuned(const Method& method, const DataView& data)
-    : data_(data), sweep_(choose_sweep(method.simd)), energies_(method.batch) {
+    : data_(data), sweep_(choose_sweep(method.simd)), energies_(method.batch + prefetch_distance) {
 #pragma omp parallel for
   for (std::size_t i = 0; i < energies_.size(); ++i) energies_[i] = 0;  // takes the pages
 }
@@ -66,7 +70,10 @@ std::uint64_t OpenmpTuned::run(Batch batch, const Probe& probe) {
   };
   const std::vector<std::uint64_t> starts = counting_sort(
       batch.size, buckets.count(), for_each, [&](Sample sample) { return buckets.of(sample); },
-      [&](Sample sample, std::uint64_t at) { energies_[at] = sample.energy; });
+      [&](Sample sample, std::uint64_t at) {
+        energies_[at] = sample.energy;
+        __builtin_prefetch(&energies_[at] + prefetch_distance, 1);
+      });
   SONDE_END("sampling_kernel");
 
   std::vector<std::uint64_t> scores(buckets.count());
@@ -75,7 +82,8 @@ std::uint64_t OpenmpTuned::run(Batch batch, const Probe& probe) {
     BucketSorter sorter;
 #pragma omp for schedule(dynamic)
     for (int bucket = 0; bucket < buckets.count(); ++bucket) {
-      const auto energies = energies_.span().subspan(starts[bucket], starts[bucket + 1] - starts[bucket]);
+      const auto energies =
+          energies_.span().subspan(starts[bucket], starts[bucket + 1] - starts[bucket]);
       if (energies.empty()) continue;
       SONDE_BEGIN("sort");
       const std::span<const double> sorted = sorter.sort(energies, buckets, bucket);

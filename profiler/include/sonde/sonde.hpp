@@ -23,8 +23,9 @@ class Region {
 
  protected:
   Region(const char* name, bool is_loop)
-      : scope_(sonde_detail_on() ? sonde_detail_begin_scope(name, sonde_detail_length(name), is_loop)
-                                 : nullptr) {}
+      : scope_(sonde_detail_on()
+                   ? sonde_detail_begin_scope(name, sonde_detail_length(name), is_loop)
+                   : nullptr) {}
 
  private:
   void* scope_;

@@ -48,7 +48,8 @@ void decode(const CUpti_Activity& any, GpuKind kind, Record& record) {
   if constexpr (requires { raw.name; }) record.activity.kernel = raw.name ? raw.name : "(unnamed)";
   if constexpr (requires { raw.bytes; }) record.bytes = raw.bytes;
   if constexpr (requires { raw.runtimeCorrelationId; }) record.other_id = raw.runtimeCorrelationId;
-  if constexpr (requires { raw.copyCount; }) record.count = std::max<std::uint64_t>(raw.copyCount, 1);
+  if constexpr (requires { raw.copyCount; })
+    record.count = std::max<std::uint64_t>(raw.copyCount, 1);
   if constexpr (requires { raw.copyKind; }) {
     record.activity.direction = direction_of(raw.copyKind);
     record.activity.pageable = raw.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||

@@ -11,8 +11,8 @@ ApiCall describe_call(std::string_view cupti_name) {
 
   ApiCall call;
   const bool moves_memory = verb.starts_with("Memcpy") || verb.starts_with("Memset");
-  call.launches_work =
-      moves_memory || verb == "GraphLaunch" || (verb.starts_with("Launch") && verb != "LaunchHostFunc");
+  call.launches_work = moves_memory || verb == "GraphLaunch" ||
+                       (verb.starts_with("Launch") && verb != "LaunchHostFunc");
   call.has_many_records = verb == "GraphLaunch" || verb.find("Batch") != verb.npos ||
                           verb.find("Peer") != verb.npos || verb.ends_with("MultiDevice");
   call.destroys_context = verb == "DeviceReset" || verb == "ThreadExit" || verb == "CtxDestroy" ||

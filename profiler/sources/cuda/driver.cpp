@@ -1,8 +1,11 @@
 #include "sources/cuda/driver.hpp"
 
 #include <dlfcn.h>
+#include <glob.h>
 
+#include <cstdlib>
 #include <future>
+#include <string_view>
 #include <thread>
 
 namespace sonde::cuda {
@@ -24,10 +27,19 @@ CUresult call(const char* name, Arguments... arguments) {
 
 bool driver_is_installed() { return library() != nullptr; }
 
-bool driver_found_no_device() {
-  int count = 0;
-  const CUresult result = call("cuDeviceGetCount", &count);
-  return result == CUDA_ERROR_NO_DEVICE || (result == CUDA_SUCCESS && count == 0);
+bool devices_are_hidden() {
+  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  if (visible == nullptr) return false;
+  const std::string_view first(visible);  // the list ends at the first entry that is not valid
+  return first.find_first_of("0123456789") != 0 && !first.starts_with("GPU-") &&
+         !first.starts_with("MIG-");
+}
+
+bool device_files_are_missing() {
+  glob_t found{};
+  const int result = ::glob("/dev/{nvidia[0-9]*,dxg,nvgpu}", GLOB_BRACE, nullptr, &found);
+  ::globfree(&found);
+  return result == GLOB_NOMATCH;
 }
 
 void wait_for(std::vector<CUcontext> contexts, std::chrono::seconds limit) {

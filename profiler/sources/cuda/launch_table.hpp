@@ -18,7 +18,7 @@ using Audience = std::uint16_t;
 
 struct Launch {
   core::PathId path = core::root_path;
-  Audience audience = 0;         ///< who was listening at the time of the call
+  Audience audience = 0;          ///< who was listening at the time of the call
   bool has_many_records = false;  ///< as a graph has
 };
 

@@ -27,7 +27,7 @@ std::string explain(CUptiResult result) {
   if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
     return "another tool (such as ncu, nsys or compute-sanitizer) is using CUPTI";
   }
-  if (result == CUPTI_ERROR_INVALID_DEVICE || driver_found_no_device()) return no_device;
+  if (devices_are_hidden() || device_files_are_missing()) return no_device;
   const char* name = "an unknown error";
   cuptiGetResultString(result, &name);
   return std::string("CUPTI did not start (") + name + ")";
@@ -57,7 +57,7 @@ class Source {
     flush_activity_records();
   }
 
-  [[nodiscard]] bool lacks_device() const { return !has_seen_context_ && driver_found_no_device(); }
+  [[nodiscard]] bool has_seen_context() const { return has_seen_context_; }
 
  private:
   CUptiResult subscribe() {
@@ -97,7 +97,8 @@ class Source {
       return;
     }
     const auto& info = *static_cast<const CUpti_CallbackData*>(data);
-    const auto& table = domain == CUPTI_CB_DOMAIN_RUNTIME_API ? source.runtime_calls_ : source.driver_calls_;
+    const auto& table =
+        domain == CUPTI_CB_DOMAIN_RUNTIME_API ? source.runtime_calls_ : source.driver_calls_;
     if (info.callbackSite == CUPTI_API_ENTER) {
       source.enter(table[id], info);
     } else {
@@ -182,7 +183,7 @@ class Listener final : public core::GpuListener {
   ~Listener() override { source_.attribution().leave(id_); }
 
   [[nodiscard]] std::string problem() const override {
-    return source_.lacks_device() ? no_device : "";
+    return !source_.has_seen_context() && devices_are_hidden() ? no_device : "";
   }
   void track_busy_time() override { source_.attribution().track_busy_time(id_); }
   void listen(bool on) override { source_.attribution().listen(id_, on); }
@@ -190,7 +191,9 @@ class Listener final : public core::GpuListener {
   core::GpuFindings collect() override {
     source_.drain();
     core::GpuFindings findings = source_.attribution().findings(id_);
-    findings.problem = problem();
+    if (!source_.has_seen_context() && (devices_are_hidden() || device_files_are_missing())) {
+      findings.problem = no_device;
+    }
     return findings;
   }
 

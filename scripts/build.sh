@@ -1,0 +1,109 @@
+#!/usr/bin/env bash
+# Usage: scripts/build.sh CONFIG [CMAKE_OPTION...]
+# Configures, builds and installs one configuration, doing only what is out of date.
+# setup-env.sh and scripts/test.sh both set up through this.
+set -euo pipefail
+
+root=$(dirname -- "$(dirname -- "$(readlink -f -- "$0")")")
+config=${1:-default}
+cmake_options=("${@:2}")
+build=$root/build/$config
+log=$build/setup.log
+# shellcheck source=scripts/packages.sh
+. "$root/scripts/packages.sh"
+
+has() { command -v "$1" >/dev/null; }
+
+fail() {
+  echo "sonde: $1" >&2
+  exit "${2:-1}"
+}
+
+fail_with_log() {
+  tail -n 30 "$log" >&2
+  fail "$1; the whole log is $log"
+}
+
+ensure_tools() {
+  local missing=()
+  has cmake || missing+=(cmake)
+  has ninja || has make || missing+=(ninja)
+  [ -n "${CXX-}" ] || has c++ || missing+=(compiler)
+  [ ${#missing[@]} = 0 ] || install_missing "${missing[@]}"
+}
+
+ensure_nvcc() {
+  local home
+  if [ -n "${CUDACXX-}" ] || has nvcc; then return; fi
+  for home in "${CUDA_HOME-}" "${CUDA_PATH-}" "${CUDAToolkit_ROOT-}" /usr/local/cuda; do
+    if [ -n "$home" ] && [ -x "$home/bin/nvcc" ]; then
+      export CUDACXX=$home/bin/nvcc
+      return
+    fi
+  done
+  fail "the $config configuration needs the CUDA toolkit 12 or 13, and there is no nvcc.
+Load its module, set CUDA_HOME, or install it with one of:
+  sudo apt-get install cuda-toolkit    (from NVIDIA's repository)
+  conda install -c conda-forge cuda-toolkit
+Without CUDA: . setup-env.sh"
+}
+
+run_cmake() {
+  local generator=()
+  if [ ! -f "$build/CMakeCache.txt" ] && [ -z "${CMAKE_GENERATOR-}" ] && has ninja; then
+    generator=(-G Ninja)
+  fi
+  rm -f "$build/missing.txt" "$build/summary.txt"
+  cmake -S "$root" --preset "$config" "${generator[@]}" "${cmake_options[@]}" >"$log" 2>&1
+}
+
+configure() {
+  local missing
+  run_cmake && return
+  if [ -s "$build/missing.txt" ]; then
+    mapfile -t missing <"$build/missing.txt"
+    install_missing "${missing[@]}"
+    run_cmake && return
+    [ ! -s "$build/missing.txt" ] || explain_missing "${missing[@]}"
+  fi
+  rm -f "$build/summary.txt"
+  fail_with_log "configuring failed"
+}
+
+# CMake cannot use a build folder that was configured at another path.
+forget_if_moved() {
+  local cache=$build/CMakeCache.txt
+  if [ -f "$cache" ] && ! grep -qxF "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$cache"; then
+    rm -rf "$cache" "$build/CMakeFiles" "$build/summary.txt"
+  fi
+}
+
+compile() {
+  local jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(env -u OMP_NUM_THREADS nproc)}
+  if [ -t 1 ]; then
+    cmake --build "$build" --parallel "$jobs" || fail "the build failed"
+  else
+    cmake --build "$build" --parallel "$jobs" >"$log" 2>&1 || fail_with_log "the build failed"
+  fi
+}
+
+case $config in
+  default) ;;
+  cuda) ensure_nvcc ;;
+  *) fail "there is no configuration '$config'; there are: default, cuda" 2 ;;
+esac
+ensure_tools
+mkdir -p "$build"
+if has flock; then # several shells or job steps may set up at once
+  exec 9>"$build/.lock"
+  flock 9 || true
+fi
+forget_if_moved
+if [ ! -f "$build/summary.txt" ] || [ ${#cmake_options[@]} != 0 ]; then
+  echo "sonde: building the $config configuration in $build"
+  configure
+fi
+compile
+cmake --install "$build" >>"$log" 2>&1 || fail_with_log "installing failed"
+echo "Sonde ($config) is ready in $root/install/$config"
+cat "$build/summary.txt"
