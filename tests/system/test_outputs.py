@@ -142,6 +142,15 @@ class Outputs(Case):
             self.run_program("XSBench -P help").stdout, (ROOT / "docs/profiler.md").read_text()
         )
 
+    def test_the_manuals_example_builds_and_runs(self):
+        example = (ROOT / "docs/api.md").read_text().split("```cpp")[1].split("```")[0]
+        (self.dir / "app.cpp").write_text(example)
+        library = BIN.parent / "lib"
+        flags = [f"-I{ROOT}/profiler/include", f"-L{library}", f"-Wl,-rpath,{library}", "-lsonde"]
+        self.run_program(["c++", "-std=c++11", "-Wall", "-Werror", "app.cpp", *flags, "-o", "app"])
+        report = self.run_program("./app", SONDE_CONFIG="runtime-report,region.count").stderr
+        self.assertRegex(report, r"\n    update( +[\d.]+){4} +100\n")
+
     def hatchet_frame(self, path):
         try:
             import hatchet

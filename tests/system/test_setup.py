@@ -45,7 +45,8 @@ class Setup(Case):
         done = self.shell(
             shell,
             """set -eu; before=$(set +o; pwd)
-            . 'a checkout/setup-env.sh' cuda; . 'a checkout/setup-env.sh'; . 'a checkout/setup-env.sh'
+            . 'a checkout/setup-env.sh' cuda
+            . 'a checkout/setup-env.sh'; . 'a checkout/setup-env.sh'
             miniapp; [ "$before" = "$(set +o; pwd)" ]; [ -z "${_sonde_script-}${root-}" ]
             . 'a checkout/setup-env.sh' gpu || echo "status $?"; echo "$PATH" """,
         )
@@ -67,7 +68,7 @@ class Setup(Case):
 
     def test_the_arguments_of_a_job_script_are_not_taken_for_a_configuration(self):
         (self.dir / "job.sh").write_text(
-            ". 'a checkout/setup-env.sh'; f() { . 'a checkout/setup-env.sh' cuda; }; f x; echo \"$*\""
+            ". 'a checkout/setup-env.sh'\nf() { . 'a checkout/setup-env.sh' cuda; }; f x; echo $*"
         )
         done = self.shell("bash", "bash job.sh input.dat")
         self.assertRegex(

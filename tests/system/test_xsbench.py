@@ -29,7 +29,8 @@ class Xsbench(Case):
     def test_lines_that_job_scripts_read(self):
         self.assertRegex(
             self.run_program(f"XSBench {TINY}").stdout,
-            r"\nRuntime:     \d+\.\d{3} seconds\nLookups:     1,000\nLookups/s:   \d{1,3}(,\d{3})*\n"
+            r"\nRuntime:     \d+\.\d{3} seconds\nLookups:     1,000\n"
+            r"Lookups/s:   \d{1,3}(,\d{3})*\n"
             r"Verification checksum: 3095 \(Valid\)\n$",
         )
 
