@@ -16,5 +16,6 @@ ruff format --quiet --check .
 echo "mypy"
 mypy --strict --no-error-summary scripts
 echo "clang-tidy" # not on .cu files: clang cannot parse the headers of recent CUDA versions
-files '*.c' '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build/cuda --quiet 2>&1 |
+files '*.c' '*.cpp' |
+  xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build/cuda --quiet --extra-arg=-Wno-unknown-warning-option 2>&1 |
   sed '/ warnings\? generated\.$/d'
