@@ -21,7 +21,7 @@ function(sonde_shared_library target)
 endfunction()
 
 add_library(sonde SHARED
-  core/clock.cpp core/lane.cpp core/process.cpp core/recording.cpp core/regions.cpp
+  core/clock.cpp core/guest.cpp core/lane.cpp core/process.cpp core/recording.cpp core/regions.cpp
   session/api.cpp session/destination.cpp session/environment.cpp session/manager.cpp)
 add_library(Sonde::sonde ALIAS sonde)
 sonde_shared_library(sonde)
@@ -34,7 +34,8 @@ install(DIRECTORY include/ DESTINATION include)
 
 if(SONDE_CUDA)
   add_library(sonde-cuda MODULE
-    sources/cuda/activity.cpp sources/cuda/driver.cpp sources/cuda/source.cpp)
+    sources/cuda/activity.cpp sources/cuda/contexts.cpp sources/cuda/driver.cpp
+    sources/cuda/source.cpp)
   sonde_shared_library(sonde-cuda)
   target_link_libraries(sonde-cuda PRIVATE sonde_cuda_attribution sonde_cupti)
   add_dependencies(sonde sonde-cuda)

@@ -7,6 +7,9 @@
 
 #include <array>
 #include <cerrno>
+#include <charconv>
+#include <cstdio>
+#include <optional>
 #include <random>
 #include <string>
 #include <system_error>
@@ -21,12 +24,19 @@ using std::chrono::system_clock;
   throw std::system_error(error, std::generic_category(), "cannot write '" + path.string() + "'");
 }
 
-/// An open file whose errors are reported under the name that the user gave.
+void write_all(int fd, std::string_view content, const fs::path& shown_as) {
+  while (!content.empty()) {
+    const ssize_t written = ::write(fd, content.data(), content.size());
+    if (written < 0 && errno != EINTR) fail(shown_as, errno);
+    if (written > 0) content.remove_prefix(static_cast<std::size_t>(written));
+  }
+}
+
 class File {
  public:
-  File(const fs::path& path, int flags, fs::path shown_as)
-      : shown_as_(std::move(shown_as)), fd_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {
-    if (fd_ < 0) fail(shown_as_, errno);
+  File(const fs::path& path, int flags, const fs::path& shown_as)
+      : fd_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {
+    if (fd_ < 0) fail(shown_as, errno);
   }
   File(const File&) = delete;
   File& operator=(const File&) = delete;
@@ -34,16 +44,7 @@ class File {
 
   [[nodiscard]] int fd() const { return fd_; }
 
-  void write(std::string_view content) const {
-    while (!content.empty()) {
-      const ssize_t written = ::write(fd_, content.data(), content.size());
-      if (written < 0 && errno != EINTR) fail(shown_as_, errno);
-      if (written > 0) content.remove_prefix(static_cast<std::size_t>(written));
-    }
-  }
-
  private:
-  fs::path shown_as_;
   int fd_;
 };
 
@@ -74,7 +75,7 @@ class Draft {
                                       std::to_string(std::random_device{}()))) {
     const File file(path_, O_WRONLY | O_CREAT | O_EXCL, target);
     try {
-      file.write(content);
+      write_all(file.fd(), content, target);
       if (::fsync(file.fd()) != 0 && errno != EINVAL) fail(target, errno);
     } catch (...) {
       ::unlink(path_.c_str());
@@ -98,12 +99,25 @@ class Draft {
   fs::path path_;
 };
 
-/// True for what cannot be replaced by renaming: devices, pipes, and names of open descriptors.
-bool is_stream(const fs::path& path) {
-  std::error_code ignored;
-  const std::string name = path.string();
-  return fs::is_other(path, ignored) || name == "/dev/stdout" || name == "/dev/stderr" ||
-         name.starts_with("/dev/fd/");
+/// The descriptor that a path such as /dev/stdout names.
+std::optional<int> descriptor_of(const fs::path& path) {
+  if (path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  if (path.parent_path() != "/dev/fd") return std::nullopt;
+  const std::string name = path.filename();
+  int number = -1;
+  std::from_chars(name.data(), name.data() + name.size(), number);
+  return number;
+}
+
+void write_to_stream(const fs::path& path, std::string_view content) {
+  if (const auto descriptor = descriptor_of(path)) {  // opening it anew would lose its position
+    std::fflush(stdout);
+    return write_all(*descriptor, content, path);
+  }
+  const File file(path, O_WRONLY | O_NONBLOCK, path);  // fails if a pipe has no reader
+  ::fcntl(file.fd(), F_SETFL, 0);
+  write_all(file.fd(), content, path);
 }
 
 /// The absolute name behind any symbolic links, with its directory in place.
@@ -125,6 +139,11 @@ bool written_since(const fs::path& path, system_clock::time_point since) {
 
 }  // namespace
 
+bool is_stream(const fs::path& path) {
+  std::error_code ignored;
+  return descriptor_of(path) || fs::is_other(path, ignored);
+}
+
 void check_writable(const fs::path& path) {
   if (::access(path.c_str(), W_OK) != 0 && errno != ENOENT) fail(path, errno);
   if (!is_stream(path)) const Draft trial(prepare(path), "");
@@ -137,7 +156,7 @@ void replace_file(const fs::path& path, std::string_view content) {
 fs::path write_beside_newer(const fs::path& path, std::string_view content,
                             system_clock::time_point since) {
   if (is_stream(path)) {
-    File(path, O_WRONLY | O_APPEND, path).write(content);
+    write_to_stream(path, content);
     return path;
   }
   const fs::path target = prepare(path);
@@ -153,13 +172,13 @@ fs::path write_beside_newer(const fs::path& path, std::string_view content,
 }
 
 void append_to_file(const fs::path& path, std::string_view content) {
-  if (is_stream(path)) return replace_file(path, content);
+  if (is_stream(path)) return write_to_stream(path, content);
   const fs::path target = prepare(path);
   const DirectoryLock lock(target.parent_path());
   const File file(target, O_WRONLY | O_CREAT | O_APPEND, path);
   const off_t size_before = ::lseek(file.fd(), 0, SEEK_END);
   try {
-    file.write(content);
+    write_all(file.fd(), content, path);
   } catch (...) {
     [[maybe_unused]] const int undone =
         size_before > 0 ? ::ftruncate(file.fd(), size_before) : ::unlink(target.c_str());

@@ -8,6 +8,9 @@
 
 namespace sonde::support {
 
+/// Whether `path` is a device, a pipe or the name of an open descriptor.
+bool is_stream(const std::filesystem::path& path);
+
 /// Fails now if `path` could not be written later. Leaves no file behind.
 void check_writable(const std::filesystem::path& path);
 

@@ -63,6 +63,11 @@ void CommandLine::add_choice(const std::string& names, std::vector<std::string> 
   app_->add_option_function<std::string>(names, choose, full_help)->type_name(shown);
 }
 
+void CommandLine::refuse(const std::string& name, const std::string& why) {
+  const auto fail = [=](const std::string&) { throw BadInput(name + ": " + why); };
+  app_->add_option_function<std::string>(name, fail)->group("");
+}
+
 void CommandLine::add_common_options() {
   app_->option_defaults()->group("Options of every miniapp");
   app_->add_option("-P,--profile", common_.profile, "Profile this run; '-P help' lists the reports")

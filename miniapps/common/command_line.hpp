@@ -44,6 +44,9 @@ class CommandLine {
                [&value](std::size_t index) { value = static_cast<Enum>(index); });
   }
 
+  /// An option of the original program that this one lacks.
+  void refuse(const std::string& name, const std::string& why);
+
   /// Nothing if --help or --version has been answered. Throws BadInput.
   std::optional<CommonOptions> parse(int argc, char** argv);
 

@@ -12,7 +12,9 @@ int guarded_main(const char* app, ExitStatus (*body)(int, char**), int argc, cha
     return status;
   };
   try {
-    return body(argc, argv);
+    const ExitStatus status = body(argc, argv);
+    const bool is_printed = std::fflush(stdout) == 0 && std::ferror(stdout) == 0;
+    return is_printed || status != done ? status : fail("cannot write to stdout", missing_resource);
   } catch (const BadInput& error) {
     return fail(error.what(), bad_input);
   } catch (const std::bad_alloc&) {

@@ -1,6 +1,8 @@
 #include "miniapps/common/memory.hpp"
 
 #include <fmt/core.h>
+#include <omp.h>
+#include <pthread.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -72,10 +74,21 @@ std::uint64_t left_on_node(const fs::path& root) {
   return least;
 }
 
+/// Resource limits count the stacks of the threads that are still to be started.
+std::uint64_t stack_bytes() {
+  pthread_attr_t defaults{};
+  std::size_t each = 0;
+  ::pthread_attr_init(&defaults);
+  ::pthread_attr_getstacksize(&defaults, &each);
+  ::pthread_attr_destroy(&defaults);
+  return each * (omp_get_max_threads() - 1);
+}
+
 std::uint64_t left_under(int resource, const fs::path& root, std::string_view usage) {
   rlimit limit{};
   if (::getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return unlimited;
-  return left(limit.rlim_cur, number_in(root / "proc/self/status", usage).value_or(0) * kib);
+  return left(limit.rlim_cur,
+              number_in(root / "proc/self/status", usage).value_or(0) * kib + stack_bytes());
 }
 
 }  // namespace

@@ -88,7 +88,7 @@ void require_memory_for(const Setup& setup, const miniapp::CommonOptions& option
       method.grid == Grid::unionized
           ? fmt::format("Try -G hash or -k 7, whose data is about {} bytes, or a smaller -s or -g.",
                         miniapp::with_commas(dataset_bytes(problem, lean)))
-          : "Try a smaller -s, -g, -h or --batch.";
+          : "Try a smaller -s, -g, -h, -t or --batch.";
   miniapp::require_memory(need, device, hint);
 }
 

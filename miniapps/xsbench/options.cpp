@@ -97,6 +97,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
                  "Lookups or particles in memory at one time");
   line.add_choice("--simd", options.method.simd, {"auto", "avx512", "avx2", "baseline"},
                   "Instruction set of -k 7 on the CPU");
+  line.refuse("-b", "Sonde does not store the data set; it is generated in each run");
   const auto common = line.parse(argc, argv);
   if (!common) return std::nullopt;
   options.common = *common;

@@ -10,9 +10,7 @@ using model::Row;
 bool passes(const NameTest& test, const Row& row) { return test && test(row.name); }
 
 void merge(Row& into, const Row& row) {
-  into.wall_ns += row.wall_ns;
-  into.thread_ns += row.thread_ns;
-  into.threads = std::max(into.threads, row.threads);
+  for (const auto& [thread, ns] : row.ns_by_thread) into.ns_by_thread[thread] += ns;
   into.visits += row.visits;
   into.iterations += row.iterations;
   into.visit_ns.merge(row.visit_ns);

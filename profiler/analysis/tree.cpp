@@ -13,7 +13,7 @@ std::vector<PlacedRow> depth_first(const model::Profile& profile, Order order) {
     auto& siblings = children[parent];
     if (order == Order::by_time) {
       std::ranges::stable_sort(siblings, std::greater{},
-                               [&](std::size_t row) { return rows[row].wall_ns; });
+                               [&](std::size_t row) { return rows[row].wall_ns(); });
     }
     for (std::size_t i = siblings.size(); i-- > 0;) waiting.push_back({siblings[i], depth});
   };
@@ -29,8 +29,8 @@ std::vector<PlacedRow> depth_first(const model::Profile& profile, Order order) {
 std::vector<std::uint64_t> exclusive_ns(const model::Profile& profile) {
   std::vector<std::uint64_t> exclusive;
   for (const model::Row& row : profile.rows) {
-    if (!exclusive.empty()) exclusive[row.parent] -= std::min(exclusive[row.parent], row.wall_ns);
-    exclusive.push_back(row.wall_ns);
+    if (!exclusive.empty()) exclusive[row.parent] -= std::min(exclusive[row.parent], row.wall_ns());
+    exclusive.push_back(row.wall_ns());
   }
   return exclusive;
 }

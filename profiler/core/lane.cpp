@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "core/guest.hpp"
+
 namespace sonde::core {
 
 /// Outside OpenMP nothing tells where the main thread started the others. If it is itself in a
@@ -23,6 +25,7 @@ Node* Lane::find(const Step& step) {
   if (const auto known = by_step_.find(step); known != by_step_.end()) {
     node = known->second;
   } else {
+    const Locking locking;
     const bool is_guess = top_ == nullptr && parent_ == automatic_parent && !in_openmp_team();
     const PathId path =
         paths_.intern({is_guess ? outside_shared_work(step) : step.parent, step.kind, step.name});
@@ -42,15 +45,15 @@ Node* Lane::find(const Step& step) {
 }
 
 std::optional<std::string> Lane::recover(std::string_view name, Ticks now) {
-  if (const auto early = std::ranges::find(closed_early_, name); early != closed_early_.end()) {
+  const Node* named = top_;
+  while (named != nullptr && named->step.name != name) named = named->below;
+  const auto early = std::ranges::find(closed_early_, name);
+  if (named == nullptr && early != closed_early_.end()) {
     closed_early_.erase(early);
     return std::nullopt;
   }
   if (top_ == nullptr) return fmt::format("end of '{}' with no region open", name);
   std::string fault = fmt::format("end of '{}' while '{}' is open", name, top_->step.name);
-
-  const Node* named = top_;
-  while (named != nullptr && named->step.name != name) named = named->below;
   if (named != nullptr) {
     closed_early_.clear();
     for (; top_ != named; pop(now)) closed_early_.push_back(top_->step.name);

@@ -12,7 +12,7 @@
 #include "core/paths.hpp"
 
 /// Null unless the program has an OpenMP runtime.
-extern "C" __attribute__((weak, visibility("default"))) int omp_get_level() noexcept;
+extern "C" __attribute__((weak, visibility("default"))) int omp_get_active_level() noexcept;
 
 namespace sonde::core {
 
@@ -124,7 +124,9 @@ class Lane {
   std::vector<Usage> harvest(Ticks now, bool is_last);
 
  private:
-  static bool in_openmp_team() { return omp_get_level != nullptr && omp_get_level() > 0; }
+  static bool in_openmp_team() {
+    return omp_get_active_level != nullptr && omp_get_active_level() > 0;
+  }
 
   /// Inline, because a call of memcmp would be a good part of a region's cost.
   static bool same_name(std::string_view a, std::string_view b) {

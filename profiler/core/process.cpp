@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "core/warn.hpp"
+#include "core/guest.hpp"
 
 namespace sonde::core {
 namespace {
@@ -42,6 +42,7 @@ void Process::follow_regions() {
 }
 
 Lane& Process::claim_lane() {
+  const Locking locking;
   const std::scoped_lock lock(mutex_);
   if (::gettid() == ::getpid()) {
     this_lane = lanes_.front().get();
@@ -62,11 +63,13 @@ void Process::release_lane(void* lane) {
   ended->vacate();
   this_lane = nullptr;
   Process& process = get();
+  const Locking locking;
   const std::scoped_lock lock(process.mutex_);
   if (ended != process.lanes_.front().get()) process.vacant_lanes_.push_back(ended);
 }
 
 void Process::note_mismatch(const std::string& fault) {
+  const Locking locking;
   const std::scoped_lock lock(mutex_);
   if (mismatches_.count++ == 0) mismatches_.first = fault;
   if (!std::exchange(warned_of_mismatch_, true)) {

@@ -20,7 +20,7 @@ void attach(const GpuFindings& gpu, std::vector<Row>& rows, model::Profile& prof
 void keep_used(std::vector<Row>& by_path, const PathTable& paths, model::Profile& profile) {
   std::vector<bool> is_used(by_path.size());
   for (auto path = static_cast<PathId>(by_path.size() - 1); path != root_path; --path) {
-    if (by_path[path].threads > 0 || !by_path[path].gpu.empty()) is_used[path] = true;
+    if (!by_path[path].ns_by_thread.empty() || !by_path[path].gpu.empty()) is_used[path] = true;
     if (is_used[path]) is_used[paths.step(path).parent] = true;
   }
   std::vector<std::size_t> row_of(by_path.size(), 0);
@@ -64,20 +64,19 @@ model::Profile Recording::profile(const PathTable& paths, double ns_per_tick,
     return static_cast<std::uint64_t>(std::llround(static_cast<double>(ticks) * ns_per_tick));
   };
   std::vector<Row> by_path(paths.size());
-  by_path[root_path].wall_ns = ns(total_.elapsed);
-  for (const std::vector<Usage>& lane : total_.lanes) {
-    for (const Usage& usage : lane) {
+  by_path[root_path].ns_by_thread[0] = ns(total_.elapsed);
+  for (std::uint32_t lane = 0; lane < total_.lanes.size(); ++lane) {
+    for (const Usage& usage : total_.lanes[lane]) {
       if (usage.ticks == 0 && usage.visits == 0) continue;
       Row& row = by_path[usage.path];
-      row.wall_ns = std::max(row.wall_ns, ns(usage.ticks));
-      row.thread_ns += ns(usage.ticks);
-      row.threads += 1;
+      const std::uint64_t spent = row.ns_by_thread[lane] = ns(usage.ticks);
       row.visits += usage.visits;
       row.iterations += usage.iterations;
       row.left_open = row.left_open || usage.left_open;
-      if (!usage.visit_ticks.empty()) {
-        row.visit_ns.merge({ns(usage.visit_ticks.shortest), ns(usage.visit_ticks.longest)});
-      }
+      if (usage.visits == 0 || usage.visit_ticks.empty()) continue;
+      // A visit that spans a stop was longer than what was measured of it.
+      row.visit_ns.merge({std::min(ns(usage.visit_ticks.shortest), spent),
+                          std::min(ns(usage.visit_ticks.longest), spent)});
     }
   }
   model::Profile profile;

@@ -44,11 +44,13 @@ struct GpuTotals {
   std::uint64_t count = 0;
   std::uint64_t ns = 0;
   std::uint64_t bytes = 0;
+  std::uint64_t untimed = 0;  ///< of the count: those that add nothing to `ns`
 
   GpuTotals& operator+=(const GpuTotals& other) {
     count += other.count;
     ns += other.ns;
     bytes += other.bytes;
+    untimed += other.untimed;
     return *this;
   }
   bool operator==(const GpuTotals&) const = default;
@@ -65,15 +67,26 @@ struct Row {
   std::string name;
   RowKind kind = RowKind::region;
   std::size_t parent = 0;
-  std::uint64_t wall_ns = 0;    ///< the longest that one thread spent here
-  std::uint64_t thread_ns = 0;  ///< summed over threads
-  std::uint64_t threads = 0;
+  std::map<std::uint32_t, std::uint64_t> ns_by_thread;  ///< the main thread is 0
   std::uint64_t visits = 0;
   std::uint64_t iterations = 0;
   VisitRange visit_ns;
   bool left_open = false;                    ///< closed by the end of its thread or of the process
   GpuWork gpu;                               ///< launched by this row itself
   std::optional<std::uint64_t> gpu_busy_ns;  ///< union of the GPU work at or below; if known
+
+  /// The longest that one thread spent here.
+  [[nodiscard]] std::uint64_t wall_ns() const {
+    std::uint64_t longest = 0;
+    for (const auto& [thread, ns] : ns_by_thread) longest = std::max(longest, ns);
+    return longest;
+  }
+
+  [[nodiscard]] std::uint64_t thread_ns() const {
+    std::uint64_t sum = 0;
+    for (const auto& [thread, ns] : ns_by_thread) sum += ns;
+    return sum;
+  }
 
   bool operator==(const Row&) const = default;
 };

@@ -8,20 +8,26 @@ using model::Row;
 
 constexpr Cell unavailable{std::nullopt, true};
 
-Cell gpu_seconds(const model::GpuWork& work) {
-  return work.empty() ? Cell{} : Cell{seconds(analysis::total(work).ns)};
-}
-
 model::GpuTotals copies(const model::GpuWork& work, Direction direction) {
   return analysis::total(
       work, [&](const model::GpuActivity& activity) { return activity.direction == direction; });
 }
 
-}  // namespace
-
 Cell percent(std::uint64_t part, std::uint64_t whole) {
   if (whole == 0) return {};
   return {100 * static_cast<double>(part) / static_cast<double>(whole)};
+}
+
+}  // namespace
+
+Cell gpu_seconds(const model::GpuTotals& totals) {
+  if (totals.count == 0) return {};
+  return totals.untimed == totals.count ? unavailable : Cell{seconds(totals.ns)};
+}
+
+Cell gpu_percent(const model::GpuTotals& totals, std::uint64_t host_ns) {
+  const Cell time = gpu_seconds(totals);
+  return time.value ? percent(totals.ns, host_ns) : time;
 }
 
 Columns::Columns(const model::Profile& profile)
@@ -35,31 +41,32 @@ Column Columns::exclusive_time(std::string title) const {
 }
 
 Column Columns::inclusive_time(std::string title) const {
-  return {std::move(title), 6, [this](auto row) { return Cell{seconds(rows_[row].wall_ns)}; }};
+  return {std::move(title), 6, [this](auto row) { return Cell{seconds(rows_[row].wall_ns())}; }};
 }
 
 Column Columns::exclusive_share(std::string title) const {
   return {std::move(title), 2,
-          [this](auto row) { return percent(exclusive_ns_[row], rows_[0].wall_ns); }};
+          [this](auto row) { return percent(exclusive_ns_[row], rows_[0].wall_ns()); }};
 }
 
 Column Columns::inclusive_share(std::string title) const {
   return {std::move(title), 2,
-          [this](auto row) { return percent(rows_[row].wall_ns, rows_[0].wall_ns); }};
+          [this](auto row) { return percent(rows_[row].wall_ns(), rows_[0].wall_ns()); }};
 }
 
 Column Columns::exclusive_gpu_time(std::string title) const {
-  return gpu_column(std::move(title), 6, [this](auto row) { return gpu_seconds(rows_[row].gpu); });
+  return gpu_column(std::move(title), 6,
+                    [this](auto row) { return gpu_seconds(analysis::total(rows_[row].gpu)); });
 }
 
 Column Columns::inclusive_gpu_time(std::string title) const {
-  return gpu_column(std::move(title), 6, [this](auto row) { return gpu_seconds(gpu_below_[row]); });
+  return gpu_column(std::move(title), 6,
+                    [this](auto row) { return gpu_seconds(analysis::total(gpu_below_[row])); });
 }
 
 Column Columns::gpu_over_host(std::string title) const {
   return gpu_column(std::move(title), 2, [this](auto row) {
-    if (gpu_below_[row].empty()) return Cell{};
-    return percent(analysis::total(gpu_below_[row]).ns, rows_[row].wall_ns);
+    return gpu_percent(analysis::total(gpu_below_[row]), rows_[row].wall_ns());
   });
 }
 
@@ -95,7 +102,7 @@ void Columns::append_visit_stats(std::vector<Column>& columns) const {
   columns.push_back({"Nsec/visit (avg)", 0, [this](std::size_t index) {
                        const Row& row = rows_[index];
                        if (row.visits == 0) return Cell{};
-                       return Cell{static_cast<double>(row.thread_ns) /
+                       return Cell{static_cast<double>(row.thread_ns()) /
                                    static_cast<double>(row.visits)};
                      }});
   columns.push_back({"Nsec/visit (max)", 0, bound(&model::VisitRange::longest)});
@@ -123,10 +130,12 @@ void Columns::append_gpu(const Layout& layout, std::vector<Column>& columns) con
 
 void Columns::append_optional(const Layout& layout, std::vector<Column>& columns) const {
   append_gpu(layout, columns);
-  if (std::ranges::any_of(rows_, [](const Row& row) { return row.threads > 1; })) {
-    columns.push_back(count("Threads", &Row::threads));
+  if (std::ranges::any_of(rows_, [](const Row& row) { return row.ns_by_thread.size() > 1; })) {
+    columns.push_back({"Threads", 0, [this](auto row) {
+                         return Cell{static_cast<double>(rows_[row].ns_by_thread.size())};
+                       }});
     columns.push_back(
-        {"Thread Time", 6, [this](auto row) { return Cell{seconds(rows_[row].thread_ns)}; }});
+        {"Thread Time", 6, [this](auto row) { return Cell{seconds(rows_[row].thread_ns())}; }});
   }
   if (layout.calls) {
     columns.push_back(count("Calls", &Row::visits));

@@ -26,8 +26,8 @@ struct Column {
 
 inline double seconds(std::uint64_t ns) { return static_cast<double>(ns) / 1e9; }
 
-/// 100 × part / whole; nothing if the whole is zero.
-Cell percent(std::uint64_t part, std::uint64_t whole);
+Cell gpu_seconds(const model::GpuTotals& totals);
+Cell gpu_percent(const model::GpuTotals& totals, std::uint64_t host_ns);
 
 /// The columns of one profile. They refer to this object and to the profile.
 class Columns {

@@ -34,10 +34,11 @@ class SplitTable {
   /// Adds a kernel under a row, after all rows. It takes no host time.
   void add_kernel(std::size_t row, const std::string& name, const model::GpuTotals& totals) {
     Json& values = add_node(name, row);
+    const std::optional<double> time = gpu_seconds(totals).value;
     for (std::size_t column = 0; column < columns_.size(); ++column) {
       const std::string& title = columns_[column].title;
       if (title == "time" || title == "time (inc)") values[column + 1] = 0.0;
-      if (title == "time (gpu)") values[column + 1] = seconds(totals.ns);
+      if (title == "time (gpu)" && time) values[column + 1] = *time;
       if (title == "Calls" || title == "Visits") values[column + 1] = totals.count;
     }
   }
@@ -103,7 +104,7 @@ std::string cuda_activity_profile(const Profile& profile, const Layout& layout) 
                                         profile.rows[row].gpu, [](const auto& work) {
                                           return work.kind != model::GpuKind::kernel;
                                         });
-                                    return totals.count == 0 ? Cell{} : Cell{seconds(totals.ns)};
+                                    return gpu_seconds(totals);
                                   }};
   SplitTable table = table_of_rows(profile, layout, all, {copies_and_memsets});
   for (std::size_t row = 0; row < profile.rows.size(); ++row) {

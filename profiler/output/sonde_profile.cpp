@@ -42,9 +42,9 @@ Json write_row(const Row& row) {
   Json json{{"name", escape_invalid_utf8(row.name)},
             {"kind", name_of(row_kinds, row.kind)},
             {"parent", row.parent},
-            {"wall_ns", row.wall_ns},
-            {"thread_ns", row.thread_ns},
-            {"threads", row.threads},
+            {"wall_ns", row.wall_ns()},
+            {"thread_ns", row.thread_ns()},
+            {"ns_by_thread", row.ns_by_thread},
             {"visits", row.visits}};
   if (row.iterations > 0) json["iterations"] = row.iterations;
   if (!row.visit_ns.empty()) json["visit_ns"] = {row.visit_ns.shortest, row.visit_ns.longest};
@@ -57,7 +57,8 @@ Json write_row(const Row& row) {
                            {"pageable", activity.pageable},
                            {"count", totals.count},
                            {"ns", totals.ns},
-                           {"bytes", totals.bytes}});
+                           {"bytes", totals.bytes},
+                           {"untimed", totals.untimed}});
   }
   return json;
 }
@@ -67,9 +68,7 @@ Row read_row(const Json& json) {
   row.name = bytes_of(json.at("name"));
   row.kind = value_of<model::RowKind>(row_kinds, json.at("kind"));
   row.parent = json.at("parent");
-  row.wall_ns = json.at("wall_ns");
-  row.thread_ns = json.at("thread_ns");
-  row.threads = json.at("threads");
+  json.at("ns_by_thread").get_to(row.ns_by_thread);
   row.visits = json.at("visits");
   row.iterations = json.value("iterations", std::uint64_t{0});
   if (json.contains("visit_ns")) row.visit_ns = {json["visit_ns"].at(0), json["visit_ns"].at(1)};
@@ -79,7 +78,7 @@ Row read_row(const Json& json) {
     const model::GpuActivity activity{
         value_of<model::GpuKind>(gpu_kinds, work.at("kind")), bytes_of(work.at("kernel")),
         value_of<model::Direction>(directions, work.at("direction")), work.at("pageable")};
-    row.gpu[activity] += {work.at("count"), work.at("ns"), work.at("bytes")};
+    row.gpu[activity] += {work.at("count"), work.at("ns"), work.at("bytes"), work.at("untimed")};
   }
   return row;
 }

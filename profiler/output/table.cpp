@@ -8,7 +8,7 @@ namespace sonde::output {
 namespace {
 
 /// However deep a row is, this much of its name shows.
-constexpr std::size_t min_text_width = 12;
+constexpr std::size_t min_text_width = 24;
 
 void fit(Line& line, const std::vector<Heading>& headings, std::size_t max_text_width) {
   line.cells.resize(headings.size());

@@ -32,7 +32,11 @@ std::vector<Heading> headings_of(const std::vector<Column>& columns) {
 
 Line line_of(const Profile& profile, PlacedRow placed, const std::vector<Column>& columns) {
   const model::Row& row = profile.rows[placed.row];
-  Line line{2 * placed.depth, {support::printable(row.name) + (row.left_open ? " (open)" : "")}};
+  // Past this depth a number stands for the indent, which would make the text grow as its square.
+  constexpr std::size_t deepest_indent = 40;
+  const std::string depth = placed.depth > deepest_indent ? fmt::format("[{}] ", placed.depth) : "";
+  Line line{2 * std::min(placed.depth, deepest_indent),
+            {depth + support::printable(row.name) + (row.left_open ? " (open)" : "")}};
   for (const Column& column : columns) {
     line.cells.push_back(show(column.cell(placed.row), column.decimals));
   }
@@ -96,9 +100,8 @@ class KernelLines {
 
  private:
   static void set_gpu_cells(Line& line, std::uint64_t host_ns, const model::GpuTotals& totals) {
-    const bool any = totals.count > 0;
-    line.cells[kernel_cell + 2] = any ? show({seconds(totals.ns)}, 6) : "";
-    line.cells[kernel_cell + 3] = any ? show(percent(totals.ns, host_ns), 2) : "";
+    line.cells[kernel_cell + 2] = show(gpu_seconds(totals), 6);
+    line.cells[kernel_cell + 3] = show(gpu_percent(totals, host_ns), 2);
   }
 
   std::vector<std::size_t> count_cells_;
@@ -133,7 +136,7 @@ std::string cuda_activity_report(const Profile& profile, const Layout& layout) {
     Line line = line_of(profile, placed, columns);
     if (layout.kernels) {
       kernel_lines.append(std::move(line), all.gpu_below(placed.row),
-                          profile.rows[placed.row].wall_ns, lines);
+                          profile.rows[placed.row].wall_ns(), lines);
     } else {
       lines.push_back(std::move(line));
     }

@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <list>
 
+#include "core/guest.hpp"
 #include "core/process.hpp"
-#include "core/warn.hpp"
 #include "session/environment.hpp"
 #include "session/manager.hpp"
 
@@ -19,6 +19,7 @@ using sonde::core::warn;
 struct Managers {
   std::mutex mutex;
   std::list<sonde_manager> alive;
+  std::atomic<bool> is_exiting = false;
 };
 
 Managers& managers() {
@@ -29,8 +30,9 @@ Managers& managers() {
 /// Runs one call of the API: alone, not in a forked child, and without letting anything escape.
 template <class Call>
 void serialised(Call call) noexcept {
-  if (Process::is_forked_child()) return;
-  const int host_errno = errno;
+  if (Process::is_forked_child() || sonde::core::Locking::is_under_way()) return;
+  const sonde::core::GuestScope guest;
+  const sonde::core::Locking locking;
   try {
     Process::get();
     const std::scoped_lock lock(managers().mutex);
@@ -38,7 +40,6 @@ void serialised(Call call) noexcept {
   } catch (const std::exception& error) {
     std::fprintf(stderr, "sonde: internal error: %s\n", error.what());
   }
-  errno = host_errno;
 }
 
 template <class Call>
@@ -73,6 +74,11 @@ void configure_from_environment() {
 
 /// Runs after the program's own exit handlers and static destructors.
 [[gnu::destructor]] void at_exit() {
+  if (sonde::core::Locking::is_under_way()) {
+    if (sonde_detail_on() != 0)
+      warn("no report: exit() was called by a signal handler that interrupted the profiler");
+    return;
+  }
   serialised([] {
     for (sonde_manager& manager : managers().alive) manager.finish(true);
   });
@@ -88,7 +94,7 @@ sonde_manager* sonde_manager_create(void) {
 
 void sonde_manager_destroy(sonde_manager* manager) {
   on(manager, [&] {
-    manager->finish(false);
+    manager->finish(managers().is_exiting);
     managers().alive.remove_if([&](const sonde_manager& other) { return &other == manager; });
   });
 }
@@ -120,7 +126,11 @@ int sonde_manager_wants_gpu(const sonde_manager* manager) {
 }
 
 void sonde_manager_start(sonde_manager* manager) {
-  on(manager, [&] { manager->start(); });
+  on(manager, [&] {
+    // Registered after a static ConfigManager was made, this runs before that is destroyed.
+    [[maybe_unused]] static const int once = std::atexit([] { managers().is_exiting = true; });
+    manager->start();
+  });
 }
 
 void sonde_manager_stop(sonde_manager* manager) {

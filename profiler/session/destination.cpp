@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <csignal>
 #include <cstdio>
 
-#include "core/warn.hpp"
+#include "core/guest.hpp"
 #include "session/environment.hpp"
 #include "support/whole_file.hpp"
 
@@ -13,30 +12,6 @@ namespace sonde::session {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// A closed pipe or a file size limit must not kill the host: within this scope they are errors.
-class WriteSignalsHeld {
- public:
-  WriteSignalsHeld() {
-    ::sigemptyset(&held_);
-    ::pthread_sigmask(SIG_BLOCK, nullptr, &before_);
-    for (const int signal : {SIGPIPE, SIGXFSZ}) {
-      if (::sigismember(&before_, signal) == 0) ::sigaddset(&held_, signal);
-    }
-    ::pthread_sigmask(SIG_BLOCK, &held_, nullptr);
-  }
-  WriteSignalsHeld(const WriteSignalsHeld&) = delete;
-  WriteSignalsHeld& operator=(const WriteSignalsHeld&) = delete;
-  ~WriteSignalsHeld() {
-    const timespec no_wait{};
-    while (::sigtimedwait(&held_, nullptr, &no_wait) > 0) continue;
-    ::pthread_sigmask(SIG_SETMASK, &before_, nullptr);
-  }
-
- private:
-  sigset_t held_{};
-  sigset_t before_{};
-};
 
 bool print(std::FILE* stream, const std::string& content) {
   return std::fwrite(content.data(), 1, content.size(), stream) == content.size() &&
@@ -71,15 +46,12 @@ Destination::Destination(const config::Report& report)
 
 fs::path Destination::path_of(const std::string& name) const {
   fs::path path = directory_ / name;
-  std::error_code ignored;
-  const bool is_device =
-      name.starts_with("/dev/std") || name.starts_with("/dev/fd/") || fs::is_other(path, ignored);
-  if (path.has_filename() && path.extension() != extension_ && !is_device) path += extension_;
+  if (path.has_filename() && path.extension() != extension_ && !support::is_stream(path))
+    path += extension_;
   return path;
 }
 
 void Destination::write(const std::string& content, const model::Metadata& metadata) const {
-  const WriteSignalsHeld held;
   try {
     if (pattern_ == "stderr") {
       print(stderr, content);

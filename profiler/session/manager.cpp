@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "config/grammar.hpp"
+#include "core/guest.hpp"
 #include "core/process.hpp"
-#include "core/warn.hpp"
 #include "session/environment.hpp"
 
 namespace sonde::session {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <csignal>
 #include <latch>
 #include <thread>
 
@@ -54,6 +55,40 @@ void crossed_ends() {
   SONDE_END("A");
   SONDE_END("B");
   visit("after");
+}
+
+void missing_ends() {
+  SONDE_BEGIN("A");
+  SONDE_BEGIN("B");
+  SONDE_END("A");
+  SONDE_BEGIN("B");
+  SONDE_BEGIN("C");
+  SONDE_END("B");
+  visit("after");
+}
+
+void exit_on_signal() {
+  std::signal(SIGALRM, [](int) { std::exit(5); });
+  sonde::set_metadata("i", 0);
+  ::ualarm(5000, 0);
+  for (int i = 0;; i ^= 1) sonde::set_metadata("i", i);
+}
+
+void cancelled() {
+  sonde::ConfigManager manager = manager_from_argument();
+  manager.start();
+  std::thread([&] {
+    ::pthread_cancel(::pthread_self());
+    SONDE_END("a warning is a write");
+    manager.flush();
+  }).join();
+}
+
+void static_manager() {
+  static sonde::ConfigManager manager = manager_from_argument();
+  manager.start();
+  SONDE_BEGIN("outer");
+  std::exit(3);
 }
 
 void stray_ends() {
@@ -222,6 +257,10 @@ int main(int argc, char** argv) {
                {"reused_buffer", reused_buffer},
                {"crossed_ends", crossed_ends},
                {"stray_ends", stray_ends},
+               {"missing_ends", missing_ends},
+               {"exit_on_signal", exit_on_signal},
+               {"cancelled", cancelled},
+               {"static_manager", static_manager},
                {"early_exit", early_exit},
                {"sleeping_threads", sleeping_threads},
                {"threads_in_turn", threads_in_turn},

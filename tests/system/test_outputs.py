@@ -103,12 +103,17 @@ class Outputs(Case):
         self.assertEqual(strict_json(done.stderr.splitlines()[1])["format"], "sonde-profile")
         self.assertEqual(self.files(), [])
 
+    def test_dev_stdout_shares_the_position_of_a_redirected_stdout(self):
+        config = "runtime-report,output=/dev/stdout"
+        self.run_program(["sh", "-c", "host_guest nested >out"], SONDE_CONFIG=config)
+        self.assertRegex((self.dir / "out").read_text(), "^result 42\nPath ")
+
     def test_a_closed_pipe_does_not_kill_the_host(self):
         reader, writer = os.pipe()
         os.close(reader)
         environment = {**os.environ, "SONDE_CONFIG": "runtime-report"}
         done = subprocess.run(
-            [BIN / "host_guest", "reused_buffer"], env=environment, stderr=writer, check=False
+            [BIN / "host_guest", "stray_ends"], env=environment, stderr=writer, check=False
         )
         os.close(writer)
         self.assertEqual(done.returncode, 0)

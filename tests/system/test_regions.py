@@ -50,6 +50,18 @@ class Regions(Case):
         self.assertIn("sonde: end of 'A' while 'B' is open", self.done.stderr)
         self.assertIn("Note: Mismatched region ends: 1.", self.done.stderr)
 
+    def test_one_recovery_does_not_spoil_the_next(self):
+        profile = self.measure("missing_ends")
+        self.assertEqual(list(profile.rows), ["A", "A/B", "B", "B/C", "after"])
+        self.assertEqual(profile.file["mismatched_ends"], 2)
+
+    def test_exit_from_a_signal_handler_does_not_hang(self):
+        for config in ("", "runtime-report") * 5:
+            self.run_program("host_guest exit_on_signal", 5, timeout=20, SONDE_CONFIG=config)
+
+    def test_a_pending_cancellation_waits_until_the_profiler_is_done(self):
+        self.assertIn("Path", self.run_program("host_guest cancelled runtime-report").stderr)
+
     def test_stray_ends_close_nothing(self):
         profile = self.measure("stray_ends")
         self.assertEqual(list(profile.rows), ["main", "main/after"])
@@ -58,6 +70,8 @@ class Regions(Case):
         self.assertIn("sonde: end of 'never' with no region open", self.done.stderr)
 
     def test_exit_inside_regions_keeps_its_status_and_reports_once(self):
+        self.run_program("host_guest static_manager sonde-profile", status=3)
+        self.assertTrue(self.profile().rows["outer"]["left_open"])
         done = self.run_program("host_guest early_exit runtime-report,sonde-profile", status=3)
         self.assertEqual(done.stderr.count("Path"), 1)
         self.assertIn("inner (open)", done.stderr)
@@ -68,14 +82,14 @@ class Regions(Case):
         profile = self.measure("sleeping_threads")
         self.assertEqual(profile.visits(), {"outer": 1, "outer/inner": 4})
         inner = profile.rows["outer/inner"]
-        self.assertEqual(inner["threads"], 4)
+        self.assertEqual(len(inner["ns_by_thread"]), 4)
         self.assertTrue(0.0999e9 <= inner["wall_ns"] <= profile.rows["outer"]["wall_ns"], inner)
         self.assertTrue(0.399e9 <= inner["thread_ns"] <= 4 * inner["wall_ns"], inner)
         self.assertIn("Thread Time", self.done.stderr)
 
     def test_threads_that_run_in_turn_add_up(self):
         row = self.measure("threads_in_turn").rows["outer/never closed"]
-        self.assertEqual((row["visits"], row["threads"], row["left_open"]), (20, 1, True))
+        self.assertEqual((row["visits"], len(row["ns_by_thread"]), row["left_open"]), (20, 1, True))
         self.assertGreaterEqual(row["wall_ns"], 39.9e6)
 
     def test_an_openmp_team_hangs_under_the_region_that_started_it(self):
@@ -110,6 +124,7 @@ class Regions(Case):
         self.assertEqual(second.visits(), {"main": 0, "main/both spans": 5, "main/between": 3})
         self.assertGreaterEqual(second.rows["main"]["wall_ns"], 0.199e9)
         self.assertLessEqual(first.rows["main"]["wall_ns"], first.root["wall_ns"])
+        self.assertNotIn("visit_ns", first.rows["main"])
         self.assertEqual(done.stderr, "")
 
     def test_deep_nesting(self):

@@ -102,6 +102,7 @@ class Xsbench(Case):
             "--repeat 0",
             "--backend fortran",
             "--bogus",
+            "-b write",
             "-P nonsense",
             "-p 1000000000000 -l 1000000000",
         ):
@@ -126,6 +127,13 @@ class Xsbench(Case):
             "XSBench --backend openmp", status=3, OMPI_COMM_WORLD_LOCAL_SIZE="100000"
         )
         self.assertRegex(done.stderr, message)
+
+    def test_the_stacks_of_threads_count_against_a_limit(self):
+        done = self.run_program(f"XSBench {TINY} -t 2000", status=3, limits="-v 2000000")
+        self.assertIn("not enough host memory", done.stderr)
+
+    def test_results_that_cannot_be_printed_are_a_failure(self):
+        self.run_program(["sh", "-c", f"XSBench {TINY} >/dev/full"], status=3)
 
     def test_an_unwritable_output_stops_the_run_before_it_starts(self):
         (self.dir / "file").write_text("")

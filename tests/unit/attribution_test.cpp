@@ -54,7 +54,7 @@ TEST_F(AttributionTest, CountsWhatItCannotUse) {
   attribution.completed(kernel(1, 50, 50));
   attribution.completed(kernel(99, 1, 2));
   attribution.dropped(5);
-  EXPECT_EQ(kernels_of(10), (GpuTotals{3, 0, 0}));
+  EXPECT_EQ(kernels_of(10), (GpuTotals{3, 0, 0, 2}));
   EXPECT_EQ(found().losses, (GpuLosses{5, 2, 1}));
 }
 

@@ -23,15 +23,15 @@ Row& add_row(Profile& profile, std::size_t parent, const std::string& name, std:
   row.name = name;
   row.kind = name.starts_with("cuda") ? RowKind::cuda_api : RowKind::region;
   row.parent = parent;
-  row.wall_ns = row.thread_ns = wall_ns;
-  row.threads = row.visits = 1;
+  row.ns_by_thread[0] = wall_ns;
+  row.visits = 1;
   return row;
 }
 
 Profile example() {
   Profile profile;
   profile.gpu_state = GpuState::measured;
-  profile.rows[0].wall_ns = 1000 * ms;
+  profile.rows[0].ns_by_thread[0] = 1000 * ms;
   add_row(profile, 0, "main", 800 * ms);
   add_row(profile, 1, "move", 100 * ms);
   add_row(profile, 2, "cudaMemcpy", 50 * ms).gpu[{GpuKind::memcpy, "", Direction::to_device}] = {
@@ -48,7 +48,7 @@ std::vector<std::string> outline(const Profile& profile) {
   std::vector<std::string> lines;
   for (const auto [row, depth] : depth_first(profile, sonde::analysis::Order::as_visited)) {
     lines.push_back(std::string(depth, '>') + profile.rows[row].name + " " +
-                    std::to_string(profile.rows[row].wall_ns / ms));
+                    std::to_string(profile.rows[row].wall_ns() / ms));
   }
   return lines;
 }
@@ -101,6 +101,24 @@ TEST(Report, WhatWasNotMeasuredIsNotZero) {
   EXPECT_THAT(cuda_activity_profile(profile, {}), HasSubstr("[[0,0.001,null]]"));
 }
 
+TEST(Report, WorkWithoutTimesIsNotZero) {
+  Profile profile;
+  profile.gpu_state = GpuState::measured;
+  add_row(profile, 0, "main", ms).gpu[{GpuKind::kernel, "k"}] = {1, 0, 0, 1};
+  EXPECT_THAT(cuda_activity_report(profile, {}), HasSubstr("0.001000      n/a   n/a"));
+  EXPECT_THAT(cuda_activity_report(profile, {.kernels = true}),
+              testing::ContainsRegex("k +n/a +n/a"));
+  EXPECT_THAT(cuda_activity_profile(profile, {}), HasSubstr("[1,0.0,null]"));
+}
+
+TEST(Report, GrowsInProportionToTheDepth) {
+  Profile profile;
+  for (std::size_t depth = 0; depth < 5000; ++depth) add_row(profile, depth, "r", ms);
+  const std::string text = runtime_report(profile, {});
+  EXPECT_LT(text.size(), 5001 * 150);
+  EXPECT_THAT(text, HasSubstr(" [4999] r "));
+}
+
 TEST(Report, ShowsLostRecords) {
   Profile profile = example();
   profile.gpu_losses = {1, 2, 3};
@@ -126,7 +144,7 @@ TEST(Report, ZeroDurationsGiveNoInfOrNan) {
 
 TEST(Report, WidthAndOrder) {
   const std::string text =
-      runtime_report(example(), {.order_by_time = true, .max_column_width = 16});
+      runtime_report(example(), {.order_by_time = true, .max_column_width = 12});
   EXPECT_THAT(text, HasSubstr("\n    cudaL~~ernel "));
   EXPECT_LT(text.find("solve"), text.find("move"));
 }
@@ -146,6 +164,13 @@ TEST(Filter, InclusionsKeepTheGpuWorkOfWhatTheyHide) {
               ElementsAre("solve 400", ">cudaLaunchKernel 10"));
   EXPECT_THAT(outline(filtered(example(), {{}, {}, {}, false})),
               ElementsAre("main 800", ">move 100", ">solve 400"));
+}
+
+TEST(Filter, RowsOfDifferentThreadsMergeSideBySide) {
+  Profile profile = example();
+  profile.rows[5].ns_by_thread = {{1, 10 * ms}};
+  const Row merged = filtered(profile, {to_name_test("cudaLaunchKernel"), {}, {}}).rows.at(1);
+  EXPECT_EQ(std::pair(merged.wall_ns(), merged.thread_ns()), std::pair(20 * ms, 30 * ms));
 }
 
 TEST(Filter, BusyTimesOfMergedRowsAreUnknown) {
@@ -169,7 +194,8 @@ TEST(SondeProfile, LosesNothing) {
   row.visit_ns = {5, 6};
   row.left_open = true;
   row.gpu_busy_ns = 0;
-  row.gpu[{GpuKind::memcpy, "", Direction::to_host, true}] = {1, 2, 3};
+  row.gpu[{GpuKind::memcpy, "", Direction::to_host, true}] = {4, 2, 3, 1};
+  row.ns_by_thread[7] = 8;
   EXPECT_EQ(read_sonde_profile(sonde_profile(profile, {})), profile);
 }
 

@@ -1,4 +1,5 @@
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 #include <csignal>
 #include <random>
@@ -80,6 +81,8 @@ TEST(WholeFile, NamesABadPath) {
   EXPECT_THAT([&] { check_writable(scratch / "file/out"); },
               FailsWith("file/out': Not a directory"));
   EXPECT_THAT([&] { check_writable(scratch.path()); }, FailsWith("Is a directory"));
+  ::mkfifo((scratch / "no reader").c_str(), 0600);
+  EXPECT_THAT([&] { replace_file(scratch / "no reader", "x"); }, FailsWith("no reader"));
   EXPECT_THAT([&] { replace_file("/dev/full", "x"); }, FailsWith("No space left"));
 }
 

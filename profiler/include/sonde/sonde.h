@@ -100,7 +100,7 @@ typedef enum sonde_status {
 
 SONDE_API sonde_manager* sonde_manager_create(void);
 
-/* Writes the reports first, if the manager has measured anything since its last flush. The same
+/* Writes the reports first, if the manager has been started since its last flush. The same
  * happens at exit to a manager that is never destroyed. */
 SONDE_API void sonde_manager_destroy(sonde_manager* manager);
 

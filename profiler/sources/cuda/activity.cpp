@@ -118,8 +118,8 @@ CUptiResult start_activity_records(Attribution& attribution) {
   return result;
 }
 
-void flush_activity_records() {
-  cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+void flush_activity_records(Flush what) {
+  cuptiActivityFlushAll(what == Flush::everything ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
   count_dropped();
 }
 

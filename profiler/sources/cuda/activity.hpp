@@ -10,7 +10,11 @@ namespace sonde::cuda {
 /// From now on kernels, copies and memsets reach `attribution`, on a thread of CUPTI's.
 CUptiResult start_activity_records(Attribution& attribution);
 
-/// Delivers every record now. Those of unfinished work have no times.
-void flush_activity_records();
+enum class Flush {
+  finished,    ///< buffers with a record of unfinished work stay behind
+  everything,  ///< records of unfinished work come without times
+};
+
+void flush_activity_records(Flush what);
 
 }  // namespace sonde::cuda

@@ -36,6 +36,11 @@ void Attribution::leave(Listener listener) {
   tallies_[listener].reset();
 }
 
+bool Attribution::has_listeners() {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(tallies_, [](const auto& tally) { return tally.has_value(); });
+}
+
 void Attribution::listen(Listener listener, bool on) {
   if (on) {
     listening_ |= bit_of(listener);
@@ -73,7 +78,8 @@ void Attribution::completed(const Record& record) {
 void Attribution::charge(Tally& tally, core::PathId path, const Record& record) const {
   const bool is_timed = record.start_ns != 0 && record.end_ns >= record.start_ns;
   const std::uint64_t ns = is_timed ? record.end_ns - record.start_ns : 0;
-  tally.work[path][record.activity] += {record.count, ns, record.bytes};
+  tally.work[path][record.activity] +=
+      {record.count, ns, record.bytes, is_timed ? 0 : record.count};
   if (!is_timed) tally.losses.invalid += 1;
   if (!is_timed || !tally.busy) return;
   for (;; path = parent_of_(path)) {

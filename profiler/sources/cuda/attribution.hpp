@@ -36,6 +36,7 @@ class Attribution {
   /// Nothing if there are max_listeners already.
   std::optional<Listener> join();
   void leave(Listener listener);
+  bool has_listeners();
   void listen(Listener listener, bool on);
   void track_busy_time(Listener listener);
 

@@ -4,9 +4,7 @@
 #include <glob.h>
 
 #include <cstdlib>
-#include <future>
 #include <string_view>
-#include <thread>
 
 namespace sonde::cuda {
 namespace {
@@ -42,20 +40,8 @@ bool device_files_are_missing() {
   return result == GLOB_NOMATCH;
 }
 
-void wait_for(std::vector<CUcontext> contexts, std::chrono::seconds limit) {
-  // On a thread of its own, which also leaves the caller's current context alone.
-  std::packaged_task<void()> task([contexts = std::move(contexts)] {
-    for (CUcontext context : contexts) {
-      if (call("cuCtxSetCurrent", context) == CUDA_SUCCESS) call("cuCtxSynchronize");
-    }
-  });
-  const std::future<void> done = task.get_future();
-  std::thread waiter(std::move(task));
-  if (done.wait_for(limit) == std::future_status::ready) {
-    waiter.join();
-  } else {
-    waiter.detach();
-  }
+void synchronise(CUcontext context) {
+  if (call("cuCtxSetCurrent", context) == CUDA_SUCCESS) call("cuCtxSynchronize");
 }
 
 }  // namespace sonde::cuda

@@ -4,9 +4,6 @@
 
 #include <cuda.h>
 
-#include <chrono>
-#include <vector>
-
 namespace sonde::cuda {
 
 bool driver_is_installed();
@@ -20,8 +17,7 @@ bool devices_are_hidden();
 /// There is no device file. They can appear as late as the first use of CUDA.
 bool device_files_are_missing();
 
-/// Waits until the contexts are idle, but no longer than `limit`: a kernel may never end, or may be
-/// waiting for the very thread that calls this.
-void wait_for(std::vector<CUcontext> contexts, std::chrono::seconds limit);
+/// Makes the context current on this thread, and waits until it is idle.
+void synchronise(CUcontext context);
 
 }  // namespace sonde::cuda

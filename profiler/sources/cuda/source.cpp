@@ -3,16 +3,14 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <set>
 
 #include "sources/cuda/activity.hpp"
 #include "sources/cuda/api_call.hpp"
-#include "sources/cuda/driver.hpp"
+#include "sources/cuda/contexts.hpp"
 
 namespace sonde::cuda {
 namespace {
 
-constexpr std::chrono::seconds longest_wait{30};
 constexpr const char* no_device = "no GPU was found (the CUDA driver sees no device)";
 
 /// One API call often makes others. Only the outermost has a row, and the rest are charged to it.
@@ -51,10 +49,9 @@ class Source {
 
   /// Waits for the GPU and takes in all its records.
   void drain() {
-    if (has_exited_ || !has_seen_context_) return;
-    // Waiting for a context would invalidate a graph that is being captured in it.
-    if (captures_ <= 0) wait_for(contexts(), longest_wait);
-    flush_activity_records();
+    if (!may_have_records()) return;
+    contexts_.wait_for(contexts_.all());
+    flush_activity_records(Flush::everything);
   }
 
   [[nodiscard]] bool has_seen_context() const { return has_seen_context_; }
@@ -92,9 +89,9 @@ class Source {
                                 const void* data) try {
     auto& source = *static_cast<Source*>(self);
     if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
-      source.note_context(static_cast<const CUpti_ResourceData*>(data)->context,
-                          id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED);
-      return;
+      CUcontext context = static_cast<const CUpti_ResourceData*>(data)->context;
+      return id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED ? source.note_context(context)
+                                                       : source.contexts_.remove(context);
     }
     const auto& info = *static_cast<const CUpti_CallbackData*>(data);
     const auto& table =
@@ -111,7 +108,8 @@ class Source {
   void enter(const ApiCall& call, const CUpti_CallbackData& info) {
     if (calls.depth++ == 0) {
       calls.row = host_.begin_call(call.name);
-      if (call.destroys_context) drain();
+      if (call.destroys_context) drain_before_destruction(call, info);
+      if (call.begins_capture) contexts_.capture_begins();
     }
     if (call.launches_work && calls.row && info.correlationId != calls.last_launch) {
       calls.last_launch = info.correlationId;
@@ -123,38 +121,42 @@ class Source {
     if (calls.depth == 0 || --calls.depth > 0) return;
     if (calls.row) host_.end_call(call.name);
     // A context that is older than the subscription shows only in its launches.
-    if (call.launches_work && info.context != last_context_.load(std::memory_order_relaxed)) {
-      note_context(info.context, true);
-    }
-    // Both APIs return 0 for success. An end finishes its capture even if that has failed.
-    if (call.begins_capture && *static_cast<const int*>(info.functionReturnValue) == 0) ++captures_;
-    if (call.ends_capture && captures_ > 0) --captures_;
+    if (call.launches_work) note_context(info.context);
+    if (!call.begins_capture && !call.ends_capture) return;
+    // The runtime's codes equal the driver's. An end finishes even a capture that has gone wrong.
+    const auto result = *static_cast<const CUresult*>(info.functionReturnValue);
+    const bool was_refused =
+        result == CUDA_ERROR_ILLEGAL_STATE || result == CUDA_ERROR_INVALID_VALUE;
+    if (call.begins_capture ? result != CUDA_SUCCESS : !was_refused) contexts_.capture_ended();
   }
 
-  void note_context(CUcontext context, bool exists) {
+  /// Other contexts are left to run.
+  void drain_before_destruction(const ApiCall& call, const CUpti_CallbackData& info) {
+    CUcontext doomed = call.name == "cuCtxDestroy"
+                           ? *static_cast<const CUcontext*>(info.functionParams)
+                           : info.context;
+    if (!may_have_records()) return;
+    contexts_.wait_for(doomed != nullptr ? std::vector{doomed} : contexts_.all());
+    flush_activity_records(Flush::finished);
+  }
+
+  [[nodiscard]] bool may_have_records() {
+    return !has_exited_ && has_seen_context_ && attribution_.has_listeners();
+  }
+
+  void note_context(CUcontext context) {
     if (context == nullptr) return;
     // Handlers run last in, first out. CUDA has registered its own by now, so this one runs before
     // the contexts go, whenever the reports are written.
-    if (!has_seen_context_.exchange(true)) std::atexit(at_exit);
-    const std::scoped_lock lock(contexts_mutex_);
-    if (exists) {
-      contexts_.insert(context);
-    } else {
-      contexts_.erase(context);
-    }
-    last_context_ = exists ? context : nullptr;
-  }
-
-  std::vector<CUcontext> contexts() {
-    const std::scoped_lock lock(contexts_mutex_);
-    return {contexts_.begin(), contexts_.end()};
+    if (!has_seen_context_ && !has_seen_context_.exchange(true)) std::atexit(at_exit);
+    contexts_.add(context);
   }
 
   static void at_exit() {
     try {
       if (::getpid() == instance->pid_) instance->drain();
     } catch (const std::exception&) {
-      flush_activity_records();  // no thread could be started to wait
+      flush_activity_records(Flush::everything);  // no thread could be started to wait
     }
     instance->has_exited_ = true;
   }
@@ -166,12 +168,9 @@ class Source {
   std::string problem_;
   std::vector<ApiCall> runtime_calls_;
   std::vector<ApiCall> driver_calls_;
-  std::mutex contexts_mutex_;
-  std::set<CUcontext> contexts_;
-  std::atomic<CUcontext> last_context_{nullptr};
+  Contexts contexts_;
   std::atomic<bool> has_seen_context_{false};
   std::atomic<bool> has_exited_{false};
-  std::atomic<int> captures_{0};
   pid_t pid_ = ::getpid();
 };
 

@@ -1,0 +1,40 @@
+// How the profiler keeps out of its host's way wherever it takes locks or writes.
+#pragma once
+
+#include <csignal>
+#include <string_view>
+
+namespace sonde::core {
+
+/// For a stay in the profiler's slow paths. It keeps errno, puts off thread cancellation, and turns
+/// the signals of a closed pipe or a file size limit into plain errors.
+class GuestScope {
+ public:
+  GuestScope();
+  GuestScope(const GuestScope&) = delete;
+  GuestScope& operator=(const GuestScope&) = delete;
+  ~GuestScope();
+
+ private:
+  int errno_before_;
+  int cancel_state_before_ = 0;
+  sigset_t mask_before_{};
+  sigset_t held_{};
+};
+
+/// Marks this thread as one that may hold a lock of the profiler's. A signal handler that calls
+/// exit() at such a moment must not make the profiler wait for itself.
+class Locking {
+ public:
+  Locking();
+  Locking(const Locking&) = delete;
+  Locking& operator=(const Locking&) = delete;
+  ~Locking();
+
+  static bool is_under_way();
+};
+
+/// Tells the user something in one line on stderr.
+void warn(std::string_view message);
+
+}  // namespace sonde::core
