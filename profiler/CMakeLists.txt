@@ -2,8 +2,8 @@
 sonde_internal_library(sonde_reports
   analysis/filter.cpp analysis/tree.cpp
   config/catalog.cpp config/configuration.cpp config/grammar.cpp config/values.cpp
-  output/columns.cpp output/json_split.cpp output/notes.cpp output/sonde_profile.cpp
-  output/table.cpp output/text_report.cpp)
+  output/columns.cpp output/json_split.cpp output/kernel_name.cpp output/notes.cpp
+  output/sonde_profile.cpp output/table.cpp output/text_report.cpp)
 target_include_directories(sonde_reports PUBLIC .)
 target_link_libraries(sonde_reports PUBLIC sonde_support PRIVATE nlohmann_json::nlohmann_json)
 

@@ -45,6 +45,12 @@ struct Batch {
   std::uint64_t size;
 };
 
+/// The part of `size` items that piece `piece` of `pieces` takes.
+inline Batch piece_of(std::uint64_t size, std::uint64_t piece, std::uint64_t pieces) {
+  const std::uint64_t first = size * piece / pieces;
+  return {first, size * (piece + 1) / pieces - first};
+}
+
 constexpr std::uint64_t checksum_of(std::uint64_t score) { return score % 999983; }
 
 /// The checksum that XSBench 20 gives for this problem, if it is on record.

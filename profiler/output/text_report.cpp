@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "output/columns.hpp"
+#include "output/kernel_name.hpp"
 #include "output/notes.hpp"
 #include "output/table.hpp"
 #include "support/text.hpp"
@@ -63,7 +64,7 @@ std::string finish(const Profile& profile, const Layout& layout,
 /// With show_kernels: the cells of a line are path, kernel, host time, GPU time, GPU %, the rest.
 class KernelLines {
  public:
-  explicit KernelLines(const std::vector<Heading>& headings) {
+  KernelLines(const std::vector<Heading>& headings, std::size_t width) : width_(width) {
     for (std::size_t cell = 0; cell < headings.size(); ++cell) {
       const std::string& title = headings[cell].title;
       if (title == "Calls" || title == "Visits") count_cells_.push_back(cell);
@@ -88,7 +89,8 @@ class KernelLines {
                   }));
     lines.push_back(line);
     for (const auto& [activity, totals] : kernels) {
-      Line kernel{line.indent, {"|-", support::printable(activity.kernel)}};
+      Line kernel{line.indent,
+                  {"|-", support::printable(shorten_kernel_name(activity.kernel, width_))}};
       kernel.cells.resize(line.cells.size());
       set_gpu_cells(kernel, host_ns, totals);
       for (const std::size_t cell : count_cells_) kernel.cells[cell] = std::to_string(totals.count);
@@ -104,6 +106,7 @@ class KernelLines {
     line.cells[kernel_cell + 3] = show(gpu_percent(totals, host_ns), 2);
   }
 
+  std::size_t width_;
   std::vector<std::size_t> count_cells_;
 };
 
@@ -130,7 +133,7 @@ std::string cuda_activity_report(const Profile& profile, const Layout& layout) {
   if (layout.kernels)
     headings.insert(headings.begin() + KernelLines::kernel_cell, {"Kernel", true});
 
-  const KernelLines kernel_lines(headings);
+  const KernelLines kernel_lines(headings, layout.max_column_width);
   std::vector<Line> lines;
   for (const PlacedRow placed : rows_in_order(profile, layout)) {
     Line line = line_of(profile, placed, columns);

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 
-from harness import BIN, HAS_CUDA, ROOT, Case, strict_json
+from harness import BIN, HAS_CUDA, ROOT, Case, Profile, strict_json
 
 
 class Outputs(Case):
@@ -170,3 +170,10 @@ class Outputs(Case):
             self.assertAlmostEqual(frame["time (inc)"][row["name"]], row["wall_ns"] / 1e9, places=9)
             self.assertEqual(frame["Calls"][row["name"]], row["visits"])
         self.assertAlmostEqual(frame["time"].sum(), frame["time (inc)"]["nested"], places=9)
+
+    def test_hatchet_reads_a_cuda_profile(self):
+        frame = self.hatchet_frame(ROOT / "tests/samples/json-split-v1.json")
+        profile = Profile(ROOT / "tests/samples/sonde-profile-v1.json")
+        self.assertAlmostEqual(frame["time (gpu)"].sum(), profile.gpu("ns") / 1e9, places=9)
+        lookups = frame[frame["name"].str.contains("look_up_tiles")]["time (gpu)"]
+        self.assertEqual(list(lookups), [profile.gpu("ns", kernel="look_up_tiles") / 1e9])

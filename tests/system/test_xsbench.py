@@ -5,7 +5,7 @@ import pty
 import select
 import subprocess
 
-from harness import BIN, HAS_CUDA, Case, strict_json
+from harness import BIN, HAS_CUDA, ROOT, Case, strict_json
 from xsbench_cases import FULL_SIZE, GRIDS, PHASES, SHORT, check_checksum, result_of, variant_path
 
 TINY = "--backend openmp -m event -s small -g 2 -l 1000"
@@ -65,6 +65,15 @@ class Xsbench(Case):
         self.assertTrue(result["seconds_min"] <= result["seconds"] <= result["seconds_max"])
         self.assertAlmostEqual(result["rate"] * result["seconds"], 1000)
         self.assertEqual(result["verification"], {"status": "passed", "value": 3095})
+
+    def test_json_keeps_every_key_of_version_1(self):
+        stored = strict_json((ROOT / "tests/samples/sonde-result-v1.json").read_text())
+        result = result_of(self, f"{TINY} -k 7")
+        for old, new in ((stored, result), (stored["parameters"], result["parameters"])):
+            self.assertEqual(
+                {key: type(new.get(key)) for key in old},
+                {key: type(value) for key, value in old.items()},
+            )
 
     def test_a_size_with_no_checksum_is_unverified_until_verified(self):
         self.assertRegex(

@@ -2,6 +2,7 @@
 #include "analysis/filter.hpp"
 #include "analysis/tree.hpp"
 #include "config/values.hpp"
+#include "output/kernel_name.hpp"
 #include "output/sonde_profile.hpp"
 #include "output/writers.hpp"
 #include "tests/unit/helpers.hpp"
@@ -87,6 +88,15 @@ TEST(Report, KernelsAreInclusiveAtEveryLevel) {
                         "   |-                        0.100000 0.040000   40.00     1\n"
                         "   |-                k(int)           0.008000    8.00     1\n"
                         "    cudaMemcpy               0.050000 0.040000   80.00     1\n"));
+}
+
+TEST(Report, LongKernelNamesKeepWhatTellsThemApart) {
+  const char* name = "void cub::v3::detail::Reduce<a::b<int>, long>(int*, long)";
+  EXPECT_EQ(shorten_kernel_name(name, 60), name);
+  EXPECT_EQ(shorten_kernel_name(name, 30), "cub::v3::detail::Reduce<~~>");
+  EXPECT_EQ(shorten_kernel_name(name, 20), "cub::~~::Reduce<~~>");
+  EXPECT_EQ(shorten_kernel_name("a::(anonymous namespace)::step(float*)", 20), "a::~~::step(~~)");
+  EXPECT_EQ(shorten_kernel_name("a_plain_c_name", 4), "a_plain_c_name");
 }
 
 TEST(Report, WhatWasNotMeasuredIsNotZero) {
@@ -197,6 +207,20 @@ TEST(SondeProfile, LosesNothing) {
   row.gpu[{GpuKind::memcpy, "", Direction::to_host, true}] = {4, 2, 3, 1};
   row.ns_by_thread[7] = 8;
   EXPECT_EQ(read_sonde_profile(sonde_profile(profile, {})), profile);
+}
+
+TEST(SondeProfile, Version1OpensWhole) {
+  const std::string stored = contents_of(SAMPLES "/sonde-profile-v1.json");
+  const Profile profile = read_sonde_profile(stored);
+  EXPECT_EQ(profile.metadata.at("device"), "NVIDIA H100 80GB HBM3");
+  EXPECT_EQ(sonde_profile(profile, {}), stored);
+}
+
+TEST(SondeProfile, GivesTheJsonSplitThatItsRunWrote) {
+  Profile profile = read_sonde_profile(contents_of(SAMPLES "/sonde-profile-v1.json"));
+  profile.metadata["sonde.recipe"] = "cuda-activity-profile";
+  EXPECT_EQ(cuda_activity_profile(profile, {.gpu_busy = true, .copies = true}),
+            contents_of(SAMPLES "/json-split-v1.json"));
 }
 
 TEST(SondeProfile, RefusesWhatItCannotRead) {

@@ -75,7 +75,9 @@ class CudaPhases final : public Phases {
         scores_(setup.problem.mode == Mode::event ? setup.method.batch : 0),
         particle_scores_(setup.problem.mode == Mode::history ? setup.method.batch : 0),
         energies_(setup.method.variant > 0 ? setup.method.batch : 0),
-        materials_(energies_.size()) {}
+        materials_(energies_.size()) {
+    miniapp::cuda::preload(sampling_kernel);  // and with it the module of all these kernels
+  }
 
   void follow_particles(Batch batch) override {
     size_ = batch.size;

@@ -11,12 +11,6 @@
 
 namespace xsbench {
 
-/// The part of `size` items that piece `piece` of `pieces` takes.
-inline Batch piece_of(std::uint64_t size, std::uint64_t piece, std::uint64_t pieces) {
-  const std::uint64_t first = size * piece / pieces;
-  return {first, size * (piece + 1) / pieces - first};
-}
-
 /// Goes through `size` samples twice, to count and to place them, and returns where each bucket
 /// starts, and after those the end. `for_each(part, use)` calls `use(sample)` for the positions in
 /// `part`; `place(sample, position)` stores one.

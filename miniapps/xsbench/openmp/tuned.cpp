@@ -1,19 +1,18 @@
 #include "miniapps/xsbench/openmp/tuned.hpp"
 
+#include <omp.h>
+
 #include <algorithm>
+#include <memory_resource>
 #include <numeric>
 #include <sonde/sonde.hpp>
 
-#include "miniapps/xsbench/openmp/counting_sort.hpp"
 #include "miniapps/xsbench/tuned.hpp"
 
 namespace xsbench {
 namespace {
 
 constexpr int mean_bucket_size = 16384;
-
-/// A thousand buckets fill at once: too many streams for the hardware to foresee.
-constexpr int prefetch_distance = 8;
 
 /// One thread's means to sort a bucket, whose energies are spread evenly: a counting sort with two
 /// bins for each energy leaves an insertion sort almost nothing to do.
@@ -22,6 +21,7 @@ class BucketSorter {
   /// The result is followed by sweep_padding copies of its last energy.
   std::span<const double> sort(std::span<const double> energies, const Buckets& buckets,
                                int bucket) {
+    if (energies.empty()) return {};
     const Buckets::Ruler ruler = buckets.ruler(bucket, 2 * static_cast<int>(energies.size()));
     bins_.resize(energies.size());
     starts_.assign(ruler.bins, 0);
@@ -53,41 +53,76 @@ class BucketSorter {
 
 }  // namespace
 
+/// One thread's part of every bucket. Energies are uniform, so the room that a part needs is known
+/// without counting; the rare one that outgrows it moves to the heap.
+class OpenmpTuned::Store {
+ public:
+  Store(int buckets, double mean_size)
+      : room_(static_cast<std::size_t>(mean_size + 4 * std::sqrt(mean_size)) + 1),
+        memory_(buckets * room_),
+        arena_(memory_.data(), memory_.span().size_bytes()) {
+    std::ranges::fill(memory_.span(), 0);  // takes the pages
+    parts_.reserve(buckets);
+    for (int bucket = 0; bucket < buckets; ++bucket) parts_.emplace_back(&arena_).reserve(room_);
+  }
+
+  void fill(Batch lookups, const Buckets& buckets) {
+    for (auto& part : parts_) part.clear();
+    Random random = event_stream(lookups.first);
+    for (std::uint64_t i = 0; i < lookups.size; ++i) {
+      const Sample sample = draw_sample(random);
+      const double& stored = parts_[buckets.of(sample)].emplace_back(sample.energy);
+      // A thousand buckets fill at once: too many streams for the hardware to foresee.
+      __builtin_prefetch(&stored + 8, 1);
+    }
+  }
+
+  void append_to(std::vector<double>& energies, int bucket) const {
+    energies.insert(energies.end(), parts_[bucket].begin(), parts_[bucket].end());
+  }
+
+ private:
+  std::size_t room_;
+  miniapp::HostArray<double> memory_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::vector<std::pmr::vector<double>> parts_;
+};
+
 OpenmpTuned::OpenmpTuned(const Method& method, const DataView& data)
-    : data_(data), sweep_(choose_sweep(method.simd)), energies_(method.batch + prefetch_distance) {
-#pragma omp parallel for
-  for (std::size_t i = 0; i < energies_.size(); ++i) energies_[i] = 0;  // takes the pages
+    : data_(data), sweep_(choose_sweep(method.simd)), stores_(omp_get_max_threads()) {
+  const int buckets = Buckets(method.batch, mean_bucket_size).count();
+  const double mean_size =
+      static_cast<double>(mean_bucket_size) / static_cast<double>(stores_.size());
+#pragma omp parallel for schedule(static, 1)
+  for (auto& store : stores_) store = std::make_unique<Store>(buckets, mean_size);
 }
+
+OpenmpTuned::~OpenmpTuned() = default;
 
 std::uint64_t OpenmpTuned::run(Batch batch, const Probe& probe) {
   const Buckets buckets(batch.size, mean_bucket_size);
 
   SONDE_BEGIN("sampling_kernel");
-  // Drawing the samples twice is cheaper than storing them in between.
-  const auto for_each = [&](Batch part, auto use) {
-    Random random = event_stream(batch.first + part.first);
-    for (std::uint64_t i = 0; i < part.size; ++i) use(draw_sample(random));
-  };
-  const std::vector<std::uint64_t> starts = counting_sort(
-      batch.size, buckets.count(), for_each, [&](Sample sample) { return buckets.of(sample); },
-      [&](Sample sample, std::uint64_t at) {
-        energies_[at] = sample.energy;
-        __builtin_prefetch(&energies_[at] + prefetch_distance, 1);
-      });
+#pragma omp parallel for schedule(static, 1)
+  for (std::size_t piece = 0; piece < stores_.size(); ++piece) {
+    const Batch own = piece_of(batch.size, piece, stores_.size());
+    stores_[piece]->fill({batch.first + own.first, own.size}, buckets);
+  }
   SONDE_END("sampling_kernel");
 
   std::vector<std::uint64_t> scores(buckets.count());
 #pragma omp parallel
   {
     BucketSorter sorter;
+    std::vector<double> energies;
 #pragma omp for schedule(dynamic)
     for (int bucket = 0; bucket < buckets.count(); ++bucket) {
-      const auto energies =
-          energies_.span().subspan(starts[bucket], starts[bucket + 1] - starts[bucket]);
-      if (energies.empty()) continue;
       SONDE_BEGIN("sort");
+      energies.clear();
+      for (const auto& store : stores_) store->append_to(energies, bucket);
       const std::span<const double> sorted = sorter.sort(energies, buckets, bucket);
       SONDE_END("sort");
+      if (sorted.empty()) continue;
       SONDE_SCOPE("lookup_kernel");
       scores[bucket] = sweep_.run(data_, buckets.material_of(bucket), sorted, probe);
     }

@@ -2,6 +2,9 @@
 // sorts a bucket and sweeps through it.
 #pragma once
 
+#include <memory>
+#include <vector>
+
 #include "miniapps/xsbench/openmp/sweep.hpp"
 
 namespace xsbench {
@@ -9,14 +12,17 @@ namespace xsbench {
 class OpenmpTuned {
  public:
   OpenmpTuned(const Method& method, const DataView& data);
+  ~OpenmpTuned();
 
   /// The summed scores.
   std::uint64_t run(Batch batch, const Probe& probe);
 
  private:
+  class Store;
+
   DataView data_;
   Sweep sweep_;
-  miniapp::HostArray<double> energies_;
+  std::vector<std::unique_ptr<Store>> stores_;  ///< one for each thread that samples
 };
 
 }  // namespace xsbench
