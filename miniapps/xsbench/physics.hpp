@@ -71,11 +71,17 @@ HOST_DEVICE Channels macroscopic_xs(const DataView& data, Sample sample) {
   const IntervalFinder<grid> interval_of(data, sample.energy);
   const int first = sample.material * data.max_list;
   const int end = first + data.list_sizes[sample.material];
+  const auto points_for = [&](int entry) {
+    const int nuclide = data.list_nuclides[entry];
+    return data.points_of(nuclide) + interval_of(nuclide);
+  };
+  // Each search is one nuclide ahead, so that its loads overlap those of the points.
+  const Point* next = points_for(first);
   Channels sum{};
   for (int entry = first; entry < end; ++entry) {
-    const int nuclide = data.list_nuclides[entry];
-    add_nuclide(data.points_of(nuclide) + interval_of(nuclide), data.concentrations[entry],
-                sample.energy, sum);
+    const Point* interval = next;
+    if (entry + 1 < end) next = points_for(entry + 1);
+    add_nuclide(interval, data.concentrations[entry], sample.energy, sum);
   }
   return sum;
 }

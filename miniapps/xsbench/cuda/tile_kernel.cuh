@@ -1,7 +1,7 @@
 // The lookups of variant 7. A warp takes a tile of neighbours in energy, which span only a few
 // intervals of each nuclide. Its lanes turn those intervals into segments in shared memory, for
-// many nuclides at once. Each lane then picks the segments that its own eight lookups can fall in,
-// and goes through them with no branch: eleven fp64 instructions for a lookup and a segment.
+// many nuclides at once. Each lane then takes its own lookups through the nuclides, with their sums
+// in registers: eleven fp64 instructions for a lookup and a nuclide.
 #pragma once
 
 #include "miniapps/xsbench/cuda/bucket_kernels.cuh"
@@ -10,23 +10,16 @@ namespace xsbench {
 
 constexpr int warp_size = 32;
 constexpr unsigned whole_warp = 0xFFFFFFFF;
-constexpr int lookups_per_lane = 8;
+constexpr int lookups_per_lane = 6;
 constexpr int tile_size = warp_size * lookups_per_lane;
 constexpr int tiles_per_bucket = fine_capacity / tile_size;
-constexpr int tiles_per_multiprocessor = 12;
+constexpr int tiles_per_multiprocessor = 16;
 static_assert(fine_capacity % tile_size == 0);
 
-/// The segments that a warp works on at one time. A lane's choice among them is one 64-bit word.
+/// The segments that a warp works on at one time.
 struct Stage {
-  static constexpr int capacity = 64;
-
-  struct Slot {  // 112 bytes, so that eight in a row start in different banks
-    Segment segment;
-    double start;  ///< the lowest energy that the segment is for
-  };
-
-  Slot slots[capacity];
-  alignas(16) float2 ranges[capacity];  ///< start and limit, rounded: enough to choose by
+  static constexpr int capacity = 128;
+  Segment slots[capacity + 2];  ///< LaneLookups::add() reads ahead
 };
 
 /// One lane's lookups, by rising energy.
@@ -34,36 +27,30 @@ struct LaneLookups {
   double energy[lookups_per_lane];
   Channels sum[lookups_per_lane];
 
-  __device__ __forceinline__ void add(const Stage& stage) {
-    const auto lowest = static_cast<float>(energy[0]);
-    const auto highest = static_cast<float>(energy[lookups_per_lane - 1]);
-    std::uint64_t chosen = 0;
-#pragma unroll
-    for (int slot = 0; slot < Stage::capacity; ++slot) {
-      const float2 range = stage.ranges[slot];
-      if (range.x <= highest && range.y >= lowest) chosen |= std::uint64_t{1} << slot;
+  /// From one nuclide's segments, the last of which reaches above all the energies.
+  __device__ __forceinline__ void add(const Segment* next) {
+    // Most nuclides have no more than three, so the first steps are taken without a branch.
+    const bool past_one = next[0].limit <= energy[0];
+    const bool past_two = past_one & (next[1].limit <= energy[0]);
+    const bool past_three = past_two & (next[2].limit <= energy[0]);
+    next += past_one + past_two;
+    if (past_three) {
+      while (next->limit <= energy[0]) ++next;
     }
-    while (chosen != 0) {
-      const int slot = 63 - __clzll(chosen);
-      chosen ^= std::uint64_t{1} << slot;
-      add(stage.slots[slot].segment, stage.slots[slot].start);
-    }
-  }
-
-  /// Adds the segment to those lookups that fall in it. They are told by integer comparisons, which
-  /// leave the fp64 units to the arithmetic.
-  __device__ __forceinline__ void add(const Segment segment, double start) {
+    Segment segment = *next;
 #pragma unroll
     for (int i = 0; i < lookups_per_lane; ++i) {
-      const double offset = energy[i] - segment.limit;
-      const long long bits = __double_as_longlong(energy[i]);
-      const bool is_inside =
-          bits >= __double_as_longlong(start) && bits < __double_as_longlong(segment.limit);
-      const double weight = is_inside ? 1.0 : 0.0;
-#pragma unroll
-      for (int c = 0; c < channel_count; ++c) {
-        sum[i][c] = fma(weight, fma(segment.slope[c], offset, segment.value[c]), sum[i][c]);
+      double offset = energy[i] - segment.limit;
+      if (i > 0 && __double2hiint(offset) >= 0)
+          [[unlikely]] {  // the sign bit, tested off the fp64 units
+        do ++next;
+        while (next->limit <= energy[i]);
+        segment = *next;
+        offset = energy[i] - segment.limit;
       }
+#pragma unroll
+      for (int c = 0; c < channel_count; ++c)
+        sum[i][c] += fma(segment.slope[c], offset, segment.value[c]);
     }
   }
 
@@ -88,6 +75,10 @@ struct Span {
   int end_slot = 0;
 };
 
+__device__ __forceinline__ void prefetch(const double* address) {
+  asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
+}
+
 /// Lane n takes list entry `first + n`. The rows of the hash grid bound the tile's energies.
 __device__ __forceinline__ Span find_spans(const DataView& data, int first, int end, int low_row,
                                            int high_row) {
@@ -98,6 +89,11 @@ __device__ __forceinline__ Span find_spans(const DataView& data, int first, int 
     span.nuclide = data.list_nuclides[first + lane];
     span.first_interval = data.index_row(low_row)[span.nuclide];
     count = min(count, data.index_row(high_row)[span.nuclide] - span.first_interval + 1);
+    // One wait for device memory, in place of one for each load in fill().
+    const Point* points = data.points_of(span.nuclide) + span.first_interval;
+    prefetch(&points[0].energy);
+    prefetch(&points[min(count, 2)].xs[2]);
+    prefetch(&points[count].xs[4]);
   }
   span.end_slot = count;
 #pragma unroll
@@ -112,8 +108,8 @@ __device__ __forceinline__ Span find_spans(const DataView& data, int first, int 
 /// Fills the first `used` slots from the spans, a lane for each.
 __device__ __forceinline__ void fill(Stage& stage, int used, const DataView& data, int first,
                                      const Span& span) {
-#pragma unroll
-  for (int base = 0; base < Stage::capacity; base += warp_size) {
+#pragma unroll 1
+  for (int base = 0; base < used; base += warp_size) {
     const int slot = base + threadIdx.x;
     int owner = 0;
 #pragma unroll
@@ -123,17 +119,11 @@ __device__ __forceinline__ void fill(Stage& stage, int used, const DataView& dat
     const int nuclide = __shfl_sync(whole_warp, span.nuclide, owner);
     const int interval =
         slot + __shfl_sync(whole_warp, span.first_interval - span.first_slot, owner);
-    float2 range{2, 2};  // which no lane chooses
     if (slot < used) {
       Segment segment;
       segment.set(data, nuclide, interval, data.concentrations[first + owner]);
-      const double start = interval == 0 ? 0 : data.points_of(nuclide)[interval].energy;
-      stage.slots[slot] = {segment, start};
-      // Two points of one energy give a slope that is not finite, even at a weight of zero.
-      if (start < segment.limit)
-        range = {static_cast<float>(start), static_cast<float>(segment.limit)};
+      stage.slots[slot] = segment;
     }
-    stage.ranges[slot] = range;
   }
 }
 
@@ -169,7 +159,8 @@ __global__ void __launch_bounds__(warp_size, tiles_per_multiprocessor)
     }
     fill(stage, __shfl_sync(whole_warp, span.end_slot, fitting - 1), data, entry, span);
     __syncwarp();
-    own.add(stage);
+    for (int n = 0; n < fitting; ++n)
+      own.add(stage.slots + __shfl_sync(whole_warp, span.first_slot, n));
     __syncwarp();
     entry += fitting;
   }
