@@ -41,8 +41,8 @@ struct LaneLookups {
 #pragma unroll
     for (int i = 0; i < lookups_per_lane; ++i) {
       double offset = energy[i] - segment.limit;
-      if (i > 0 && __double2hiint(offset) >= 0)
-          [[unlikely]] {  // the sign bit, tested off the fp64 units
+      // Testing the sign bit leaves the fp64 units to the arithmetic.
+      if (i > 0 && __double2hiint(offset) >= 0) [[unlikely]] {
         do ++next;
         while (next->limit <= energy[i]);
         segment = *next;
