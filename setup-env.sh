@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Usage, in bash or zsh, from any directory:   . setup-env.sh [default|cuda]
+# Usage, in bash or zsh, from any directory:   . setup-env.sh [default|mpi|cuda|cuda-mpi]
 #
 # Builds that configuration in build/<config>, installs it into install/<config>, and puts its
 # programs first on PATH. It changes nothing else in the calling shell.

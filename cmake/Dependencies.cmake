@@ -1,6 +1,7 @@
-# Finds what the build needs, and writes two files for scripts/build.sh: missing.txt, with the names
-# (from configs/packages.txt) of what was not found, and summary.txt.
+# Finds what the build needs, and writes three files for scripts/build.sh: missing.txt and wanted.txt,
+# with the names (from configs/packages.txt) of what it cannot and can do without, and summary.txt.
 set(missing "")
+set(wanted "")
 set(summary "")
 
 macro(sonde_require name)
@@ -15,6 +16,9 @@ sonde_require(OpenMP COMPONENTS CXX)
 sonde_require(fmt 9)
 sonde_require(nlohmann_json 3.9)
 sonde_require(CLI11 2.1)
+if(SONDE_MPI)
+  sonde_require(MPI 3 COMPONENTS C)
+endif()
 if(SONDE_TESTS)
   sonde_require(GTest CONFIG)
   sonde_require(Python3 3.9 COMPONENTS Interpreter)
@@ -46,4 +50,17 @@ else()
   string(APPEND summary "  CUDA    off  not in this configuration; '. setup-env.sh cuda' has it\n")
 endif()
 
+if(SONDE_MPI)
+  string(APPEND summary "  MPI     on   standard ${MPI_C_VERSION}, started by ${MPIEXEC_EXECUTABLE}\n")
+elseif(SONDE_CUDA)
+  string(APPEND summary "  MPI     off  not in this configuration; '. setup-env.sh cuda-mpi' has it\n")
+else()
+  string(APPEND summary "  MPI     off  not in this configuration; '. setup-env.sh mpi' has it\n")
+endif()
+
+include(cmake/Hdf5.cmake)
+include(cmake/Kokkos.cmake)
+
+list(JOIN wanted "\n" wanted_lines)
+file(WRITE "${PROJECT_BINARY_DIR}/wanted.txt" "${wanted_lines}")
 file(WRITE "${PROJECT_BINARY_DIR}/summary.txt" "${summary}")

@@ -36,8 +36,10 @@ endif()
 
 add_library(sonde_options INTERFACE)
 target_include_directories(sonde_options INTERFACE "${PROJECT_SOURCE_DIR}")
+# Kokkos sends C++ files through nvcc, whose output the host compiler finds much to warn about.
+set(on_host "$<AND:$<COMPILE_LANGUAGE:C,CXX>,$<NOT:$<BOOL:$<TARGET_PROPERTY:SONDE_THROUGH_NVCC>>>>")
 target_compile_options(sonde_options INTERFACE
-  "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wno-sign-conversion>"
+  "$<${on_host}:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wno-sign-conversion>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra;--expt-relaxed-constexpr;-lineinfo>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
   # GCC 12 sees overlapping copies in plain uses of std::string.
@@ -45,7 +47,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^1
 endif()
 if(SONDE_WERROR)
   target_compile_options(sonde_options INTERFACE
-    "$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
+    "$<${on_host}:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
 endif()
 
 function(sonde_internal_library target)

@@ -1,2 +1,5 @@
 add_subdirectory(common)
 add_subdirectory(xsbench)
+add_subdirectory(stencil)
+add_subdirectory(acoustic)
+add_subdirectory(heat)

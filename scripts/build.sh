@@ -53,7 +53,7 @@ run_cmake() {
   if [ ! -f "$build/CMakeCache.txt" ] && [ -z "${CMAKE_GENERATOR-}" ] && has ninja; then
     generator=(-G Ninja)
   fi
-  rm -f "$build/missing.txt" "$build/summary.txt"
+  rm -f "$build/missing.txt" "$build/wanted.txt" "$build/summary.txt"
   cmake -S "$root" --preset "$config" "${generator[@]}" "${cmake_options[@]}" >"$log" 2>&1
 }
 
@@ -68,6 +68,30 @@ configure() {
   fi
   rm -f "$build/summary.txt"
   fail_with_log "configuring failed"
+}
+
+# Tries once to install the optional parts that were not found; the build goes on either way.
+add_wanted() {
+  local wanted
+  if [ ! -s "$build/wanted.txt" ] || cmp -s "$build/wanted.txt" "$build/tried.txt"; then return; fi
+  mapfile -t wanted <"$build/wanted.txt"
+  if install_optional "${wanted[@]}"; then
+    cmake_options+=(-U 'HDF5_*') # forget a serial one
+    configure
+  fi
+  cp "$build/wanted.txt" "$build/tried.txt"
+}
+
+# CMake keeps the package that it found first, so make it look again when the user names another.
+follow_roots() {
+  local package variable
+  for package in Kokkos HDF5; do
+    variable=${package}_ROOT
+    if [ -n "${!variable-}" ] && ! grep -sqxF -- "${!variable}" "$build/$variable.txt"; then
+      cmake_options+=(-U "${package}_*")
+      echo "${!variable}" >"$build/$variable.txt"
+    fi
+  done
 }
 
 # CMake cannot use a build folder that was configured at another path.
@@ -88,9 +112,9 @@ compile() {
 }
 
 case $config in
-  default) ;;
-  cuda) ensure_nvcc ;;
-  *) fail "there is no configuration '$config'; there are: default, cuda" 2 ;;
+  default | mpi) ;;
+  cuda | cuda-mpi) ensure_nvcc ;;
+  *) fail "there is no configuration '$config'; there are: default, mpi, cuda, cuda-mpi" 2 ;;
 esac
 ensure_tools
 mkdir -p "$build"
@@ -99,9 +123,11 @@ if has flock; then # several shells or job steps may set up at once
   flock 9 || true
 fi
 forget_if_moved
+follow_roots
 if [ ! -f "$build/summary.txt" ] || [ ${#cmake_options[@]} != 0 ]; then
   echo "sonde: building the $config configuration in $build"
   configure
+  add_wanted
 fi
 compile
 cmake --install "$build" >>"$log" 2>&1 || fail_with_log "installing failed"

@@ -13,14 +13,16 @@ packages_of() {
 
 # apt_install PACKAGE...: as root or through sudo, which may ask for a password only on a terminal.
 apt_install() {
-  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120)
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120
+    -o Acquire::Retries=0 -o Acquire::http::Timeout=15)
   command -v apt-get >/dev/null || return 1
   if [ "$(id -u)" != 0 ]; then
     command -v sudo >/dev/null || return 1
     if [ -t 0 ]; then apt=(sudo "${apt[@]}"); else apt=(sudo -n "${apt[@]}"); fi
   fi
   echo "sonde: installing $* with apt"
-  "${apt[@]}" update || true # the lists at hand may do
+  [ -n "${apt_is_updated-}" ] || "${apt[@]}" update || true # the lists at hand may do
+  apt_is_updated=1
   "${apt[@]}" install -y --no-install-recommends "$@" >/dev/null
 }
 
@@ -40,4 +42,20 @@ install_missing() {
   apt_install "${packages[@]}" && return
   explain_missing "$@"
   return 1
+}
+
+# install_optional NAME...: each by itself, so that one does not hold up another. Succeeds if any
+# was installed. Of apt packages joined by '|', the first that installs is taken.
+install_optional() {
+  local name choices package status=1
+  for name in "$@"; do
+    IFS='| ' read -ra choices <<<"$(packages_of 2 "$name")"
+    for package in "${choices[@]}"; do
+      apt_install "$package" 2>/dev/null && status=0 && continue 2
+    done
+    echo "sonde: going on without $name. To have it, install it with one of these, then remove ${build:?}:"
+    echo "  sudo apt-get install ${choices[0]}"
+    echo "  conda install -c conda-forge '$(packages_of 3 "$name" | xargs)'"
+  done
+  return "$status"
 }

@@ -171,6 +171,28 @@ fs::path write_beside_newer(const fs::path& path, std::string_view content,
   return name == target ? path : name;
 }
 
+PartialFile::PartialFile(const fs::path& target) : shown_as_(target), target_(prepare(target)) {
+  if (is_stream(target)) fail(target, ESPIPE);
+  path_ = target_.string() + "." + std::to_string(std::random_device{}()) + ".partial";
+  const File file(path_, O_WRONLY | O_CREAT | O_EXCL, target);
+}
+
+PartialFile::~PartialFile() { ::unlink(path_.c_str()); }
+
+void PartialFile::reserve() const {
+  const File file(path_, O_WRONLY, shown_as_);
+  const off_t length = ::lseek(file.fd(), 0, SEEK_END);
+  if (::fallocate(file.fd(), 0, 0, length) != 0 && (errno == ENOSPC || errno == EDQUOT)) {
+    fail(shown_as_, errno);
+  }
+}
+
+void PartialFile::publish() const {
+  const File file(path_, O_WRONLY, shown_as_);
+  if (::fsync(file.fd()) != 0 && errno != EINVAL) fail(shown_as_, errno);
+  if (::rename(path_.c_str(), target_.c_str()) != 0) fail(shown_as_, errno);
+}
+
 void append_to_file(const fs::path& path, std::string_view content) {
   if (is_stream(path)) return write_to_stream(path, content);
   const fs::path target = prepare(path);

@@ -24,6 +24,28 @@ std::filesystem::path write_beside_newer(const std::filesystem::path& path,
                                          std::string_view content,
                                          std::chrono::system_clock::time_point since);
 
+/// For a file that a library writes piece by piece: an empty file beside `target`, named
+/// `<target>.<number>.partial`, that takes the target's place when it is published. It is removed
+/// otherwise, unless the process is killed.
+class PartialFile {
+ public:
+  explicit PartialFile(const std::filesystem::path& target);
+  PartialFile(const PartialFile&) = delete;
+  PartialFile& operator=(const PartialFile&) = delete;
+  ~PartialFile();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+  /// Takes the disk space for its whole length, so that a full disk is reported now.
+  void reserve() const;
+  void publish() const;
+
+ private:
+  std::filesystem::path shown_as_;
+  std::filesystem::path target_;
+  std::filesystem::path path_;
+};
+
 /// Adds all of `content` to the end of `path`, or none of it.
 void append_to_file(const std::filesystem::path& path, std::string_view content);
 

@@ -1,10 +1,27 @@
 sonde_internal_library(miniapp_common
-  command_line.cpp console.cpp device.cpp errors.cpp memory.cpp profiling.cpp result.cpp)
+  command_line.cpp console.cpp device.cpp errors.cpp memory.cpp result.cpp simd.cpp startup.cpp
+  hdf5/checksum.cpp hdf5/format.cpp hdf5/shared_file.cpp)
 target_link_libraries(miniapp_common
-  PUBLIC Sonde::sonde OpenMP::OpenMP_CXX
-  PRIVATE sonde_support CLI11::CLI11 nlohmann_json::nlohmann_json)
-target_compile_definitions(miniapp_common PUBLIC SONDE_WITH_CUDA=$<BOOL:${SONDE_CUDA}>)
+  PUBLIC Sonde::sonde OpenMP::OpenMP_CXX sonde_support
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(miniapp_common
+  PUBLIC SONDE_WITH_CUDA=$<BOOL:${SONDE_CUDA}> SONDE_WITH_KOKKOS=$<BOOL:${kokkos_space}>
+  PRIVATE SONDE_KOKKOS_SPACE="${kokkos_space}" OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 if(SONDE_CUDA)
   target_sources(miniapp_common PRIVATE cuda/runtime.cpp)
   target_link_libraries(miniapp_common PUBLIC CUDA::cudart_static)
+endif()
+
+if(SONDE_MPI)
+  target_sources(miniapp_common PRIVATE mpi/ending.cpp mpi/world.cpp)
+  target_link_libraries(miniapp_common PRIVATE MPI::MPI_C ${CMAKE_DL_LIBS})
+else()
+  target_sources(miniapp_common PRIVATE mpi/absent.cpp)
+endif()
+
+if(with_hdf5)
+  target_sources(miniapp_common PRIVATE hdf5/file.cpp)
+  target_link_libraries(miniapp_common PRIVATE HDF5::HDF5)
+else()
+  target_sources(miniapp_common PRIVATE hdf5/absent.cpp)
 endif()

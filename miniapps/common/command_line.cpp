@@ -12,9 +12,14 @@
 namespace miniapp {
 namespace {
 
-std::string label(std::string names) {
-  std::ranges::replace(names, ',', '/');
-  return names;
+template <class Number>
+Number number_in(const std::string& text, Number least, Number most, const std::string& option) {
+  Number number = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  if (error == std::errc{} && stop == end && number >= least && number <= most) return number;
+  throw BadInput(fmt::format("{}: expected a {}number from {} to {}, not '{}'", option,
+                             std::is_integral_v<Number> ? "whole " : "", least, most, text));
 }
 
 }  // namespace
@@ -33,17 +38,47 @@ CommandLine::~CommandLine() = default;
 
 void CommandLine::add_count(const std::string& names, std::optional<std::uint64_t>& value,
                             std::uint64_t least, std::uint64_t most, const std::string& help) {
-  const auto store = [=, &value](const std::string& text) {
-    std::uint64_t number = 0;
-    const char* end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, number);
-    if (error != std::errc{} || stop != end || number < least || number > most) {
-      throw BadInput(fmt::format("{}: expected a whole number from {} to {}, not '{}'",
-                                 label(names), least, most, text));
-    }
-    value = number;
+  const auto store = [=, this, &value](const std::string& text) {
+    value = number_in(text, least, most, label(names));
   };
   app_->add_option_function<std::string>(names, store, help)->type_name("N");
+}
+
+void CommandLine::add_shape(const std::string& names, std::optional<std::array<int, 3>>& value,
+                            int least, int most, const std::string& help) {
+  const auto store = [=, this, &value](const std::vector<std::string>& texts) {
+    if (texts.size() % 3 != 0) {
+      throw BadInput(fmt::format("{}: expected three numbers, for a 3-D grid, not '{}'",
+                                 label(names), fmt::join(texts, " ")));
+    }
+    value.emplace();
+    for (std::size_t n = 0; n < texts.size(); ++n) {  // the last three count, if given twice
+      value->at(n % 3) = number_in(texts[n], least, most, label(names));
+    }
+  };
+  app_->add_option_function<std::vector<std::string>>(names, store, help)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->option_text("NX NY NZ");
+}
+
+void CommandLine::add_real(const std::string& names, std::optional<double>& value, double least,
+                           double most, const std::string& help) {
+  const auto store = [=, this, &value](const std::string& text) {
+    value = number_in(text, least, most, label(names));
+  };
+  app_->add_option_function<std::string>(names, store, help)->type_name("X");
+}
+
+void CommandLine::add_flag(const std::string& names, bool& value, const std::string& help) {
+  app_->add_flag(names, value, help);
+}
+
+void CommandLine::add_file(const std::string& names, std::string& path, const std::string& help) {
+  const auto store = [=, this, &path](const std::string& text) {
+    if (text.empty()) throw BadInput(label(names) + ": the file name is empty");
+    path = text;
+  };
+  app_->add_option_function<std::string>(names, store, help)->type_name("FILE");
 }
 
 void CommandLine::add_choice(const std::string& names, std::vector<std::string> words,
@@ -51,7 +86,7 @@ void CommandLine::add_choice(const std::string& names, std::vector<std::string> 
                              std::function<void(std::size_t)> store) {
   const std::string shown = fmt::to_string(fmt::join(words, "|"));
   const std::string full_help = fmt::format("{} (default {})", help, words.at(preset));
-  const auto choose = [=, words = std::move(words),
+  const auto choose = [=, this, words = std::move(words),
                        store = std::move(store)](const std::string& text) {
     using sonde::support::lower_case;
     const auto found = std::ranges::find(words, lower_case(text), lower_case);
@@ -63,9 +98,25 @@ void CommandLine::add_choice(const std::string& names, std::vector<std::string> 
   app_->add_option_function<std::string>(names, choose, full_help)->type_name(shown);
 }
 
-void CommandLine::refuse(const std::string& name, const std::string& why) {
-  const auto fail = [=](const std::string&) { throw BadInput(name + ": " + why); };
-  app_->add_option_function<std::string>(name, fail)->group("");
+void CommandLine::add_alias(const std::string& spelling, const std::string& name) {
+  aliases_[spelling] = name;
+  CLI::Option* option = app_->get_option(name);
+  option->description(fmt::format("Or {}. {}", spelling, option->get_description()));
+}
+
+void CommandLine::refuse(const std::string& names, const std::string& why) {
+  const auto fail = [=, this](const std::vector<std::string>&) {
+    throw BadInput(label(names) + ": " + why);
+  };
+  app_->add_option_function<std::vector<std::string>>(names, fail)->expected(0, 1)->group("");
+}
+
+std::string CommandLine::label(std::string names) const {
+  for (const auto& [spelling, name] : aliases_) {
+    if (names == name) names.insert(0, spelling + ",");
+  }
+  std::ranges::replace(names, ',', '/');
+  return names;
 }
 
 void CommandLine::add_common_options() {
@@ -86,8 +137,14 @@ void CommandLine::add_common_options() {
 
 std::optional<CommonOptions> CommandLine::parse(int argc, char** argv) {
   add_common_options();
+  std::vector<std::string> words;  // last first, as CLI11 takes them
+  for (int n = argc - 1; n > 0; --n) {
+    std::string& word = words.emplace_back(argv[n]);
+    const auto alias = aliases_.find(word.substr(0, word.find('=')));
+    if (alias != aliases_.end()) word.replace(0, alias->first.size(), alias->second);
+  }
   try {
-    app_->parse(argc, argv);
+    app_->parse(words);
   } catch (const CLI::Success& answered) {
     app_->exit(answered);
     return std::nullopt;

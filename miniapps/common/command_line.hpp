@@ -1,8 +1,10 @@
 // A miniapp's command line: the options that all share, and a way to add its own.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -36,6 +38,17 @@ class CommandLine {
   void add_count(const std::string& names, std::optional<std::uint64_t>& value, std::uint64_t least,
                  std::uint64_t most, const std::string& help);
 
+  /// Three of them, such as the sides of a grid.
+  void add_shape(const std::string& names, std::optional<std::array<int, 3>>& value, int least,
+                 int most, const std::string& help);
+
+  /// A finite real number from `least` to `most`.
+  void add_real(const std::string& names, std::optional<double>& value, double least, double most,
+                const std::string& help);
+
+  void add_flag(const std::string& names, bool& value, const std::string& help);
+  void add_file(const std::string& names, std::string& path, const std::string& help);
+
   /// One of `words`, in any letter case, stored as its position. `value` holds the default.
   template <class Enum>
   void add_choice(const std::string& names, Enum& value, std::vector<std::string> words,
@@ -44,8 +57,11 @@ class CommandLine {
                [&value](std::size_t index) { value = static_cast<Enum>(index); });
   }
 
+  /// Lets `spelling`, a long name with a single dash such as "-so", stand for `name`.
+  void add_alias(const std::string& spelling, const std::string& name);
+
   /// An option of the original program that this one lacks.
-  void refuse(const std::string& name, const std::string& why);
+  void refuse(const std::string& names, const std::string& why);
 
   /// Nothing if --help or --version has been answered. Throws BadInput.
   std::optional<CommonOptions> parse(int argc, char** argv);
@@ -54,8 +70,10 @@ class CommandLine {
   void add_choice(const std::string& names, std::vector<std::string> words, std::size_t preset,
                   const std::string& help, std::function<void(std::size_t)> store);
   void add_common_options();
+  [[nodiscard]] std::string label(std::string names) const;
 
   std::unique_ptr<CLI::App> app_;
+  std::map<std::string, std::string> aliases_;
   CommonOptions common_;
 };
 

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "miniapps/common/world.hpp"
+
 namespace miniapp {
 
 std::string with_commas(std::uint64_t number) {
@@ -15,8 +17,16 @@ void print_field(std::string_view label, std::string_view value) {
   fmt::print("{:<12} {}\n", fmt::format("{}:", label), value);
 }
 
+void print_runtime(const Timing& timing) {
+  print_field("Runtime", fmt::format("{:.3f} seconds", timing.median));
+  if (timing.runs > 1) {
+    print_field("Runs", fmt::format("{}: median {:.6f}, min {:.6f}, max {:.6f} seconds",
+                                    timing.runs, timing.median, timing.min, timing.max));
+  }
+}
+
 Progress::Progress(std::string_view phase)
-    : phase_(phase), is_shown_(::isatty(STDERR_FILENO) != 0) {
+    : phase_(phase), is_shown_(world::is_first() && ::isatty(STDERR_FILENO) != 0) {
   if (!is_shown_) return;
   std::fflush(stdout);
   fmt::print(stderr, "{}...", phase_);

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "miniapps/common/timing.hpp"
+
 namespace miniapp {
 
 /// 17000000 as "17,000,000", in any locale.
@@ -12,6 +14,9 @@ std::string with_commas(std::uint64_t number);
 
 /// Prints "Label:       value".
 void print_field(std::string_view label, std::string_view value);
+
+/// Prints the line Runtime, and after several runs the line Runs.
+void print_runtime(const Timing& timing);
 
 /// One line on stderr that shows how far a long phase is, and is wiped when the phase ends. Nothing
 /// is shown unless stderr is a terminal.

@@ -2,11 +2,15 @@
 
 #include <fmt/format.h>
 #include <omp.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
 
+#include "miniapps/common/console.hpp"
 #include "miniapps/common/errors.hpp"
+#include "miniapps/common/launcher.hpp"
+#include "miniapps/common/world.hpp"
 
 namespace miniapp {
 namespace {
@@ -20,6 +24,29 @@ std::string processor_name() {
   return "CPU";
 }
 
+/// Where Kokkos's default execution space will be. Does not initialise Kokkos.
+Device find_kokkos_device(const CommonOptions& options) {
+  constexpr std::string_view space = SONDE_KOKKOS_SPACE;
+  if (space.empty()) throw MissingResource("this build has no Kokkos (setup-env.sh says why)");
+  if (space != "Cuda" && options.device) {
+    throw MissingResource(fmt::format("--device names a GPU, and this Kokkos runs on {}", space));
+  }
+  Device device = space == "Cuda" ? find_gpu(options) : Device{"", processor_name()};
+  device.backend = "kokkos";
+  device.is_serial = space == "Serial";
+  return device;
+}
+
+/// Ranks that are not bound to cores of their own would each take all of the node's.
+void set_threads(const CommonOptions& options) {
+  if (options.threads) {
+    omp_set_num_threads(static_cast<int>(*options.threads));
+  } else if (world::size() > 1 && std::getenv("OMP_NUM_THREADS") == nullptr) {
+    const long share = ::sysconf(_SC_NPROCESSORS_ONLN) / ranks_on_node();
+    omp_set_num_threads(static_cast<int>(std::clamp<long>(share, 1, omp_get_max_threads())));
+  }
+}
+
 struct Availability {
   std::optional<Device> device;
   std::string problem;
@@ -28,7 +55,7 @@ struct Availability {
 Availability look_for(std::string_view backend, const CommonOptions& options) {
   if (backend == "openmp") return {Device{"openmp", processor_name()}, ""};
   try {
-    return {find_gpu(options), ""};
+    return {backend == "kokkos" ? find_kokkos_device(options) : find_gpu(options), ""};
   } catch (const MissingResource& error) {
     return {std::nullopt, error.what()};
   }
@@ -65,7 +92,7 @@ Device find_gpu(const CommonOptions& /*options*/) {
 #endif
 
 Device choose_device(const CommonOptions& options, std::span<const std::string_view> backends) {
-  if (options.threads) omp_set_num_threads(static_cast<int>(*options.threads));
+  set_threads(options);
   if (!options.backend.empty()) return named_device(options.backend, backends, options);
   if (options.device) return named_device("cuda", backends, options);
   std::string passed_over;
@@ -78,6 +105,17 @@ Device choose_device(const CommonOptions& options, std::span<const std::string_v
     passed_over = found.problem;
   }
   throw MissingResource("no backend is available: " + passed_over);
+}
+
+int threads_on(const Device& device) { return device.is_serial ? 1 : omp_get_max_threads(); }
+
+void print_device(const Device& device) {
+  if (device.gpu < 0 && is_launched() && threads_on(device) > omp_get_num_procs()) {
+    fmt::print("Note: {} threads share {} of the cores; try mpirun --bind-to none.\n",
+               threads_on(device), omp_get_num_procs());
+  }
+  print_field("Backend", fmt::format("{} on {}", device.backend, device.name));
+  print_field("Threads", std::to_string(threads_on(device)));
 }
 
 std::string list_backends(const CommonOptions& options,

@@ -14,11 +14,20 @@ struct Device {
   std::string name;
   int gpu = -1;  ///< its CUDA number; negative for the host
   std::uint64_t gpu_bytes = 0;
+  bool is_serial = false;  ///< a Kokkos that has no threads
 };
+
+/// In order of preference. Kokkos comes after one that is always there, so it runs only by name.
+constexpr std::array<std::string_view, 3> all_backends{"cuda", "openmp", "kokkos"};
 
 /// Takes the backend that the options name, or else the first of `backends` that is available, and
 /// says so if that is not the first. Sets the number of host threads. Throws if there is none.
 Device choose_device(const CommonOptions& options, std::span<const std::string_view> backends);
+
+int threads_on(const Device& device);
+
+/// Prints the lines Backend and Threads.
+void print_device(const Device& device);
 
 /// For --list: a line for each backend, with its device or why it has none.
 std::string list_backends(const CommonOptions& options, std::span<const std::string_view> backends);

@@ -1,20 +1,43 @@
 #include "miniapps/common/errors.hpp"
 
+#include <csignal>
 #include <cstdio>
 #include <new>
 
+#include "miniapps/common/world.hpp"
+
 namespace miniapp {
+namespace {
+
+/// Another rank has an error, and reports it.
+struct FailedElsewhere : std::exception {};
+
+}  // namespace
+
+void together(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (...) {
+    world::max(1.0);
+    throw;
+  }
+  if (world::max(0.0) > 0) throw FailedElsewhere();
+}
 
 int guarded_main(const char* app, ExitStatus (*body)(int, char**), int argc, char** argv) {
-  const auto fail = [&](const char* message, ExitStatus status) {
+  const auto fail = [&](const std::string& message, ExitStatus status) {
     std::fflush(stdout);
-    std::fprintf(stderr, "%s: %s\n", app, message);
-    return status;
+    return world::leave(status, app + (": " + message));
   };
+  std::signal(SIGXFSZ, SIG_IGN);  // a write past `ulimit -f` then fails, and is reported
   try {
+    world::join();
     const ExitStatus status = body(argc, argv);
     const bool is_printed = std::fflush(stdout) == 0 && std::ferror(stdout) == 0;
-    return is_printed || status != done ? status : fail("cannot write to stdout", missing_resource);
+    if (!is_printed && status == done) return fail("cannot write to stdout", missing_resource);
+    return world::leave(status, "");
+  } catch (const FailedElsewhere&) {
+    return world::leave(missing_resource, "");
   } catch (const BadInput& error) {
     return fail(error.what(), bad_input);
   } catch (const std::bad_alloc&) {

@@ -1,6 +1,7 @@
 // How a miniapp ends.
 #pragma once
 
+#include <functional>
 #include <stdexcept>
 
 namespace miniapp {
@@ -16,7 +17,11 @@ struct MissingResource : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Runs a miniapp's main function, and turns what it throws into one message and an exit status.
+/// Runs `work` on every rank. If it throws on any of them, this throws on all.
+void together(const std::function<void()>& work);
+
+/// Runs a miniapp's main function, and turns what it throws into one message and an exit status for
+/// the whole job.
 int guarded_main(const char* app, ExitStatus (*body)(int, char**), int argc, char** argv);
 
 }  // namespace miniapp

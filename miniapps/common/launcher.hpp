@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <initializer_list>
 
@@ -12,6 +13,14 @@ inline long first_number_in_environment(std::initializer_list<const char*> varia
     if (const char* value = std::getenv(variable)) return std::strtol(value, nullptr, 10);
   }
   return 0;
+}
+
+/// Whether mpirun, srun or their like started this process, and waits for it to join the others.
+inline bool is_launched() {
+  return std::ranges::any_of(
+      std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "PMI_ID", "MPIRUN_RANK",
+                 "PALS_RANKID", "ALPS_APP_PE", "SLURM_STEP_NUM_TASKS"},
+      [](const char* variable) { return std::getenv(variable) != nullptr; });
 }
 
 inline long rank_on_node() {

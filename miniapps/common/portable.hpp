@@ -6,3 +6,12 @@
 #else
 #define HOST_DEVICE inline
 #endif
+
+/// Before a loop with a constant count of at most 32.
+#ifdef __CUDA_ARCH__
+#define UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define UNROLL
+#else
+#define UNROLL _Pragma("GCC unroll 32")
+#endif

@@ -1,6 +1,5 @@
 #include "miniapps/common/result.hpp"
 
-#include <omp.h>
 #include <unistd.h>
 
 #include <array>
@@ -8,6 +7,7 @@
 #include <sonde/sonde.hpp>
 
 #include "miniapps/common/errors.hpp"
+#include "miniapps/common/world.hpp"
 #include "support/whole_file.hpp"
 
 namespace miniapp {
@@ -24,8 +24,12 @@ Json json_of(const Value& value) {
 
 }  // namespace
 
+const char* label_of(Verdict verdict) {
+  return std::array{"Valid", "INVALID", "unverified"}.at(static_cast<std::size_t>(verdict));
+}
+
 std::string to_json(const Result& result) {
-  Json parameters{{"threads", omp_get_max_threads()}};
+  Json parameters{{"threads", threads_on(result.device)}, {"ranks", world::size()}};
   for (const auto& [name, value] : result.parameters) parameters[name] = json_of(value);
   const Json json{{"format", "sonde-result"},
                   {"version", format_version},
@@ -52,14 +56,16 @@ void publish_metadata(const Result& result) {
   sonde::set_metadata("backend", result.device.backend);
   sonde::set_metadata("device", result.device.name);
   sonde::set_metadata("variant", result.variant);
-  sonde::set_metadata("threads", omp_get_max_threads());
+  sonde::set_metadata("threads", threads_on(result.device));
+  sonde::set_metadata("ranks", world::size());
+  sonde::set_metadata("rank", world::rank());
   for (const auto& parameter : result.parameters) {
     std::visit([&](const auto& held) { sonde::set_metadata(parameter.first, held); },
                parameter.second);
   }
 }
 
-JsonOutput::JsonOutput(std::string path) : path_(std::move(path)) {
+JsonOutput::JsonOutput(std::string path) : path_(world::is_first() ? std::move(path) : "") {
   if (path_ == "-") {
     real_stdout_ = ::fdopen(::dup(STDOUT_FILENO), "w");
     if (real_stdout_ == nullptr) throw MissingResource("--json: stdout is not open");

@@ -1,24 +1,24 @@
 // The outcome of a run, and the --json file that it goes to. See docs/formats.md.
 #pragma once
 
-#include <map>
 #include <string>
-#include <variant>
 
 #include "miniapps/common/device.hpp"
 #include "miniapps/common/timing.hpp"
+#include "miniapps/common/value.hpp"
 
 namespace miniapp {
 
 enum class Verdict { passed, failed, unverified };
 
-using Value = std::variant<std::uint64_t, double, std::string>;
+/// As the terminal shows it.
+const char* label_of(Verdict verdict);
 
 struct Result {
   std::string app;
   Device device;
   std::string variant;
-  std::map<std::string, Value> parameters;
+  Values parameters;
   Timing timing;
   double rate = 0;
   std::string rate_unit;
@@ -34,7 +34,8 @@ void publish_metadata(const Result& result);
 class JsonOutput {
  public:
   /// Throws at once if the file cannot be written. For "-" it keeps stdout for itself, and sends
-  /// whatever else the process writes there to stderr. For "" it does nothing.
+  /// whatever else the process writes there to stderr. For "", and on all ranks but
+  /// the first, it does nothing.
   explicit JsonOutput(std::string path);
 
   void write(const Result& result) const;

@@ -95,8 +95,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
                  "Event variant (default 0); 7 is the tuned one");
   line.add_count("--batch", given.batch, 1, options.method.batch,
                  "Lookups or particles in memory at one time");
-  line.add_choice("--simd", options.method.simd, {"auto", "avx512", "avx2", "baseline"},
-                  "Instruction set of -k 7 on the CPU");
+  miniapp::add_simd_option(line, options.method.simd);
   line.refuse("-b", "Sonde does not store the data set; it is generated in each run");
   const auto common = line.parse(argc, argv);
   if (!common) return std::nullopt;

@@ -4,11 +4,13 @@
 #include <cstdint>
 #include <optional>
 
+#include "miniapps/common/simd.hpp"
+
 namespace xsbench {
 
 enum class Mode { history, event };
 enum class Grid { unionized, nuclide, hash };
-enum class Simd { automatic, avx512, avx2, baseline };
+using miniapp::Simd;
 
 constexpr int small_nuclides = 68;
 constexpr int large_nuclides = 355;

@@ -55,5 +55,27 @@ void* allocate(std::size_t bytes) {
   return memory;
 }
 
+Stream::Stream(bool is_urgent) {
+  int highest = 0;
+  CUDA_CHECK(cudaDeviceGetStreamPriorityRange(nullptr, &highest));
+  cudaStream_t stream = nullptr;
+  CUDA_CHECK(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, is_urgent ? highest : 0));
+  stream_.reset(stream);
+}
+
+Event::Event(unsigned flags) {
+  cudaEvent_t event = nullptr;
+  CUDA_CHECK(cudaEventCreateWithFlags(&event, flags));
+  event_.reset(event);
+}
+
+int attribute(cudaDeviceAttr which) {
+  int device = 0;
+  int value = 0;
+  CUDA_CHECK(cudaGetDevice(&device));
+  CUDA_CHECK(cudaDeviceGetAttribute(&value, which, device));
+  return value;
+}
+
 }  // namespace cuda
 }  // namespace miniapp

@@ -1,4 +1,4 @@
-// Checked CUDA calls, and owners of device memory.
+// Checked CUDA calls, and owners of memory, streams and events.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -68,5 +68,58 @@ class DeviceArray {
   std::unique_ptr<T, Free> data_;
   std::size_t size_ = 0;
 };
+
+/// Page-locked host memory, which copies can reach without waiting.
+template <class T>
+class PinnedArray {
+ public:
+  PinnedArray() = default;
+  explicit PinnedArray(std::size_t size) {
+    void* memory = nullptr;
+    if (size > 0) CUDA_CHECK(cudaMallocHost(&memory, size * sizeof(T)));
+    data_.reset(static_cast<T*>(memory));
+  }
+
+  [[nodiscard]] T* data() const { return data_.get(); }
+
+ private:
+  struct Free {
+    void operator()(T* data) const { cudaFreeHost(data); }
+  };
+
+  std::unique_ptr<T, Free> data_;
+};
+
+/// A stream that does not wait for the default one.
+class Stream {
+ public:
+  /// The blocks of an urgent stream start ahead of others that are waiting.
+  explicit Stream(bool is_urgent = false);
+  operator cudaStream_t() const { return stream_.get(); }
+  void wait() const { CUDA_CHECK(cudaStreamSynchronize(*this)); }
+
+ private:
+  std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> stream_{nullptr, cudaStreamDestroy};
+};
+
+class Event {
+ public:
+  explicit Event(unsigned flags = cudaEventDisableTiming);
+  operator cudaEvent_t() const { return event_.get(); }
+  void record(cudaStream_t stream) const { CUDA_CHECK(cudaEventRecord(*this, stream)); }
+  void wait() const { CUDA_CHECK(cudaEventSynchronize(*this)); }
+
+  /// What is queued on `later` from now on starts after what has been queued on `earlier`.
+  void order(cudaStream_t earlier, cudaStream_t later) const {
+    record(earlier);
+    CUDA_CHECK(cudaStreamWaitEvent(later, *this));
+  }
+
+ private:
+  std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)> event_{nullptr, cudaEventDestroy};
+};
+
+/// Of the current device.
+int attribute(cudaDeviceAttr which);
 
 }  // namespace miniapp::cuda

@@ -1,8 +1,5 @@
 #include "miniapps/xsbench/openmp/sweep.hpp"
 
-#include <fmt/core.h>
-
-#include "miniapps/common/errors.hpp"
 #include "miniapps/xsbench/tuned.hpp"
 
 namespace xsbench {
@@ -178,44 +175,28 @@ class Sweeper {
 
 using Vector2 = double __attribute__((vector_size(16)));
 
-[[gnu::flatten]] std::uint64_t sweep_baseline(const DataView& data, int material,
-                                              std::span<const double> energies,
-                                              const Probe& probe) {
+SIMD_BASELINE std::uint64_t sweep_baseline(const DataView& data, int material,
+                                           std::span<const double> energies, const Probe& probe) {
   return Sweeper<Vector2, 2>(data, material, energies[0]).run(energies, probe);
 }
 
-#if defined(__x86_64__)
 using Vector4 = double __attribute__((vector_size(32)));
 using Vector8 = double __attribute__((vector_size(64)));
 
-[[gnu::flatten, gnu::target("avx2,fma,bmi")]] std::uint64_t sweep_avx2(
-    const DataView& data, int material, std::span<const double> energies, const Probe& probe) {
+SIMD_AVX2 std::uint64_t sweep_avx2(const DataView& data, int material,
+                                   std::span<const double> energies, const Probe& probe) {
   return Sweeper<Vector4, 2>(data, material, energies[0]).run(energies, probe);
 }
 
-[[gnu::flatten, gnu::target("avx512f,avx512dq,avx512vl,fma,bmi")]] std::uint64_t sweep_avx512(
-    const DataView& data, int material, std::span<const double> energies, const Probe& probe) {
+SIMD_AVX512 std::uint64_t sweep_avx512(const DataView& data, int material,
+                                       std::span<const double> energies, const Probe& probe) {
   return Sweeper<Vector8, 2>(data, material, energies[0]).run(energies, probe);
 }
-#endif
 
 }  // namespace
 
 Sweep choose_sweep(Simd simd) {
-  const auto allows = [&](Simd set) { return simd == set || simd == Simd::automatic; };
-#if defined(__x86_64__)
-  if (allows(Simd::avx512) && __builtin_cpu_supports("avx512dq") &&
-      __builtin_cpu_supports("avx512vl")) {
-    return {"avx512", sweep_avx512};
-  }
-  if (allows(Simd::avx2) && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-      __builtin_cpu_supports("bmi")) {
-    return {"avx2", sweep_avx2};
-  }
-#endif
-  if (allows(Simd::baseline)) return {"baseline", sweep_baseline};
-  throw miniapp::MissingResource(
-      fmt::format("--simd: this processor has no {}", simd == Simd::avx2 ? "avx2" : "avx512"));
+  return miniapp::for_simd(simd, sweep_avx512, sweep_avx2, sweep_baseline);
 }
 
 }  // namespace xsbench

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <span>
-#include <string_view>
 
 #include "miniapps/xsbench/probe.hpp"
 
@@ -11,12 +10,9 @@ namespace xsbench {
 /// How many copies of the last energy must follow the energies of a sweep.
 constexpr std::size_t sweep_padding = 32;
 
-struct Sweep {
-  std::string_view name;
-  /// The summed scores of lookups in one material at rising energies, on the hash grid.
-  std::uint64_t (*run)(const DataView& data, int material, std::span<const double> energies,
-                       const Probe& probe);
-};
+/// The summed scores of lookups in one material at rising energies, on the hash grid.
+using Sweep = std::uint64_t (*)(const DataView& data, int material,
+                                std::span<const double> energies, const Probe& probe);
 
 /// Throws MissingResource if this processor lacks the instruction set that is asked for.
 Sweep choose_sweep(Simd simd);

@@ -124,7 +124,7 @@ std::uint64_t OpenmpTuned::run(Batch batch, const Probe& probe) {
       SONDE_END("sort");
       if (sorted.empty()) continue;
       SONDE_SCOPE("lookup_kernel");
-      scores[bucket] = sweep_.run(data_, buckets.material_of(bucket), sorted, probe);
+      scores[bucket] = sweep_(data_, buckets.material_of(bucket), sorted, probe);
     }
   }
   SONDE_SCOPE("verification");

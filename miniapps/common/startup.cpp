@@ -1,10 +1,11 @@
-#include "miniapps/common/profiling.hpp"
+#include "miniapps/common/startup.hpp"
 
 #include <cstdio>
 
 #include "miniapps/common/errors.hpp"
 
 namespace miniapp {
+namespace {
 
 std::optional<sonde::ConfigManager> configure_profiler(const CommonOptions& options) {
   sonde::ConfigManager profiler;
@@ -31,6 +32,20 @@ std::optional<sonde::ConfigManager> configure_profiler(const CommonOptions& opti
   // There is a GPU, but something like a debugger holds it: the run is still worth having.
   if (status == SONDE_NO_GPU) std::fprintf(stderr, "sonde: %s\n", profiler.message().c_str());
   return profiler;
+}
+
+}  // namespace
+
+std::optional<Startup> start_up(const CommonOptions& options,
+                                std::span<const std::string_view> backends) {
+  std::optional<Startup> startup;
+  together([&] {
+    JsonOutput json(options.json);
+    if (auto profiler = configure_profiler(options)) {
+      startup = {std::move(json), std::move(*profiler), choose_device(options, backends)};
+    }
+  });
+  return startup;
 }
 
 }  // namespace miniapp

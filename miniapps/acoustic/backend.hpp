@@ -1,0 +1,81 @@
+// What acoustic asks of a backend. Boxes are in the rank's own indices.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "miniapps/acoustic/physics.hpp"
+#include "miniapps/common/simd.hpp"
+#include "miniapps/stencil/fields.hpp"
+
+namespace acoustic {
+
+using stencil::Array;
+using stencil::Box;
+using stencil::current;
+using stencil::Layout;
+using stencil::other;
+
+// The arrays besides the time levels. c, d and w are as in physics.hpp.
+constexpr Array courant = 2;    ///< a field: c
+constexpr Array corrected = 3;  ///< a field: w; empty for OT2
+constexpr Array damping_x = 4;  ///< d is the sum of these three, each along its axis
+constexpr Array damping_y = 5;
+constexpr Array damping_z = 6;
+constexpr Array source = 7;  ///< what a wavelet of 1 adds to each point of Setup::source
+constexpr Array traces = 8;  ///< for each sample, a value for each point of Setup::receivers
+
+/// A sweep over a box.
+enum class Pass {
+  ot2,         ///< u' from u, in place of u_before
+  correction,  ///< w from u
+  ot4          ///< u' from w and u, in place of u_before
+};
+
+constexpr Array input_of(Pass pass) { return pass == Pass::ot4 ? corrected : current; }
+constexpr Array output_of(Pass pass) { return pass == Pass::correction ? corrected : other; }
+
+template <class Real>
+struct Setup {
+  stencil::FieldPlan plan;
+  int radius = 0;
+  Weights<Real> weights{};
+  Box source;
+  Box receivers;
+  Box nonzero;  ///< outside this, the time levels are always zero
+  bool is_tuned = false;
+  miniapp::Simd simd = miniapp::Simd::automatic;
+};
+
+/// On a device, calls may return before their work is done.
+template <class Real>
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual stencil::Fields& fields() = 0;
+  virtual void sweep(Pass pass, const Box& box) = 0;
+
+  /// Adds the source to the other level, and copies the current one's receivers to that sample.
+  virtual void inject_and_record(Real wavelet, std::uint64_t sample) = 0;
+
+  /// Applies the free surface to the current level.
+  virtual void reflect_top() = 0;
+
+  /// Names for the block shapes that the sweeps could use; the first is the default. They change
+  /// only the speed.
+  [[nodiscard]] virtual std::vector<std::string> tunings() const { return {}; }
+  virtual void use_tuning(std::size_t /*index*/) {}
+};
+
+template <class Real>
+std::unique_ptr<Backend<Real>> make_openmp_backend(const Setup<Real>& setup);
+template <class Real>
+std::unique_ptr<Backend<Real>> make_cuda_backend(const Setup<Real>& setup);
+template <class Real>
+std::unique_ptr<Backend<Real>> make_kokkos_backend(const Setup<Real>& setup);
+
+/// For --verify: on the host, with its own arithmetic.
+std::unique_ptr<Backend<double>> make_reference_backend(const Setup<double>& setup);
+
+}  // namespace acoustic

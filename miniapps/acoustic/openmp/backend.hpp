@@ -1,0 +1,28 @@
+#pragma once
+
+#include "miniapps/acoustic/operands.hpp"
+#include "miniapps/stencil/openmp/fields.hpp"
+
+namespace acoustic {
+
+template <class Real>
+class OpenmpBackend : public Backend<Real> {
+ public:
+  explicit OpenmpBackend(const Setup<Real>& setup) : setup_(setup), fields_(setup.plan) {}
+
+  stencil::Fields& fields() override { return fields_; }
+  void sweep(Pass pass, const Box& box) override;
+  void inject_and_record(Real wavelet, std::uint64_t sample) override;
+  void reflect_top() override;
+  [[nodiscard]] std::vector<std::string> tunings() const override;
+  void use_tuning(std::size_t index) override { tuning_ = index; }
+
+ protected:
+  Setup<Real> setup_;
+  stencil::OpenmpFields<Real> fields_;
+
+ private:
+  std::size_t tuning_ = 0;
+};
+
+}  // namespace acoustic

@@ -1,0 +1,65 @@
+// The update of one point, for every backend. `Value` is a number, or a vector of them.
+//
+// With c = (v tau / h)^2, the squared Courant number, and d = eta h^2 / tau, the scheme is
+//   (u' - 2u + u_before) + c d (u' - u) = c L(w),
+// where L is h^2 times the Laplacian, and w is u for OT2, or u + c L(u) / 12 for OT4.
+#pragma once
+
+#include <array>
+#include <type_traits>
+
+#include "miniapps/common/portable.hpp"
+
+namespace acoustic {
+
+constexpr int max_radius = 8;
+
+/// From the centre outwards. The centre's is that of all three axes together.
+template <class Real>
+using Weights = std::array<Real, max_radius + 1>;
+
+/// `u(di, dj, dk)` reads the field around the point.
+template <int Radius, class Real, class Field>
+HOST_DEVICE auto laplacian(const Weights<Real>& weights, Field u) {
+  auto sum = weights[0] * u(0, 0, 0);
+  UNROLL
+  for (int r = 1; r <= Radius; ++r) {
+    sum += weights[r] *
+           ((u(0, 0, -r) + u(0, 0, r)) + (u(0, -r, 0) + u(0, r, 0)) + (u(-r, 0, 0) + u(r, 0, 0)));
+  }
+  return sum;
+}
+
+/// u'. The divisor is near 1, where a reciprocal is quick; a quotient of a tiny number is not.
+template <class Value>
+HOST_DEVICE Value advance(Value u, Value before, Value courant, Value damping, Value laplacian) {
+  return u + (courant * laplacian + (u - before)) * (1 / (1 + courant * damping));
+}
+
+/// OT4's w.
+template <class Real, class Value>
+HOST_DEVICE Value correct(Value u, Value courant, Value laplacian) {
+  return u + courant * laplacian * static_cast<Real>(1.0 / 12);
+}
+
+/// The free surface: the top point of a column is zero, and those above mirror those below.
+template <class Real>
+HOST_DEVICE void reflect(Real* top, int halo) {
+  top[0] = 0;
+  for (int k = 1; k <= halo; ++k) top[-k] = -top[k];
+}
+
+constexpr int laplacian_flops(int radius) { return 1 + 7 * radius; }
+constexpr int advance_flops = 10;  // with two to sum the damping's terms
+constexpr int correct_flops = 3;
+
+/// Calls `function` with the radius as a constant, std::integral_constant<int, radius>.
+template <int Radius = 1, class Function>
+auto with_radius(int radius, Function function) {
+  if constexpr (Radius < max_radius) {
+    if (radius != Radius) return with_radius<Radius + 1>(radius, function);
+  }
+  return function(std::integral_constant<int, Radius>());
+}
+
+}  // namespace acoustic

@@ -1,0 +1,65 @@
+#include "miniapps/common/hdf5/shared_file.hpp"
+
+#include <sonde/sonde.h>
+
+#include <algorithm>
+
+#include "miniapps/common/errors.hpp"
+#include "miniapps/common/world.hpp"
+
+namespace miniapp::hdf5 {
+
+SharedFile::SharedFile(const std::filesystem::path& target, const Format& format,
+                       const Values& attributes)
+    : target_(target) {
+  together([&] {
+    if (!world::is_first()) return;
+    path_ = partial_.emplace(target).path();
+    File file(path_, File::Mode::create, target_);
+    file.set(
+        "/",
+        {{"format", format.name}, {"version", format.version}, {"sonde_version", sonde_version()}});
+    file.set("/", attributes);
+    file.close();
+  });
+  path_ = world::from_first(path_);
+}
+
+void SharedFile::edit(const std::function<void(const File&)>& change) const {
+  together([&] {
+    if (!partial_) return;
+    File file(path_, File::Mode::change, target_);
+    change(file);
+    file.close();
+    partial_->reserve();
+  });
+}
+
+void SharedFile::add(const std::string& dataset, const Shape& shape, const Values& attributes,
+                     const Block& block, Type type, const void* memory) const {
+  edit([&](const File& file) {
+    file.create(dataset, shape, type);
+    file.set(dataset, attributes);
+  });
+  const auto write = [&](File::Mode mode) {
+    File file(path_, mode, target_);
+    file.write(dataset, block, type, memory);
+    file.close();
+  };
+  if (is_parallel() && world::size() > 1) return write(File::Mode::change_together);
+  for (int turn = 0; turn < world::size(); ++turn) {
+    together([&] {
+      if (turn == world::rank() && std::ranges::count(block.count, 0) == 0) {
+        write(File::Mode::change);
+      }
+    });
+  }
+}
+
+void SharedFile::publish() const {
+  together([&] {
+    if (partial_) partial_->publish();
+  });
+}
+
+}  // namespace miniapp::hdf5

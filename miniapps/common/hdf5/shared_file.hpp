@@ -1,0 +1,31 @@
+// One HDF5 file from any number of ranks, written whole or not at all. Every rank makes every call.
+#pragma once
+
+#include <functional>
+
+#include "miniapps/common/hdf5/format.hpp"
+#include "support/whole_file.hpp"
+
+namespace miniapp::hdf5 {
+
+class SharedFile {
+ public:
+  /// Any file at `target` stays as it is until publish().
+  SharedFile(const std::filesystem::path& target, const Format& format, const Values& attributes);
+
+  /// Runs `change` on the first rank alone.
+  void edit(const std::function<void(const File&)>& change) const;
+
+  /// Adds a dataset, of which each rank gives its block; that may be empty.
+  void add(const std::string& dataset, const Shape& shape, const Values& attributes,
+           const Block& block, Type type, const void* memory) const;
+
+  void publish() const;
+
+ private:
+  std::string target_;
+  std::optional<sonde::support::PartialFile> partial_;  ///< on the first rank
+  std::filesystem::path path_;
+};
+
+}  // namespace miniapp::hdf5

@@ -1,0 +1,45 @@
+// Starting Kokkos. Include this only in files that are built with sonde_kokkos_library().
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include "miniapps/common/device.hpp"
+
+namespace miniapp::kokkos {
+
+/// Kokkos runs for as long as this lives, once in a process. Declare it ahead of any View.
+class Runtime {
+ public:
+  explicit Runtime(const Device& device) : guard_(settings_for(device)) {}
+
+ private:
+#if KOKKOS_VERSION >= 30700
+  static Kokkos::InitializationSettings settings_for(const Device& device) {
+    Kokkos::InitializationSettings settings;
+    settings.set_num_threads(threads_on(device)).set_disable_warnings(true);
+    if (device.gpu >= 0) settings.set_device_id(device.gpu);
+    return settings;
+  }
+#else
+  static Kokkos::InitArguments settings_for(const Device& device) {
+    return {threads_on(device), -1, device.gpu, true};
+  }
+#endif
+
+  Kokkos::ScopeGuard guard_;
+};
+
+/// Host memory that the device copies to and from at full speed.
+#ifdef KOKKOS_ENABLE_CUDA
+using PinnedSpace = Kokkos::CudaHostPinnedSpace;
+#else
+using PinnedSpace = Kokkos::HostSpace;
+#endif
+
+template <class T>
+using HostSpan = Kokkos::View<T*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
+
+constexpr bool is_on_host =
+    Kokkos::SpaceAccessibility<Kokkos::DefaultExecutionSpace, Kokkos::HostSpace>::accessible;
+
+}  // namespace miniapp::kokkos

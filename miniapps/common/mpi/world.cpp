@@ -1,0 +1,117 @@
+#include "miniapps/common/world.hpp"
+
+#include <dlfcn.h>
+#include <mpi.h>
+
+#include <climits>
+#include <cstdio>
+#include <vector>
+
+#include "miniapps/common/errors.hpp"
+#include "miniapps/common/launcher.hpp"
+#include "miniapps/common/mpi/ending.hpp"
+
+namespace miniapp::world {
+namespace {
+
+struct State {
+  bool is_joined = false;
+  int rank = 0;
+  int size = 1;
+  MPI_Comm for_ending{};
+} state;
+
+template <class Number>
+Number reduce(Number value, MPI_Datatype type, MPI_Op operation) {
+  if (size() > 1) MPI_Allreduce(MPI_IN_PLACE, &value, 1, type, operation, MPI_COMM_WORLD);
+  return value;
+}
+
+int count_of(std::span<const std::byte> buffer) {
+  if (buffer.size() <= INT_MAX) return static_cast<int>(buffer.size());
+  throw MissingResource("a message would be larger than 2 GB; use more ranks");
+}
+
+}  // namespace
+
+void join() {
+  // A lone MPI_Init takes a good part of a second, and fails on some login nodes.
+  if (!is_launched()) return;
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  MPI_Comm_rank(MPI_COMM_WORLD, &state.rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &state.size);
+  MPI_Comm_dup(MPI_COMM_WORLD, &state.for_ending);
+  state.is_joined = true;
+  if (!is_first() && std::freopen("/dev/null", "w", stdout) == nullptr) {
+    throw MissingResource("cannot open /dev/null");
+  }
+}
+
+int leave(int status, const std::string& error) {
+  if (!state.is_joined) {
+    if (!error.empty()) std::fprintf(stderr, "%s\n", error.c_str());
+    return status;
+  }
+  const int agreed = agree_on_ending(state.for_ending, status, error);
+  MPI_Comm_free(&state.for_ending);
+  MPI_Finalize();
+  return agreed;
+}
+
+int rank() { return state.rank; }
+int size() { return state.size; }
+
+void barrier() {
+  if (size() > 1) MPI_Barrier(MPI_COMM_WORLD);
+}
+
+double sum(double value) { return reduce(value, MPI_DOUBLE, MPI_SUM); }
+std::uint64_t sum(std::uint64_t value) { return reduce(value, MPI_UINT64_T, MPI_SUM); }
+double max(double value) { return reduce(value, MPI_DOUBLE, MPI_MAX); }
+
+std::string from_first(std::string text) {
+  if (size() == 1) return text;
+  text.resize(sum(std::uint64_t{is_first() ? text.size() : 0}));
+  MPI_Bcast(text.data(), static_cast<int>(text.size()), MPI_CHAR, 0, MPI_COMM_WORLD);
+  return text;
+}
+
+bool is_cuda_aware() {
+  // Open MPI and MPICH have this extension; what matters is the library that is loaded now.
+  const auto query = reinterpret_cast<int (*)()>(::dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support"));
+  return state.is_joined && query != nullptr && query() != 0;
+}
+
+struct Messages::Requests : std::vector<MPI_Request> {};
+
+Messages::Messages() : requests_(std::make_unique<Requests>()) {}
+
+Messages::~Messages() {
+  for (MPI_Request& request : *requests_) {  // there are any only after an error
+    if (request != MPI_REQUEST_NULL) MPI_Cancel(&request);
+  }
+}
+
+void Messages::receive(int from, int tag, std::span<std::byte> buffer) {
+  const int count = count_of(buffer);
+  MPI_Irecv(buffer.data(), count, MPI_BYTE, from, tag, MPI_COMM_WORLD, &requests_->emplace_back());
+}
+
+void Messages::send(int to, int tag, std::span<const std::byte> buffer) {
+  const int count = count_of(buffer);
+  MPI_Isend(buffer.data(), count, MPI_BYTE, to, tag, MPI_COMM_WORLD, &requests_->emplace_back());
+}
+
+void Messages::poke() {
+  int are_done = 0;
+  MPI_Testall(static_cast<int>(requests_->size()), requests_->data(), &are_done,
+              MPI_STATUSES_IGNORE);
+}
+
+void Messages::wait() {
+  MPI_Waitall(static_cast<int>(requests_->size()), requests_->data(), MPI_STATUSES_IGNORE);
+  requests_->clear();
+}
+
+}  // namespace miniapp::world

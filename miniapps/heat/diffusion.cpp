@@ -1,0 +1,96 @@
+#include "miniapps/heat/diffusion.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <sonde/sonde.hpp>
+
+#include "miniapps/common/console.hpp"
+
+namespace heat {
+
+miniapp::Values identity_of(const Problem& problem) {
+  const auto [nx, ny, nz] = problem.grid;
+  return {{"app", "heat"},
+          {"nx", static_cast<std::uint64_t>(nx)},
+          {"ny", static_cast<std::uint64_t>(ny)},
+          {"nz", static_cast<std::uint64_t>(nz)},
+          {"dt", problem.dt}};
+}
+
+Diffusion::Diffusion(const Problem& problem, const stencil::Domain& domain,
+                     const stencil::HaloPlan& plan, Backend& backend)
+    : problem_(problem),
+      domain_(domain),
+      backend_(backend),
+      halo_(plan, backend.fields()),
+      mode_(domain, problem.dt) {}
+
+void Diffusion::start() {
+  stencil::fill<double>(fields(), current, fields().layout().owned(), std::cref(mode_));
+  residuals_.clear();
+}
+
+void Diffusion::step(std::uint64_t number) {
+  halo_.exchange_and([&](const Box& box) { backend_.update(box); });
+  fields().swap_levels();
+  if (number % problem_.residual_every == 0) {
+    SONDE_SCOPE("residual");
+    residuals_.push_back({number, std::sqrt(miniapp::world::sum(backend_.squared_change()))});
+  }
+}
+
+std::vector<stencil::Stored> Diffusion::state(std::uint64_t /*steps*/) const {
+  return {stencil::stored_field("/current", current, {{}, problem_.grid}, domain_,
+                                backend_.fields().layout())};
+}
+
+stencil::SnapshotKind Diffusion::snapshot_kind() const {
+  stencil::Stored field = state(0).front();
+  field.dataset = "temperature";
+  const auto time_after = [dt = problem_.dt](std::uint64_t n) {
+    return dt * static_cast<double>(n);
+  };
+  return {field, 1, time_after, {{"units", "1"}, {"time_units", "1"}}, {}};
+}
+
+void Diffusion::judge(stencil::Outcome& outcome) {
+  SONDE_SCOPE("verification");
+  constexpr double smallest_height = 1e-150;  // squares of smaller numbers underflow
+  const std::uint64_t steps = problem_.steps;
+  const double height = mode_.amplitude(steps - 1);
+  const double error = mode_.largest_error(fields(), steps);
+  outcome.verdict = miniapp::Verdict::failed;
+  outcome.value = error / std::max(height, smallest_height);
+
+  for (const auto& [step, norm] : residuals_) {
+    const double before = mode_.amplitude(step - 1);
+    const double exact = mode_.residual(step);
+    // The second term allows for the rounding of a long sum.
+    const double slack = 2 * mode_.tolerance(step) * before * mode_.norm() + 1e-8 * exact;
+    if (before >= smallest_height && !(std::abs(norm - exact) <= slack)) {
+      outcome.explanation =
+          fmt::format("The residual of step {} is {:.12g}, not {:.12g}", step, norm, exact);
+    }
+  }
+  if (!residuals_.empty()) {
+    miniapp::print_field("Residual", fmt::format("{:.9g} at step {}", residuals_.back().norm,
+                                                 residuals_.back().step));
+  }
+  if (outcome.value > mode_.tolerance(steps)) {
+    outcome.explanation = fmt::format("The field differs from the exact decay by more than {:.2g}",
+                                      mode_.tolerance(steps));
+  }
+  if (!outcome.explanation.empty()) return;
+  if (height < smallest_height) {
+    outcome.verdict = miniapp::Verdict::unverified;
+    outcome.explanation = "The heat is gone, so there is nothing left to check; take fewer --steps";
+  } else {
+    outcome.verdict = miniapp::Verdict::passed;
+    outcome.explanation =
+        fmt::format("The field has decayed to {:.9g} of its start, as the exact solution has",
+                    mode_.amplitude(steps));
+  }
+}
+
+}  // namespace heat

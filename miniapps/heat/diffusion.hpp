@@ -1,0 +1,53 @@
+// One rank's part of a run: the steps, and their check against the exact answer.
+#pragma once
+
+#include "miniapps/heat/backend.hpp"
+#include "miniapps/heat/exact.hpp"
+#include "miniapps/stencil/halo.hpp"
+#include "miniapps/stencil/report.hpp"
+
+namespace heat {
+
+struct Problem {
+  stencil::Index3 grid{128, 128, 128};
+  double dt = 0.125;
+  std::uint64_t steps = 200;
+  std::uint64_t residual_every = 100;
+};
+
+/// As in stencil::Simulation.
+miniapp::Values identity_of(const Problem& problem);
+
+class Diffusion final : public stencil::Simulation {
+ public:
+  /// All of these must outlive it.
+  Diffusion(const Problem& problem, const stencil::Domain& domain, const stencil::HaloPlan& plan,
+            Backend& backend);
+
+  stencil::Fields& fields() override { return backend_.fields(); }
+  [[nodiscard]] miniapp::Values identity() const override { return identity_of(problem_); }
+  void start() override;
+  void step(std::uint64_t number) override;
+  [[nodiscard]] std::vector<stencil::Stored> state(std::uint64_t steps) const override;
+  void resume() override { residuals_.clear(); }
+
+  [[nodiscard]] stencil::SnapshotKind snapshot_kind() const;
+
+  /// Prints the residuals, and judges them and the field after the last step.
+  void judge(stencil::Outcome& outcome);
+
+ private:
+  struct Residual {
+    std::uint64_t step;
+    double norm;
+  };
+
+  const Problem& problem_;
+  const stencil::Domain& domain_;
+  Backend& backend_;
+  stencil::Halo halo_;
+  Mode mode_;
+  std::vector<Residual> residuals_;
+};
+
+}  // namespace heat

@@ -1,0 +1,49 @@
+// Cache blocking: a box cut into strips of whole rows, each of which one thread walks along x.
+#pragma once
+
+#include <omp.h>
+#include <unistd.h>
+
+#include "miniapps/stencil/grid.hpp"
+
+namespace stencil {
+
+/// The rows that fill half of a core's second-level cache, if each point keeps `bytes` there.
+inline int rows_in_cache(const Box& box, std::size_t bytes) {
+  static const long cache = std::max(::sysconf(_SC_LEVEL2_CACHE_SIZE), 1L << 18U);
+  return static_cast<int>(std::max<std::size_t>(cache / 2 / bytes / box.side(2), 4));
+}
+
+class Strips {
+ public:
+  /// Strips have at most `rows` rows. Where the box is large enough, there are equally many for
+  /// each thread, and consecutive ones lie in the same planes, whose pages that thread touched
+  /// first.
+  Strips(const Box& box, int rows) : box_(box) {
+    const int threads = omp_get_max_threads();
+    along_x_ = std::clamp(box.side(0) / shortest, 1, threads);
+    while (threads % along_x_ != 0) --along_x_;
+    along_y_ = std::min(round_up(divide_up(box.side(1), rows), threads / along_x_), box.side(1));
+  }
+
+  [[nodiscard]] int count() const { return along_x_ * along_y_; }
+
+  Box operator[](int n) const {
+    return cut(cut(box_, 0, n / along_y_, along_x_), 1, n % along_y_, along_y_);
+  }
+
+ private:
+  /// Each strip reads planes beyond its ends, so it should be long.
+  static constexpr int shortest = 48;
+
+  static Box cut(const Box& box, int axis, int part, int parts) {
+    return box.with(axis, box.low[axis] + box.side(axis) * part / parts,
+                    box.low[axis] + box.side(axis) * (part + 1) / parts);
+  }
+
+  Box box_;
+  int along_x_;
+  int along_y_;
+};
+
+}  // namespace stencil

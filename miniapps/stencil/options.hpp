@@ -1,0 +1,39 @@
+// The options that the stencil miniapps share.
+#pragma once
+
+#include "miniapps/common/device.hpp"
+#include "miniapps/common/simd.hpp"
+#include "miniapps/stencil/halo_plan.hpp"
+
+namespace stencil {
+
+constexpr std::uint64_t max_steps = 1'000'000'000;
+
+enum class Variant { best, plain, tuned };
+
+struct Options {
+  miniapp::CommonOptions common;
+  Variant variant = Variant::best;
+  miniapp::Simd simd = miniapp::Simd::automatic;
+  HaloMode halo = HaloMode::overlap;
+  std::string output;
+  std::optional<std::uint64_t> snapshot_every;
+  std::string checkpoint;
+  std::optional<std::uint64_t> checkpoint_every;
+  std::string restart;
+};
+
+/// Adds these options to a miniapp's own and parses them all. Returns false if there is nothing
+/// more to do, as after --help or --list.
+bool parse(miniapp::CommandLine& line, int argc, char** argv, Options& options);
+
+/// Throws if a file that is to be written cannot be, or would replace another of the run's files.
+/// `model` may be empty.
+void check_files(const Options& options, const std::string& model = "");
+
+/// Whether to run the tuned variant. Throws if it is asked for and the backend has none.
+bool is_tuned(const Options& options, const miniapp::Device& device);
+
+std::string name_of(HaloMode mode);
+
+}  // namespace stencil

@@ -1,0 +1,64 @@
+#include "miniapps/stencil/report.hpp"
+
+#include <fmt/format.h>
+
+#include "miniapps/common/console.hpp"
+#include "miniapps/common/world.hpp"
+
+namespace stencil {
+
+using miniapp::print_field;
+
+Report::Report(const Options& options, const miniapp::Device& device, const Domain& domain,
+               Work work, miniapp::Values parameters)
+    : work_(work), points_(static_cast<double>(Box{{}, domain.grid}.points())) {
+  result_.app = std::get<std::string>(parameters.extract("app").mapped());
+  result_.device = device;
+  result_.variant = is_tuned(options, device) ? "tuned" : "plain";
+  result_.rate_unit = "points/s";
+  parameters["bytes_per_point"] = work.bytes;
+  parameters["flops_per_point"] = work.flops;
+  parameters["halo"] = name_of(options.halo);
+
+  std::string variant = result_.variant;
+  if (is_tuned(options, device) && device.gpu < 0) {
+    const std::string simd = name_of(settle_simd(options.simd));
+    parameters["simd"] = simd;
+    variant += " for " + simd;
+  }
+  miniapp::print_device(device);
+  print_field("Variant", variant);
+  if (miniapp::world::size() > 1) {
+    const char* route = device.gpu < 0                    ? ""
+                        : miniapp::world::is_cuda_aware() ? ", straight from the GPU"
+                                                          : ", through pinned host memory";
+    print_field("Ranks", fmt::format("{} as {}, halo {}{}", miniapp::world::size(),
+                                     fmt::join(domain.ranks, " x "), name_of(options.halo), route));
+  }
+  result_.parameters = std::move(parameters);
+  miniapp::publish_metadata(result_);
+}
+
+miniapp::ExitStatus Report::finish(const Outcome& outcome, std::string_view label,
+                                   const miniapp::JsonOutput& json) {
+  const auto& [timing, steps] = outcome.timed;
+  const bool has_failed = outcome.verdict == miniapp::Verdict::failed;
+  result_.timing = timing;
+  result_.rate = steps == 0 ? 0 : points_ * static_cast<double>(steps) / timing.median;
+  result_.verdict = outcome.verdict;
+  result_.verification_value = outcome.value;
+  result_.parameters["timed_steps"] = steps;
+
+  const double giga = result_.rate / 1e9;
+  miniapp::print_runtime(timing);
+  print_field("Rate", fmt::format("{:.3f} Gpoints/s, {:.1f} GB/s, {:.1f} GFLOP/s{}", giga,
+                                  giga * static_cast<double>(work_.bytes),
+                                  giga * static_cast<double>(work_.flops),
+                                  has_failed ? " (INVALID: the result is wrong)" : ""));
+  print_field(label, fmt::format("{:.9g} ({})", outcome.value, label_of(outcome.verdict)));
+  if (!outcome.explanation.empty()) fmt::print("{}.\n", outcome.explanation);
+  json.write(result_);
+  return has_failed ? miniapp::verification_failed : miniapp::done;
+}
+
+}  // namespace stencil

@@ -1,0 +1,40 @@
+// What the stencil miniapps print and put in --json.
+#pragma once
+
+#include "miniapps/common/errors.hpp"
+#include "miniapps/common/result.hpp"
+#include "miniapps/stencil/time_loop.hpp"
+
+namespace stencil {
+
+/// What updating one point must move to and from memory, and compute. It is the same for all
+/// variants, so that their rates compare.
+struct Work {
+  std::uint64_t bytes = 0;
+  std::uint64_t flops = 0;
+};
+
+struct Outcome {
+  Timed timed;
+  miniapp::Verdict verdict = miniapp::Verdict::unverified;
+  double value = 0;
+  std::string explanation;
+};
+
+class Report {
+ public:
+  /// Prints where and how the run is done, and gives that and `parameters` to the profiler.
+  Report(const Options& options, const miniapp::Device& device, const Domain& domain, Work work,
+         miniapp::Values parameters);
+
+  /// Prints the rates and the verdict on the value that `label` names, and writes --json.
+  miniapp::ExitStatus finish(const Outcome& outcome, std::string_view label,
+                             const miniapp::JsonOutput& json);
+
+ private:
+  miniapp::Result result_;
+  Work work_;
+  double points_;
+};
+
+}  // namespace stencil

@@ -1,0 +1,54 @@
+// What the time loop and the files need of a miniapp.
+#pragma once
+
+#include "miniapps/common/hdf5/file.hpp"
+#include "miniapps/stencil/fields.hpp"
+
+namespace stencil {
+
+/// An array, or a part of one, as this rank's block of a dataset.
+struct Stored {
+  std::string dataset;
+  Array array;
+  miniapp::hdf5::Shape shape;
+  miniapp::hdf5::Block block;
+};
+
+inline miniapp::hdf5::Shape shape_of(const Index3& sides) { return {sides.begin(), sides.end()}; }
+
+/// `part` of a dataset that covers the box `dataset`, in an array that covers the box `memory`.
+miniapp::hdf5::Block block_of(const Box& part, const Box& dataset, const Box& memory);
+
+/// The points of a field that lie in `window`, a box of the whole grid.
+Stored stored_field(std::string dataset, Array array, const Box& window, const Domain& domain,
+                    const Layout& layout);
+
+inline miniapp::hdf5::Type stored_type(const Fields& fields) {
+  using miniapp::hdf5::Type;
+  return fields.plan().element_bytes == sizeof(float) ? Type::float32 : Type::float64;
+}
+
+/// Every rank makes every call.
+class Simulation {
+ public:
+  virtual ~Simulation() = default;
+
+  virtual Fields& fields() = 0;
+
+  /// The miniapp's name and all that decides its results, but for the number of steps.
+  [[nodiscard]] virtual miniapp::Values identity() const = 0;
+
+  /// Sets the state before the first step.
+  virtual void start() = 0;
+
+  /// Takes the step of that number, counted from 1. On a device it may return before that is done.
+  virtual void step(std::uint64_t number) = 0;
+
+  /// All that is needed to go on after `steps` steps.
+  [[nodiscard]] virtual std::vector<Stored> state(std::uint64_t steps) const = 0;
+
+  /// Called once that state has been read back.
+  virtual void resume() {}
+};
+
+}  // namespace stencil

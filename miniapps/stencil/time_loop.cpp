@@ -1,0 +1,91 @@
+#include "miniapps/stencil/time_loop.hpp"
+
+#include <sonde/sonde.hpp>
+
+#include "miniapps/common/console.hpp"
+#include "miniapps/common/world.hpp"
+#include "miniapps/stencil/checkpoint.hpp"
+
+namespace stencil {
+namespace {
+
+/// Counts the time between start() and stop(), with the device idle at both.
+class Stopwatch {
+ public:
+  explicit Stopwatch(Fields& fields) : fields_(fields) {}
+
+  void start() {
+    fields_.wait();
+    miniapp::world::barrier();
+    started_ = Clock::now();
+  }
+
+  void stop() {
+    fields_.wait();
+    seconds_ += miniapp::world::max(std::chrono::duration<double>(Clock::now() - started_).count());
+  }
+
+  [[nodiscard]] double seconds() const { return seconds_; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Fields& fields_;
+  Clock::time_point started_;
+  double seconds_ = 0;
+};
+
+std::uint64_t set_state(Simulation& simulation, std::uint64_t steps, const Options& options) {
+  if (!options.restart.empty()) return load_checkpoint(options.restart, simulation, steps);
+  SONDE_SCOPE("initial_state");
+  simulation.start();
+  return 0;
+}
+
+double run_steps(Simulation& simulation, std::uint64_t done, std::uint64_t steps,
+                 const Options& options, Output* output) {
+  SONDE_LOOP_SCOPE("time_loop");
+  const miniapp::Progress progress("Stepping");
+  Stopwatch watch(simulation.fields());
+  watch.start();
+  for (std::uint64_t step = done + 1; step <= steps; ++step) {
+    SONDE_ITERATION();
+    simulation.step(step);
+    if (step % (steps / 100 + 1) == 0) progress.update(step, steps);
+    const auto is_due = [&](std::optional<std::uint64_t> every) {
+      return every && step % *every == 0;
+    };
+    const bool takes_snapshot =
+        is_due(options.snapshot_every) || (options.snapshot_every && step == steps);
+    const bool saves = is_due(options.checkpoint_every) && step < steps;
+    if (!takes_snapshot && !saves) continue;
+    watch.stop();
+    if (takes_snapshot) output->add_snapshot(step);
+    if (saves) save_checkpoint(options.checkpoint, simulation, step);
+    watch.start();
+  }
+  watch.stop();
+  return watch.seconds();
+}
+
+}  // namespace
+
+Timed run_time_loop(Simulation& simulation, std::uint64_t steps, const Options& options,
+                    Output* output) {
+  Options without_files = options;
+  without_files.snapshot_every.reset();
+  without_files.checkpoint_every.reset();
+  std::vector<double> seconds;
+  for (std::uint64_t run = 0; run < options.common.repeat.value_or(0); ++run) {
+    const std::uint64_t done = set_state(simulation, steps, options);
+    const double elapsed = run_steps(simulation, done, steps, without_files, nullptr);
+    if (run > 0) seconds.push_back(elapsed);  // the first is the warm-up
+  }
+  const std::uint64_t done = set_state(simulation, steps, options);
+  if (output != nullptr && done > 0) output->keep_snapshots(done);
+  seconds.push_back(run_steps(simulation, done, steps, options, output));
+  if (!options.checkpoint.empty()) save_checkpoint(options.checkpoint, simulation, steps);
+  return {miniapp::summarise(std::move(seconds)), steps - done};
+}
+
+}  // namespace stencil
