@@ -75,11 +75,10 @@ add_wanted() {
   local wanted
   if [ ! -s "$build/wanted.txt" ] || cmp -s "$build/wanted.txt" "$build/tried.txt"; then return; fi
   mapfile -t wanted <"$build/wanted.txt"
+  cp "$build/wanted.txt" "$build/tried.txt"
   if install_optional "${wanted[@]}"; then
-    cmake_options+=(-U 'HDF5_*') # forget a serial one
     configure
   fi
-  cp "$build/wanted.txt" "$build/tried.txt"
 }
 
 # CMake keeps the package that it found first, so make it look again when the user names another.

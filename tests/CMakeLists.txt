@@ -8,14 +8,15 @@ endfunction()
 
 sonde_test_program(unit_tests
   SOURCES unit/attribution_test.cpp unit/config_test.cpp unit/miniapp_test.cpp unit/report_test.cpp
-    unit/support_test.cpp unit/xsbench_test.cpp
-  LIBRARIES sonde_reports sonde_cuda_attribution xsbench_core GTest::gmock_main)
+    unit/stencil_test.cpp unit/support_test.cpp unit/xsbench_test.cpp
+  LIBRARIES sonde_reports sonde_cuda_attribution acoustic_core xsbench_core GTest::gmock_main)
 target_compile_definitions(unit_tests PRIVATE SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
 target_compile_options(unit_tests PRIVATE -O1 -Wno-missing-field-initializers)
 gtest_discover_tests(unit_tests PROPERTIES LABELS unit)
 
 sonde_test_program(host_guest SOURCES programs/host_guest.cpp LIBRARIES Sonde::sonde OpenMP::OpenMP_CXX)
 sonde_test_program(faulty_xsbench SOURCES programs/faulty_xsbench.cpp LIBRARIES xsbench_core)
+sonde_test_program(faulty_heat SOURCES programs/faulty_heat.cpp LIBRARIES heat_core)
 sonde_test_program(c_guest SOURCES programs/c_guest.c LIBRARIES Sonde::sonde)
 set_target_properties(c_guest PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 sonde_test_program(disabled_guest SOURCES programs/disabled_guest.cpp)
@@ -30,6 +31,12 @@ if(SONDE_CUDA)
   gtest_discover_tests(gpu_tests PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
 endif()
 
+set(environment "SONDE_TEST_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "SONDE_TEST_HDF5=${with_hdf5}")
+if(SONDE_MPI)
+  string(JOIN " " mpiexec ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
+  list(APPEND environment "SONDE_TEST_MPIEXEC=${mpiexec}")
+endif()
+
 # Each Python test method is a CTest test, so that each skip shows.
 function(sonde_system_tests module class label)
   set(file "${CMAKE_CURRENT_SOURCE_DIR}/system/${module}.py")
@@ -41,14 +48,19 @@ function(sonde_system_tests module class label)
     add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${module}.${class}.${method}
       WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/system")
     set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 900
-      SKIP_REGULAR_EXPRESSION "OK \\(skipped=1\\)"
-      ENVIRONMENT "SONDE_TEST_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" ${ARGN})
+      SKIP_REGULAR_EXPRESSION "OK \\(skipped=[0-9]+\\)" ENVIRONMENT "${environment}" ${ARGN})
   endforeach()
 endfunction()
 
 sonde_system_tests(test_regions Regions cpu)
 sonde_system_tests(test_outputs Outputs cpu)
 sonde_system_tests(test_xsbench Xsbench cpu)
+sonde_system_tests(test_acoustic Acoustic cpu)
+sonde_system_tests(test_heat Heat cpu)
+sonde_system_tests(test_stencil_files StencilFiles cpu)
+sonde_system_tests(test_stencil_mpi StencilMpi mpi)
+sonde_system_tests(test_stencil_kokkos StencilKokkos kokkos)
+sonde_system_tests(test_stencil_gpu StencilGpu gpu RESOURCE_LOCK gpu)
 sonde_system_tests(test_setup Setup cpu)
 sonde_system_tests(test_xsbench_gpu XsbenchGpu gpu RESOURCE_LOCK gpu)
 sonde_system_tests(test_cuda_source_gpu CudaSourceGpu gpu RESOURCE_LOCK gpu)

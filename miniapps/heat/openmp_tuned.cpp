@@ -70,7 +70,7 @@ SIMD_BASELINE void strip_baseline(const Setup& setup, const double* u, double* n
 
 void update_tuned_on_host(const Setup& setup, const double* u, double* next, const Box& box) {
   const auto kernel = miniapp::for_simd(setup.simd, strip_avx512, strip_avx2, strip_baseline);
-  const stencil::Strips strips(box, stencil::rows_in_cache(box, 3 * sizeof(double)));
+  const stencil::Strips strips(box, 3 * sizeof(double));
 #pragma omp parallel for schedule(static)
   for (int n = 0; n < strips.count(); ++n) kernel(setup, u, next, strips[n]);
 }

@@ -1,8 +1,10 @@
 """Runs the built programs in a scratch directory and reads what they write."""
 
 import functools
+import importlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import tempfile
@@ -12,6 +14,25 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ["SONDE_TEST_BIN"])
 HAS_CUDA = (BIN / "gpu_guest").exists()
+HAS_HDF5 = os.environ.get("SONDE_TEST_HDF5") == "ON"
+MPIEXEC = os.environ.get("SONDE_TEST_MPIEXEC", "")  # such as "mpiexec -n"; empty without MPI
+
+# Tests may run as root, on fewer cores than they have ranks.
+OPEN_MPI = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+}
+
+
+def module(case, name):
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        return case.skipTest(f"Python has no {name}")
 
 
 def strict_json(text):
@@ -49,12 +70,15 @@ class Profile:
 
 
 @functools.cache
+def backends():
+    """For each backend, its device or 'not available: ...'."""
+    listing = subprocess.run([BIN / "heat", "--list"], capture_output=True, text=True, check=True)
+    lines = listing.stdout.partition("Variants")[0].splitlines()[1:]
+    return dict(line.split(maxsplit=1) for line in lines)
+
+
 def gpu_problem():
-    listing = subprocess.run(
-        [BIN / "XSBench", "--list"], capture_output=True, text=True, check=True
-    )
-    line = next(line for line in listing.stdout.splitlines() if line.split()[0] == "cuda")
-    return line.partition("not available: ")[2]
+    return backends()["cuda"].partition("not available: ")[2]
 
 
 class Case(unittest.TestCase):
@@ -63,18 +87,21 @@ class Case(unittest.TestCase):
         self.addCleanup(scratch.cleanup)
         self.dir = Path(scratch.name)
 
-    def run_program(self, command, status=0, limits=None, timeout=300, **variables):
+    def run_program(self, command, status=0, limits=None, timeout=300, ranks=None, **variables):
         """`command` is a list or a shell-like string; `limits` are arguments for ulimit."""
         words = shlex.split(command) if isinstance(command, str) else command
         if limits:
             words = ["sh", "-c", f'ulimit {limits} && exec "$@"', "sh", *words]
+        if ranks:
+            self.require_mpi()
+            words = [*shlex.split(MPIEXEC), str(ranks), *words]
         inherited = {
             k: v for k, v in os.environ.items() if k not in ("SONDE_CONFIG", "CALI_CONFIG")
         }
         done = subprocess.run(
             words,
             cwd=self.dir,
-            env={**inherited, "PATH": f"{BIN}:{os.environ['PATH']}", **variables},
+            env={**OPEN_MPI, **inherited, "PATH": f"{BIN}:{os.environ['PATH']}", **variables},
             capture_output=True,
             encoding="utf-8",
             timeout=timeout,
@@ -82,6 +109,33 @@ class Case(unittest.TestCase):
         )
         self.assertEqual(done.returncode, status, f"{command}\n{done.stdout}\n{done.stderr}")
         return done
+
+    def result(self, command, ranks=None, status=0, **keywords):
+        """A miniapp's --json."""
+        return strict_json(
+            self.run_program(f"{command} --json -", status, ranks=ranks, **keywords).stdout
+        )
+
+    def assert_refused(self, command, message, status=2, **keywords):
+        """There is one message, and it matches."""
+        with self.subTest(command):
+            errors = self.run_program(command, status, timeout=60, **keywords).stderr
+            ours = re.findall(r"^(?:acoustic|heat|XSBench|rsbench|transfer): .*", errors, re.M)
+            self.assertEqual(len(ours), 1, errors)
+            self.assertRegex(ours[0], message)
+
+    def require_hdf5(self):
+        if not HAS_HDF5:
+            self.skipTest("this build has no HDF5")
+        return module(self, "h5py")
+
+    def require_mpi(self):
+        if not MPIEXEC:
+            self.skipTest("this build has no MPI")
+
+    def require_kokkos(self):
+        if backends()["kokkos"].startswith("not available"):
+            self.skipTest(backends()["kokkos"])
 
     def profile(self, name="sonde_profile.json"):
         return Profile(self.dir / name)

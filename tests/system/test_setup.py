@@ -9,7 +9,8 @@ FAKE_CMAKE = """#!/bin/sh
 echo "cmake $*" >>"$CALLS"
 case $1 in
   -S) [ -f "$2/installed" ] || { printf fmt >"$2/build/$4/missing.txt"; exit 1; }
-      echo "  the summary" >"$2/build/$4/summary.txt" ;;
+      echo "  the summary" >"$2/build/$4/summary.txt"
+      [ ! -f "$2/wants" ] || cp "$2/wants" "$2/build/$4/wanted.txt" ;;
   --install) bin=$(dirname "$2")/../install/$(basename "$2")/bin
       mkdir -p "$bin" && echo 'echo ran' >"$bin/miniapp" && chmod +x "$bin/miniapp" ;;
 esac
@@ -96,3 +97,27 @@ class Setup(Case):
         self.assertIn("alive", done.stdout)
         self.assertIn("sudo apt-get install libfmt-dev", done.stderr)
         self.assertIn("conda install -c conda-forge fmt", done.stderr)
+
+    def test_an_optional_part_is_installed_under_whichever_name_apt_has(self):
+        (self.copy / "wants").write_text("Kokkos")
+        self.stand_in(
+            "apt-get",
+            f"#!/bin/sh\ncase $* in *' libkokkos-dev') rm '{self.copy}/wants';; *) exit 1;; esac",
+        )
+        done = self.shell("bash", ". 'a checkout/setup-env.sh' mpi && miniapp")
+        self.assertNotIn("going on without", done.stdout)
+        self.assertEqual((self.dir / "calls").read_text().count("--preset mpi"), 2)
+
+    def test_it_goes_on_without_optional_parts_and_tries_them_once(self):
+        (self.copy / "wants").write_text("HDF5\nKokkos")
+        build = "bash 'a checkout/scripts/build.sh' cuda-mpi -DSONDE_TESTS=ON"
+        done = self.shell("bash", f"{build} && {build}")
+        self.assertEqual(done.stdout.count("going on without HDF5"), 1)
+        self.assertIn("sudo apt-get install libtrilinos-kokkos-dev\n", done.stdout)
+        self.assertEqual(done.stdout.count("is ready"), 2)
+
+    def test_a_new_kokkos_root_is_followed(self):
+        setup = ". 'a checkout/setup-env.sh'"
+        self.shell("bash", f"{setup}; export Kokkos_ROOT=/opt/k; {setup}; {setup}")
+        calls = (self.dir / "calls").read_text()
+        self.assertEqual((calls.count("--preset"), calls.count("-U Kokkos_*")), (2, 1))

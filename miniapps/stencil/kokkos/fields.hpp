@@ -40,7 +40,7 @@ struct Columns {
 
   [[nodiscard]] KOKKOS_FUNCTION int start(int column) const { return first + column * length; }
   [[nodiscard]] KOKKOS_FUNCTION int stop(int column) const {
-    return start(column + 1) < end ? start(column + 1) : end;
+    return length == 1 || start(column + 1) < end ? start(column + 1) : end;
   }
 };
 

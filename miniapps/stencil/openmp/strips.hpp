@@ -2,24 +2,22 @@
 #pragma once
 
 #include <omp.h>
-#include <unistd.h>
 
 #include "miniapps/stencil/grid.hpp"
 
 namespace stencil {
 
-/// The rows that fill half of a core's second-level cache, if each point keeps `bytes` there.
-inline int rows_in_cache(const Box& box, std::size_t bytes) {
-  static const long cache = std::max(::sysconf(_SC_LEVEL2_CACHE_SIZE), 1L << 18U);
-  return static_cast<int>(std::max<std::size_t>(cache / 2 / bytes / box.side(2), 4));
-}
+/// The cache that a thread can count on: about a Xeon's second level, or its share of an EPYC's
+/// third.
+constexpr double strip_bytes = 1280 * 1024;
 
 class Strips {
  public:
-  /// Strips have at most `rows` rows. Where the box is large enough, there are equally many for
-  /// each thread, and consecutive ones lie in the same planes, whose pages that thread touched
-  /// first.
-  Strips(const Box& box, int rows) : box_(box) {
+  /// Each point of a strip's face keeps `bytes` in the cache. Where the box is large enough, there
+  /// are equally many for each thread, and consecutive ones lie in the same planes, whose pages
+  /// that thread touched first.
+  Strips(const Box& box, double bytes) : box_(box) {
+    const int rows = std::max(static_cast<int>(strip_bytes / bytes / box.side(2)), 4);
     const int threads = omp_get_max_threads();
     along_x_ = std::clamp(box.side(0) / shortest, 1, threads);
     while (threads % along_x_ != 0) --along_x_;
