@@ -5,6 +5,7 @@
 
 #include "miniapps/acoustic/survey.hpp"
 #include "miniapps/common/timing.hpp"
+#include "miniapps/stencil/fill.hpp"
 
 namespace acoustic {
 namespace {

@@ -6,6 +6,7 @@
 #include <sonde/sonde.hpp>
 
 #include "miniapps/common/console.hpp"
+#include "miniapps/stencil/fill.hpp"
 
 namespace heat {
 

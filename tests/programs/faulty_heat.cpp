@@ -5,6 +5,7 @@
 
 #include "miniapps/common/world.hpp"
 #include "miniapps/heat/app.hpp"
+#include "miniapps/stencil/fill.hpp"
 
 namespace {
 

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "miniapps/acoustic/cuda/march_kernel.cuh"
 #include "miniapps/acoustic/cuda/tuned.hpp"
 #include "miniapps/common/cuda/runtime.hpp"
@@ -55,8 +53,9 @@ std::vector<std::string> TunedSweeps<Real>::tunings() const {
   std::vector<std::string> names{"the default blocks"};
   for (const int cuts : cuts_to_try) {
     for (const Shape& shape : shapes_) {
-      names.push_back(fmt::format("tiles of {} x {}, with x cut in {}", shape.rows,
-                                  shape.pieces * Piece<Real>::width, cuts));
+      names.push_back("tiles of " + std::to_string(shape.rows) + " x " +
+                      std::to_string(shape.pieces * Piece<Real>::width) + ", with x cut in " +
+                      std::to_string(cuts));
     }
   }
   return names;
