@@ -20,7 +20,7 @@ struct Sweep {
   FieldView<Real> output;
 
   KOKKOS_FUNCTION void operator()(int k, int j, int column) const {
-    for (int i = columns.start(column); i < columns.stop(column); ++i) {
+    columns.walk(column, [&](int i) {
       const Real sum = laplacian<Radius>(weights, stencil::around(&input(i, j, k), layout));
       if (is_correction) {
         output(i, j, k) = correct<Real>(u(i, j, k), c(i, j, k), sum);
@@ -29,7 +29,7 @@ struct Sweep {
         const Real damping = along_x(i - halo) + along_y(j - halo) + along_z(k - halo);
         output(i, j, k) = advance(u(i, j, k), output(i, j, k), c(i, j, k), damping, sum);
       }
-    }
+    });
   }
 };
 

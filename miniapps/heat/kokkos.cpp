@@ -20,9 +20,9 @@ class KokkosBackend final : public Backend {
     const double dt = dt_;
     Kokkos::parallel_for(
         "heat::update", columns.of(fields_.in_view(box)), KOKKOS_LAMBDA(int k, int j, int column) {
-          for (int i = columns.start(column); i < columns.stop(column); ++i) {
+          columns.walk(column, [&](int i) {
             next(i, j, k) = diffuse(dt, stencil::around(&u(i, j, k), layout));
-          }
+          });
         });
   }
 

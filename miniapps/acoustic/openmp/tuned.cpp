@@ -102,7 +102,8 @@ struct Kernels {
 std::vector<std::string> host_tunings() {
   std::vector<std::string> names(cache_shares.size());
   std::ranges::transform(cache_shares, names.begin(), [](double share) {
-    return fmt::format("strips that fill {:.0f} KiB of cache", share * stencil::strip_bytes / 1024);
+    return fmt::format("strips that fill {:.0f} KiB of cache",
+                       share * stencil::strip_bytes() / 1024);
   });
   return names;
 }

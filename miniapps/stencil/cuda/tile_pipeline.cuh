@@ -58,7 +58,10 @@ class TilePipeline {
         "r"(i - tensor.box.low[0]), "r"(barrier(stage))
         : "memory");
 #else
-    for (int n = thread_; n < Rows * Pieces; n += Threads) {
+#pragma unroll  // so that what does not depend on i is computed once
+    for (int turn = 0; turn < divide_up(Rows * Pieces, Threads); ++turn) {
+      const int n = turn * Threads + thread_;
+      if (n >= Rows * Pieces) break;
       const int row = j + n / Pieces;
       const int first = k + n % Pieces * Piece<Real>::width;
       Piece<Real>& piece = tile.at[n / Pieces][n % Pieces];

@@ -27,7 +27,7 @@ inline BoxPolicy points_of(const Box& box) {
 /// On a GPU, an iteration of an MDRangePolicy costs a third as much as a stencil's point. So those
 /// of the heavy loops do a short column of points along x each.
 struct Columns {
-  static constexpr int length = miniapp::kokkos::is_on_host ? 1 : 4;
+  static constexpr int length = miniapp::kokkos::is_on_host ? 1 : 8;
   int first;
   int end;
 
@@ -38,9 +38,15 @@ struct Columns {
     return points_of(box.with(0, 0, divide_up(box.side(0), length)));
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION int start(int column) const { return first + column * length; }
-  [[nodiscard]] KOKKOS_FUNCTION int stop(int column) const {
-    return length == 1 || start(column + 1) < end ? start(column + 1) : end;
+  /// Calls `visit(i)` along a column.
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void walk(int column, Visit visit) const {
+    const int start = first + column * length;
+    const int stop = length == 1 || start + length < end ? start + length : end;
+#ifdef __CUDA_ARCH__
+#pragma unroll 1  // unrolled, it is up to 1.7 times slower
+#endif
+    for (int i = start; i < stop; ++i) visit(i);
   }
 };
 

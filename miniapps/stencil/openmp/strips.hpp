@@ -2,14 +2,21 @@
 #pragma once
 
 #include <omp.h>
+#include <unistd.h>
 
 #include "miniapps/stencil/grid.hpp"
 
 namespace stencil {
 
-/// The cache that a thread can count on: about a Xeon's second level, or its share of an EPYC's
-/// third.
-constexpr double strip_bytes = 1280 * 1024;
+/// The cache that a thread should fill. AMD's third level is quick enough, and long strips are
+/// worth more there; elsewhere it is a part of the second level, which two threads may share.
+inline double strip_bytes() {
+#ifdef __x86_64__
+  if (__builtin_cpu_is("amd")) return 3 << 20;
+#endif
+  static const long second_level = std::max(::sysconf(_SC_LEVEL2_CACHE_SIZE), 1L << 20U);
+  return 0.4 * static_cast<double>(second_level);
+}
 
 class Strips {
  public:
@@ -17,7 +24,7 @@ class Strips {
   /// are equally many for each thread, and consecutive ones lie in the same planes, whose pages
   /// that thread touched first.
   Strips(const Box& box, double bytes) : box_(box) {
-    const int rows = std::max(static_cast<int>(strip_bytes / bytes / box.side(2)), 4);
+    const int rows = std::max(static_cast<int>(strip_bytes() / bytes / box.side(2)), 4);
     const int threads = omp_get_max_threads();
     along_x_ = std::clamp(box.side(0) / shortest, 1, threads);
     while (threads % along_x_ != 0) --along_x_;
