@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Runs every linter and type checker. clang-tidy reads the compile commands of build/cuda, so first:
-#   scripts/build.sh cuda -DSONDE_TESTS=ON
+# Runs every linter and type checker. clang-tidy reads the compile commands of build/cuda-mpi, so first:
+#   scripts/build.sh cuda-mpi -DSONDE_TESTS=ON
 set -euo pipefail
 
 cd "$(dirname -- "$(readlink -f -- "$0")")/.."
@@ -14,8 +14,8 @@ echo "ruff"
 ruff check --quiet .
 ruff format --quiet --check .
 echo "mypy"
-mypy --strict --no-error-summary scripts
+mypy --no-error-summary
 echo "clang-tidy" # not on .cu files: clang cannot parse the headers of recent CUDA versions
 files '*.c' '*.cpp' |
-  xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build/cuda --quiet --extra-arg=-Wno-unknown-warning-option 2>&1 |
+  xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build/cuda-mpi --quiet --extra-arg=-Wno-unknown-warning-option 2>&1 |
   sed '/ warnings\? generated\.$/d'
