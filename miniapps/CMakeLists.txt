@@ -1,5 +1,8 @@
 add_subdirectory(common)
+add_subdirectory(lookup)
 add_subdirectory(xsbench)
+add_subdirectory(rsbench)
 add_subdirectory(stencil)
 add_subdirectory(acoustic)
 add_subdirectory(heat)
+add_subdirectory(transfer)

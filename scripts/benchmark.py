@@ -11,18 +11,22 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
-from measures import lookups, profiler, stencils
+from measures import lookups, profiler, stencils, transfers
 from measures.bench import ROOT, Bench
 
 WITH_PEER: dict[str, tuple[Callable[[Bench, Path], None], str, str]] = {
     "--xsbench-cuda": (lookups.gpu_lookups, "PROGRAM", "XSBench 20 for CUDA"),
     "--xsbench-openmp": (lookups.cpu_lookups, "PROGRAM", "XSBench 20 for OpenMP"),
+    "--rsbench-cuda": (lookups.gpu_multipole, "PROGRAM", "RSBench 13 for CUDA"),
+    "--rsbench-openmp": (lookups.cpu_multipole, "PROGRAM", "RSBench 13 for OpenMP"),
     "--devito": (stencils.devito, "SCRIPT", "Devito's acoustic_example.py"),
     "--caliper": (profiler.region_pairs, "PREFIX", "an installed Caliper"),
 }
 ALONE: dict[str, tuple[Callable[[Bench], None], str]] = {
     "--stencils": (stencils.gpu_stencils, "acoustic and heat on a GPU"),
     "--ranks": (stencils.ranks, "MPI against OpenMP; the launcher is $MPIEXEC or 'mpiexec -n'"),
+    "--kokkos": (lookups.kokkos_lookups, "XSBench and rsbench on Kokkos against CUDA"),
+    "--transfers": (transfers.ring, "transfer's ring against plain copies"),
     "--launches": (profiler.launches, "the profiler's cost on a GPU"),
 }
 

@@ -7,6 +7,7 @@ set -euo pipefail
 root=$(dirname -- "$(dirname -- "$(readlink -f -- "$0")")")
 config=${1:-default}
 cmake_options=("${@:2}")
+forget=() # options that drop what CMake has found before
 build=$root/build/$config
 log=$build/setup.log
 # shellcheck source=scripts/packages.sh
@@ -54,7 +55,8 @@ run_cmake() {
     generator=(-G Ninja)
   fi
   rm -f "$build/missing.txt" "$build/wanted.txt" "$build/summary.txt"
-  cmake -S "$root" --preset "$config" "${generator[@]}" "${cmake_options[@]}" >"$log" 2>&1
+  cmake -S "$root" --preset "$config" "${generator[@]}" "${forget[@]}" "${cmake_options[@]}" \
+    >"$log" 2>&1
 }
 
 configure() {
@@ -77,6 +79,7 @@ add_wanted() {
   mapfile -t wanted <"$build/wanted.txt"
   cp "$build/wanted.txt" "$build/tried.txt"
   if install_optional "${wanted[@]}"; then
+    forget+=(-U 'HDF5_*') # it may have found the kind that does not suit
     configure
   fi
 }
@@ -87,7 +90,7 @@ follow_roots() {
   for package in Kokkos HDF5; do
     variable=${package}_ROOT
     if [ -n "${!variable-}" ] && ! grep -sqxF -- "${!variable}" "$build/$variable.txt"; then
-      cmake_options+=(-U "${package}_*")
+      forget+=(-U "${package}_*")
       echo "${!variable}" >"$build/$variable.txt"
     fi
   done
@@ -123,7 +126,7 @@ if has flock; then # several shells or job steps may set up at once
 fi
 forget_if_moved
 follow_roots
-if [ ! -f "$build/summary.txt" ] || [ ${#cmake_options[@]} != 0 ]; then
+if [ ! -f "$build/summary.txt" ] || [ ${#cmake_options[@]}${#forget[@]} != 00 ]; then
   echo "sonde: building the $config configuration in $build"
   configure
   add_wanted

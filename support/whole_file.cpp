@@ -177,7 +177,20 @@ PartialFile::PartialFile(const fs::path& target) : shown_as_(target), target_(pr
   const File file(path_, O_WRONLY | O_CREAT | O_EXCL, target);
 }
 
-PartialFile::~PartialFile() { ::unlink(path_.c_str()); }
+PartialFile::~PartialFile() {
+  if (!is_kept_) ::unlink(path_.c_str());
+}
+
+std::vector<fs::path> PartialFile::others() const {
+  std::vector<fs::path> found;
+  std::error_code unreadable;
+  for (const fs::path& entry : fs::directory_iterator(target_.parent_path(), unreadable)) {
+    const bool is_partial =
+        entry.extension() == ".partial" && entry.stem().stem() == target_.filename();
+    if (is_partial && entry != path_) found.push_back(entry);
+  }
+  return found;
+}
 
 void PartialFile::reserve() const {
   const File file(path_, O_WRONLY, shown_as_);

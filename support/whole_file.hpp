@@ -5,6 +5,7 @@
 #include <chrono>
 #include <filesystem>
 #include <string_view>
+#include <vector>
 
 namespace sonde::support {
 
@@ -26,7 +27,7 @@ std::filesystem::path write_beside_newer(const std::filesystem::path& path,
 
 /// For a file that a library writes piece by piece: an empty file beside `target`, named
 /// `<target>.<number>.partial`, that takes the target's place when it is published. It is removed
-/// otherwise, unless the process is killed.
+/// otherwise, unless it is kept or the process is killed.
 class PartialFile {
  public:
   explicit PartialFile(const std::filesystem::path& target);
@@ -39,11 +40,16 @@ class PartialFile {
   /// Takes the disk space for its whole length, so that a full disk is reported now.
   void reserve() const;
   void publish() const;
+  void keep() { is_kept_ = true; }
+
+  /// The other partial files of this target.
+  [[nodiscard]] std::vector<std::filesystem::path> others() const;
 
  private:
   std::filesystem::path shown_as_;
   std::filesystem::path target_;
   std::filesystem::path path_;
+  bool is_kept_ = false;
 };
 
 /// Adds all of `content` to the end of `path`, or none of it.

@@ -7,16 +7,19 @@ function(sonde_test_program name)
 endfunction()
 
 sonde_test_program(unit_tests
-  SOURCES unit/attribution_test.cpp unit/config_test.cpp unit/miniapp_test.cpp unit/report_test.cpp
-    unit/stencil_test.cpp unit/support_test.cpp unit/xsbench_test.cpp
-  LIBRARIES sonde_reports sonde_cuda_attribution acoustic_core xsbench_core GTest::gmock_main)
+  SOURCES unit/attribution_test.cpp unit/config_test.cpp unit/lookup_test.cpp unit/miniapp_test.cpp
+    unit/report_test.cpp unit/rsbench_test.cpp unit/stencil_test.cpp unit/support_test.cpp
+    unit/transfer_test.cpp unit/xsbench_test.cpp
+  LIBRARIES sonde_reports sonde_cuda_attribution acoustic_core rsbench_core transfer_core xsbench_core
+    GTest::gmock_main)
 target_compile_definitions(unit_tests PRIVATE SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
 target_compile_options(unit_tests PRIVATE -O1 -Wno-missing-field-initializers)
-gtest_discover_tests(unit_tests PROPERTIES LABELS unit)
+gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
 
 sonde_test_program(host_guest SOURCES programs/host_guest.cpp LIBRARIES Sonde::sonde OpenMP::OpenMP_CXX)
 sonde_test_program(faulty_xsbench SOURCES programs/faulty_xsbench.cpp LIBRARIES xsbench_core)
 sonde_test_program(faulty_heat SOURCES programs/faulty_heat.cpp LIBRARIES heat_core)
+sonde_test_program(faulty_transfer SOURCES programs/faulty_transfer.cpp LIBRARIES transfer_core)
 sonde_test_program(c_guest SOURCES programs/c_guest.c LIBRARIES Sonde::sonde)
 set_target_properties(c_guest PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 sonde_test_program(disabled_guest SOURCES programs/disabled_guest.cpp)
@@ -26,9 +29,10 @@ set_target_properties(disabled_guest PROPERTIES CXX_STANDARD 11)
 
 if(SONDE_CUDA)
   sonde_test_program(gpu_guest SOURCES programs/gpu_guest.cu LIBRARIES miniapp_common sonde_cupti)
-  sonde_test_program(gpu_tests SOURCES unit/xsbench_gpu_test.cpp LIBRARIES xsbench_core GTest::gmock_main)
+  sonde_test_program(gpu_tests SOURCES unit/lookup_gpu_test.cpp
+    LIBRARIES rsbench_core xsbench_core GTest::gmock_main)
   target_compile_options(gpu_tests PRIVATE -Wno-missing-field-initializers)
-  gtest_discover_tests(gpu_tests PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
+  gtest_discover_tests(gpu_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
 endif()
 
 set(environment "SONDE_TEST_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "SONDE_TEST_HDF5=${with_hdf5}")
@@ -55,6 +59,13 @@ endfunction()
 sonde_system_tests(test_regions Regions cpu)
 sonde_system_tests(test_outputs Outputs cpu)
 sonde_system_tests(test_xsbench Xsbench cpu)
+sonde_system_tests(test_xsbench_data XsbenchData cpu)
+sonde_system_tests(test_rsbench Rsbench cpu)
+sonde_system_tests(test_lookup_mpi LookupMpi mpi)
+sonde_system_tests(test_lookup_kokkos LookupKokkos kokkos)
+sonde_system_tests(test_rsbench_gpu RsbenchGpu gpu RESOURCE_LOCK gpu)
+sonde_system_tests(test_transfer Transfer cpu)
+sonde_system_tests(test_transfer_gpu TransferGpu gpu RESOURCE_LOCK gpu)
 sonde_system_tests(test_acoustic Acoustic cpu)
 sonde_system_tests(test_heat Heat cpu)
 sonde_system_tests(test_stencil_files StencilFiles cpu)

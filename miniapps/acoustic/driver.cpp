@@ -43,8 +43,8 @@ stencil::Outcome run_in(const Job& job, const Options& options, const miniapp::D
   }
 
   stencil::Outcome outcome;
-  outcome.timed = run_time_loop(*propagator, steps, options.shared, output ? &*output : nullptr);
-  if (output) finish_output(job, *propagator, *output);
+  outcome.timed = run_time_loop(*propagator, steps, options.shared, output ? &*output : nullptr,
+                                [&] { finish_output(job, *propagator, *output); });
   judge<Real>(job.problem, fields, outcome);
   if (options.shared.common.verify && outcome.verdict != miniapp::Verdict::failed) {
     compare_with_reference<Real>(job, fields, outcome);

@@ -36,11 +36,9 @@ miniapp::ExitStatus run_app(int argc, char** argv) {
   std::optional<miniapp::Startup> startup = miniapp::start_up(options->shared.common);
   if (!startup) return miniapp::done;
   const miniapp::Device& device = startup->device;
+  check_files(options->shared, options->model);
   Problem problem;
-  miniapp::together([&] {
-    check_files(options->shared, options->model);
-    problem = settle_grid(*options);
-  });
+  miniapp::together([&] { problem = settle_grid(*options); });
   // The free surface mirrors a halo's depth of points below the top one.
   const int thinnest = problem.footprint().depth + (problem.has_free_surface ? 1 : 0);
   const stencil::Domain domain = stencil::decompose(problem.padded(), thinnest,

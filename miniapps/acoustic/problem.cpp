@@ -28,6 +28,12 @@ double to_four_digits(double number) {
   return number;
 }
 
+/// To six digits, so that a bound that is printed is itself allowed.
+double rounded_down(double number) {
+  const double scale = std::pow(10, 5 - std::floor(std::log10(number)));
+  return std::floor(number * scale) / scale;
+}
+
 /// As Devito has it, in the working precision.
 template <class Real>
 double samples_until(double end_time, double dt) {
@@ -71,7 +77,7 @@ void settle_time_axis(Problem& problem, double max_velocity, std::optional<doubl
     throw miniapp::BadInput(fmt::format(
         "--dt: {} ms is above the stability bound of {:.6g} ms for order {}, a spacing of {} m and "
         "{} km/s",
-        *dt, bound, problem.order, problem.spacing, max_velocity));
+        *dt, rounded_down(bound), problem.order, problem.spacing, max_velocity));
   }
   // Devito takes the order for the radius here, which errs on the safe side.
   problem.dt =

@@ -4,6 +4,7 @@
 #include <sonde/sonde.hpp>
 
 #include "miniapps/acoustic/survey.hpp"
+#include "miniapps/common/scramble.hpp"
 #include "miniapps/common/timing.hpp"
 #include "miniapps/stencil/fill.hpp"
 
@@ -13,12 +14,9 @@ namespace {
 /// Kernels read the damping along z in whole vectors.
 constexpr int widest_vector = 16;
 
-/// From -1 to 1, by the point's place in the whole grid (the finaliser of SplitMix64).
+/// From -1 to 1, by the point's place in the whole grid.
 double noise_at(std::uint64_t place) {
-  place = (place + 1) * 0x9E3779B97F4A7C15U;
-  place = (place ^ (place >> 30U)) * 0xBF58476D1CE4E5B9U;
-  place = (place ^ (place >> 27U)) * 0x94D049BB133111EBU;
-  return static_cast<double>(place >> 40U) * 0x1p-23 - 1;
+  return static_cast<double>(miniapp::scramble(0, place) >> 40U) * 0x1p-23 - 1;
 }
 
 bool has_top(const Job& job) { return job.problem.has_free_surface && job.domain.place[2] == 0; }

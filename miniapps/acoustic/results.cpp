@@ -70,7 +70,7 @@ void finish_output(const Job& job, const Propagator<Real>& propagator,
   const stencil::Stored stored = propagator.stored_traces(problem.samples());
   output.add(stored, {{"units", "1"}, {"axes", "time, x, y"}});
   output.file().edit([&](const hdf5::File& file) { add_survey(problem, file); });
-  if (output.has_snapshots()) add_velocities<Real>(job, output.file());
+  if (output.last_snapshot() > 0) add_velocities<Real>(job, output.file());
   output.publish({{0,
                    stored.shape,
                    {problem.dt, problem.spacing, problem.spacing},

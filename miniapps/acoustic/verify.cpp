@@ -163,8 +163,12 @@ void compare_with_reference(const Job& job, stencil::Fields& fields, stencil::Ou
       in_field = share(norm_of(sides, difference), std::max(norm_of(sides, expected), typical));
     });
   });
-  const double tolerance = 200 * std::numeric_limits<Real>::epsilon() *
-                           std::sqrt(static_cast<double>(job.problem.steps + 100));
+  // Rounding adds up with the steps, and weighs more the less that each step changes.
+  const double fineness = stability_bound(job.problem, job.medium.max_velocity()) / job.problem.dt;
+  const double tolerance =
+      std::min(200 * std::numeric_limits<Real>::epsilon() *
+                   std::sqrt(fineness * static_cast<double>(job.problem.steps + 100)),
+               0.05);
   const bool agrees = in_traces <= tolerance && in_field <= tolerance;
   outcome.verdict = agrees ? Verdict::passed : Verdict::failed;
   outcome.explanation = fmt::format(

@@ -1,5 +1,5 @@
 sonde_internal_library(miniapp_common
-  command_line.cpp console.cpp device.cpp errors.cpp memory.cpp result.cpp simd.cpp startup.cpp
+  command_line.cpp console.cpp device.cpp errors.cpp files.cpp memory.cpp result.cpp simd.cpp startup.cpp
   hdf5/checksum.cpp hdf5/format.cpp hdf5/shared_file.cpp)
 target_link_libraries(miniapp_common
   PUBLIC Sonde::sonde OpenMP::OpenMP_CXX sonde_support

@@ -12,6 +12,8 @@
 namespace miniapp {
 namespace {
 
+constexpr std::string_view number_starts = "+-0123456789";
+
 template <class Number>
 Number number_in(const std::string& text, Number least, Number most, const std::string& option) {
   Number number = 0;
@@ -104,6 +106,10 @@ void CommandLine::add_alias(const std::string& spelling, const std::string& name
   option->description(fmt::format("Or {}. {}", spelling, option->get_description()));
 }
 
+void CommandLine::send_numbers(const std::string& option, const std::string& name) {
+  for_numbers_[option] = name;
+}
+
 void CommandLine::refuse(const std::string& names, const std::string& why) {
   const auto fail = [=, this](const std::vector<std::string>&) {
     throw BadInput(label(names) + ": " + why);
@@ -117,6 +123,27 @@ std::string CommandLine::label(std::string names) const {
   }
   std::ranges::replace(names, ',', '/');
   return names;
+}
+
+std::string CommandLine::respelled(std::string word, std::string_view next) const {
+  const auto alias = aliases_.find(word.substr(0, word.find('=')));
+  if (alias != aliases_.end()) return word.replace(0, alias->first.size(), alias->second);
+  for (const auto& [option, name] : for_numbers_) {
+    if (word == option && next.find_first_of(number_starts) == 0) return name;
+    if (word.starts_with(option) &&
+        word.find_first_of(number_starts, option.size()) == option.size()) {
+      return word.replace(0, option.size(), name + "=");
+    }
+  }
+  return word;
+}
+
+bool CommandLine::precedes(const std::string& first, const std::string& second) const {
+  const auto& order = app_->parse_order();
+  const auto place = [&](const std::string& name) {
+    return std::ranges::find(order, app_->get_option(name));
+  };
+  return place(first) < place(second) && place(second) != order.end();
 }
 
 void CommandLine::add_common_options() {
@@ -139,9 +166,7 @@ std::optional<CommonOptions> CommandLine::parse(int argc, char** argv) {
   add_common_options();
   std::vector<std::string> words;  // last first, as CLI11 takes them
   for (int n = argc - 1; n > 0; --n) {
-    std::string& word = words.emplace_back(argv[n]);
-    const auto alias = aliases_.find(word.substr(0, word.find('=')));
-    if (alias != aliases_.end()) word.replace(0, alias->first.size(), alias->second);
+    words.push_back(respelled(argv[n], n + 1 < argc ? argv[n + 1] : ""));
   }
   try {
     app_->parse(words);

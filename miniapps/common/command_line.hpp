@@ -60,20 +60,28 @@ class CommandLine {
   /// Lets `spelling`, a long name with a single dash such as "-so", stand for `name`.
   void add_alias(const std::string& spelling, const std::string& name);
 
+  /// Gives the values of `option`, such as "-P", that start like a number to the option `name`.
+  void send_numbers(const std::string& option, const std::string& name);
+
   /// An option of the original program that this one lacks.
   void refuse(const std::string& names, const std::string& why);
 
   /// Nothing if --help or --version has been answered. Throws BadInput.
   std::optional<CommonOptions> parse(int argc, char** argv);
 
+  /// After parse(): whether both were given, and `first` before `second`.
+  [[nodiscard]] bool precedes(const std::string& first, const std::string& second) const;
+
  private:
   void add_choice(const std::string& names, std::vector<std::string> words, std::size_t preset,
                   const std::string& help, std::function<void(std::size_t)> store);
   void add_common_options();
+  [[nodiscard]] std::string respelled(std::string word, std::string_view next) const;
   [[nodiscard]] std::string label(std::string names) const;
 
   std::unique_ptr<CLI::App> app_;
   std::map<std::string, std::string> aliases_;
+  std::map<std::string, std::string> for_numbers_;
   CommonOptions common_;
 };
 

@@ -13,15 +13,17 @@ std::string with_commas(std::uint64_t number) {
   return text;
 }
 
-void print_field(std::string_view label, std::string_view value) {
-  fmt::print("{:<12} {}\n", fmt::format("{}:", label), value);
+void print_field(std::string_view label, std::string_view value, int width) {
+  fmt::print("{:<{}} {}\n", fmt::format("{}:", label), width, value);
 }
 
-void print_runtime(const Timing& timing) {
-  print_field("Runtime", fmt::format("{:.3f} seconds", timing.median));
+void print_runtime(const Timing& timing, int width) {
+  print_field("Runtime", fmt::format("{:.3f} seconds", timing.median), width);
   if (timing.runs > 1) {
-    print_field("Runs", fmt::format("{}: median {:.6f}, min {:.6f}, max {:.6f} seconds",
-                                    timing.runs, timing.median, timing.min, timing.max));
+    print_field("Runs",
+                fmt::format("{}: median {:.6f}, min {:.6f}, max {:.6f} seconds", timing.runs,
+                            timing.median, timing.min, timing.max),
+                width);
   }
 }
 

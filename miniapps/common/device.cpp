@@ -2,14 +2,12 @@
 
 #include <fmt/format.h>
 #include <omp.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
 
 #include "miniapps/common/console.hpp"
 #include "miniapps/common/errors.hpp"
-#include "miniapps/common/launcher.hpp"
 #include "miniapps/common/world.hpp"
 
 namespace miniapp {
@@ -41,8 +39,8 @@ Device find_kokkos_device(const CommonOptions& options) {
 void set_threads(const CommonOptions& options) {
   if (options.threads) {
     omp_set_num_threads(static_cast<int>(*options.threads));
-  } else if (world::size() > 1 && std::getenv("OMP_NUM_THREADS") == nullptr) {
-    const long share = ::sysconf(_SC_NPROCESSORS_ONLN) / ranks_on_node();
+  } else if (world::node().cores > 0 && std::getenv("OMP_NUM_THREADS") == nullptr) {
+    const long share = world::node().cores / world::node().ranks;
     omp_set_num_threads(static_cast<int>(std::clamp<long>(share, 1, omp_get_max_threads())));
   }
 }
@@ -66,6 +64,7 @@ std::string available_among(std::span<const std::string_view> backends,
   std::vector<std::string_view> names;
   std::ranges::copy_if(backends, std::back_inserter(names),
                        [&](auto name) { return look_for(name, options).device.has_value(); });
+  if (names.empty()) names.emplace_back("none");
   return fmt::format("Available: {}", fmt::join(names, ", "));
 }
 

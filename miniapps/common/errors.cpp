@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <new>
 
+#include "miniapps/common/hdf5/file.hpp"
 #include "miniapps/common/world.hpp"
 
 namespace miniapp {
@@ -31,6 +32,7 @@ int guarded_main(const char* app, ExitStatus (*body)(int, char**), int argc, cha
   };
   std::signal(SIGXFSZ, SIG_IGN);  // a write past `ulimit -f` then fails, and is reported
   try {
+    if (hdf5::is_parallel()) hdf5::prepare_library();
     world::join();
     const ExitStatus status = body(argc, argv);
     const bool is_printed = std::fflush(stdout) == 0 && std::ferror(stdout) == 0;

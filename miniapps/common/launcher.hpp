@@ -23,14 +23,17 @@ inline bool is_launched() {
       [](const char* variable) { return std::getenv(variable) != nullptr; });
 }
 
-inline long rank_on_node() {
-  return std::max(0L, first_number_in_environment(
-                          {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"}));
-}
+struct Node {
+  long rank = 0;  ///< of this process among those on the node
+  long ranks = 1;
+  long cores = 0;  ///< that they may use between them; 0 if that is not known
+};
 
-inline long ranks_on_node() {
-  return std::max(1L, first_number_in_environment({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
-                                                   "SLURM_STEP_TASKS_PER_NODE"}));
+inline Node node_by_environment() {
+  return {std::max(0L, first_number_in_environment(
+                           {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"})),
+          std::max(1L, first_number_in_environment({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
+                                                    "SLURM_STEP_TASKS_PER_NODE"}))};
 }
 
 }  // namespace miniapp

@@ -12,7 +12,7 @@
 
 #include "miniapps/common/console.hpp"
 #include "miniapps/common/errors.hpp"
-#include "miniapps/common/launcher.hpp"
+#include "miniapps/common/world.hpp"
 
 namespace miniapp {
 namespace {
@@ -94,7 +94,7 @@ std::uint64_t left_under(int resource, const fs::path& root, std::string_view us
 }  // namespace
 
 std::uint64_t available_host_bytes(const fs::path& root) {
-  return std::min({left_on_node(root) / static_cast<std::uint64_t>(ranks_on_node()),
+  return std::min({left_on_node(root) / static_cast<std::uint64_t>(world::node().ranks),
                    left_under(RLIMIT_AS, root, "VmSize:"),
                    left_under(RLIMIT_DATA, root, "VmData:")});
 }

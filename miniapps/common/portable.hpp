@@ -7,11 +7,14 @@
 #define HOST_DEVICE inline
 #endif
 
-/// Before a loop with a constant count of at most 32.
+/// Before a loop. UNROLL is for a constant count of at most 32.
 #ifdef __CUDA_ARCH__
 #define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
 #elif defined(__CUDACC__)
 #define UNROLL
+#define NO_UNROLL
 #else
 #define UNROLL _Pragma("GCC unroll 32")
+#define NO_UNROLL _Pragma("GCC unroll 1")
 #endif

@@ -31,23 +31,24 @@ const char* label_of(Verdict verdict) {
 std::string to_json(const Result& result) {
   Json parameters{{"threads", threads_on(result.device)}, {"ranks", world::size()}};
   for (const auto& [name, value] : result.parameters) parameters[name] = json_of(value);
-  const Json json{{"format", "sonde-result"},
-                  {"version", format_version},
-                  {"app", result.app},
-                  {"backend", result.device.backend},
-                  {"variant", result.variant},
-                  {"device", result.device.name},
-                  {"parameters", parameters},
-                  {"seconds", result.timing.median},
-                  {"seconds_min", result.timing.min},
-                  {"seconds_max", result.timing.max},
-                  {"runs", result.timing.runs},
-                  {"rate", result.rate},
-                  {"rate_unit", result.rate_unit},
-                  {"rate_valid", result.verdict != Verdict::failed},
-                  {"verification",
-                   {{"status", verdict_names.at(static_cast<std::size_t>(result.verdict))},
-                    {"value", json_of(result.verification_value)}}}};
+  Json json{{"format", "sonde-result"},
+            {"version", format_version},
+            {"app", result.app},
+            {"backend", result.device.backend},
+            {"variant", result.variant},
+            {"device", result.device.name},
+            {"parameters", parameters},
+            {"seconds", result.timing.median},
+            {"seconds_min", result.timing.min},
+            {"seconds_max", result.timing.max},
+            {"runs", result.timing.runs},
+            {"rate", result.rate},
+            {"rate_unit", result.rate_unit},
+            {"rate_valid", result.verdict != Verdict::failed},
+            {"verification",
+             {{"status", verdict_names.at(static_cast<std::size_t>(result.verdict))},
+              {"value", json_of(result.verification_value)}}}};
+  if (!result.figures.empty()) json["figures"] = result.figures;
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

@@ -24,11 +24,12 @@ struct Result {
   std::string rate_unit;
   Verdict verdict = Verdict::unverified;
   Value verification_value;
+  std::map<std::string, double> figures;  ///< of a miniapp that measures more than one thing
 };
 
 std::string to_json(const Result& result);
 
-/// Gives the profiler's reports what is known before the run: all but the last five members.
+/// Gives the profiler's reports what is known before the run: the members up to `parameters`.
 void publish_metadata(const Result& result);
 
 class JsonOutput {

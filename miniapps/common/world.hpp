@@ -8,6 +8,8 @@
 #include <span>
 #include <string>
 
+#include "miniapps/common/launcher.hpp"
+
 namespace miniapp::world {
 
 /// Starts MPI, if a launcher started this process. Only the first rank keeps its stdout.
@@ -21,12 +23,15 @@ int rank();
 int size();
 inline bool is_first() { return rank() == 0; }
 
+/// From MPI if it has been started, and otherwise from what a launcher says.
+Node node();
+
 // Every rank must call these, and each gets the result.
 void barrier();
 double sum(double value);
 std::uint64_t sum(std::uint64_t value);  ///< modulo 2^64
 double max(double value);
-std::string from_first(std::string text);
+std::string from_rank(int sender, std::string text);
 
 /// Whether the MPI library says that it can send from and receive into GPU memory.
 bool is_cuda_aware();

@@ -54,8 +54,8 @@ stencil::Outcome run(const Problem& problem, const stencil::Options& options,
     output.emplace(options.output, diffusion, problem.steps, diffusion.snapshot_kind());
   }
   stencil::Outcome outcome;
-  outcome.timed = run_time_loop(diffusion, problem.steps, options, output ? &*output : nullptr);
-  if (output) output->publish();
+  outcome.timed = run_time_loop(diffusion, problem.steps, options, output ? &*output : nullptr,
+                                [&] { output->publish(); });
   diffusion.judge(outcome);
   return outcome;
 }
@@ -86,8 +86,8 @@ miniapp::ExitStatus run_app(int argc, char** argv, MakeBackend make_backend) {
   const Setup setup{
       stencil::plan_fields(device, sizeof(double), domain.owned.sides(), 1, halo.buffer_size),
       problem.dt, is_tuned(options, device), options.simd};
+  check_files(options);
   miniapp::together([&] {
-    check_files(options);
     require_memory(setup.plan.memory(), device, "Try a smaller -d, or more nodes or GPUs.");
   });
 

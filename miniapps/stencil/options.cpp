@@ -3,10 +3,8 @@
 #include <fmt/core.h>
 
 #include "miniapps/common/errors.hpp"
-#include "miniapps/common/hdf5/file.hpp"
-#include "miniapps/common/world.hpp"
+#include "miniapps/common/files.hpp"
 #include "miniapps/stencil/xdmf.hpp"
-#include "support/whole_file.hpp"
 
 namespace stencil {
 namespace {
@@ -14,30 +12,6 @@ namespace {
 using miniapp::BadInput;
 
 const std::vector<std::string> halo_names{"basic", "diag", "diag2", "overlap", "overlap2", "full"};
-
-struct NamedFile {
-  std::string option;
-  std::string path;
-  bool is_written;
-};
-
-std::filesystem::path resolved(const std::string& path) {
-  std::error_code error;
-  const auto result = std::filesystem::weakly_canonical(std::filesystem::absolute(path), error);
-  return error ? std::filesystem::path(path) : result;
-}
-
-void refuse_clashes(const std::vector<NamedFile>& files) {
-  for (const NamedFile& written : files) {
-    for (const NamedFile& used : files) {
-      const bool may_clash = written.option == "--checkpoint" && used.option == "--restart";
-      if (!written.is_written || &written == &used || may_clash) continue;
-      if (resolved(written.path) != resolved(used.path)) continue;
-      throw BadInput(fmt::format("{} would replace '{}', which is also the file of {}",
-                                 written.option, used.path, used.option));
-    }
-  }
-}
 
 }  // namespace
 
@@ -72,23 +46,13 @@ bool parse(miniapp::CommandLine& line, int argc, char** argv, Options& options) 
 }
 
 void check_files(const Options& options, const std::string& model) {
-  std::vector<NamedFile> files{{"--output", options.output, true},
-                               {"--checkpoint", options.checkpoint, true},
-                               {"--restart", options.restart, false},
-                               {"--model", model, false}};
-  std::erase_if(files, [](const NamedFile& file) { return file.path.empty(); });
-  for (const NamedFile& file : files) miniapp::hdf5::require_library(file.option);
-  if (!options.output.empty()) files.push_back({"its XDMF", xdmf_beside(options.output), true});
-  for (const NamedFile& file : files) {
-    if (!file.is_written || !miniapp::world::is_first()) continue;
-    if (sonde::support::is_stream(file.path)) {
-      throw BadInput(fmt::format("{}: '{}' is not a regular file", file.option, file.path));
-    }
-    sonde::support::check_writable(file.path);
-  }
-  const std::string& json = options.common.json;
-  if (!json.empty() && json != "-") files.push_back({"--json", json, true});
-  refuse_clashes(files);
+  const std::string xdmf = options.output.empty() ? "" : xdmf_beside(options.output).string();
+  miniapp::check_hdf5_files({{"--output", options.output, true},
+                             {"its XDMF", xdmf, true},
+                             {"--checkpoint", options.checkpoint, true, "--restart"},
+                             {"--restart", options.restart, false},
+                             {"--model", model, false}},
+                            options.common);
 }
 
 bool is_tuned(const Options& options, const miniapp::Device& device) {

@@ -27,8 +27,7 @@ struct Options {
 /// more to do, as after --help or --list.
 bool parse(miniapp::CommandLine& line, int argc, char** argv, Options& options);
 
-/// Throws if a file that is to be written cannot be, or would replace another of the run's files.
-/// `model` may be empty.
+/// As miniapp::check_hdf5_files(). `model` may be empty.
 void check_files(const Options& options, const std::string& model = "");
 
 /// Whether to run the tuned variant. Throws if it is asked for and the backend has none.

@@ -19,16 +19,22 @@ miniapp::Values with(miniapp::Values values, const miniapp::Values& more) {
   return values;
 }
 
-/// Opens `path` if it is an output of that problem and has snapshots.
-void open_earlier(const std::string& path, const miniapp::Values& identity,
-                  std::optional<hdf5::File>& file) {
+std::string snapshot_name(std::uint64_t steps) { return fmt::format("/snapshots/{:010}", steps); }
+
+/// The steps of the whole snapshots in a file; none unless it is an output of that problem.
+std::vector<std::uint64_t> snapshots_in(const std::string& path, const miniapp::Values& identity) {
+  std::vector<std::uint64_t> steps;
   try {
-    hdf5::require_format(file.emplace(path, hdf5::File::Mode::read), format);
-    hdf5::require_attributes(*file, identity);
-    if (!file->has("/snapshots")) file.reset();
+    const hdf5::File file(path, hdf5::File::Mode::read);
+    hdf5::require_format(file, format);
+    hdf5::require_attributes(file, identity);
+    for (const std::string& name : file.members("/snapshots")) {
+      steps.push_back(hdf5::count_in(file, "/snapshots/" + name, "steps"));
+    }
   } catch (const std::runtime_error&) {
-    file.reset();
+    return steps;  // a killed run's file is good up to its last snapshot
   }
+  return steps;
 }
 
 }  // namespace
@@ -40,7 +46,10 @@ Output::Output(const std::string& path, Simulation& simulation, std::uint64_t st
       kind_(std::move(kind)),
       file_(path, format, with(simulation.identity(), {{"steps", steps}})) {}
 
-bool Output::has_snapshots() const { return miniapp::world::max(frames_.empty() ? 0 : 1) > 0; }
+std::uint64_t Output::last_snapshot() const {
+  return miniapp::world::sum(
+      miniapp::world::is_first() && !snapshots_.empty() ? *snapshots_.rbegin() : 0);
+}
 
 void Output::add(const Stored& stored, const miniapp::Values& attributes) const {
   Fields& fields = simulation_.fields();
@@ -49,42 +58,49 @@ void Output::add(const Stored& stored, const miniapp::Values& attributes) const 
   });
 }
 
-void Output::add_frame(std::uint64_t steps, const std::string& dataset) {
-  Frame& frame = frames_.emplace_back(Frame{kind_.time_after(steps), kind_.field.shape,
-                                            std::vector(3, kind_.spacing), kind_.beside});
-  frame.quantities.insert(frame.quantities.begin(), {kind_.field.dataset, dataset});
-}
-
 void Output::add_snapshot(std::uint64_t steps) {
   SONDE_SCOPE("write_snapshot");
   Stored snapshot = kind_.field;
-  snapshot.dataset = fmt::format("/snapshots/{:010}", steps);
-  add(snapshot, with(kind_.attributes, {{"steps", steps}, {"time", kind_.time_after(steps)}}));
-  add_frame(steps, snapshot.dataset);
+  snapshot.dataset = snapshot_name(steps);
+  add(snapshot, kind_.attributes);
+  file_.edit([&](const hdf5::File& file) {  // last, so that they mark it as whole
+    file.set(snapshot.dataset, {{"steps", steps}, {"time", kind_.time_after(steps)}});
+  });
+  snapshots_.insert(steps);
+  file_.keep();
 }
 
 void Output::keep_snapshots(std::uint64_t steps) {
   file_.edit([&](const hdf5::File& file) {
-    std::optional<hdf5::File> earlier;
-    open_earlier(path_, simulation_.identity(), earlier);
-    if (!earlier) return;
-    for (const std::string& name : earlier->members("/snapshots")) {
-      const std::string dataset = "/snapshots/" + name;
-      const std::uint64_t after = hdf5::count_in(*earlier, dataset, "steps");
-      if (after > steps) continue;
-      file.copy(*earlier, dataset);
-      add_frame(after, dataset);
+    for (const std::filesystem::path& path : file_.earlier_files()) {
+      for (const std::uint64_t after : snapshots_in(path, simulation_.identity())) {
+        if (after > steps || !snapshots_.insert(after).second) continue;
+        file.copy(hdf5::File(path, hdf5::File::Mode::read), snapshot_name(after));
+      }
     }
   });
+}
+
+std::vector<Frame> Output::frames() const {
+  std::vector<Frame> frames;
+  for (const std::uint64_t steps : snapshots_) {
+    Frame& frame = frames.emplace_back(Frame{kind_.time_after(steps), kind_.field.shape,
+                                             std::vector(3, kind_.spacing), kind_.beside});
+    frame.quantities.insert(frame.quantities.begin(), {kind_.field.dataset, snapshot_name(steps)});
+  }
+  return frames;
 }
 
 void Output::publish(const std::vector<Frame>& otherwise) const {
   file_.publish();
   miniapp::together([&] {
     if (!miniapp::world::is_first()) return;
+    if (std::filesystem::path(path_).filename().native().find(':') != std::string::npos) {
+      fmt::print("Note: XDMF cannot refer to a file with a colon in its name.\n");
+    }
     const std::size_t bytes = simulation_.fields().plan().element_bytes;
     sonde::support::replace_file(xdmf_beside(path_),
-                                 to_xdmf(path_, frames_.empty() ? otherwise : frames_, bytes));
+                                 to_xdmf(path_, snapshots_.empty() ? otherwise : frames(), bytes));
   });
 }
 

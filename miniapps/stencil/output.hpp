@@ -1,6 +1,8 @@
 // The --output file. See docs/formats.md. Every rank makes every call.
 #pragma once
 
+#include <set>
+
 #include "miniapps/common/hdf5/shared_file.hpp"
 #include "miniapps/stencil/simulation.hpp"
 #include "miniapps/stencil/xdmf.hpp"
@@ -21,26 +23,28 @@ class Output {
   Output(const std::string& path, Simulation& simulation, std::uint64_t steps, SnapshotKind kind);
 
   [[nodiscard]] const miniapp::hdf5::SharedFile& file() const { return file_; }
-  [[nodiscard]] bool has_snapshots() const;
+
+  /// The steps after which it was taken; 0 if there is none.
+  [[nodiscard]] std::uint64_t last_snapshot() const;
 
   void add(const Stored& stored, const miniapp::Values& attributes) const;
   void add_snapshot(std::uint64_t steps);
 
-  /// For a restart: takes over the snapshots up to `steps` from the file that this one replaces,
-  /// if that is of the same problem.
+  /// For a restart: takes over the snapshots of this problem up to `steps`, from the file that this
+  /// one replaces and from those that killed runs have left.
   void keep_snapshots(std::uint64_t steps);
 
   /// The XDMF file shows the snapshots, or `otherwise` if there are none.
   void publish(const std::vector<Frame>& otherwise = {}) const;
 
  private:
-  void add_frame(std::uint64_t steps, const std::string& dataset);
+  [[nodiscard]] std::vector<Frame> frames() const;
 
   std::string path_;
   Simulation& simulation_;
   SnapshotKind kind_;
   miniapp::hdf5::SharedFile file_;
-  std::vector<Frame> frames_;  ///< whole only on the first rank
+  std::set<std::uint64_t> snapshots_;  ///< whole only on the first rank
 };
 
 }  // namespace stencil

@@ -55,8 +55,7 @@ double run_steps(Simulation& simulation, std::uint64_t done, std::uint64_t steps
     const auto is_due = [&](std::optional<std::uint64_t> every) {
       return every && step % *every == 0;
     };
-    const bool takes_snapshot =
-        is_due(options.snapshot_every) || (options.snapshot_every && step == steps);
+    const bool takes_snapshot = is_due(options.snapshot_every);
     const bool saves = is_due(options.checkpoint_every) && step < steps;
     if (!takes_snapshot && !saves) continue;
     watch.stop();
@@ -71,7 +70,7 @@ double run_steps(Simulation& simulation, std::uint64_t done, std::uint64_t steps
 }  // namespace
 
 Timed run_time_loop(Simulation& simulation, std::uint64_t steps, const Options& options,
-                    Output* output) {
+                    Output* output, const std::function<void()>& finish_output) {
   Options without_files = options;
   without_files.snapshot_every.reset();
   without_files.checkpoint_every.reset();
@@ -84,6 +83,8 @@ Timed run_time_loop(Simulation& simulation, std::uint64_t steps, const Options& 
   const std::uint64_t done = set_state(simulation, steps, options);
   if (output != nullptr && done > 0) output->keep_snapshots(done);
   seconds.push_back(run_steps(simulation, done, steps, options, output));
+  if (options.snapshot_every && output->last_snapshot() < steps) output->add_snapshot(steps);
+  if (output != nullptr) finish_output();
   if (!options.checkpoint.empty()) save_checkpoint(options.checkpoint, simulation, steps);
   return {miniapp::summarise(std::move(seconds)), steps - done};
 }

@@ -19,7 +19,9 @@ std::string escaped(const std::string& text) {
 }  // namespace
 
 std::filesystem::path xdmf_beside(const std::filesystem::path& hdf5_file) {
-  return std::filesystem::path(hdf5_file).replace_extension(".xdmf");
+  std::filesystem::path name = hdf5_file;
+  if (name.extension() == ".h5" || name.extension() == ".hdf5") name.replace_extension();
+  return name += ".xdmf";
 }
 
 std::string to_xdmf(const std::filesystem::path& hdf5_file, const std::vector<Frame>& frames,

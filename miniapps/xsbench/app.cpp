@@ -3,97 +3,107 @@
 #include <fmt/core.h>
 
 #include "miniapps/common/console.hpp"
-#include "miniapps/common/startup.hpp"
-#include "miniapps/xsbench/driver.hpp"
+#include "miniapps/common/files.hpp"
+#include "miniapps/lookup/report.hpp"
+#include "miniapps/xsbench/data_file.hpp"
 #include "miniapps/xsbench/options.hpp"
+#include "miniapps/xsbench/reference.hpp"
 
 namespace xsbench {
 namespace {
 
-using miniapp::print_field;
-using miniapp::Verdict;
 using miniapp::with_commas;
 
-constexpr std::array<std::string_view, 2> backends{"cuda", "openmp"};
+class Xsbench final : public Miniapp {
+ public:
+  Xsbench(const Options& options, MakeBackend make) : options_(options), make_(make) {}
 
-void print_inputs(const Options& options, const miniapp::Result& result) {
-  const auto text = [&](const char* name) {
-    return std::get<std::string>(result.parameters.at(name));
-  };
-  for (const std::string& remark : options.remarks) fmt::print("Note: {}.\n", remark);
-  miniapp::print_device(result.device);
-  print_field(
-      "Mode",
-      text("mode") + (options.problem.mode == Mode::event ? ", variant " + result.variant : ""));
-  if (result.parameters.contains("simd")) print_field("Vectors", text("simd"));
-  print_field("Data",
-              fmt::format("{} nuclides of {} points, {} grid, {} bytes", options.problem.nuclides,
-                          with_commas(options.problem.points), text("grid"),
-                          with_commas(dataset_bytes(options.problem, options.method))));
-  std::fflush(stdout);
-}
-
-/// Job scripts read the lines Runtime, Lookups, Lookups/s and Verification checksum.
-void print_outcome(const Outcome& outcome, std::uint64_t lookups, double rate) {
-  miniapp::print_runtime(outcome.timing);
-  print_field("Lookups", with_commas(lookups));
-  print_field("Lookups/s",
-              with_commas(static_cast<std::uint64_t>(rate)) +
-                  (outcome.verdict == Verdict::failed ? " (INVALID: the result is wrong)" : ""));
-  fmt::print("Verification checksum: {} ({})\n", outcome.checksum, label_of(outcome.verdict));
-  if (!outcome.explanation.empty()) fmt::print("{}.\n", outcome.explanation);
-}
-
-miniapp::Result describe(const Options& options, const miniapp::Device& device) {
-  miniapp::Result result;
-  result.app = "XSBench";
-  result.device = device;
-  result.variant = std::to_string(options.method.variant);
-  result.parameters = parameters_of(options);
-  if (device.gpu < 0 && options.method.variant == tuned_variant) {
-    result.parameters["simd"] = name_of(settle_simd(options.method.simd));
+  void make_data() override {
+    data_ = allocate_dataset(options_.problem);
+    if (options_.binary == Binary::read) {
+      read_data(options_.data_file, *data_);
+    } else {
+      fill_points(*data_);
+    }
+    if (options_.binary == Binary::write) write_data(options_.data_file, *data_);
+    fill_index(*data_);
   }
-  result.rate_unit = "lookups/s";
-  return result;
+
+  std::unique_ptr<Backend> make_backend(const Plan& plan) override {
+    return make_(plan, *data_, options_.shared.simd);
+  }
+
+  [[nodiscard]] Reference reference() const override { return reference_for(*data_); }
+  [[nodiscard]] std::string original() const override { return "XSBench 20"; }
+
+  [[nodiscard]] std::optional<std::uint64_t> known_checksum() const override {
+    return xsbench::known_checksum(options_.problem, options_.shared.work);
+  }
+
+ private:
+  const Options& options_;
+  MakeBackend make_;
+  std::optional<Dataset> data_;
+};
+
+Description describe(const Options& options) {
+  const Problem& problem = options.problem;
+  const std::string& grid = grid_names.at(static_cast<std::size_t>(problem.grid));
+  Description description{
+      "XSBench",
+      fmt::format("{} nuclides of {} points, {} grid, {} bytes", problem.nuclides,
+                  with_commas(problem.points), grid, with_commas(dataset_bytes(problem))),
+      {{"grid", grid},
+       {"nuclides", static_cast<std::uint64_t>(problem.nuclides)},
+       {"points", static_cast<std::uint64_t>(problem.points)}},
+      miniapp::usual_label_width};
+  if (problem.grid == Grid::hash)
+    description.parameters["bins"] = static_cast<std::uint64_t>(problem.bins);
+  if (options.binary != Binary::none) {
+    description.data += fmt::format(
+        "; {} {}", options.binary == Binary::read ? "from" : "stored in", options.data_file);
+  }
+  return description;
+}
+
+std::string smaller_choice(Problem problem) {
+  if (problem.grid != Grid::unionized) return "Try a smaller -s, -g, -h, -t or --batch.";
+  problem.grid = Grid::nuclide;
+  return fmt::format("Try -G hash or -k 7, whose data is about {} bytes, or a smaller -s or -g.",
+                     with_commas(dataset_bytes(problem)));
 }
 
 }  // namespace
 
-std::unique_ptr<Backend> make_chosen_backend(const Setup& setup, const Dataset& data) {
+std::unique_ptr<Backend> make_chosen_backend(const Plan& plan, const Dataset& data,
+                                             miniapp::Simd simd) {
 #if SONDE_WITH_CUDA
-  if (setup.device.backend == "cuda") return make_cuda_backend(setup, data);
+  if (plan.device.backend == "cuda") return make_cuda_backend(plan, data);
 #endif
-  return make_openmp_backend(setup, data);
+#if SONDE_WITH_KOKKOS
+  if (plan.device.backend == "kokkos") return make_kokkos_backend(plan, data);
+#endif
+  return make_openmp_backend(plan, data, simd);
 }
 
 miniapp::ExitStatus run_app(int argc, char** argv, MakeBackend make_backend) {
   const std::optional<Options> options = parse_options(argc, argv);
   if (!options) return miniapp::done;
-  const miniapp::CommonOptions& common = options->common;
-  if (common.list) {
-    fmt::print("{}{}", miniapp::list_backends(common, backends), list_variants());
-    return miniapp::done;
-  }
-  std::optional<miniapp::Startup> startup = miniapp::start_up(common, backends);
+  const lookup::Options& shared = options->shared;
+  std::optional<miniapp::Startup> startup = miniapp::start_up(shared.common);
   if (!startup) return miniapp::done;
+  if (options->binary != Binary::none) {
+    miniapp::check_hdf5_files({{"-b", options->data_file, options->binary == Binary::write}},
+                              shared.common);
+  }
 
-  const Setup setup{options->problem, options->method, startup->device};
-  require_memory_for(setup, common);
-  miniapp::Result result = describe(*options, setup.device);
-  miniapp::publish_metadata(result);
-  print_inputs(*options, result);
-
-  startup->profiler.start();
-  const Outcome outcome = run(setup, common, make_backend);
-  startup->profiler.stop();
-
-  result.timing = outcome.timing;
-  result.rate = static_cast<double>(setup.problem.total_lookups()) / outcome.timing.median;
-  result.verdict = outcome.verdict;
-  result.verification_value = outcome.checksum;
-  print_outcome(outcome, setup.problem.total_lookups(), result.rate);
-  startup->json.write(result);
-  return outcome.verdict == Verdict::failed ? miniapp::verification_failed : miniapp::done;
+  // XSBench's OpenMP version calls the fully sorted strategy -k 1, and job scripts rely on that.
+  const bool is_renamed = shared.variant == 1 && startup->device.backend == "openmp";
+  const Plan plan = make_plan(shared, is_renamed ? fully_sorted : shared.variant, startup->device);
+  require_memory_for(shared, plan, dataset_bytes(options->problem),
+                     smaller_choice(options->problem));
+  Xsbench app(*options, make_backend);
+  return run_and_report(app, describe(*options), shared, plan, *startup);
 }
 
 }  // namespace xsbench

@@ -1,41 +1,19 @@
-// What the driver asks of a backend.
+// XSBench on each programming model. `data` must outlive the backend.
 #pragma once
 
-#include <memory>
-#include <vector>
-
-#include "miniapps/common/device.hpp"
-#include "miniapps/xsbench/probe.hpp"
+#include "miniapps/common/simd.hpp"
+#include "miniapps/lookup/backend.hpp"
+#include "miniapps/xsbench/dataset.hpp"
 
 namespace xsbench {
 
-struct Setup {
-  Problem problem;
-  Method method;
-  miniapp::Device device;
-};
+std::unique_ptr<Backend> make_openmp_backend(const Plan& plan, const Dataset& data,
+                                             miniapp::Simd simd);
+std::unique_ptr<Backend> make_cuda_backend(const Plan& plan, const Dataset& data);
+std::unique_ptr<Backend> make_kokkos_backend(const Plan& plan, const Dataset& data);
 
-class Backend {
- public:
-  virtual ~Backend() = default;
-
-  /// Returns once the device is idle.
-  virtual void wait() = 0;
-
-  /// The summed scores of at most Method::batch items. Returns once they are done.
-  virtual std::uint64_t run(Batch batch) = 0;
-
-  /// Keeps the lookups that `watch` chooses, from now on.
-  virtual void watch(Watch watch) = 0;
-
-  /// Those kept since watch(), in any order.
-  virtual std::vector<Observation> observations() = 0;
-};
-
-/// A backend moves the data to its device and takes its memory when it is made. `data` outlives it.
-using MakeBackend = std::unique_ptr<Backend> (*)(const Setup& setup, const Dataset& data);
-
-std::unique_ptr<Backend> make_openmp_backend(const Setup& setup, const Dataset& data);
-std::unique_ptr<Backend> make_cuda_backend(const Setup& setup, const Dataset& data);
+/// Variant 7 with another mean size of its buckets, so that a test can make them overflow.
+std::unique_ptr<Backend> make_cuda_tuned(const Plan& plan, const Dataset& data,
+                                         int mean_bucket_size);
 
 }  // namespace xsbench

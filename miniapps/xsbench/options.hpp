@@ -1,25 +1,23 @@
 // XSBench's command line.
 #pragma once
 
-#include "miniapps/common/result.hpp"
+#include "miniapps/lookup/options.hpp"
 #include "miniapps/xsbench/problem.hpp"
 
 namespace xsbench {
 
+inline const std::vector<std::string> grid_names{"unionized", "nuclide", "hash"};
+
+enum class Binary { none, read, write };
+
 struct Options {
-  miniapp::CommonOptions common;
+  lookup::Options shared;
   Problem problem;
-  Method method;
-  std::vector<std::string> remarks;  ///< on options that were given and do not apply
+  Binary binary = Binary::none;
+  std::string data_file;
 };
 
-/// Nothing if --help or --version has been answered. Throws BadInput.
+/// Nothing if --help, --version or --list has been answered. Throws BadInput.
 std::optional<Options> parse_options(int argc, char** argv);
-
-/// For --list.
-std::string list_variants();
-
-/// The problem and the method under the names that --json and the profiler's metadata use.
-std::map<std::string, miniapp::Value> parameters_of(const Options& options);
 
 }  // namespace xsbench

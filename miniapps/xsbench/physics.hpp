@@ -1,11 +1,13 @@
 // The macroscopic cross-section lookup, for the host and the device.
 #pragma once
 
-#include <type_traits>
-
-#include "miniapps/xsbench/probe.hpp"
+#include "miniapps/lookup/backend.hpp"
+#include "miniapps/lookup/scoring.hpp"
+#include "miniapps/xsbench/dataset.hpp"
 
 namespace xsbench {
+
+constexpr Rules rules{.draws_per_lookup = 10, .floor = -1};
 
 /// The last position in [low, high] whose energy is at most `energy`; `low` if there is none.
 template <class Index, class EnergyAt>
@@ -86,63 +88,23 @@ HOST_DEVICE Channels macroscopic_xs(const DataView& data, Sample sample) {
   return sum;
 }
 
-/// 1 + the index of the largest channel; the lowest on ties.
-HOST_DEVICE std::uint8_t score_of(const Channels& xs) {
-  double largest = -1;
-  int index = 0;
-  for (int c = 0; c < channel_count; ++c) {
-    if (xs[c] > largest) {
-      largest = xs[c];
-      index = c;
-    }
-  }
-  return static_cast<std::uint8_t>(index + 1);
-}
-
 template <Grid grid>
-HOST_DEVICE std::uint8_t look_up(const DataView& data, Sample sample, const Probe& probe) {
-  const Channels xs = macroscopic_xs<grid>(data, sample);
-  probe.observe(sample, xs);
-  return score_of(xs);
-}
+struct Physics {
+  static constexpr Rules rules = xsbench::rules;
+  DataView data;
 
-/// The summed scores of one particle. Each sample depends on the result of the last, so the lookups
-/// of a particle cannot be reordered. `evaluate` gives the cross sections of a sample.
-template <class Evaluate>
-HOST_DEVICE std::uint64_t follow_particle(std::uint64_t particle, std::uint64_t lookups,
-                                          Evaluate evaluate) {
-  Random random = Random{sampling_seed}.after(10 * lookups * particle);
-  std::uint64_t score = 0;
-  for (std::uint64_t lookup = 0; lookup < lookups; ++lookup) {
-    const Channels xs = evaluate(draw_sample(random));
-    score += score_of(xs);
-    for (const double channel : xs) {
-      if (channel > 1.0) random.draw();
-    }
+  HOST_DEVICE Channels operator()(Sample sample) const {
+    return macroscopic_xs<grid>(data, sample);
   }
-  return score;
-}
+};
 
-template <Grid grid>
-HOST_DEVICE std::uint64_t run_history(const DataView& data, std::uint64_t particle,
-                                      std::uint64_t lookups, const Probe& probe) {
-  return follow_particle(particle, lookups, [&](Sample sample) {
-    const Channels xs = macroscopic_xs<grid>(data, sample);
-    probe.observe(sample, xs);
-    return xs;
-  });
-}
-
-/// Sets of materials, a bit for each.
-constexpr unsigned only(int material) { return 1U << static_cast<unsigned>(material); }
-constexpr unsigned all_materials = only(material_count) - 1;
-
-/// Calls `use` with the grid as a compile-time constant.
-template <class Use>
-void with_grid(Grid grid, Use use) {
-  if (grid == Grid::unionized) use(std::integral_constant<Grid, Grid::unionized>{});
-  if (grid == Grid::nuclide) use(std::integral_constant<Grid, Grid::nuclide>{});
-  if (grid == Grid::hash) use(std::integral_constant<Grid, Grid::hash>{});
+/// One of the plain backends, such as CudaPlain, with the physics of the data's grid.
+template <template <class> class Plain>
+std::unique_ptr<Backend> make_for_grid(const Plan& plan, const Dataset& data) {
+  const Grid grid = data.problem.grid;
+  if (grid == Grid::unionized) return std::make_unique<Plain<Physics<Grid::unionized>>>(plan, data);
+  if (grid == Grid::nuclide) return std::make_unique<Plain<Physics<Grid::nuclide>>>(plan, data);
+  return std::make_unique<Plain<Physics<Grid::hash>>>(plan, data);
 }
 
 }  // namespace xsbench

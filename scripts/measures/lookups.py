@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,7 +54,7 @@ class LookupBench(Bench):
 
 
 def compare(what: str, ours: float, theirs: float) -> None:
-    row(what, f"{ours / 1e6:,.1f} M/s", f"{theirs / 1e6:,.1f} M/s", ours / theirs)
+    row(what, f"{ours / 1e6:,.2f} M/s", f"{theirs / 1e6:,.2f} M/s", ours / theirs)
 
 
 def gpu_lookups(common: Bench, peer: Path) -> None:
@@ -88,3 +89,52 @@ def cpu_lookups(common: Bench, peer: Path) -> None:
     row(f"**large, on {threads} threads of {tuned['device']} ({simd})**", "")
     compare("`-k 7` against `-k 1`", tuned["rate"], theirs.rate)
     compare("… a single run in a fresh process", bench.fresh(ours).rate, theirs.rate)
+
+
+def multipole(common: Bench, peer: Path, backend: str, repeat: int) -> None:
+    bench = LookupBench(common.build, common.rounds)
+    for size in ("large", "small"):
+        ours = f"rsbench --backend {backend} -m event -s {size}"
+        tuned = bench.result(f"{ours} -k 7 --repeat {repeat}")
+        threads = tuned["parameters"]["threads"]
+        more = f"-t {threads}" if backend == "openmp" else ""
+        place = f"{threads} threads of " if backend == "openmp" else ""
+        theirs = bench.lookups(peer, f"-s {size} -k 1 {more}")
+        fresh = bench.lookups(bench.build / "bin/rsbench", f"--backend {backend} -s {size} -k 7")
+        row(f"**rsbench {size}, on {place}{tuned['device']}**", "")
+        compare("`-k 7` against `-k 1`", tuned["rate"], theirs.rate)
+        compare("… a single run in a fresh process", fresh.rate, theirs.rate)
+        if backend == "cuda":
+            compare(
+                "`-k 1` against `-k 1`",
+                bench.result(f"{ours} -k 1 --repeat 3")["rate"],
+                theirs.rate,
+            )
+            plain = bench.result(f"{ours} -k 0 --repeat 3")
+            compare("`-k 0` against `-k 0`", plain["rate"], bench.lookups(peer, f"-s {size}").rate)
+
+
+def gpu_multipole(bench: Bench, peer: Path) -> None:
+    multipole(bench, peer, "cuda", 15)
+
+
+def cpu_multipole(bench: Bench, peer: Path) -> None:
+    multipole(bench, peer, "openmp", 1)
+
+
+def kokkos_lookups(bench: Bench) -> None:
+    row("**Kokkos against CUDA**", "")
+    for command in (
+        *(f"XSBench -m event -s {size} -k {k}" for size in ("large", "small") for k in (0, 4, 6)),
+        "XSBench -m event -G hash",
+        "XSBench -m event -G nuclide",
+        "XSBench -m history",
+        "rsbench -m event -k 0",
+        "rsbench -m event -k 1",
+    ):
+        kokkos, cuda = (
+            bench.result(f"{command} --repeat 5 --backend {b}") for b in ("kokkos", "cuda")
+        )
+        if kokkos["device"] != cuda["device"]:
+            sys.exit(f"the Kokkos of {bench.build} is not on the GPU")
+        compare(f"`{command}`", kokkos["rate"], cuda["rate"])

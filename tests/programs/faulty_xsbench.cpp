@@ -1,4 +1,5 @@
-// XSBench on a backend whose score is one too high.
+// XSBench on a backend whose score is one too high, on the last rank.
+#include "miniapps/common/world.hpp"
 #include "miniapps/xsbench/app.hpp"
 
 namespace {
@@ -9,7 +10,9 @@ class FaultyBackend final : public Backend {
  public:
   explicit FaultyBackend(std::unique_ptr<Backend> sound) : sound_(std::move(sound)) {}
   void wait() override { sound_->wait(); }
-  std::uint64_t run(Batch batch) override { return sound_->run(batch) + 1; }
+  std::uint64_t run(Batch batch) override {
+    return sound_->run(batch) + (miniapp::world::rank() == miniapp::world::size() - 1 ? 1 : 0);
+  }
   void watch(Watch watch) override { sound_->watch(watch); }
   std::vector<Observation> observations() override { return sound_->observations(); }
 
@@ -17,10 +20,13 @@ class FaultyBackend final : public Backend {
   std::unique_ptr<Backend> sound_;
 };
 
-std::unique_ptr<Backend> make_faulty(const Setup& setup, const Dataset& data) {
-  return std::make_unique<FaultyBackend>(make_openmp_backend(setup, data));
+std::unique_ptr<Backend> make_faulty(const Plan& plan, const Dataset& data, miniapp::Simd simd) {
+  return std::make_unique<FaultyBackend>(make_openmp_backend(plan, data, simd));
 }
 
 }  // namespace
 
-int main(int argc, char** argv) { return run_app(argc, argv, make_faulty); }
+int main(int argc, char** argv) {
+  const auto body = [](int count, char** words) { return run_app(count, words, make_faulty); };
+  return miniapp::guarded_main("XSBench", body, argc, argv);
+}

@@ -152,3 +152,12 @@ class GpuCase(Case):
             self.assertNotEqual(os.environ.get("SONDE_REQUIRE_GPU"), "1", gpu_problem())
             self.skipTest(gpu_problem())
         super().setUp()
+
+
+def rewrite(dataset, values):
+    """Changes an h5py dataset, and its checksum as docs/formats.md has it."""
+    text = (ROOT / "docs/formats.md").read_text(encoding="utf-8").partition("### Checksums")[2]
+    dataset[...] = values
+    names = {"numpy": importlib.import_module("numpy"), "values": dataset[()]}
+    exec(re.search(r"```python(.*?)```", text, re.S)[1], names)
+    dataset.attrs["checksum"] = names["checksum"]

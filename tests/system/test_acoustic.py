@@ -39,6 +39,7 @@ class Acoustic(StencilCase):
     def test_a_long_run_in_single_precision_is_within_the_tolerance(self):
         self.assert_verified("acoustic -d 12 12 12 --nbl 0 -so 8 --steps 20000 -t 1")
         self.assert_verified("acoustic -d 8 8 8 --nbl 6 -so 16 --steps 10000 -t 1")
+        self.assert_verified("acoustic -d 12 12 12 --nbl 3 --dt 0.01 --tn 200 -t 1")
 
     def test_against_the_analytic_solution(self):
         """Under a free surface, the source's spherical wave less that of its mirror image."""
@@ -91,7 +92,7 @@ class Acoustic(StencilCase):
         )
 
     def test_the_stability_bound_is_sharp(self):
-        self.assert_refused("acoustic --dt 2.15", r"--dt: 2.15 ms .* bound of 2.14286 ms")
+        self.assert_refused("acoustic --dt 2.15", r"--dt: 2.15 ms .* bound of 2.14285 ms")
         for scheme in ("OT2", "OT4"):
             result = self.solve(
                 f"acoustic -d 24 24 24 --nbl 0 --constant --dt 4.999 --steps 2000 -k {scheme} -t 1"

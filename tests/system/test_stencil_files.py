@@ -7,7 +7,7 @@ import sys
 import time
 from xml.etree import ElementTree
 
-from harness import BIN, ROOT, module
+from harness import BIN, ROOT, module, rewrite
 from stencil_cases import BRICK, StencilCase
 
 SMALL = "acoustic -d 11 12 13 --nbl 3"
@@ -25,19 +25,14 @@ class StencilFiles(StencilCase):
             file.create_dataset("velocity", data=velocity).attrs.update(attributes)
 
     def change_checkpoint(self, dataset, change):
-        """With the checksum that docs/formats.md describes."""
         with self.h5py.File(self.dir / "c.h5", "r+") as file:
-            file[dataset][...] = values = change(file[dataset][()])
-            bits = values.ravel().view(f"u{values.itemsize}").astype("u8")
-            file[dataset].attrs["checksum"] = (
-                bits * (2 * self.np.arange(bits.size, dtype="u8") + 1)
-            ).sum()
+            rewrite(file[dataset], change(file[dataset][()]))
 
     def test_a_model_of_the_three_layers_gives_their_norm(self):
         layers = self.np.repeat([1.5, 2.5, 3.5], [13, 13, 14]) * self.np.ones((60, 50, 1))
         self.write_model("km.h5", layers.astype("f4"))
         self.write_model(
-            "m.h5", (layers * 1000).astype(">i2"), units=self.np.bytes_("m/s"), spacing=15
+            "m.h5", (layers * 1000).astype(">i2"), units=self.np.bytes_("m/s  "), spacing=[15] * 3
         )
         for name in ("km.h5", "m.h5"):
             norm = self.solve(f"acoustic --model {name} --tn 300 --fs")["verification"]["value"]
@@ -84,6 +79,9 @@ class StencilFiles(StencilCase):
         self.assert_refused("acoustic --model text.h5", "not an HDF5 file")
         self.h5py.File(self.dir / "empty.h5", "w").close()
         self.assert_refused("acoustic --model empty.h5", "no dataset /velocity")
+        with self.h5py.File(self.dir / "lzf.h5", "w") as file:
+            file.create_dataset("velocity", data=good, compression="lzf")
+        self.assert_refused("acoustic --model lzf.h5", "filter 'lzf'")
         self.assert_refused("acoustic --model none.h5", "'none.h5': No such file", 3)
 
     def test_output_holds_traces_snapshots_and_parameters(self):
@@ -136,6 +134,15 @@ class StencilFiles(StencilCase):
                 self.dataset("parts.h5", name), self.dataset("whole.h5", name)
             )
 
+    def test_the_snapshots_of_a_failed_run_are_taken_over(self):
+        problem = f"{self.backend} -d 30 30 30 --snapshots 1 --output o.h5 --checkpoint c.h5"
+        self.run_program(f"faulty_heat {problem} --checkpoint-every 1", 3, FAULT="throws")
+        self.run_program(f"heat {problem} --restart c.h5 --steps 4")
+        self.assertEqual([int(name[-10:]) for name in self.check_xdmf("o.xdmf")], [1, 2, 3, 4])
+        self.assertGreater(self.dataset("o.h5", "snapshots/0000000002").min(), 0)
+        self.solve("heat -d 30 30 30 --restart c.h5 --steps 4 --output dt0.125")
+        self.assertEqual(self.check_xdmf("dt0.125.xdmf"), ["/snapshots/0000000004"])
+
     def test_a_checkpoint_that_does_not_fit_is_named(self):
         self.solve(f"{SMALL} --steps 9 --checkpoint c.h5 --output o.h5")
         restart = "--restart c.h5"
@@ -156,10 +163,10 @@ class StencilFiles(StencilCase):
         self.assert_refused(f"{SMALL} {restart}", "version 2, and this Sonde reads up to version 1")
 
     def test_a_checkpoint_of_another_model_is_refused(self):
-        velocity = self.np.full((5, 5, 5), 2.0)
+        velocity = self.np.full((64, 64, 4), 2.0)
         self.write_model("m.h5", velocity)
         self.solve("acoustic --model m.h5 --nbl 2 --steps 3 --checkpoint c.h5")
-        velocity[1, 2, 3] = 1.9
+        velocity[:, :, 0] = 1.5
         self.write_model("m.h5", velocity)
         self.assert_refused("acoustic --model m.h5 --nbl 2 --restart c.h5", "model_checksum")
 
@@ -205,6 +212,11 @@ class StencilFiles(StencilCase):
         self.assert_refused(f"{command} --steps 9", "cannot write .*'c.h5'", 3, limits="-f 60")
         self.assertEqual((self.files(), (self.dir / "c.h5").read_bytes()), (["c.h5"], before))
 
+    def test_a_failed_checkpoint_does_not_cost_the_output(self):
+        command = f"acoustic {self.backend} -d 9 9 9 --steps 3 --output o.h5 --checkpoint c.h5"
+        self.assert_refused(command, "cannot write .*'c.h5'", 3, limits="-f 2000")
+        self.assertEqual(self.files(), ["o.h5", "o.xdmf"])
+
     def test_files_are_checked_before_the_work(self):
         endless = f"heat {self.backend} --steps 1000000000"
         self.write_model("m.h5", self.np.ones((4, 4, 4)))
@@ -212,7 +224,7 @@ class StencilFiles(StencilCase):
         self.assert_refused(f"{endless} --output .", "Is a directory", 3)
         self.assert_refused(f"{endless} --output /dev/null", "not a regular file")
         self.assert_refused(f"{endless} --output a.h5 --checkpoint ./a.h5", "would replace")
-        self.assert_refused(f"{endless} --output a.xdmf", "would replace")
+        self.assert_refused(f"{endless} --output a.h5 --json a.xdmf", "would replace")
         self.assert_refused("acoustic --model m.h5 --output m.h5", "also the file of --model")
         self.assertEqual(self.files(), ["m.h5"])
 

@@ -97,6 +97,18 @@ class StencilMpi(StencilCase):
         self.assert_refused("acoustic --model model.h5", r"\(19, 18, 7\) is 0.*rank 3", ranks=4)
         self.assert_refused("heat --output /dev/null/x.h5", "cannot write", 3, ranks=3)
 
+    def test_a_failed_write_is_one_message(self):
+        self.require_hdf5()
+        command = f"heat {self.backend} -d 200 200 200 --steps 1 --checkpoint c.h5"
+        self.assert_refused(command, "cannot write .*'c.h5'", 3, ranks=2, limits="-f 40000")
+        self.assertEqual(self.files(), [])
+
+    def test_names_that_mpi_io_cannot_take(self):
+        self.require_hdf5()
+        for folder in ("12:30", "x" * 230):
+            self.solve(f"heat -d 9 9 9 --checkpoint {folder}/c.h5", ranks=2)
+            self.assertGreater(self.dataset(f"{folder}/c.h5", "current").min(), 0)
+
     def test_an_error_in_the_middle_of_a_step_ends_the_job(self):
         command = f"faulty_heat {self.backend} -d 30 30 30"
         for fault in ("throws", "most throw"):

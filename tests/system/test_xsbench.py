@@ -111,7 +111,8 @@ class Xsbench(Case):
             "--repeat 0",
             "--backend fortran",
             "--bogus",
-            "-b write",
+            "-b both",
+            "--data x.h5",
             "-P nonsense",
             "-p 1000000000000 -l 1000000000",
         ):

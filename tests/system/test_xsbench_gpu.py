@@ -26,6 +26,10 @@ class XsbenchGpu(GpuCase):
         result = result_of(self, "--backend cuda -m event -g 17041 -l 200000 --verify")
         self.assertEqual(result["verification"]["status"], "passed")
 
+    def test_xl_and_xxl_fit_on_one_gpu(self):
+        check_checksum(self, "--backend cuda -m event -s XL -G hash", 38202)
+        check_checksum(self, "--backend cuda -m event -s XXL -k 7", 33803)
+
     def test_three_billion_lookups(self):
         plain, tuned = (
             result_of(self, f"--backend cuda -m event -s small -g 100 -l 3000000000 -k {k}")
@@ -51,7 +55,7 @@ class XsbenchGpu(GpuCase):
         self.assertRegex(text["api"], r"move_simulation_data_to_device.*\n    cudaMalloc ")
         self.assertRegex(text["gputime"], r"lookup_kernel( +[\d.]+){6}\n")
         self.assertRegex(text["copies"], r"\n    cudaMemcpy( +[\d.]+){3} +252\.107056\n")
-        self.assertRegex(text["kernels"], r"\|- +xsbench::sampling_ker")
+        self.assertRegex(text["kernels"], r"\|- +lookup::sampling_ker")
         self.assertIn("::DeviceRadixSortOnesweepKernel<~~>", text["kernels"])
         self.assertNotIn("Note:", "".join(text.values()))
 
@@ -62,7 +66,7 @@ class XsbenchGpu(GpuCase):
         )
         self.assertEqual(profile.gpu("count", f"{variant}/sampling_kernel"), 1)
         self.assertEqual(
-            profile.gpu("count", f"{variant}/lookup_kernel", kernel="xsbench::lookup_kernel"), 12
+            profile.gpu("count", f"{variant}/lookup_kernel", kernel="lookup::lookup_kernel"), 12
         )
         for phase, kernel in (
             ("count", "Reduce"),

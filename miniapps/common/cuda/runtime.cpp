@@ -5,8 +5,8 @@
 #include <filesystem>
 
 #include "miniapps/common/errors.hpp"
-#include "miniapps/common/launcher.hpp"
 #include "miniapps/common/memory.hpp"
+#include "miniapps/common/world.hpp"
 
 namespace miniapp {
 
@@ -19,7 +19,7 @@ Device find_gpu(const CommonOptions& options) {
                                                                    ? "there is no NVIDIA driver"
                                                                    : cudaGetErrorString(result)));
   }
-  const int number = static_cast<int>(options.device.value_or(rank_on_node() % count));
+  const int number = static_cast<int>(options.device.value_or(world::node().rank % count));
   if (number >= count) {
     throw MissingResource(
         fmt::format("there is no GPU {}; --device takes 0 to {}", number, count - 1));

@@ -94,7 +94,8 @@ class PinnedArray {
 class Stream {
  public:
   /// The blocks of an urgent stream start ahead of others that are waiting.
-  explicit Stream(bool is_urgent = false);
+  explicit Stream(bool is_urgent);
+  Stream() : Stream(false) {}
   operator cudaStream_t() const { return stream_.get(); }
   void wait() const { CUDA_CHECK(cudaStreamSynchronize(*this)); }
 

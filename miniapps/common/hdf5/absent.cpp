@@ -4,6 +4,8 @@
 
 namespace miniapp::hdf5 {
 
+void prepare_library() {}
+
 void require_library(const std::string& option) {
   throw MissingResource(option + ": this build has no HDF5 (setup-env.sh says why)");
 }

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "miniapps/common/errors.hpp"
+#include "miniapps/common/scramble.hpp"
 
 namespace miniapp::hdf5 {
 namespace {
@@ -31,7 +32,7 @@ std::uint64_t sum_of(const Shape& shape, const Block& block, const std::byte* me
     for (std::uint64_t n = 0; n < block.count[last]; ++n) {
       Bits bits = 0;
       std::memcpy(&bits, memory + (in_memory + n) * sizeof(Bits), sizeof(Bits));
-      sum += bits * (2 * (in_file + n) + 1);
+      sum += scramble(bits, in_file + n);
     }
   }
   return sum;

@@ -5,7 +5,7 @@
 
 namespace miniapp::hdf5 {
 
-/// A block's share of the sum, modulo 2^64, of each element's bits times 2n + 1, where n is its
+/// A block's share of the sum, modulo 2^64, of scramble(bits, n) for each element, where n is its
 /// row-major position in the dataset.
 std::uint64_t checksum(const Shape& shape, const Block& block, Type type, const void* memory);
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <utility>
 
@@ -31,12 +32,16 @@ class Handle {
 std::string cause() {
   std::string text;
   const H5E_walk2_t keep_deepest = [](unsigned, const H5E_error2_t* error, void* kept) {
-    *static_cast<std::string*>(kept) = error->desc;
+    auto& deepest = *static_cast<std::string*>(kept);
+    if (!deepest.starts_with("required filter")) deepest = error->desc;
     return 0;
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_DOWNWARD, keep_deepest, &text);
   if (text.starts_with("truncated file")) return "it is truncated";
   if (text.starts_with("file signature not found")) return "it is not an HDF5 file";
+  if (text.starts_with("bad version") || text.starts_with("wrong version")) {
+    return text + "; it may be from a later HDF5 than this " H5_VERS_INFO;
+  }
   const std::size_t number = text.find("errno = ");
   return number == text.npos ? text : std::strerror(std::atoi(text.c_str() + number + 8));
 }
@@ -81,6 +86,7 @@ herr_t read_text(hid_t attribute, hid_t type, std::string& text) {
     text.assign(H5Tget_size(type) + 1, '\0');
     const herr_t result = H5Aread(attribute, type, text.data());
     text.resize(text.find('\0'));
+    text.resize(text.find_last_not_of(' ') + 1);  // Fortran pads with spaces
     return result;
   }
   char* characters = nullptr;
@@ -91,6 +97,13 @@ herr_t read_text(hid_t attribute, hid_t type, std::string& text) {
 }
 
 }  // namespace
+
+void prepare_library() {
+  // Its clean-up crashes on a file that could not be closed, as on a full disk. It would run at
+  // exit, or in MPI_Finalize if the library were opened after MPI.
+  H5dont_atexit();
+  H5open();
+}
 
 void require_library(const std::string& /*option*/) {}
 
@@ -113,8 +126,7 @@ Result File::check(Result result, const std::string& what) const {
 
 File::File(const std::filesystem::path& path, Mode mode, const std::string& shown_as)
     : name_(shown_as.empty() ? path.string() : shown_as), mode_(mode) {
-  // The library's own clean-up crashes on a file that could not be closed, as on a full disk.
-  H5dont_atexit();
+  prepare_library();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   if (mode == Mode::read && ::access(path.c_str(), R_OK) != 0) {
     throw MissingResource(fmt::format("cannot read '{}': {}", name_, std::strerror(errno)));
@@ -143,7 +155,7 @@ File::~File() {
 void File::close() { check(H5Fclose(std::exchange(id_, -1)), ""); }
 
 bool File::has(const std::string& name) const {
-  return Handle(H5Oopen(id_, name.c_str(), H5P_DEFAULT)) >= 0;
+  return H5Lexists(id_, name.c_str(), H5P_DEFAULT) > 0;
 }
 
 std::vector<std::string> File::members(const std::string& group) const {
@@ -163,10 +175,14 @@ std::optional<Value> File::attribute(const std::string& name, const std::string&
   const std::string what = fmt::format("the attribute '{}'", key);
   const Handle attribute =
       check(H5Aopen_by_name(id_, name.c_str(), key.c_str(), H5P_DEFAULT, H5P_DEFAULT), what);
-  if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1) {
+  const Handle type = check(H5Aget_type(attribute), what);
+  const hssize_t count = H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute)));
+  if (count != 1) {  // such as the spacing along each axis
+    std::array<double, 3> three{};
+    const bool is_read = count == 3 && H5Aread(attribute, H5T_NATIVE_DOUBLE, three.data()) >= 0;
+    if (is_read && three[0] == three[1] && three[1] == three[2]) return three[0];
     throw BadInput(fmt::format("{} in '{}' must be a single value", what, name_));
   }
-  const Handle type = check(H5Aget_type(attribute), what);
   if (H5Tget_class(type) == H5T_STRING) {
     std::string text;
     check(read_text(attribute, type, text), what);

@@ -33,6 +33,9 @@ inline Block whole(const Shape& shape) {
   return {shape, Shape(shape.size()), Shape(shape.size()), shape};
 }
 
+/// To be called before MPI is started.
+void prepare_library();
+
 /// Throws MissingResource if this build has no HDF5. `option` is the one that needs it.
 void require_library(const std::string& option);
 

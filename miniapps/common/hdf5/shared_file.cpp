@@ -22,7 +22,7 @@ SharedFile::SharedFile(const std::filesystem::path& target, const Format& format
     file.set("/", attributes);
     file.close();
   });
-  path_ = world::from_first(path_);
+  path_ = world::from_rank(0, path_);
 }
 
 void SharedFile::edit(const std::function<void(const File&)>& change) const {
@@ -46,7 +46,10 @@ void SharedFile::add(const std::string& dataset, const Shape& shape, const Value
     file.write(dataset, block, type, memory);
     file.close();
   };
-  if (is_parallel() && world::size() > 1) return write(File::Mode::change_together);
+  // Open MPI overflows a buffer on a long name, and ROMIO takes a colon for a file system's prefix.
+  const bool suits_mpi =
+      path_.native().size() < 200 && path_.native().find(':') == std::string::npos;
+  if (is_parallel() && world::size() > 1 && suits_mpi) return write(File::Mode::change_together);
   for (int turn = 0; turn < world::size(); ++turn) {
     together([&] {
       if (turn == world::rank() && std::ranges::count(block.count, 0) == 0) {
@@ -54,6 +57,12 @@ void SharedFile::add(const std::string& dataset, const Shape& shape, const Value
       }
     });
   }
+}
+
+std::vector<std::filesystem::path> SharedFile::earlier_files() const {
+  std::vector<std::filesystem::path> files = partial_->others();
+  files.insert(files.begin(), target_);
+  return files;
 }
 
 void SharedFile::publish() const {

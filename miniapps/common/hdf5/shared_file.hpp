@@ -22,6 +22,14 @@ class SharedFile {
 
   void publish() const;
 
+  /// From now on the partial file stays if the run fails.
+  void keep() {
+    if (partial_) partial_->keep();
+  }
+
+  /// On the first rank: the target, and the partial files that other runs have left of it.
+  [[nodiscard]] std::vector<std::filesystem::path> earlier_files() const;
+
  private:
   std::string target_;
   std::optional<sonde::support::PartialFile> partial_;  ///< on the first rank

@@ -2,13 +2,12 @@
 #include <cstdio>
 #include <stdexcept>
 
-#include "miniapps/common/launcher.hpp"
 #include "miniapps/common/world.hpp"
 
 namespace miniapp::world {
 
 void join() {
-  if (ranks_on_node() > 1 && rank_on_node() == 0) {
+  if (node().ranks > 1 && node().rank == 0) {
     std::fputs(
         "Note: this build has no MPI, so each process runs by itself; '. setup-env.sh mpi' and "
         "'cuda-mpi' have it.\n",
@@ -23,11 +22,12 @@ int leave(int status, const std::string& error) {
 
 int rank() { return 0; }
 int size() { return 1; }
+Node node() { return node_by_environment(); }
 void barrier() {}
 double sum(double value) { return value; }
 std::uint64_t sum(std::uint64_t value) { return value; }
 double max(double value) { return value; }
-std::string from_first(std::string text) { return text; }
+std::string from_rank(int /*sender*/, std::string text) { return text; }
 bool is_cuda_aware() { return false; }
 
 struct Messages::Requests {};

@@ -2,13 +2,13 @@
 
 #include <dlfcn.h>
 #include <mpi.h>
+#include <sched.h>
 
 #include <climits>
 #include <cstdio>
 #include <vector>
 
 #include "miniapps/common/errors.hpp"
-#include "miniapps/common/launcher.hpp"
 #include "miniapps/common/mpi/ending.hpp"
 
 namespace miniapp::world {
@@ -18,6 +18,7 @@ struct State {
   bool is_joined = false;
   int rank = 0;
   int size = 1;
+  Node node;
   MPI_Comm for_ending{};
 } state;
 
@@ -25,6 +26,20 @@ template <class Number>
 Number reduce(Number value, MPI_Datatype type, MPI_Op operation) {
   if (size() > 1) MPI_Allreduce(MPI_IN_PLACE, &value, 1, type, operation, MPI_COMM_WORLD);
   return value;
+}
+
+Node survey_node() {
+  MPI_Comm here = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &here);
+  int place = 0;
+  int ranks = 0;
+  MPI_Comm_rank(here, &place);
+  MPI_Comm_size(here, &ranks);
+  cpu_set_t cores{};
+  ::sched_getaffinity(0, sizeof cores, &cores);
+  MPI_Allreduce(MPI_IN_PLACE, &cores, sizeof cores, MPI_BYTE, MPI_BOR, here);
+  MPI_Comm_free(&here);
+  return {place, ranks, CPU_COUNT(&cores)};
 }
 
 int count_of(std::span<const std::byte> buffer) {
@@ -42,6 +57,7 @@ void join() {
   MPI_Comm_rank(MPI_COMM_WORLD, &state.rank);
   MPI_Comm_size(MPI_COMM_WORLD, &state.size);
   MPI_Comm_dup(MPI_COMM_WORLD, &state.for_ending);
+  state.node = survey_node();
   state.is_joined = true;
   if (!is_first() && std::freopen("/dev/null", "w", stdout) == nullptr) {
     throw MissingResource("cannot open /dev/null");
@@ -61,6 +77,7 @@ int leave(int status, const std::string& error) {
 
 int rank() { return state.rank; }
 int size() { return state.size; }
+Node node() { return state.is_joined ? state.node : node_by_environment(); }
 
 void barrier() {
   if (size() > 1) MPI_Barrier(MPI_COMM_WORLD);
@@ -70,10 +87,10 @@ double sum(double value) { return reduce(value, MPI_DOUBLE, MPI_SUM); }
 std::uint64_t sum(std::uint64_t value) { return reduce(value, MPI_UINT64_T, MPI_SUM); }
 double max(double value) { return reduce(value, MPI_DOUBLE, MPI_MAX); }
 
-std::string from_first(std::string text) {
+std::string from_rank(int sender, std::string text) {
   if (size() == 1) return text;
-  text.resize(sum(std::uint64_t{is_first() ? text.size() : 0}));
-  MPI_Bcast(text.data(), static_cast<int>(text.size()), MPI_CHAR, 0, MPI_COMM_WORLD);
+  text.resize(sum(std::uint64_t{rank() == sender ? text.size() : 0}));
+  MPI_Bcast(text.data(), static_cast<int>(text.size()), MPI_CHAR, sender, MPI_COMM_WORLD);
   return text;
 }
 

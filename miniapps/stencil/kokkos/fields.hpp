@@ -43,10 +43,8 @@ struct Columns {
   KOKKOS_FORCEINLINE_FUNCTION void walk(int column, Visit visit) const {
     const int start = first + column * length;
     const int stop = length == 1 || start + length < end ? start + length : end;
-#ifdef __CUDA_ARCH__
-#pragma unroll 1  // unrolled, it is up to 1.7 times slower
-#endif
-    for (int i = start; i < stop; ++i) visit(i);
+    NO_UNROLL  // unrolled, it is up to 1.7 times slower on a GPU
+        for (int i = start; i < stop; ++i) visit(i);
   }
 };
 

@@ -4,12 +4,11 @@
 // in registers: eleven fp64 instructions for a lookup and a nuclide.
 #pragma once
 
-#include "miniapps/xsbench/cuda/bucket_kernels.cuh"
+#include "miniapps/lookup/cuda/bucket_store.cuh"
+#include "miniapps/xsbench/tuned.hpp"
 
 namespace xsbench {
 
-constexpr int warp_size = 32;
-constexpr unsigned whole_warp = 0xFFFFFFFF;
 constexpr int lookups_per_lane = 6;
 constexpr int tile_size = warp_size * lookups_per_lane;
 constexpr int tiles_per_bucket = fine_capacity / tile_size;
@@ -128,8 +127,8 @@ __device__ __forceinline__ void fill(Stage& stage, int used, const DataView& dat
 }
 
 __global__ void __launch_bounds__(warp_size, tiles_per_multiprocessor)
-    look_up_tiles(Buckets buckets, FineStore store, DataView data, Probe probe,
-                  unsigned long long* score) {
+    look_up_tiles(SortedLookups lookups, DataView data, Probe probe) {
+  const FineStore& store = lookups.store;
   __shared__ Stage stage;
   const int bucket = blockIdx.x / tiles_per_bucket;
   const int tile_start = blockIdx.x % tiles_per_bucket * tile_size;
@@ -147,7 +146,7 @@ __global__ void __launch_bounds__(warp_size, tiles_per_multiprocessor)
       1 +
       __shfl_sync(whole_warp, bin_of(own.energy[lookups_per_lane - 1], data.bins), warp_size - 1);
 
-  const int material = buckets.material_of(bucket / fine_per_coarse);
+  const int material = lookups.material_of(bucket);
   int entry = material * data.max_list;
   const int end = entry + data.list_sizes[material];
   while (entry < end) {
@@ -168,11 +167,8 @@ __global__ void __launch_bounds__(warp_size, tiles_per_multiprocessor)
   unsigned total = 0;
 #pragma unroll
   for (int i = 0; i < lookups_per_lane; ++i)
-    total += own_start + i < size ? score_of(own.sum[i]) : 0;
-  for (int distance = warp_size / 2; distance > 0; distance /= 2) {
-    total += __shfl_down_sync(whole_warp, total, distance);
-  }
-  if (threadIdx.x == 0) atomicAdd(score, total);
+    total += own_start + i < size ? score_of(own.sum[i], rules) : 0;
+  lookups.add_score(total);
   if (!probe.is_on()) return;
 #pragma unroll
   for (int i = 0; i < lookups_per_lane; ++i) {

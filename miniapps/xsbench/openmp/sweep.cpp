@@ -195,7 +195,7 @@ SIMD_AVX512 std::uint64_t sweep_avx512(const DataView& data, int material,
 
 }  // namespace
 
-Sweep choose_sweep(Simd simd) {
+Sweep choose_sweep(miniapp::Simd simd) {
   return miniapp::for_simd(simd, sweep_avx512, sweep_avx2, sweep_baseline);
 }
 

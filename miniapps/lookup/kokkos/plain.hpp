@@ -1,0 +1,110 @@
+// The plain variants and history mode with Kokkos. Include this only in files that are built with
+// sonde_kokkos_library().
+#pragma once
+
+#include "miniapps/common/host_array.hpp"
+#include "miniapps/common/kokkos/runtime.hpp"
+#include "miniapps/lookup/backend.hpp"
+#include "miniapps/lookup/strategies.hpp"
+
+namespace lookup {
+
+using Range = Kokkos::RangePolicy<Kokkos::IndexType<int>>;
+
+inline Range range_of(Batch part) {
+  return {static_cast<int>(part.first), static_cast<int>(part.first + part.size)};
+}
+
+/// The phases that need no physics. Those with a lambda are public because nvcc demands it.
+class KokkosPhases : public Backend, public Phases {
+ public:
+  explicit KokkosPhases(const Plan& plan);
+
+  void wait() override { Kokkos::fence(); }
+  void watch(Watch watch) override;
+  std::vector<Observation> observations() override;
+
+  std::uint64_t run(Batch batch) override {
+    size_ = batch.size;
+    return run_strategy(*this, plan_, batch);
+  }
+
+  void sample(Batch batch) override;
+  std::uint64_t count(int material) override;
+  void move_fuel_to_front() override;
+  void sort_by_material() override;
+  void sort_by_energy(Batch part) override;
+  std::uint64_t sum_scores() override;
+
+  struct Samples {
+    Kokkos::View<double*> energies;
+    Kokkos::View<std::uint8_t*> materials;
+  };
+
+ protected:
+  /// A view of the data where the device can read it, which lasts as long as this.
+  template <class Dataset>
+  auto upload(const Dataset& data) {
+    return data.view([this](const auto& array) {
+      return static_cast<decltype(&std::as_const(array[0]))>(place(std::as_bytes(array.span())));
+    });
+  }
+
+  miniapp::kokkos::Runtime runtime_;
+  Plan plan_;
+  Kokkos::View<std::uint8_t*> scores_;
+  Kokkos::View<std::uint64_t*> particle_scores_;
+  Samples samples_;
+  Probe probe_;
+
+ private:
+  const void* place(std::span<const std::byte> bytes);
+
+  Samples spare_;
+  Kokkos::View<int*> cursors_;
+  std::vector<Kokkos::View<char*>> data_;
+  Kokkos::View<Observation*> slots_;
+  Kokkos::View<unsigned long long> seen_;
+  std::uint64_t size_ = 0;  ///< of the current batch
+};
+
+template <class Physics>
+class KokkosPlain final : public KokkosPhases {
+ public:
+  template <class Dataset>
+  KokkosPlain(const Plan& plan, const Dataset& data) : KokkosPhases(plan), physics_{upload(data)} {}
+
+  void follow_particles(Batch batch) override {
+    const Scorer<Physics> scorer{physics_, probe_};
+    const auto scores = particle_scores_;
+    const std::uint64_t lookups = plan_.work.lookups;
+    Kokkos::parallel_for(
+        "lookup::history", range_of({0, batch.size}),
+        KOKKOS_LAMBDA(int i) { scores(i) = scorer.history(batch.first + i, lookups); });
+  }
+
+  void sample_and_look_up(Batch batch) override {
+    const Scorer<Physics> scorer{physics_, probe_};
+    const auto scores = scores_;
+    Kokkos::parallel_for(
+        "lookup::event", range_of({0, batch.size}),
+        KOKKOS_LAMBDA(int i) { scores(i) = scorer.event(batch.first + i); });
+  }
+
+  void look_up(Batch part, unsigned wanted) override {
+    const Scorer<Physics> scorer{physics_, probe_};
+    const auto scores = scores_;
+    const Samples samples = samples_;
+    Kokkos::parallel_for(
+        "lookup::look_up", range_of(part), KOKKOS_LAMBDA(int i) {
+          const int material = samples.materials(i);
+          if ((only(material) & wanted) != 0)
+            scores(i) = scorer.look_up({samples.energies(i), material});
+        });
+  }
+
+ private:
+  Physics physics_;
+};
+
+}  // namespace lookup

@@ -1,0 +1,88 @@
+#include "miniapps/lookup/report.hpp"
+
+#include <fmt/core.h>
+
+#include "miniapps/common/console.hpp"
+#include "miniapps/common/world.hpp"
+
+namespace lookup {
+namespace {
+
+using miniapp::print_field;
+using miniapp::Verdict;
+using miniapp::with_commas;
+
+miniapp::Result describe(const Description& description, const Options& options, const Plan& plan) {
+  miniapp::Result result;
+  result.app = description.app;
+  result.device = plan.device;
+  result.variant = std::to_string(options.variant);
+  result.rate_unit = "lookups/s";
+  miniapp::Values& parameters = result.parameters = description.parameters;
+  parameters["mode"] = mode_names.at(static_cast<std::size_t>(plan.work.mode));
+  parameters["lookups"] = plan.work.total_lookups();
+  parameters["split"] = std::uint64_t{options.is_split ? 1U : 0U};
+  if (plan.work.mode == Mode::history) parameters["particles"] = plan.work.particles;
+  if (plan.device.gpu < 0 && plan.strategy == tuned_variant) {
+    parameters["simd"] = name_of(settle_simd(options.simd));
+  }
+  return result;
+}
+
+void print_inputs(const Description& description, const Options& options,
+                  const miniapp::Result& result) {
+  const auto text = [&](const char* name) {
+    return std::get<std::string>(result.parameters.at(name));
+  };
+  for (const std::string& remark : options.remarks) fmt::print("Note: {}.\n", remark);
+  miniapp::print_device(result.device);
+  if (miniapp::world::size() > 1) {
+    print_field("Ranks", fmt::format("{}, {}", miniapp::world::size(),
+                                     options.is_split ? "which divide the lookups"
+                                                      : "each with the whole problem"));
+  }
+  print_field("Mode", text("mode") +
+                          (options.work.mode == Mode::event ? ", variant " + result.variant : ""));
+  if (result.parameters.contains("simd")) print_field("Vectors", text("simd"));
+  print_field("Data", description.data);
+  std::fflush(stdout);
+}
+
+/// Job scripts read the lines Runtime, Lookups, Lookups/s and Verification checksum.
+void print_outcome(const Outcome& outcome, int width) {
+  const auto rate = static_cast<std::uint64_t>(outcome.rate);
+  miniapp::print_runtime(outcome.timing, width);
+  print_field("Lookups", with_commas(outcome.lookups), width);
+  print_field("Lookups/s",
+              with_commas(rate) +
+                  (outcome.verdict == Verdict::failed ? " (INVALID: the result is wrong)" : ""),
+              width);
+  if (miniapp::world::size() > 1)
+    print_field("Per rank", with_commas(rate / miniapp::world::size()), width);
+  fmt::print("Verification checksum: {} ({})\n", outcome.checksum, label_of(outcome.verdict));
+  if (!outcome.explanation.empty()) fmt::print("{}.\n", outcome.explanation);
+}
+
+}  // namespace
+
+miniapp::ExitStatus run_and_report(Miniapp& app, const Description& description,
+                                   const Options& options, const Plan& plan,
+                                   miniapp::Startup& startup) {
+  miniapp::Result result = describe(description, options, plan);
+  miniapp::publish_metadata(result);
+  print_inputs(description, options, result);
+
+  startup.profiler.start();
+  const Outcome outcome = run(app, options, plan);
+  startup.profiler.stop();
+
+  result.timing = outcome.timing;
+  result.rate = outcome.rate;
+  result.verdict = outcome.verdict;
+  result.verification_value = outcome.checksum;
+  print_outcome(outcome, description.label_width);
+  startup.json.write(result);
+  return outcome.verdict == Verdict::failed ? miniapp::verification_failed : miniapp::done;
+}
+
+}  // namespace lookup

@@ -1,0 +1,33 @@
+// XSBench's event variants 0 to 6 and history mode, as sequences of phases. A backend supplies the
+// phases.
+#pragma once
+
+#include "miniapps/lookup/scoring.hpp"
+#include "miniapps/lookup/workload.hpp"
+
+namespace lookup {
+
+/// The phases of one batch. On a device a phase may return before its work is done; the next one
+/// still sees all of it.
+class Phases {
+ public:
+  virtual ~Phases() = default;
+
+  virtual void follow_particles(Batch batch) = 0;
+  virtual void sample_and_look_up(Batch batch) = 0;
+  virtual void sample(Batch batch) = 0;
+  virtual std::uint64_t count(int material) = 0;
+  virtual void move_fuel_to_front() = 0;
+  virtual void sort_by_material() = 0;
+  /// `part` holds positions in the batch; here all of one material.
+  virtual void sort_by_energy(Batch part) = 0;
+  /// Looks up those samples in `part` that are of `materials`.
+  virtual void look_up(Batch part, unsigned materials) = 0;
+  /// Returns once all is done.
+  virtual std::uint64_t sum_scores() = 0;
+};
+
+/// Runs one batch and returns its summed scores.
+std::uint64_t run_strategy(Phases& phases, const Plan& plan, Batch batch);
+
+}  // namespace lookup

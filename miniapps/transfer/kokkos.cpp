@@ -1,0 +1,93 @@
+#include "miniapps/common/kokkos/runtime.hpp"
+#include "miniapps/transfer/backend.hpp"
+
+namespace transfer {
+namespace {
+
+using DeviceSpace = Kokkos::DefaultExecutionSpace::memory_space;
+using miniapp::kokkos::PinnedSpace;
+using Range = Kokkos::RangePolicy<Kokkos::IndexType<std::size_t>>;
+
+template <class Space>
+auto view_of(const Array& array) {
+  return Kokkos::View<float*, Space, Kokkos::MemoryUnmanaged>(array.data.get(), array.size);
+}
+
+/// Calls `use` with a View in the array's own memory space.
+template <class Use>
+void with_view(const Array& array, Use use) {
+  if (array.memory == Memory::pageable) use(view_of<Kokkos::HostSpace>(array));
+  if (array.memory == Memory::pinned) use(view_of<PinnedSpace>(array));
+  if (array.memory == Memory::device) use(view_of<DeviceSpace>(array));
+}
+
+template <class Space>
+Array allocate_in(Memory memory, const std::string& label, std::size_t size) {
+  const auto view = std::make_shared<Kokkos::View<float*, Space>>(
+      Kokkos::view_alloc(Kokkos::WithoutInitializing, label), size);
+  return {memory, {view, view->data()}, size};
+}
+
+class KokkosBackend final : public Backend {
+ public:
+  explicit KokkosBackend(const miniapp::Device& device) : runtime_(device) {}
+
+  [[nodiscard]] std::string name_of(Call call) const override {
+    return std::array{"deep_copy", "deep_copy on a space", ""}.at(static_cast<std::size_t>(call));
+  }
+
+  Array allocate(Memory memory, std::size_t size) override {
+    return memory == Memory::pinned ? allocate_in<PinnedSpace>(memory, "pinned", size)
+                                    : allocate_in<DeviceSpace>(memory, "device", size);
+  }
+
+  void copy(const Array& to, const Array& from, Call call, int /*lane*/) override {
+    with_view(to, [&](auto target) {
+      with_view(from, [&](auto source) {
+        if (call == Call::blocking) {
+          Kokkos::deep_copy(target, source);
+        } else {
+          Kokkos::deep_copy(space_, target, source);
+        }
+      });
+    });
+  }
+
+  void wait() override { space_.fence(); }
+
+  void fill_with_pattern(const Array& array) override {
+    const auto data = view_of<DeviceSpace>(array);
+    Kokkos::parallel_for(
+        "transfer::fill", Range(0, array.size),
+        KOKKOS_LAMBDA(std::size_t n) { data(n) = pattern(n); });
+    wait();
+  }
+
+  void fill_with_poison(const Array& array) override {
+    Kokkos::deep_copy(view_of<DeviceSpace>(array), poison);
+  }
+
+  std::uint64_t count_wrong(const Array& array) override {
+    const auto data = view_of<DeviceSpace>(array);
+    std::uint64_t total = 0;
+    Kokkos::parallel_reduce(
+        "transfer::compare", Range(0, array.size),
+        KOKKOS_LAMBDA(std::size_t n, std::uint64_t & wrong) {
+          wrong += data(n) == pattern(n) ? 0 : 1;
+        },
+        total);
+    return total;
+  }
+
+ private:
+  miniapp::kokkos::Runtime runtime_;
+  Kokkos::DefaultExecutionSpace space_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_kokkos_backend(const miniapp::Device& device) {
+  return std::make_unique<KokkosBackend>(device);
+}
+
+}  // namespace transfer

@@ -1,0 +1,38 @@
+// transfer on a backend that leaves out the last float of its seventh copy.
+#include "miniapps/transfer/app.hpp"
+
+namespace {
+
+using namespace transfer;
+
+class FaultyBackend final : public Backend {
+ public:
+  explicit FaultyBackend(std::unique_ptr<Backend> sound) : sound_(std::move(sound)) {}
+
+  void copy(const Array& to, const Array& from, Call call, int lane) override {
+    const std::size_t size = from.size - (++copies_ == 7 ? 1 : 0);
+    sound_->copy(to.part(0, size), from.part(0, size), call, lane);
+  }
+
+  [[nodiscard]] std::string name_of(Call call) const override { return sound_->name_of(call); }
+  Array allocate(Memory memory, std::size_t size) override {
+    return sound_->allocate(memory, size);
+  }
+  void prepare(Call call) override { sound_->prepare(call); }
+  void wait() override { sound_->wait(); }
+  void fill_with_pattern(const Array& array) override { sound_->fill_with_pattern(array); }
+  void fill_with_poison(const Array& array) override { sound_->fill_with_poison(array); }
+  std::uint64_t count_wrong(const Array& array) override { return sound_->count_wrong(array); }
+
+ private:
+  std::unique_ptr<Backend> sound_;
+  int copies_ = 0;
+};
+
+std::unique_ptr<Backend> make_faulty(const Options& options, const miniapp::Device& device) {
+  return std::make_unique<FaultyBackend>(make_chosen_backend(options, device));
+}
+
+}  // namespace
+
+int main(int argc, char** argv) { return run_app(argc, argv, make_faulty); }
