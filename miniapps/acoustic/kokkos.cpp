@@ -9,26 +9,24 @@ using stencil::FieldView;
 using Range = Kokkos::RangePolicy<Kokkos::IndexType<int>>;
 
 /// A functor, since nvcc allows no device lambda inside with_radius()'s generic one.
-template <class Real, int Radius>
+template <class Real, int Radius, Pass Kind>
 struct Sweep {
-  bool is_correction;
   Layout layout;
   Weights<Real> weights;
   stencil::Columns columns;
-  FieldView<const Real> input, u, c;
+  FieldView<const Real> input, level, c;
   Kokkos::View<const Real*, Kokkos::MemoryUnmanaged> along_x, along_y, along_z;
   FieldView<Real> output;
 
   KOKKOS_FUNCTION void operator()(int k, int j, int column) const {
+    const int halo = layout.halo;
+    const Real damping_yz = Kind == Pass::correction ? 0 : along_y(j - halo) + along_z(k - halo);
+    const FieldView<const Real>& u = Kind == Pass::ot4 ? level : input;
     columns.walk(column, [&](int i) {
       const Real sum = laplacian<Radius>(weights, stencil::around(&input(i, j, k), layout));
-      if (is_correction) {
-        output(i, j, k) = correct<Real>(u(i, j, k), c(i, j, k), sum);
-      } else {
-        const int halo = layout.halo;
-        const Real damping = along_x(i - halo) + along_y(j - halo) + along_z(k - halo);
-        output(i, j, k) = advance(u(i, j, k), output(i, j, k), c(i, j, k), damping, sum);
-      }
+      output(i, j, k) = Kind == Pass::correction ? correct<Real>(u(i, j, k), c(i, j, k), sum)
+                                                 : advance(u(i, j, k), output(i, j, k), c(i, j, k),
+                                                           along_x(i - halo) + damping_yz, sum);
     });
   }
 };
@@ -41,17 +39,12 @@ class KokkosBackend final : public Backend<Real> {
   stencil::Fields& fields() override { return fields_; }
 
   void sweep(Pass pass, const Box& box) override {
-    const bool is_correction = pass == Pass::correction;
-    const Box points = fields_.in_view(box);
     const stencil::FlushDenormals flush;  // reaches the Serial space; Kokkos's threads are its own
     with_radius(setup_.radius, [&](auto radius) {
-      Kokkos::parallel_for(
-          is_correction ? "acoustic::correct" : "acoustic::advance", stencil::Columns::of(points),
-          Sweep<Real, decltype(radius)::value>{
-              is_correction, fields_.layout(), setup_.weights, stencil::Columns(points),
-              fields_.field(input_of(pass)), fields_.field(current), fields_.field(courant),
-              fields_.flat(damping_x), fields_.flat(damping_y), fields_.flat(damping_z),
-              fields_.field(output_of(pass))});
+      constexpr int r = decltype(radius)::value;
+      if (pass == Pass::ot2) launch<r, Pass::ot2>("acoustic::advance", box);
+      if (pass == Pass::correction) launch<r, Pass::correction>("acoustic::correct", box);
+      if (pass == Pass::ot4) launch<r, Pass::ot4>("acoustic::advance", box);
     });
   }
 
@@ -87,6 +80,18 @@ class KokkosBackend final : public Backend<Real> {
   }
 
  private:
+  template <int Radius, Pass Kind>
+  void launch(const std::string& label, const Box& box) const {
+    const Box points = fields_.in_view(box);
+    Kokkos::parallel_for(
+        label, stencil::Columns::of(points),
+        Sweep<Real, Radius, Kind>{fields_.layout(), setup_.weights, stencil::Columns(points),
+                                  fields_.field(input_of(Kind)), fields_.field(current),
+                                  fields_.field(courant), fields_.flat(damping_x),
+                                  fields_.flat(damping_y), fields_.flat(damping_z),
+                                  fields_.field(output_of(Kind))});
+  }
+
   Setup<Real> setup_;
   stencil::KokkosFields<Real> fields_;
 };

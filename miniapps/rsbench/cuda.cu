@@ -4,15 +4,10 @@
 #include "miniapps/rsbench/backend.hpp"
 #include "miniapps/rsbench/tuned.hpp"
 
-#ifndef LAB_L
-#define LAB_L 2
-#define LAB_B 16
-#endif
-
 namespace rsbench {
 
-constexpr int lookups_per_lane = LAB_L;
-constexpr int tiles_per_multiprocessor = LAB_B;
+constexpr int lookups_per_lane = 3;
+constexpr int tiles_per_multiprocessor = 16;
 constexpr int tile_size = warp_size * lookups_per_lane;
 constexpr int tiles_per_bucket = fine_capacity / tile_size;
 static_assert(fine_capacity % tile_size == 0);

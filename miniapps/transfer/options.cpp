@@ -41,7 +41,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
   line.add_count("-n,--floats", floats, 1, 100'000'000'000, "In one copy (default 160000000)");
   line.add_count("-c,--copies", copies, 1, 1'000'000, "Copies in each measurement (default 10)");
   line.add_count("--ring-bytes", ring_bytes, 4096, 1U << 30U,
-                 "In each of a thread's two pinned buffers (default 1048576)");
+                 "In each of a thread's two pinned buffers (default 4194304)");
   line.add_count("--streams", streams, 1, 128, "Of the pipeline (default 4)");
   line.add_count("--chunks", chunks, 1, 100'000, "Of the pipeline (default 32)");
   line.add_count("--work", work, 0, 1'000'000,

@@ -17,7 +17,7 @@ struct Options {
   Mode mode = Mode::to_device;
   std::uint64_t floats = 160'000'000;
   std::uint64_t copies = 10;
-  std::uint64_t ring_bytes = std::uint64_t{1} << 20U;  ///< in each of a thread's two buffers
+  std::uint64_t ring_bytes = std::uint64_t{4} << 20U;  ///< in each of a thread's two buffers
 
   // Of the pipeline.
   std::uint64_t streams = 4;
