@@ -1,12 +1,16 @@
 // From cross sections to scores, for the host and the device.
 //
-// A miniapp's `Physics` is a functor from a Sample to an array of channels, with a constant
-// `rules`.
+// A miniapp's `Physics` is a functor from a Sample to an array of channels. It has the constants
+// `rules` and `gpu_blocks`: how many blocks should fit on a multiprocessor when lookups are
+// unsorted and so wait for memory. That limits their registers.
 #pragma once
 
 #include "miniapps/lookup/probe.hpp"
 
 namespace lookup {
+
+/// Small, since a block lasts as long as its slowest lookup.
+constexpr unsigned gpu_block = 128;
 
 struct Rules {
   int draws_per_lookup;  ///< that are set aside in a particle's stream

@@ -47,6 +47,7 @@ HOST_DEVICE void add_nuclide(double concentration, Background own, Channels& sum
 template <bool HasDoppler>
 struct Physics {
   static constexpr Rules rules = rsbench::rules;
+  static constexpr unsigned gpu_blocks = 4;
   DataView data;
 
   [[nodiscard]] HOST_DEVICE Background nuclide_xs(const Nuclide& nuclide, double energy) const {

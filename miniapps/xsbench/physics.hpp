@@ -91,6 +91,7 @@ HOST_DEVICE Channels macroscopic_xs(const DataView& data, Sample sample) {
 template <Grid grid>
 struct Physics {
   static constexpr Rules rules = xsbench::rules;
+  static constexpr unsigned gpu_blocks = 8;
   DataView data;
 
   HOST_DEVICE Channels operator()(Sample sample) const {

@@ -13,20 +13,21 @@ __device__ inline std::uint64_t thread_index() {
 
 template <class Kernel, class... Arguments>
 void launch(Kernel kernel, std::uint64_t threads, Arguments... arguments) {
-  constexpr unsigned block = 256;
-  kernel<<<miniapp::cuda::blocks_for(threads, block), block>>>(arguments...);
+  kernel<<<miniapp::cuda::blocks_for(threads, gpu_block), gpu_block>>>(arguments...);
   CUDA_CHECK(cudaGetLastError());
 }
 
 template <class Physics>
-__global__ void history_kernel(Scorer<Physics> scorer, Batch batch, std::uint64_t lookups,
-                               std::uint64_t* scores) {
+__global__ void __launch_bounds__(gpu_block, Physics::gpu_blocks)
+    history_kernel(Scorer<Physics> scorer, Batch batch, std::uint64_t lookups,
+                   std::uint64_t* scores) {
   const std::uint64_t i = thread_index();
   if (i < batch.size) scores[i] = scorer.history(batch.first + i, lookups);
 }
 
 template <class Physics>
-__global__ void event_kernel(Scorer<Physics> scorer, Batch batch, std::uint8_t* scores) {
+__global__ void __launch_bounds__(gpu_block, Physics::gpu_blocks)
+    event_kernel(Scorer<Physics> scorer, Batch batch, std::uint8_t* scores) {
   const std::uint64_t i = thread_index();
   if (i < batch.size) scores[i] = scorer.event(batch.first + i);
 }

@@ -79,7 +79,7 @@ class KokkosPlain final : public KokkosPhases {
     const auto scores = particle_scores_;
     const std::uint64_t lookups = plan_.work.lookups;
     Kokkos::parallel_for(
-        "lookup::history", range_of({0, batch.size}),
+        "lookup::history", Unsorted(0, static_cast<int>(batch.size)),
         KOKKOS_LAMBDA(int i) { scores(i) = scorer.history(batch.first + i, lookups); });
   }
 
@@ -87,7 +87,7 @@ class KokkosPlain final : public KokkosPhases {
     const Scorer<Physics> scorer{physics_, probe_};
     const auto scores = scores_;
     Kokkos::parallel_for(
-        "lookup::event", range_of({0, batch.size}),
+        "lookup::event", Unsorted(0, static_cast<int>(batch.size)),
         KOKKOS_LAMBDA(int i) { scores(i) = scorer.event(batch.first + i); });
   }
 
@@ -104,6 +104,9 @@ class KokkosPlain final : public KokkosPhases {
   }
 
  private:
+  using Unsorted = Kokkos::RangePolicy<Kokkos::IndexType<int>,
+                                       Kokkos::LaunchBounds<gpu_block, Physics::gpu_blocks>>;
+
   Physics physics_;
 };
 
