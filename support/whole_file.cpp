@@ -192,12 +192,13 @@ std::vector<fs::path> PartialFile::others() const {
   return found;
 }
 
-void PartialFile::reserve() const {
+void PartialFile::reserve(std::uint64_t more) const {
   const File file(path_, O_WRONLY, shown_as_);
   const off_t length = ::lseek(file.fd(), 0, SEEK_END);
-  if (::fallocate(file.fd(), 0, 0, length) != 0 && (errno == ENOSPC || errno == EDQUOT)) {
-    fail(shown_as_, errno);
-  }
+  const int error =
+      ::fallocate(file.fd(), 0, 0, length + static_cast<off_t>(more)) == 0 ? 0 : errno;
+  if (::ftruncate(file.fd(), length) != 0) fail(shown_as_, errno);
+  if (error == ENOSPC || error == EDQUOT || error == EFBIG) fail(shown_as_, error);
 }
 
 void PartialFile::publish() const {

@@ -37,8 +37,9 @@ class PartialFile {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
-  /// Takes the disk space for its whole length, so that a full disk is reported now.
-  void reserve() const;
+  /// Takes the disk space for its whole length, and throws unless `more` bytes would fit after
+  /// that.
+  void reserve(std::uint64_t more = 0) const;
   void publish() const;
   void keep() { is_kept_ = true; }
 

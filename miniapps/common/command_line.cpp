@@ -138,12 +138,16 @@ std::string CommandLine::respelled(std::string word, std::string_view next) cons
   return word;
 }
 
-bool CommandLine::precedes(const std::string& first, const std::string& second) const {
-  const auto& order = app_->parse_order();
-  const auto place = [&](const std::string& name) {
-    return std::ranges::find(order, app_->get_option(name));
-  };
-  return place(first) < place(second) && place(second) != order.end();
+bool CommandLine::precedes(const std::string& first, const std::string& second,
+                           const std::string& value) const {
+  bool has_first = false;
+  std::size_t seconds = 0;
+  for (const CLI::Option* option : app_->parse_order()) {
+    has_first = has_first || option == app_->get_option(first);
+    if (option != app_->get_option(second)) continue;
+    if (sonde::support::lower_case(option->results().at(seconds++)) == value) return has_first;
+  }
+  return false;
 }
 
 void CommandLine::add_common_options() {

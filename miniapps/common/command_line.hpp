@@ -69,8 +69,9 @@ class CommandLine {
   /// Nothing if --help or --version has been answered. Throws BadInput.
   std::optional<CommonOptions> parse(int argc, char** argv);
 
-  /// After parse(): whether both were given, and `first` before `second`.
-  [[nodiscard]] bool precedes(const std::string& first, const std::string& second) const;
+  /// After parse(): whether `first` came before `second` was first given `value`.
+  [[nodiscard]] bool precedes(const std::string& first, const std::string& second,
+                              const std::string& value) const;
 
  private:
   void add_choice(const std::string& names, std::vector<std::string> words, std::size_t preset,

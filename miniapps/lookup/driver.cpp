@@ -73,7 +73,7 @@ void judge(const Miniapp& app, const std::vector<std::uint64_t>& scores, Outcome
     if (*known != outcome.checksum)
       outcome.explanation = fmt::format("{} gives {}", app.original(), *known);
   } else {
-    outcome.explanation = "No checksum is on record for these options; --verify checks the run";
+    outcome.explanation = "No checksum is on record for this problem; --verify checks the run";
   }
   const auto other = std::ranges::find_if(scores, [&](auto score) { return score != first; });
   share_fault(other == scores.end()

@@ -13,7 +13,7 @@ class Miniapp {
  public:
   virtual ~Miniapp() = default;
 
-  /// Every rank calls this, before the next two.
+  /// Every rank calls this, before the others.
   virtual void make_data() = 0;
 
   virtual std::unique_ptr<Backend> make_backend(const Plan& plan) = 0;

@@ -48,7 +48,7 @@ void print_inputs(const Description& description, const Options& options,
   std::fflush(stdout);
 }
 
-/// Job scripts read the lines Runtime, Lookups, Lookups/s and Verification checksum.
+/// Job scripts read the lines Runtime, Lookups, Lookups/s, those of MPI, and Verification checksum.
 void print_outcome(const Outcome& outcome, int width) {
   const auto rate = static_cast<std::uint64_t>(outcome.rate);
   miniapp::print_runtime(outcome.timing, width);
@@ -57,8 +57,11 @@ void print_outcome(const Outcome& outcome, int width) {
               with_commas(rate) +
                   (outcome.verdict == Verdict::failed ? " (INVALID: the result is wrong)" : ""),
               width);
-  if (miniapp::world::size() > 1)
-    print_field("Per rank", with_commas(rate / miniapp::world::size()), width);
+  if (const int ranks = miniapp::world::size(); ranks > 1) {
+    print_field("MPI ranks", std::to_string(ranks), width);
+    print_field("Total Lookups/s", with_commas(rate), 27);
+    print_field("Avg Lookups/s per MPI rank", with_commas(rate / ranks));
+  }
   fmt::print("Verification checksum: {} ({})\n", outcome.checksum, label_of(outcome.verdict));
   if (!outcome.explanation.empty()) fmt::print("{}.\n", outcome.explanation);
 }

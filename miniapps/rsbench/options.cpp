@@ -83,7 +83,8 @@ std::optional<Options> parse_options(int argc, char** argv) {
   if (shared->variant > 1 && shared->variant != tuned_variant) {
     throw BadInput(fmt::format("-k/--variant: expected 0, 1 or 7, not {}", shared->variant));
   }
-  if (shared->work.mode == Mode::event && !reader.has_lookups() && line.precedes("-p", "-m")) {
+  if (shared->work.mode == Mode::event && !reader.has_lookups() &&
+      line.precedes("-p", "-m", "event")) {
     options.shared.work.lookups = default_history.lookups;
     options.shared.remarks.emplace_back(
         "as in RSBench, -p before -m event leaves 34 lookups in all");

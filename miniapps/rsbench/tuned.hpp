@@ -159,9 +159,10 @@ class Neighbours {
   template <int Wave>
   HOST_DEVICE void add_wave(const SortedView& data, const Nuclide& nuclide,
                             const SortedWindow& window, Sums& sums, Each& total) const {
-    const int first = window.starts[2 * Wave];
-    const int first_near = window.starts[2 * Wave + 1];
-    const int end = window.starts[2 * Wave + 2];
+    constexpr int group = 2 * Wave;
+    const int first = window.starts[group];
+    const int first_near = window.starts[group + 1];
+    const int end = window.starts[group + 2];
     if (first == end) return;
     sums.total_re = sums.total_im = {};
     NO_UNROLL

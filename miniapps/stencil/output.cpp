@@ -1,6 +1,7 @@
 #include "miniapps/stencil/output.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <sonde/sonde.hpp>
 
@@ -12,7 +13,7 @@ namespace {
 
 namespace hdf5 = miniapp::hdf5;
 
-const hdf5::Format format{"sonde-output", 1};
+const hdf5::Format format{"sonde-output", 1, hdf5::Strings::variable};
 
 miniapp::Values with(miniapp::Values values, const miniapp::Values& more) {
   values.insert(more.begin(), more.end());
@@ -24,15 +25,19 @@ std::string snapshot_name(std::uint64_t steps) { return fmt::format("/snapshots/
 /// The steps of the whole snapshots in a file; none unless it is an output of that problem.
 std::vector<std::uint64_t> snapshots_in(const std::string& path, const miniapp::Values& identity) {
   std::vector<std::uint64_t> steps;
+  if (::access(path.c_str(), R_OK) != 0) return steps;
   try {
     const hdf5::File file(path, hdf5::File::Mode::read);
     hdf5::require_format(file, format);
     hdf5::require_attributes(file, identity);
+    if (!file.has("/snapshots")) return steps;
+    // A killed run's last snapshot may lack its attributes.
     for (const std::string& name : file.members("/snapshots")) {
       steps.push_back(hdf5::count_in(file, "/snapshots/" + name, "steps"));
     }
-  } catch (const std::runtime_error&) {
-    return steps;  // a killed run's file is good up to its last snapshot
+  } catch (const miniapp::BadInput& error) {
+    if (steps.empty())
+      fmt::print("Note: no snapshots are taken over from '{}': {}.\n", path, error.what());
   }
   return steps;
 }

@@ -46,7 +46,7 @@ class Series {
     warm_up(call, flows);
     std::vector<double> returned;
     std::vector<double> arrived;
-    if (options.common.repeat) run_once(key, call, flows);
+    if (options.common.repeat) run_once("warm_up", call, flows);
     while (arrived.size() < options.common.repeat.value_or(1)) {
       const Times times = run_once(key, call, flows);
       returned.push_back(times.returned);

@@ -33,15 +33,13 @@ miniapp::Timing time_copies(Experiment& experiment, const std::string& key, cons
   while (seconds.size() <= wanted) {
     const std::size_t now = std::min(places, wanted + 1 - seconds.size());
     experiment.fill_with_poison(room.part(0, std::min(room.size, now * stride)));
-    {
-      SONDE_SCOPE(key);
-      for (std::size_t place = 0; place < now; ++place) {
-        const Array to = room.part(place * stride, from.size);
-        const Clock::time_point start = Clock::now();
-        experiment.backend.copy(to, from, Call::asynchronous, 0);
-        experiment.backend.wait();
-        seconds.push_back(seconds_since(start));
-      }
+    for (std::size_t place = 0; place < now; ++place) {
+      const Array to = room.part(place * stride, from.size);
+      SONDE_SCOPE(seconds.empty() ? "warm_up" : key.c_str());
+      const Clock::time_point start = Clock::now();
+      experiment.backend.copy(to, from, Call::asynchronous, 0);
+      experiment.backend.wait();
+      seconds.push_back(seconds_since(start));
     }
     for (std::size_t place = 0; place < now; ++place)
       experiment.check(room.part(place * stride, from.size));

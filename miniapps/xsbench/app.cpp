@@ -37,6 +37,7 @@ class Xsbench final : public Miniapp {
   [[nodiscard]] std::string original() const override { return "XSBench 20"; }
 
   [[nodiscard]] std::optional<std::uint64_t> known_checksum() const override {
+    if (options_.binary == Binary::read && !is_as_generated(*data_)) return std::nullopt;
     return xsbench::known_checksum(options_.problem, options_.shared.work);
   }
 

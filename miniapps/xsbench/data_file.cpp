@@ -48,6 +48,10 @@ miniapp::Values sizes_of(const Problem& problem) {
 }
 
 bool has_sound_points(const DataView& data, int nuclide) {
+  const Point* first = data.points_of(nuclide);
+  const Point* last = first + data.points_per_nuclide - 1;
+  // An empty interval is never chosen, except at the ends, which extrapolate.
+  if (first[0].energy == first[1].energy || last[-1].energy == last[0].energy) return false;
   double before = -HUGE_VAL;
   return std::ranges::all_of(
       std::span(data.points_of(nuclide), data.points_per_nuclide), [&](const Point& point) {

@@ -1,7 +1,10 @@
 #include "miniapps/xsbench/dataset.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <vector>
+
+#include "miniapps/common/scramble.hpp"
 
 namespace xsbench {
 namespace {
@@ -9,6 +12,27 @@ namespace {
 using miniapp::HostArray;
 
 constexpr std::uint64_t points_seed = 42;
+
+Random stream_of(int nuclide, std::size_t points) {
+  return Random{points_seed}.after((1 + channel_count) * points * nuclide);
+}
+
+Point draw_point(Random& random) {
+  Point point{random.draw(), {}};
+  for (double& xs : point.xs) xs = random.draw();
+  return point;
+}
+
+std::uint64_t hash_of(const Point& point) {
+  auto hash = std::bit_cast<std::uint64_t>(point.energy);
+  for (const double xs : point.xs) hash = miniapp::scramble(hash, std::bit_cast<std::uint64_t>(xs));
+  return hash;
+}
+
+Materials make_materials(int nuclides) {
+  Random random{sampling_seed * sampling_seed};
+  return {nuclides, random};
+}
 
 /// How many of a nuclide's points lie in the bins before `bin`.
 int points_before(const DataView& data, int nuclide, int bin, int bins) {
@@ -94,8 +118,7 @@ std::uint64_t dataset_bytes(const Problem& problem) {
 
 Dataset allocate_dataset(const Problem& problem) {
   const Sizes sizes(problem);
-  Random random{sampling_seed * sampling_seed};
-  return {problem, Materials(problem.nuclides, random), HostArray<Point>(sizes.points),
+  return {problem, make_materials(problem.nuclides), HostArray<Point>(sizes.points),
           HostArray<double>(sizes.union_energies), HostArray<int>(sizes.index)};
 }
 
@@ -104,11 +127,8 @@ void fill_points(const Dataset& data) {
 #pragma omp parallel for schedule(dynamic)
   for (int nuclide = 0; nuclide < data.problem.nuclides; ++nuclide) {
     const std::span<Point> points = data.points.span().subspan(nuclide * per_nuclide, per_nuclide);
-    Random random = Random{points_seed}.after((1 + channel_count) * per_nuclide * nuclide);
-    for (Point& point : points) {
-      point.energy = random.draw();
-      for (double& xs : point.xs) xs = random.draw();
-    }
+    Random random = stream_of(nuclide, per_nuclide);
+    for (Point& point : points) point = draw_point(random);
     std::ranges::sort(points, {}, &Point::energy);
   }
 }
@@ -116,6 +136,24 @@ void fill_points(const Dataset& data) {
 void fill_index(const Dataset& data) {
   if (data.problem.grid == Grid::unionized) fill_unionized(data);
   if (data.problem.grid == Grid::hash) fill_hash(data);
+}
+
+bool is_as_generated(const Dataset& data) {
+  const DataView view = data.view();
+  std::uint64_t difference = 0;  // of sums that do not depend on the order, which saves the sorting
+#pragma omp parallel for reduction(+ : difference)
+  for (int nuclide = 0; nuclide < view.nuclides; ++nuclide) {
+    Random random = stream_of(nuclide, view.points_per_nuclide);
+    for (const Point& point : std::span(view.points_of(nuclide), view.points_per_nuclide)) {
+      difference += (hash_of(point) - hash_of(draw_point(random))) * (2 * nuclide + 1);
+    }
+  }
+  const Materials generated = make_materials(view.nuclides);
+  const auto is_same = [&](auto array) {
+    return std::ranges::equal((generated.*array).span(), (data.materials.*array).span());
+  };
+  return difference == 0 && is_same(&Materials::list_sizes) && is_same(&Materials::list_nuclides) &&
+         is_same(&Materials::concentrations);
 }
 
 Dataset make_dataset(const Problem& problem) {

@@ -56,7 +56,10 @@ Dataset allocate_dataset(const Problem& problem);
 void fill_points(const Dataset& data);
 void fill_index(const Dataset& data);
 
-/// All three.
+/// Whether a data set from a file is the one that XSBench generates.
+bool is_as_generated(const Dataset& data);
+
+/// Allocated and filled.
 Dataset make_dataset(const Problem& problem);
 
 }  // namespace xsbench

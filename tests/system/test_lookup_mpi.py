@@ -26,7 +26,10 @@ class LookupMpi(Case):
 
     def test_by_default_each_rank_does_it_all_and_the_rates_add_up(self):
         done = self.run_program(f"XSBench {TINY} -l 1000", ranks=3)
-        self.assertRegex(done.stdout, r"(?s)Ranks: +3, each.*Lookups: +3,000\n.*3095 \(Valid\)\n$")
+        self.assertRegex(
+            done.stdout,
+            r"(?s)Ranks: +3, each.*Lookups: +3,000\n.*per MPI rank: .*3095 \(Valid\)\n$",
+        )
         result = self.result("rsbench --backend openmp -s small -m event -l 100000 -k 7", ranks=2)
         self.assertEqual(result["verification"], {"status": "passed", "value": 351806})
         self.assertGreaterEqual(result["rate"] * result["seconds"], 199_999.9)

@@ -42,6 +42,7 @@ class Rsbench(Case):
         start = "rsbench --backend openmp -s small -P 1 -W 1 -k 7"
         for options, lookups in {
             "-p 5 -m event": 34,
+            "-m history -p 5 -m event": 34,
             "-m event -p 5": 10_200_000,
             "-l 77 -m event": 77,
             "-p 5 -m event -l 9": 9,

@@ -143,6 +143,14 @@ class StencilFiles(StencilCase):
         self.solve("heat -d 30 30 30 --restart c.h5 --steps 4 --output dt0.125")
         self.assertEqual(self.check_xdmf("dt0.125.xdmf"), ["/snapshots/0000000004"])
 
+    def test_a_full_disk_does_not_cost_the_earlier_snapshots(self):
+        command = f"heat {self.backend} -d 16 16 16 --steps 20 --snapshots 1 --output o.h5"
+        more = "--checkpoint c.h5 --checkpoint-every 2"
+        self.assert_refused(f"{command} {more}", "cannot write .*'o.h5'", 3, limits="-f 600")
+        (self.dir / "o.h5.1.partial").write_text("ruined")
+        self.assertIn("o.h5.1.partial", self.run_program(f"{command} --restart c.h5").stdout)
+        self.assertEqual(len(self.check_xdmf("o.xdmf")), 20)
+
     def test_a_checkpoint_that_does_not_fit_is_named(self):
         self.solve(f"{SMALL} --steps 9 --checkpoint c.h5 --output o.h5")
         restart = "--restart c.h5"

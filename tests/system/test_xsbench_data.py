@@ -14,7 +14,7 @@ class XsbenchData(Case):
     def test_what_is_written_is_read_on_any_grid(self):
         with self.h5py.File(self.dir / "XS_data.h5") as file:
             self.assertEqual(
-                (file.attrs["format"], file["points"].shape), ("sonde-xsbench-data", (68, 1000, 6))
+                (file.attrs["format"], file["points"].shape), (b"sonde-xsbench-data", (68, 1000, 6))
             )
         (self.dir / "XS_data.h5").rename(self.dir / "other.h5")
         for method in ("-G unionized", "-G nuclide -k 4", "-k 7"):
@@ -24,8 +24,33 @@ class XsbenchData(Case):
     def test_the_lookups_use_the_file(self):
         with self.h5py.File(self.dir / "XS_data.h5", "r+") as file:
             rewrite(file["points"], file["points"][()] + [0, 0, 0, 1000, 0, 0])
-        result = self.result(f"{XSBENCH} -l 1000 -b read --verify")
-        self.assertEqual(result["verification"], {"status": "passed", "value": 3000})
+        for more, status in (("", "unverified"), ("--verify", "passed")):
+            result = self.result(f"{XSBENCH} -k 7 -b read {more}")
+            self.assertEqual(
+                result["verification"], {"status": status, "value": 3_000_000 % 999983}
+            )
+
+    def test_equal_energies_are_refused_only_at_the_ends(self):
+        with self.h5py.File(self.dir / "XS_data.h5", "r+") as file:
+            points = file["points"][()]
+            points[:, 10:900:5, 0] = points[:, 9:899:5, 0]
+            rewrite(file["points"], points)
+        for k in (0, 7):
+            self.run_program(f"{XSBENCH} -l 100000 -k {k} -b read --verify")
+        with self.h5py.File(self.dir / "XS_data.h5", "r+") as file:
+            points[24, -1, 0] = points[24, -2, 0]
+            rewrite(file["points"], points)
+        self.assert_refused(f"{XSBENCH} -b read", "nuclide 24 needs")
+
+    def test_no_damaged_byte_of_the_metadata_hangs_or_misleads_it(self):
+        tiny = f"{XSBENCH} -g 2 -l 1000 -t 1 -G nuclide"
+        self.run_program(f"{tiny} -b write")
+        whole = (self.dir / "XS_data.h5").read_bytes()
+        for place in [place for place, byte in enumerate(whole[:2048]) if byte][::9]:
+            damaged = bytearray(whole)
+            damaged[place] ^= 0xFF
+            (self.dir / "XS_data.h5").write_bytes(damaged)
+            self.assert_refused(f"{tiny} -b read", "'XS_data.h5'")
 
     def test_a_file_of_other_sizes_is_refused(self):
         self.assert_refused(

@@ -25,7 +25,7 @@ std::vector<std::string> File::members(const std::string&) const { return {}; }
 std::optional<Value> File::attribute(const std::string&, const std::string&) const { return {}; }
 Shape File::shape(const std::string&) const { return {}; }
 void File::read(const std::string&, const Block&, Type, void*) const {}
-void File::set(const std::string&, const Values&) const {}
+void File::set(const std::string&, const Values&, Strings) const {}
 void File::create(const std::string&, const Shape&, Type) const {}
 void File::write(const std::string&, const Block&, Type, const void*) const {}
 void File::copy(const File&, const std::string&) const {}

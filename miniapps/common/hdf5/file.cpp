@@ -74,9 +74,9 @@ Handle making_groups() {
   return list;
 }
 
-Handle text_type() {
+Handle text_type(std::size_t size) {
   Handle type = H5Tcopy(H5T_C_S1);
-  H5Tset_size(type, H5T_VARIABLE);
+  H5Tset_size(type, size);
   H5Tset_cset(type, H5T_CSET_UTF8);
   return type;
 }
@@ -138,6 +138,8 @@ File::File(const std::filesystem::path& path, Mode mode, const std::string& show
 #if H5_VERSION_GE(1, 12, 1) || (H5_VERS_MINOR == 10 && H5_VERSION_GE(1, 10, 7))
   H5Pset_file_locking(access, false, true);  // Sonde changes only files that it has just made
 #endif
+  // From the format of 1.8 on, the metadata has checksums.
+  if (mode != Mode::read) H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
 #ifdef H5_HAVE_PARALLEL
   if (mode == Mode::change_together) H5Pset_fapl_mpio(access, MPI_COMM_WORLD, MPI_INFO_NULL);
 #endif
@@ -212,7 +214,7 @@ void File::read(const std::string& dataset, const Block& block, Type type, void*
   check(H5Dread(set, native(type), to, from, H5P_DEFAULT, memory), dataset);
 }
 
-void File::set(const std::string& name, const Values& attributes) const {
+void File::set(const std::string& name, const Values& attributes, Strings strings) const {
   const Handle object = check(H5Oopen(id_, name.c_str(), H5P_DEFAULT), name);
   const Handle scalar = H5Screate(H5S_SCALAR);
   const auto put = [&](const std::string& key, hid_t type, const void* value) {
@@ -223,7 +225,11 @@ void File::set(const std::string& name, const Values& attributes) const {
   for (const auto& [key, value] : attributes) {
     if (const auto* text = std::get_if<std::string>(&value)) {
       const char* characters = text->c_str();
-      put(key, text_type(), static_cast<const void*>(&characters));
+      if (strings == Strings::fixed) {
+        put(key, text_type(text->size() + 1), characters);
+      } else {
+        put(key, text_type(H5T_VARIABLE), static_cast<const void*>(&characters));
+      }
     } else if (const auto* real = std::get_if<double>(&value)) {
       put(key, H5T_NATIVE_DOUBLE, real);
     } else {

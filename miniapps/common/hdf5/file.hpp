@@ -19,6 +19,10 @@ constexpr Type type_of = std::is_same_v<T, float>    ? Type::float32
                          : std::is_same_v<T, double> ? Type::float64
                                                      : Type::int32;
 
+/// h5py gives variable-length strings as text, and fixed ones as bytes. But the former lie in a
+/// heap without a checksum, where one damaged byte can make the library loop for ever.
+enum class Strings { variable, fixed };
+
 using Shape = std::vector<std::uint64_t>;
 
 /// A block of a dataset, and where it lies in an array in memory. Both are in row-major order.
@@ -68,7 +72,8 @@ class File {
   [[nodiscard]] Shape shape(const std::string& dataset) const;
   void read(const std::string& dataset, const Block& block, Type type, void* memory) const;
 
-  void set(const std::string& name, const Values& attributes) const;
+  void set(const std::string& name, const Values& attributes,
+           Strings strings = Strings::variable) const;
   /// Sets its space in the file aside, and makes the groups above it.
   void create(const std::string& dataset, const Shape& shape, Type type) const;
   void write(const std::string& dataset, const Block& block, Type type, const void* memory) const;

@@ -9,6 +9,7 @@ namespace miniapp::hdf5 {
 struct Format {
   std::string name;
   std::uint64_t version;  ///< the one that is written; all up to it are read
+  Strings strings = Strings::fixed;
 };
 
 void require_format(const File& file, const Format& format);

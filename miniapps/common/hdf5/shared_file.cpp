@@ -3,6 +3,7 @@
 #include <sonde/sonde.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "miniapps/common/errors.hpp"
 #include "miniapps/common/world.hpp"
@@ -18,8 +19,9 @@ SharedFile::SharedFile(const std::filesystem::path& target, const Format& format
     File file(path_, File::Mode::create, target_);
     file.set(
         "/",
-        {{"format", format.name}, {"version", format.version}, {"sonde_version", sonde_version()}});
-    file.set("/", attributes);
+        {{"format", format.name}, {"version", format.version}, {"sonde_version", sonde_version()}},
+        format.strings);
+    file.set("/", attributes, format.strings);
     file.close();
   });
   path_ = world::from_rank(0, path_);
@@ -37,6 +39,13 @@ void SharedFile::edit(const std::function<void(const File&)>& change) const {
 
 void SharedFile::add(const std::string& dataset, const Shape& shape, const Values& attributes,
                      const Block& block, Type type, const void* memory) const {
+  together([&] {  // first, since a write that fails inside the library ruins the whole file
+    constexpr std::uint64_t for_metadata = 1U << 16U;
+    const std::uint64_t element = type == Type::float64 ? 8 : 4;
+    if (partial_)
+      partial_->reserve(std::accumulate(shape.begin(), shape.end(), element, std::multiplies()) +
+                        for_metadata);
+  });
   edit([&](const File& file) {
     file.create(dataset, shape, type);
     file.set(dataset, attributes);

@@ -66,13 +66,14 @@ void OpenmpPhases::sort_by_energy(Batch part) {
 }
 
 std::uint64_t OpenmpPhases::sum_scores() {
-  const auto sum = [size = size_](const auto* scores) {
+  const auto sum = [](const auto* scores, std::uint64_t size) {
     std::uint64_t total = 0;
 #pragma omp parallel for reduction(+ : total)
     for (std::uint64_t i = 0; i < size; ++i) total += scores[i];
     return total;
   };
-  return plan_.work.mode == Mode::event ? sum(scores_.data()) : sum(particle_scores_.data());
+  return plan_.work.mode == Mode::event ? sum(scores_.data(), size_)
+                                        : sum(particle_scores_.data(), size_);
 }
 
 }  // namespace lookup
