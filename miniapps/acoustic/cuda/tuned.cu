@@ -8,6 +8,9 @@ namespace {
 
 using stencil::divide_up;
 
+/// On a longer march neighbouring blocks drift apart, and no longer find each other's halos in L2.
+constexpr int longest_march = 176;
+
 /// The ways to cut x that -a tries, with each shape.
 constexpr std::array cuts_to_try{1, 2, 4, 3, 6, 8, 12, 16};
 
@@ -68,6 +71,7 @@ auto TunedSweeps<Real>::choose(const Box& box) const -> Launch {
             divide_up(box.side(0), cuts_to_try.at((tuning_ - 1) / shapes_.size()))};
   }
   // Blocks run in waves. Short ones fill the last wave better, but each has planes to wind up on.
+  const int fewest_cuts = divide_up(box.side(0), longest_march);
   Launch best{};
   double least = HUGE_VAL;
   for (const Shape& shape : shapes_) {
@@ -75,7 +79,7 @@ auto TunedSweeps<Real>::choose(const Box& box) const -> Launch {
         std::int64_t{divide_up(box.side(1), shape.rows)} * tiles_along_z<Real>(box, shape.pieces);
     // The narrow tile has more halo for its size, and costs about 7% more for each point.
     const double plane_cost = shape.per_multiprocessor * (shape.pieces + 2.5);
-    for (int cuts = 1; cuts <= std::min(box.side(0), 64); ++cuts) {
+    for (int cuts = fewest_cuts; cuts <= std::min(box.side(0), fewest_cuts + 63); ++cuts) {
       const int planes = divide_up(box.side(0), cuts);
       const std::int64_t blocks = tiles * divide_up(box.side(0), planes);
       const std::int64_t waves = (blocks + shape.resident - 1) / shape.resident;
