@@ -25,9 +25,9 @@ __global__ void __launch_bounds__(gpu_block, Physics::gpu_blocks)
   if (i < batch.size) scores[i] = scorer.history(batch.first + i, lookups);
 }
 
+/// No launch bounds: with fewer registers this one is a sixth slower.
 template <class Physics>
-__global__ void __launch_bounds__(gpu_block, Physics::gpu_blocks)
-    event_kernel(Scorer<Physics> scorer, Batch batch, std::uint8_t* scores) {
+__global__ void event_kernel(Scorer<Physics> scorer, Batch batch, std::uint8_t* scores) {
   const std::uint64_t i = thread_index();
   if (i < batch.size) scores[i] = scorer.event(batch.first + i);
 }
