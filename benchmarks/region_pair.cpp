@@ -1,9 +1,10 @@
 // Prints the nanoseconds that one begin/end pair costs under the configuration in CALI_CONFIG.
+// The argument is the number of rounds in a trial; the seven trials make 28 events for each.
 // scripts/benchmark.py also builds this with WITH_CALIPER, to measure Caliper by the same loop.
-#include <algorithm>
-#include <array>
-#include <chrono>
 #include <cstdio>
+#include <string>
+
+#include "benchmarks/timing.hpp"
 
 #ifdef WITH_CALIPER
 #include <caliper/cali.h>
@@ -22,27 +23,18 @@ void barrier() { asm volatile("" ::: "memory"); }
 
 }  // namespace
 
-int main() {
-  constexpr int rounds = 500'000;
-  std::array<double, 7> trials{};
+int main(int argc, char** argv) {
   BEGIN("main");
-  for (double& ns : trials) {
-    const auto start = std::chrono::steady_clock::now();
-    for (int round = 0; round < rounds; ++round) {
-      BEGIN("exchange_halos");
-      barrier();
-      END("exchange_halos");
-      barrier();
-      BEGIN("solve");
-      barrier();
-      END("solve");
-      barrier();
-    }
-    ns =
-        std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() /
-        (2 * rounds);
-  }
+  const double ns = median_ns(argc > 1 ? std::stoi(argv[1]) : 500'000, [] {
+    BEGIN("exchange_halos");
+    barrier();
+    END("exchange_halos");
+    barrier();
+    BEGIN("solve");
+    barrier();
+    END("solve");
+    barrier();
+  });
   END("main");
-  std::sort(trials.begin(), trials.end());
-  std::printf("%.2f\n", trials[trials.size() / 2]);
+  std::printf("%.2f\n", ns / 2);
 }

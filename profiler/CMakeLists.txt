@@ -1,43 +1,59 @@
-# The parts that hold no process state, which unit tests link directly.
+# The parts that hold no measuring state, which the sonde command and the unit tests link directly.
 sonde_internal_library(sonde_reports
-  analysis/filter.cpp analysis/tree.cpp
+  analysis/figures.cpp analysis/filter.cpp analysis/tree.cpp
   config/catalog.cpp config/configuration.cpp config/grammar.cpp config/values.cpp
-  output/columns.cpp output/json_split.cpp output/kernel_name.cpp output/notes.cpp
-  output/sonde_profile.cpp output/table.cpp output/text_report.cpp)
+  core/guest.cpp
+  job/clocks.cpp job/merge.cpp job/relay.cpp
+  model/sheet.cpp
+  output/chrome_trace.cpp output/columns.cpp output/json_split.cpp output/kernel_name.cpp
+  output/loop_report.cpp output/matrix.cpp output/mpi_report.cpp output/notes.cpp
+  output/openmp_report.cpp output/page.cpp output/rank_table.cpp output/region_reports.cpp
+  output/sample_report.cpp output/sonde_profile.cpp output/table.cpp
+  session/destination.cpp session/run.cpp)
 target_include_directories(sonde_reports PUBLIC .)
-target_link_libraries(sonde_reports PUBLIC sonde_support PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(sonde_reports PUBLIC sonde_support PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
-sonde_internal_library(sonde_cuda_attribution
-  sources/cuda/api_call.cpp sources/cuda/attribution.cpp sources/cuda/launch_table.cpp)
-target_include_directories(sonde_cuda_attribution PUBLIC .)
+# Each fact of the build reaches only the files that use it, so configurations share their objects.
+function(sonde_define definition)
+  set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_DEFINITIONS ${definition})
+endfunction()
+sonde_define(SONDE_VERSION="${PROJECT_VERSION}" cli/main.cpp session/api.cpp session/run.cpp)
+sonde_define(SONDE_WITH_CUDA=$<BOOL:${SONDE_CUDA}> session/gpu.cpp session/sources.cpp)
+sonde_define(SONDE_WITH_MPI=$<BOOL:${SONDE_MPI}> session/sources.cpp)
+sonde_define(SONDE_WITH_OTF2=$<BOOL:${with_otf2}> session/destination.cpp)
 
-# Exports the API alone, and is never unloaded: threads and CUPTI call into it until the end.
-function(sonde_shared_library target)
-  set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
-  target_link_libraries(${target} PRIVATE sonde_options Threads::Threads ${CMAKE_DL_LIBS})
-  target_link_options(${target} PRIVATE "LINKER:--version-script=${exports},-z,nodelete")
+# Exports its entry points alone, and is never unloaded: threads and runtimes call into it until the end.
+function(sonde_library target type)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;LIBRARIES")
+  set(exports "${PROJECT_SOURCE_DIR}/profiler/exports.map")
+  add_library(${target} ${type} ${arg_SOURCES})
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/profiler")
+  target_link_libraries(${target} PRIVATE sonde_options ${arg_LIBRARIES} Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_options(${target} PRIVATE "LINKER:--version-script=${exports},-z,nodelete,--as-needed")
   set_target_properties(${target} PROPERTIES LINK_DEPENDS "${exports}" CXX_VISIBILITY_PRESET hidden)
+  if(type STREQUAL SHARED)
+    set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+  endif()
   install(TARGETS ${target} LIBRARY DESTINATION lib)
 endfunction()
 
-add_library(sonde SHARED
-  core/clock.cpp core/guest.cpp core/lane.cpp core/process.cpp core/recording.cpp core/regions.cpp
-  session/api.cpp session/destination.cpp session/environment.cpp session/manager.cpp)
+sonde_library(sonde SHARED
+  SOURCES core/clock.cpp core/event_log.cpp core/gpu_tracks.cpp core/host_memory.cpp core/lane.cpp
+    core/node.cpp core/process.cpp core/recording.cpp core/regions.cpp core/spill.cpp core/trace.cpp
+    session/api.cpp session/delivery.cpp session/gpu.cpp session/host.cpp session/job.cpp
+    session/libraries.cpp session/manager.cpp session/sources.cpp
+  LIBRARIES sonde_reports)
 add_library(Sonde::sonde ALIAS sonde)
-sonde_shared_library(sonde)
 target_include_directories(sonde PUBLIC include)
-target_link_libraries(sonde PRIVATE sonde_reports)
-target_compile_definitions(sonde PRIVATE
-  SONDE_VERSION="${PROJECT_VERSION}" SONDE_WITH_CUDA=$<BOOL:${SONDE_CUDA}>)
-set_target_properties(sonde PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 install(DIRECTORY include/ DESTINATION include)
 
-if(SONDE_CUDA)
-  add_library(sonde-cuda MODULE
-    sources/cuda/activity.cpp sources/cuda/contexts.cpp sources/cuda/driver.cpp
-    sources/cuda/source.cpp)
-  sonde_shared_library(sonde-cuda)
-  target_link_libraries(sonde-cuda PRIVATE sonde_cuda_attribution sonde_cupti)
-  add_dependencies(sonde sonde-cuda)
-  set_target_properties(sonde PROPERTIES BUILD_RPATH "$ORIGIN")
+if(with_otf2)
+  sonde_library(sonde-otf2 MODULE SOURCES output/otf2_trace.cpp LIBRARIES sonde_support sonde_otf2)
 endif()
+
+add_subdirectory(sources)
+
+add_executable(sonde_command cli/main.cpp cli/run.cpp)
+set_target_properties(sonde_command PROPERTIES OUTPUT_NAME sonde)
+target_link_libraries(sonde_command PRIVATE sonde_reports sonde_symbols)
+install(TARGETS sonde_command RUNTIME DESTINATION bin)

@@ -28,6 +28,10 @@ ALONE: dict[str, tuple[Callable[[Bench], None], str]] = {
     "--kokkos": (lookups.kokkos_lookups, "XSBench and rsbench on Kokkos against CUDA"),
     "--transfers": (transfers.ring, "transfer's ring against plain copies"),
     "--launches": (profiler.launches, "the profiler's cost on a GPU"),
+    "--mpi-calls": (profiler.mpi_calls, "its cost for an MPI call"),
+    "--events": (profiler.events, "a trace of 50 million events"),
+    "--sampling": (profiler.sampling, "the cost of sampling"),
+    "--merges": (profiler.merges, "merging up to 10,000 synthetic ranks"),
 }
 
 

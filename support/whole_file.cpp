@@ -32,6 +32,14 @@ void write_all(int fd, std::string_view content, const fs::path& shown_as) {
   }
 }
 
+Producer producer_of(std::string_view content) {
+  return [content](const auto& write) { write(content); };
+}
+
+void write_all(int fd, const Producer& produce, const fs::path& shown_as) {
+  produce([&](std::string_view piece) { write_all(fd, piece, shown_as); });
+}
+
 class File {
  public:
   File(const fs::path& path, int flags, const fs::path& shown_as)
@@ -70,7 +78,7 @@ class DirectoryLock {
 /// A complete file under a hidden name in the target's directory, removed unless it is published.
 class Draft {
  public:
-  Draft(const fs::path& target, std::string_view content)
+  Draft(const fs::path& target, const Producer& content)
       : path_(target.parent_path() / (".sonde-" + std::to_string(::getpid()) + "-" +
                                       std::to_string(std::random_device{}()))) {
     const File file(path_, O_WRONLY | O_CREAT | O_EXCL, target);
@@ -110,7 +118,7 @@ std::optional<int> descriptor_of(const fs::path& path) {
   return number;
 }
 
-void write_to_stream(const fs::path& path, std::string_view content) {
+void write_to_stream(const fs::path& path, const Producer& content) {
   if (const auto descriptor = descriptor_of(path)) {  // opening it anew would lose its position
     std::fflush(stdout);
     return write_all(*descriptor, content, path);
@@ -139,6 +147,13 @@ bool written_since(const fs::path& path, system_clock::time_point since) {
 
 }  // namespace
 
+fs::path numbered(const fs::path& path, int number) {
+  const bool is_compressed = path.extension() == ".gz";
+  fs::path name = is_compressed ? path.parent_path() / path.stem() : path;
+  name.replace_extension("." + std::to_string(number) + name.extension().string());
+  return is_compressed ? name += ".gz" : name;
+}
+
 bool is_stream(const fs::path& path) {
   std::error_code ignored;
   return descriptor_of(path) || fs::is_other(path, ignored);
@@ -146,7 +161,7 @@ bool is_stream(const fs::path& path) {
 
 void check_writable(const fs::path& path) {
   if (::access(path.c_str(), W_OK) != 0 && errno != ENOENT) fail(path, errno);
-  if (!is_stream(path)) const Draft trial(prepare(path), "");
+  if (!is_stream(path)) const Draft trial(prepare(path), producer_of(""));
 }
 
 void replace_file(const fs::path& path, std::string_view content) {
@@ -155,18 +170,20 @@ void replace_file(const fs::path& path, std::string_view content) {
 
 fs::path write_beside_newer(const fs::path& path, std::string_view content,
                             system_clock::time_point since) {
+  return stream_beside_newer(path, producer_of(content), since);
+}
+
+fs::path stream_beside_newer(const fs::path& path, const Producer& produce,
+                             system_clock::time_point since) {
   if (is_stream(path)) {
-    write_to_stream(path, content);
+    write_to_stream(path, produce);
     return path;
   }
   const fs::path target = prepare(path);
-  const Draft draft(target, content);
+  const Draft draft(target, produce);
   const DirectoryLock lock(target.parent_path());
   fs::path name = target;
-  for (int number = 1; written_since(name, since); ++number) {
-    name.replace_filename(target.stem().string() + "." + std::to_string(number) +
-                          target.extension().string());
-  }
+  for (int number = 1; written_since(name, since); ++number) name = numbered(target, number);
   draft.publish_as(name);
   return name == target ? path : name;
 }
@@ -208,7 +225,7 @@ void PartialFile::publish() const {
 }
 
 void append_to_file(const fs::path& path, std::string_view content) {
-  if (is_stream(path)) return write_to_stream(path, content);
+  if (is_stream(path)) return write_to_stream(path, producer_of(content));
   const fs::path target = prepare(path);
   const DirectoryLock lock(target.parent_path());
   const File file(target, O_WRONLY | O_CREAT | O_APPEND, path);

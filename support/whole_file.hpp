@@ -4,10 +4,14 @@
 
 #include <chrono>
 #include <filesystem>
+#include <functional>
 #include <string_view>
 #include <vector>
 
 namespace sonde::support {
+
+/// `stem.ext` as `stem.1.ext`, and `stem.ext.gz` as `stem.1.ext.gz`.
+std::filesystem::path numbered(const std::filesystem::path& path, int number);
 
 /// Whether `path` is a device, a pipe or the name of an open descriptor.
 bool is_stream(const std::filesystem::path& path);
@@ -24,6 +28,14 @@ void replace_file(const std::filesystem::path& path, std::string_view content);
 std::filesystem::path write_beside_newer(const std::filesystem::path& path,
                                          std::string_view content,
                                          std::chrono::system_clock::time_point since);
+
+/// Hands a file's content, piece by piece, to the function that it is given.
+using Producer = std::function<void(const std::function<void(std::string_view)>&)>;
+
+/// The same for content that is too large to hold.
+std::filesystem::path stream_beside_newer(const std::filesystem::path& path,
+                                          const Producer& produce,
+                                          std::chrono::system_clock::time_point since);
 
 /// For a file that a library writes piece by piece: an empty file beside `target`, named
 /// `<target>.<number>.partial`, that takes the target's place when it is published. It is removed

@@ -7,9 +7,9 @@ function(sonde_test_program name)
 endfunction()
 
 sonde_test_program(unit_tests
-  SOURCES unit/attribution_test.cpp unit/config_test.cpp unit/lookup_test.cpp unit/miniapp_test.cpp
-    unit/report_test.cpp unit/rsbench_test.cpp unit/stencil_test.cpp unit/support_test.cpp
-    unit/transfer_test.cpp unit/xsbench_test.cpp
+  SOURCES unit/attribution_test.cpp unit/config_test.cpp unit/job_test.cpp unit/lookup_test.cpp
+    unit/miniapp_test.cpp unit/report_test.cpp unit/rsbench_test.cpp unit/stencil_test.cpp
+    unit/support_test.cpp unit/transfer_test.cpp unit/xsbench_test.cpp
   LIBRARIES sonde_reports sonde_cuda_attribution acoustic_core rsbench_core transfer_core xsbench_core
     GTest::gmock_main)
 target_compile_definitions(unit_tests PRIVATE SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
@@ -27,7 +27,19 @@ target_include_directories(disabled_guest PRIVATE ../profiler/include)
 target_compile_definitions(disabled_guest PRIVATE SONDE_DISABLE)
 set_target_properties(disabled_guest PROPERTIES CXX_STANDARD 11)
 
+# A program that knows nothing of Sonde, and a library that it loads late.
+sonde_test_program(plain_guest SOURCES programs/plain_guest.cpp LIBRARIES OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+add_library(plain_plugin MODULE programs/plain_plugin.cpp)
+target_link_libraries(plain_plugin PRIVATE sonde_options OpenMP::OpenMP_CXX)
+
+if(SONDE_MPI)
+  sonde_test_program(mpi_guest SOURCES programs/mpi_guest.cpp programs/mpi_calls.cpp
+    LIBRARIES Sonde::mpi MPI::MPI_C Threads::Threads)
+  target_compile_definitions(mpi_guest PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+endif()
+
 if(SONDE_CUDA)
+  sonde_test_program(plain_gpu_guest SOURCES programs/plain_gpu_guest.cu LIBRARIES ${CMAKE_DL_LIBS})
   sonde_test_program(gpu_guest SOURCES programs/gpu_guest.cu LIBRARIES miniapp_common sonde_cupti)
   sonde_test_program(gpu_tests SOURCES unit/lookup_gpu_test.cpp
     LIBRARIES rsbench_core xsbench_core GTest::gmock_main)
@@ -35,7 +47,8 @@ if(SONDE_CUDA)
   gtest_discover_tests(gpu_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
 endif()
 
-set(environment "SONDE_TEST_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "SONDE_TEST_HDF5=${with_hdf5}")
+set(environment "SONDE_TEST_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "SONDE_TEST_HDF5=${with_hdf5}"
+  "SONDE_TEST_OTF2=${with_otf2}")
 if(SONDE_MPI)
   string(JOIN " " mpiexec ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
   list(APPEND environment "SONDE_TEST_MPIEXEC=${mpiexec}")
@@ -58,6 +71,15 @@ endfunction()
 
 sonde_system_tests(test_regions Regions cpu)
 sonde_system_tests(test_outputs Outputs cpu)
+sonde_system_tests(test_measures Measures cpu)
+sonde_system_tests(test_run Run cpu)
+sonde_system_tests(test_openmp Openmp cpu)
+sonde_system_tests(test_sampler Sampler cpu)
+sonde_system_tests(test_trace Trace cpu)
+sonde_system_tests(test_job_mpi JobMpi mpi)
+sonde_system_tests(test_calls_mpi CallsMpi mpi)
+sonde_system_tests(test_tool_kokkos ToolKokkos kokkos)
+sonde_system_tests(test_run_gpu RunGpu gpu RESOURCE_LOCK gpu)
 sonde_system_tests(test_xsbench Xsbench cpu)
 sonde_system_tests(test_xsbench_data XsbenchData cpu)
 sonde_system_tests(test_rsbench Rsbench cpu)

@@ -2,7 +2,7 @@ sonde_internal_library(miniapp_common
   command_line.cpp console.cpp device.cpp errors.cpp files.cpp memory.cpp result.cpp simd.cpp startup.cpp
   hdf5/checksum.cpp hdf5/format.cpp hdf5/shared_file.cpp)
 target_link_libraries(miniapp_common
-  PUBLIC Sonde::sonde OpenMP::OpenMP_CXX sonde_support
+  PUBLIC Sonde::openmp OpenMP::OpenMP_CXX sonde_support
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(miniapp_common
   PUBLIC SONDE_WITH_CUDA=$<BOOL:${SONDE_CUDA}> SONDE_WITH_KOKKOS=$<BOOL:${kokkos_space}>
@@ -14,7 +14,7 @@ endif()
 
 if(SONDE_MPI)
   target_sources(miniapp_common PRIVATE mpi/ending.cpp mpi/world.cpp)
-  target_link_libraries(miniapp_common PRIVATE MPI::MPI_C ${CMAKE_DL_LIBS})
+  target_link_libraries(miniapp_common PUBLIC Sonde::mpi PRIVATE MPI::MPI_C ${CMAKE_DL_LIBS})
 else()
   target_sources(miniapp_common PRIVATE mpi/absent.cpp)
 endif()

@@ -7,15 +7,22 @@ namespace {
 
 using model::Row;
 
-bool passes(const NameTest& test, const Row& row) { return test && test(row.name); }
+/// Adds what `row` has done itself.
+void absorb(Row& into, const Row& row) {
+  model::add_to(into.gpu, row.gpu);
+  model::add_to(into.uses, row.uses);
+  model::add_to(into.samples, row.samples);
+  model::raise_to(into.peaks, row.peaks);
+}
 
 void merge(Row& into, const Row& row) {
-  for (const auto& [thread, ns] : row.ns_by_thread) into.ns_by_thread[thread] += ns;
+  model::add_to(into.ns_by_thread, row.ns_by_thread);
   into.visits += row.visits;
   into.iterations += row.iterations;
   into.visit_ns.merge(row.visit_ns);
   into.left_open = into.left_open || row.left_open;
-  model::add_to(into.gpu, row.gpu);
+  into.blocks.insert(into.blocks.end(), row.blocks.begin(), row.blocks.end());
+  absorb(into, row);
   // The union of two unions cannot be had from their lengths, unless one of them is empty.
   if (into.gpu_busy_ns == 0U) {
     into.gpu_busy_ns = row.gpu_busy_ns;
@@ -26,10 +33,19 @@ void merge(Row& into, const Row& row) {
 
 }  // namespace
 
+bool RowFilter::keeps(model::RowKind kind, std::string_view name, bool& in_branch) const {
+  const auto passes = [&](const NameTest& test) { return test && test(name); };
+  in_branch = in_branch || passes(include_branches);
+  if ((model::source_of(kind) & ~sources) != 0 || passes(exclude_regions)) return false;
+  if (kind == model::RowKind::mpi && (passes(exclude_mpi) || (include_mpi && !include_mpi(name)))) {
+    return false;
+  }
+  return in_branch || passes(include_regions) || (!include_regions && !include_branches);
+}
+
 model::Profile filtered(const model::Profile& profile, const RowFilter& filter) {
   model::Profile result = profile;
   result.rows.resize(1);
-  const bool includes_all = !filter.include_regions && !filter.include_branches;
   std::vector<std::size_t> falls_to(profile.rows.size(), 0);
   std::vector<bool> in_branch(profile.rows.size(), false);
   std::map<std::tuple<std::size_t, model::RowKind, std::string_view>, std::size_t> paths;
@@ -37,13 +53,12 @@ model::Profile filtered(const model::Profile& profile, const RowFilter& filter) 
   for (std::size_t index = 1; index < profile.rows.size(); ++index) {
     const Row& row = profile.rows[index];
     const std::size_t parent = falls_to[row.parent];
-    in_branch[index] = in_branch[row.parent] || passes(filter.include_branches, row);
-    const bool included = includes_all || in_branch[index] || passes(filter.include_regions, row);
-    const bool excluded = passes(filter.exclude_regions, row) ||
-                          (row.kind == model::RowKind::cuda_api && !filter.keep_cuda_api);
-    if (!included || excluded) {
+    bool is_in_branch = in_branch[row.parent];
+    const bool stays = filter.keeps(row.kind, row.name, is_in_branch);
+    in_branch[index] = is_in_branch;
+    if (!stays) {
       falls_to[index] = parent;
-      model::add_to(result.rows[parent].gpu, row.gpu);
+      absorb(result.rows[parent], row);
       continue;
     }
     const auto [path, is_new] = paths.try_emplace({parent, row.kind, row.name}, result.rows.size());

@@ -2,26 +2,26 @@
 
 namespace sonde::analysis {
 
-std::vector<PlacedRow> depth_first(const model::Profile& profile, Order order) {
-  const auto& rows = profile.rows;
-  std::vector<std::vector<std::size_t>> children(rows.size());
-  for (std::size_t row = 1; row < rows.size(); ++row) children[rows[row].parent].push_back(row);
+std::vector<Placed> depth_first(const model::Sheet& sheet, std::optional<model::Figure> by,
+                                std::size_t top) {
+  const auto& entries = sheet.entries;
+  std::vector<std::vector<std::size_t>> children(entries.size());
+  for (std::size_t i = 1; i < entries.size(); ++i) children[entries[i].parent].push_back(i);
 
-  std::vector<PlacedRow> placed;
-  std::vector<PlacedRow> waiting;
+  std::vector<Placed> placed;
+  std::vector<Placed> waiting;
   const auto queue_children = [&](std::size_t parent, std::size_t depth) {
     auto& siblings = children[parent];
-    if (order == Order::by_time) {
-      std::ranges::stable_sort(siblings, std::greater{},
-                               [&](std::size_t row) { return rows[row].wall_ns(); });
-    }
+    std::ranges::stable_sort(siblings, {}, [&](std::size_t i) {
+      return std::pair(entries[i].role == model::Role::row, by ? -entries[i].sum(*by) : 0);
+    });
     for (std::size_t i = siblings.size(); i-- > 0;) waiting.push_back({siblings[i], depth});
   };
-  queue_children(0, 0);
+  queue_children(top, 0);
   while (!waiting.empty()) {
     placed.push_back(waiting.back());
     waiting.pop_back();
-    queue_children(placed.back().row, placed.back().depth + 1);
+    queue_children(placed.back().entry, placed.back().depth + 1);
   }
   return placed;
 }

@@ -1,19 +1,19 @@
-// Figures that follow from the shape of a profile. Each vector has one entry per row.
+// What follows from the shape of a tree. A vector of figures has one for each row.
 #pragma once
 
-#include "model/profile.hpp"
+#include "model/sheet.hpp"
 
 namespace sonde::analysis {
 
-enum class Order { as_visited, by_time };
-
-struct PlacedRow {
-  std::size_t row;
+struct Placed {
+  std::size_t entry;
   std::size_t depth;
 };
 
-/// The rows below the root, each followed by its descendants.
-std::vector<PlacedRow> depth_first(const model::Profile& profile, Order order);
+/// The entries below `top`, each followed by its descendants. Siblings keep their order or, with
+/// `by`, have the largest of that figure first; either way those that are rows come last.
+std::vector<Placed> depth_first(const model::Sheet& sheet, std::optional<model::Figure> by = {},
+                                std::size_t top = 0);
 
 /// Wall time less that of the children; zero where children on several threads add up to more.
 std::vector<std::uint64_t> exclusive_ns(const model::Profile& profile);

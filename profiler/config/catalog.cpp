@@ -13,20 +13,51 @@ namespace {
 using analysis::RowFilter;
 using output::Layout;
 
-constexpr unsigned all = text | json_split | lossless;
+namespace need = model::need;
+
+constexpr unsigned all = text | json_split | lossless | timeline;
+constexpr unsigned of_regions = region_table | json_split | lossless;
+constexpr unsigned any_rows = takes_cuda_rows | takes_other_rows;
 
 constexpr auto recipe_table = std::to_array<Recipe>({
-    {"runtime-report", "Exclusive and inclusive time of each region", text | cuda_on_request,
-     "stderr", output::runtime_report},
+    {"runtime-report", "Exclusive and inclusive time of each region",
+     text | region_table | any_rows, 0, "stderr", &output::runtime_report},
     {"cuda-activity-report", "Host and GPU time of each region and CUDA call",
-     text | measures_cuda | lists_kernels, "stderr", output::cuda_activity_report},
-    {"hatchet-region-profile", "Region times as json-split, for Hatchet",
-     json_split | cuda_on_request, "region_profile.json", output::region_profile},
+     text | region_table | takes_other_rows | lists_kernels, need::cuda, "stderr",
+     &output::cuda_activity_report},
+    {"mpi-report", "Calls and time of each MPI function", text | lists_mpi_calls, need::mpi,
+     "stdout", &output::mpi_report},
+    {"openmp-report", "Work against waiting in each parallel region",
+     text | any_rows | lists_threads, need::openmp, "stderr", &output::openmp_report},
+    {"sample-report", "Hotspots by function, module and region", text | any_rows | lists_samples,
+     need::samples, "stderr", &output::sample_report},
+    {"loop-report", "Iterations a second of each loop, and over time", text | lists_loops,
+     need::loop_blocks, "stdout", &output::loop_report},
+    {"event-trace",
+     "One timeline of all ranks, threads and GPU streams",
+     timeline,
+     need::events,
+     "trace.json",
+     {}},
+    {"hatchet-region-profile", "Region times as json-split, for Hatchet", json_split | any_rows, 0,
+     "region_profile.json", &output::region_profile},
     {"cuda-activity-profile", "Host and GPU times as json-split, for Hatchet",
-     json_split | measures_cuda, "cuda_profile.json", output::cuda_activity_profile},
-    {"sonde-profile", "Everything that was measured, as JSON", lossless | cuda_on_request,
-     "sonde_profile.json", output::sonde_profile},
+     json_split | takes_other_rows, need::cuda, "cuda_profile.json",
+     &output::cuda_activity_profile},
+    {"sonde-profile", "Everything that was measured, as JSON", lossless | any_rows, 0,
+     "sonde_profile.json", &output::sonde_profile},
+    {"nvtx", "Passes regions to Nsight as NVTX ranges", 0, need::nvtx, "", {}},
 });
+
+struct Format {
+  std::string_view name;
+  unsigned traits;
+};
+
+constexpr auto format_table = std::to_array<Format>({{"json-split", json_split},
+                                                     {"hatchet", json_split},
+                                                     {"chrome", timeline},
+                                                     {"otf2", timeline}});
 
 template <bool Layout::*flag>
 void show(Settings& settings, const std::string& value) {
@@ -48,10 +79,22 @@ void set_output(Settings& settings, const std::string& value) {
   settings.output = value;
 }
 
-void check_format(Settings& /*settings*/, const std::string& value) {
-  if (value != "json-split" && value != "hatchet") {
-    throw ConfigError(fmt::format("Sonde writes json-split (or hatchet), not '{}'", value));
+template <model::Needs source>
+void ask(Settings& settings, const std::string& value) {
+  if (to_bool(value)) settings.asked |= source;
+}
+
+void set_format(Settings& settings, const std::string& value) {
+  if (std::ranges::count(format_table, value, &Format::name) == 0) {
+    throw ConfigError(
+        fmt::format("Sonde writes json-split (or hatchet), chrome and otf2, not '{}'", value));
   }
+  settings.format = value;
+}
+
+void set_frequency(Settings& settings, const std::string& value) {
+  settings.sample_frequency = static_cast<unsigned>(to_whole(value, 1, 10'000));
+  settings.asked |= need::samples;
 }
 
 /// For options that ask for what the reports always do.
@@ -70,17 +113,79 @@ constexpr auto option_table = std::to_array<Option>({
      filter<&RowFilter::include_branches>},
     {"exclude_regions", "NAMES", "Leave these regions out; their time falls to their parents", all,
      filter<&RowFilter::exclude_regions>},
-    {"region.count", "", "Calls of each region, and iterations of loops", all,
+    {"mpi.include", "NAMES", "Show only these MPI calls", all, filter<&RowFilter::include_mpi>},
+    {"mpi.exclude", "NAMES", "Leave these MPI calls out", all, filter<&RowFilter::exclude_mpi>},
+    {"aggregate_across_ranks", "",
+     "One report for all ranks (the default); false gives one from each", all,
+     set<&Settings::across_ranks>},
+    {"use.mpi", "", "Likewise", all, set<&Settings::across_ranks>},
+    {"outdir", "PATH", "The directory of a relative output", all,
+     [](Settings& s, const std::string& value) { s.directory = value; }},
+    {"region.count", "", "Calls of each region, and iterations of loops", of_regions,
      show<&Layout::calls>},
-    {"region.stats", "", "Visits, and the shortest, mean and longest in nanoseconds", all,
+    {"region.stats", "", "Visits, and the shortest, mean and longest in nanoseconds", of_regions,
      show<&Layout::visit_stats>},
-    {"cuda.gputime", "", "Exclusive and inclusive GPU time", all, show<&Layout::gpu_time>},
-    {"cuda.memcpy", "", "MB copied, by direction", all, show<&Layout::copies>},
-    {"cuda.busy", "", "Time with any GPU work running; less than GPU time where work overlaps", all,
-     show<&Layout::gpu_busy>},
-    {"profile.cuda", "", "A row for each CUDA call", cuda_on_request, set<&Settings::cuda_api>},
+    {"mem.highwatermark", "", "The most resident host memory", of_regions,
+     show<&Layout::host_peak>},
+    {"cuda.memory", "", "The most GPU memory allocated", of_regions, show<&Layout::gpu_peak>},
+    {"cuda.gputime", "", "Exclusive and inclusive GPU time", of_regions, show<&Layout::gpu_time>},
+    {"cuda.memcpy", "", "MB copied, by direction", of_regions, show<&Layout::copies>},
+    {"cuda.busy", "", "Time with any GPU work running; less than GPU time where work overlaps",
+     of_regions, show<&Layout::gpu_busy>},
+    {"mpi.message.size", "", "The smallest, mean and largest message, in bytes",
+     of_regions | lists_mpi_calls, show<&Layout::message_sizes>},
+    {"mpi.message.count", "", "Messages sent and received, and collectives",
+     of_regions | lists_mpi_calls, show<&Layout::message_counts>},
+    {"mpi.matrix", "", "Bytes from rank to rank", region_table | lossless | lists_mpi_calls,
+     show<&Layout::matrix>},
+    {"profile.cuda", "", "A row for each CUDA call", takes_cuda_rows, ask<need::cuda>, false,
+     need::cuda},
+    {"profile.mpi", "", "A row for each MPI call", takes_other_rows, ask<need::mpi>, false,
+     need::mpi},
+    {"profile.openmp", "", "Rows for parallel regions, tasks and barriers", takes_other_rows,
+     ask<need::openmp>},
+    {"profile.kokkos", "", "Rows for Kokkos's kernels, regions, fences, copies and allocations",
+     takes_other_rows, ask<need::kokkos>},
     {"show_kernels", "", "GPU time of each kernel", lists_kernels, show<&Layout::kernels>},
-    {"output.format", "json-split", "The file format", json_split, check_format},
+    {"show_threads", "", "Each thread by itself", lists_threads | lists_samples,
+     show<&Layout::threads>},
+    {"show_regions", "", "Accepted for Caliper's sake; always on", lists_threads, always_on},
+    {"sample.frequency", "HZ", "Samples a second of each thread's CPU time (default 200)",
+     lists_samples | lossless, set_frequency},
+    {"callpath", "", "Also the functions that called each one", lists_samples | lossless,
+     show<&Layout::call_paths>},
+    {"show_ranks", "", "Each rank by itself", lists_samples, show<&Layout::ranks>},
+    {"sample.maxrows", "N", "Functions listed (default 20; 0 for all)", lists_samples,
+     [](Settings& s, const std::string& value) { s.layout.max_functions = to_whole(value, 0); }},
+    {"source.function", "", "Accepted for Caliper's sake; always on", lists_samples, always_on},
+    {"source.module", "", "Likewise", lists_samples, always_on},
+    {"sampling", "", "Take samples too", lossless, ask<need::samples>},
+    {"summary", "", "A line for each loop (the default)", lists_loops,
+     [](Settings& s, const std::string& value) { s.layout.loops.summary = to_bool(value); }},
+    {"timeseries", "", "Each loop over time, in blocks (the default)", lists_loops,
+     [](Settings& s, const std::string& value) { s.layout.loops.series = to_bool(value); }},
+    {"time_interval", "SECONDS", "The length of a block (default 0.5)", lists_loops,
+     [](Settings& s, const std::string& value) {
+       s.layout.loops.block_ns = to_nanoseconds(value);
+     }},
+    {"iteration_interval", "N", "Blocks of N iterations instead", lists_loops,
+     [](Settings& s, const std::string& value) {
+       s.layout.loops.block_iterations = to_whole(value, 1);
+     }},
+    {"timeseries.maxrows", "N", "Join blocks into at most N lines (default 20; 0 for all)",
+     lists_loops,
+     [](Settings& s, const std::string& value) { s.layout.loops.max_blocks = to_whole(value, 0); }},
+    {"target_loops", "NAMES", "Show only these loops", lists_loops,
+     [](Settings& s, const std::string& value) { s.layout.loops.targets = to_name_test(value); }},
+    {"trace.mpi", "", "MPI calls, with arrows from send to receive", timeline, ask<need::mpi>},
+    {"trace.openmp", "", "Parallel regions, tasks and barriers", timeline, ask<need::openmp>},
+    {"trace.kokkos", "", "What profile.kokkos has", timeline, ask<need::kokkos>},
+    {"trace.cuda", "", "CUDA calls and GPU work, with arrows from launch to kernel", timeline,
+     ask<need::cuda>},
+    {"cuda.activities", "", "Likewise", timeline, ask<need::cuda>},
+    {"output.format", "FORMAT",
+     "json-split for a profile; chrome (the default) or otf2 for a trace", json_split | timeline,
+     set_format},
     {"time.inclusive", "", "Add the column 'time (inc)'", json_split,
      show<&Layout::inclusive_time>},
     {"output.append", "", "Add to an existing file (the default); false replaces it", text,
@@ -88,78 +193,45 @@ constexpr auto option_table = std::to_array<Option>({
     {"print.metadata", "", "Print the run's metadata above the table", text,
      show<&Layout::metadata>},
     {"max_column_width", "N", "Cut longer names in the middle (default 48)", text,
-     [](Settings& s, const std::string& value) { s.layout.max_column_width = to_width(value); }},
-    {"order_by_time", "", "Longest rows first", text, show<&Layout::order_by_time>},
-    {"order_as_visited", "", "Rows in the order first visited (the default)", text, always_on},
-    {"time.exclusive", "", "Accepted for Caliper's sake; runtime-report always has it", text,
+     [](Settings& s, const std::string& value) { s.layout.max_column_width = to_whole(value, 4); }},
+    {"order_by_time", "", "Longest rows first", region_table, show<&Layout::order_by_time>},
+    {"order_as_visited", "", "Rows in the order first visited (the default)", region_table,
      always_on},
-    {"calc.inclusive", "", "Likewise", text, always_on},
+    {"time.exclusive", "", "Exclusive time over several ranks; one rank always has it",
+     region_table, show<&Layout::exclusive_time>},
+    {"calc.inclusive", "", "Accepted for Caliper's sake; always on", region_table, always_on},
 });
 
 constexpr auto unsupported = std::to_array<std::string_view>({
     // Recipes
     "callpath-sample-report",
-    "event-trace",
     "hatchet-sample-profile",
     "load",
-    "loop-report",
-    "mpi-report",
     "nvprof",
-    "nvtx",
-    "openmp-report",
     "rocm-activity-profile",
     "rocm-activity-report",
     "roctx",
     "runtime-profile",
-    "sample-report",
     "spot",
     // Options
     "adiak.import_categories",
-    "aggregate_across_ranks",
-    "callpath",
     "comm.stats",
-    "cuda.activities",
     "io.bytes",
-    "iteration_interval",
     "level",
     "loop.stats",
     "main_thread_only",
-    "mem.highwatermark",
     "mem.pages",
-    "mpi.exclude",
-    "mpi.include",
-    "mpi.message.count",
-    "mpi.message.size",
     "node.order",
     "openmp.efficiency",
     "openmp.threads",
     "openmp.times",
-    "outdir",
     "profile.hip",
-    "profile.kokkos",
-    "profile.mpi",
-    "sample.frequency",
-    "sampling",
-    "show_regions",
     "show_thread_type",
-    "show_threads",
-    "source.function",
     "source.location",
-    "source.module",
-    "summary",
-    "target_loops",
     "time.variance",
-    "time_interval",
-    "timeseries",
-    "timeseries.maxrows",
     "topdown.all",
     "topdown.toplevel",
-    "trace.cuda",
     "trace.io",
-    "trace.kokkos",
-    "trace.mpi",
-    "trace.openmp",
-    "use.mpi",
 });
 
 std::string recipes_with(unsigned traits) {
@@ -167,8 +239,8 @@ std::string recipes_with(unsigned traits) {
   for (const Recipe& recipe : recipe_table) {
     if (recipe.has(traits)) names.push_back(recipe.name);
   }
-  return names.size() == recipe_table.size() ? "every recipe"
-                                             : fmt::to_string(fmt::join(names, ", "));
+  if (traits == all) return "every recipe but nvtx";
+  return fmt::to_string(fmt::join(names, ", "));
 }
 
 }  // namespace
@@ -176,6 +248,16 @@ std::string recipes_with(unsigned traits) {
 std::span<const Recipe> recipes() { return recipe_table; }
 std::span<const Option> options() { return option_table; }
 std::span<const std::string_view> unsupported_words() { return unsupported; }
+
+void check_format(const Recipe& recipe, const Settings& settings) {
+  if (settings.format.empty()) return;
+  if (!recipe.has(std::ranges::find(format_table, settings.format, &Format::name)->traits)) {
+    throw ConfigError(
+        fmt::format("{} cannot be written as {}; put output.format in the parentheses of the "
+                    "recipe that it is for",
+                    recipe.name, settings.format));
+  }
+}
 
 std::string help_text() {
   std::string help =
@@ -186,7 +268,9 @@ std::string help_text() {
       "NAMES is a name, or in quotes a list of names, startswith(...) and regex(...).\n"
       "\nRecipes, with their default outputs:\n";
   for (const Recipe& recipe : recipe_table) {
-    help += fmt::format("  {:<27}{} [{}]\n", recipe.name, recipe.help, recipe.default_output);
+    const auto output =
+        recipe.default_output.empty() ? "" : fmt::format(" [{}]", recipe.default_output);
+    help += fmt::format("  {:<27}{}{}\n", recipe.name, recipe.help, output);
   }
   unsigned group = 0;
   for (const Option& option : option_table) {

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 
 #include "analysis/filter.hpp"
 #include "output/writers.hpp"
@@ -12,20 +13,30 @@ namespace sonde::config {
 
 /// What a recipe is or has. An option applies to the recipes that share a trait with it.
 enum Trait : unsigned {
-  text = 1U << 0U,           ///< a table for people, appended to its output
-  json_split = 1U << 1U,     ///< a file for Hatchet
-  lossless = 1U << 2U,       ///< a file of everything that was measured
-  measures_cuda = 1U << 3U,  ///< always needs the CUDA source
-  cuda_on_request = 1U << 4U,
-  lists_kernels = 1U << 5U,
+  text = 1U << 0U,        ///< a table for people, appended to its output
+  json_split = 1U << 1U,  ///< a file for Hatchet
+  lossless = 1U << 2U,    ///< a file of everything that was measured
+  timeline = 1U << 3U,
+  region_table = 1U << 4U,  ///< a table of the figures of each region
+  takes_cuda_rows = 1U << 5U,
+  takes_other_rows = 1U << 6U,
+  lists_kernels = 1U << 7U,
+  lists_mpi_calls = 1U << 8U,
+  lists_threads = 1U << 9U,
+  lists_samples = 1U << 10U,
+  lists_loops = 1U << 11U,
 };
+
+/// The writer of a trace depends on its format, and `nvtx` has none.
+using Writer = std::variant<std::monostate, const output::TextWriter*, const output::FileWriter*>;
 
 struct Recipe {
   std::string_view name;
   std::string_view help;
   unsigned traits;
+  model::Needs needs;  ///< whatever the options
   std::string_view default_output;
-  output::Writer writer;
+  Writer writer;
 
   [[nodiscard]] bool has(unsigned any_of) const { return (traits & any_of) != 0; }
 };
@@ -33,8 +44,12 @@ struct Recipe {
 /// The values of a recipe's options.
 struct Settings {
   std::string output;
+  std::string directory;
+  std::string format;
   bool append = false;
-  bool cuda_api = false;
+  bool across_ranks = true;
+  model::Needs asked = 0;  ///< by options; the rows of these sources are shown
+  unsigned sample_frequency = 200;
   output::Layout layout;
   analysis::RowFilter filter;
   model::Metadata metadata;
@@ -47,10 +62,14 @@ struct Option {
   unsigned traits;
   void (*apply)(Settings& settings, const std::string& value);  ///< throws ConfigError
   bool repeatable = false;
+  model::Needs implied_by = 0;  ///< a recipe that always has these needs does what it asks
 };
 
 std::span<const Recipe> recipes();
 std::span<const Option> options();
+
+/// Throws ConfigError unless the recipe, in this build, can write the format that was chosen.
+void check_format(const Recipe& recipe, const Settings& settings);
 
 /// Caliper's recipes and options that Sonde lacks.
 std::span<const std::string_view> unsupported_words();

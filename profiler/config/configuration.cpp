@@ -94,9 +94,37 @@ std::vector<Choice> choices_of(const Item& item, const Recipe& recipe) {
 
 }  // namespace
 
-bool Report::needs_cuda() const {
+model::Needs Report::needs() const {
+  namespace need = model::need;
   const output::Layout& layout = settings.layout;
-  return settings.cuda_api || layout.gpu_time || layout.gpu_busy || layout.copies;
+  model::Needs needs = recipe->needs | settings.asked;
+  if (layout.gpu_time || layout.gpu_busy || layout.copies) needs |= need::cuda;
+  if (layout.gpu_peak) needs |= need::cuda | need::gpu_memory;
+  if (layout.host_peak) needs |= need::host_memory;
+  if (layout.message_sizes || layout.message_counts || layout.matrix) needs |= need::mpi;
+  if (layout.call_paths) needs |= need::samples;
+  return needs;
+}
+
+bool Report::is_merged() const {
+  const std::string path = settings.directory + settings.output;
+  return settings.across_ranks &&
+         std::ranges::none_of(std::array{"%rank%", "%mpi.rank%", "%pid%", "%hostname%"},
+                              [&](const char* key) { return path.find(key) != path.npos; });
+}
+
+model::Needs Configuration::needs() const {
+  model::Needs needs = 0;
+  for (const Report& report : reports_) needs |= report.needs();
+  return needs;
+}
+
+std::vector<std::string> Configuration::warnings() const {
+  std::vector<std::string> found;
+  for (const std::string_view option : unused_) {
+    found.push_back(fmt::format("option '{}' has no effect: no chosen recipe has it", option));
+  }
+  return found;
 }
 
 bool Configuration::asks_for_help(std::string_view text) {
@@ -131,18 +159,20 @@ void Configuration::add_report(const Recipe& recipe, std::vector<Choice> choices
   Settings settings;
   settings.output = recipe.default_output;
   settings.append = recipe.has(Trait::text);
-  settings.cuda_api = recipe.has(measures_cuda);
   std::set<const Option*> taken;  // the first choice of each option wins
   for (const Choice& choice : choices) {
     const Option& option = *choice.option;
-    const bool is_implied = option.traits == cuda_on_request && recipe.has(measures_cuda);
+    const bool is_implied = (option.implied_by & recipe.needs) != 0;
     if (is_implied || recipe.has(option.traits)) unused_.erase(option.name);
     if (!recipe.has(option.traits) || !(taken.insert(&option).second || option.repeatable))
       continue;
     apply(choice, settings);
     if (!option.repeatable) settings.metadata[fmt::format("opts:{}", option.name)] = choice.value;
   }
-  settings.filter.keep_cuda_api = settings.cuda_api || recipe.has(lossless);
+  check_format(recipe, settings);
+  if (settings.format == "otf2" && settings.output == recipe.default_output)
+    settings.output = "trace.otf2";
+  if (!recipe.has(lossless)) settings.filter.sources = recipe.needs | settings.asked;
   reports_.push_back({&recipe, std::move(settings)});
 }
 

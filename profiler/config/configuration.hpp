@@ -13,7 +13,12 @@ struct Report {
   const Recipe* recipe;
   Settings settings;
 
-  [[nodiscard]] bool needs_cuda() const;
+  [[nodiscard]] model::Needs needs() const;
+  [[nodiscard]] bool has_output() const { return !recipe->default_output.empty(); }
+
+  /// Whether the ranks of a job make one report together. An output that is named after the rank,
+  /// the process or the host asks for one from each.
+  [[nodiscard]] bool is_merged() const;
 };
 
 /// Functions that take words throw ConfigError, after which the object is half changed: work on a
@@ -27,7 +32,13 @@ class Configuration {
 
   [[nodiscard]] const std::vector<Report>& reports() const { return reports_; }
 
-  /// Top-level options that no recipe has taken up.
+  /// Of all reports.
+  [[nodiscard]] model::Needs needs() const;
+
+  /// A warning for each top-level option that no recipe has taken up.
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
+  /// Those options.
   [[nodiscard]] const std::set<std::string_view>& unused_options() const { return unused_; }
 
   /// Whether `help` is among the items.

@@ -10,7 +10,11 @@ namespace sonde::config {
 
 bool to_bool(const std::string& value);
 
-std::size_t to_width(const std::string& value);
+std::size_t to_whole(const std::string& value, long long least,
+                     long long most = std::numeric_limits<long long>::max());
+
+/// From seconds, which may have a fraction.
+std::uint64_t to_nanoseconds(const std::string& value);
 
 /// A list of names, `match(names)`, `startswith(prefixes)` and `regex(pattern)`.
 analysis::NameTest to_name_test(const std::string& value);

@@ -59,12 +59,18 @@ void Clock::initialise() {
 
 double Clock::ns_per_tick() {
   if (!use_counter_) return 1;
-  const Reading later = read_both(system_ns);
+  constexpr Ticks shortest_calibration_ns = 100'000;
+  Reading later = read_both(system_ns);
+  while (later.ns - origin.ns < shortest_calibration_ns) later = read_both(system_ns);
   return static_cast<double>(later.ns - origin.ns) /
          static_cast<double>(later.ticks - origin.ticks);
 }
 
-Ticks Clock::system_ns() {
+Clock::Scale Clock::scale() {
+  return use_counter_ ? Scale{origin.ticks, origin.ns, ns_per_tick()} : Scale{0, 0, 1};
+}
+
+std::int64_t Clock::system_ns() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 

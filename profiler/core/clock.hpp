@@ -26,9 +26,23 @@ class Clock {
   /// Measured against the system's clock over the whole time since initialise().
   static double ns_per_tick();
 
- private:
-  static Ticks system_ns();
+  /// The system's steady clock, in nanoseconds.
+  static std::int64_t system_ns();
 
+  /// Turns ticks into the time of system_ns(), by one calibration.
+  struct Scale {
+    Ticks origin;
+    std::int64_t origin_ns;
+    double ns_per_tick;
+
+    std::int64_t operator()(Ticks ticks) const {
+      return origin_ns +
+             static_cast<std::int64_t>(static_cast<double>(ticks - origin) * ns_per_tick);
+    }
+  };
+  static Scale scale();
+
+ private:
   static inline bool use_counter_ = false;
 };
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/guest.hpp"
+#include "core/host_memory.hpp"
 
 namespace sonde::core {
 
@@ -26,7 +27,7 @@ Node* Lane::find(const Step& step) {
     node = known->second;
   } else {
     const Locking locking;
-    const bool is_guess = top_ == nullptr && parent_ == automatic_parent && !in_openmp_team();
+    const bool is_guess = top() == nullptr && parent_ == automatic_parent && !in_openmp_team();
     const PathId path =
         paths_.intern({is_guess ? outside_shared_work(step) : step.parent, step.kind, step.name});
     Node*& slot = by_path_[path];
@@ -36,6 +37,7 @@ Node* Lane::find(const Step& step) {
       slot = &nodes_.emplace_back();
       slot->step = stored;
       slot->path = path;
+      slot->parent = stored.parent;
     }
     node = slot;
     by_step_[{step.parent, step.kind, node->step.name}] = node;
@@ -44,58 +46,144 @@ Node* Lane::find(const Step& step) {
   return node;
 }
 
+Extras& Lane::extras_of(Node& node) {
+  if (!node.extras) [[unlikely]] {
+    const Locking locking;
+    const std::scoped_lock lock(nodes_mutex_);
+    node.extras = std::make_unique<Extras>();
+    node.extras->cut_iterations.set(node.harvested.iterations);
+    node.extras->cut_ticks.set(node.harvested.ticks);
+  }
+  return *node.extras;
+}
+
+void Lane::before_begin(Node& node) noexcept {
+  const model::Needs running = demand.running.get();
+  if ((running & model::need::host_memory) != 0) host_memory::refresh(Clock::now());
+  node.note_memory_in_use();
+  // Nsight shows the calls of CUDA, MPI and OpenMP by itself.
+  const bool is_named_by_the_program =
+      (model::source_of(node.step.kind) & ~model::need::kokkos) == 0;
+  node.is_in_nvtx = (running & model::need::nvtx) != 0 && is_named_by_the_program;
+  if (node.is_in_nvtx) demand.nvtx_push.get()(node.step.name.data());
+}
+
+void Lane::before_end(Node& node, Ticks now) noexcept {
+  if ((demand.running.get() & model::need::host_memory) != 0) host_memory::refresh(now);
+  if (std::exchange(node.is_in_nvtx, false)) demand.nvtx_pop.get()();
+}
+
+Node* Lane::innermost(model::RowKind kind) const {
+  Node* node = top();
+  while (node != nullptr && node->step.kind != kind) node = node->below.get();
+  return node;
+}
+
 std::optional<std::string> Lane::recover(std::string_view name, Ticks now) {
-  const Node* named = top_;
-  while (named != nullptr && named->step.name != name) named = named->below;
+  const Node* named = top();
+  while (named != nullptr && named->step.name != name) named = named->below.get();
   const auto early = std::ranges::find(closed_early_, name);
   if (named == nullptr && early != closed_early_.end()) {
     closed_early_.erase(early);
     return std::nullopt;
   }
-  if (top_ == nullptr) return fmt::format("end of '{}' with no region open", name);
-  std::string fault = fmt::format("end of '{}' while '{}' is open", name, top_->step.name);
-  if (named != nullptr) {
-    closed_early_.clear();
-    for (; top_ != named; pop(now)) closed_early_.push_back(top_->step.name);
-    pop(now);
-  }
+  if (top() == nullptr) return fmt::format("end of '{}' with no region open", name);
+  std::string fault = fmt::format("end of '{}' while '{}' is open", name, top()->step.name);
+  close(named, now);
   return fault;
 }
 
-void Lane::count_iteration() {
-  Node* node = top_;
-  while (node != nullptr && node->step.kind != model::RowKind::loop) node = node->below;
-  if (node != nullptr) node->iterations.add(1);
+void Lane::close(const Node* node, Ticks now) {
+  const Node* open = top();
+  while (open != nullptr && open != node) open = open->below.get();
+  if (open == nullptr) return;
+  for (bool is_first = true; top() != node; pop(now)) {
+    if (top()->step.kind == model::RowKind::openmp_wait) continue;  // no end of its own comes
+    if (std::exchange(is_first, false)) closed_early_.clear();
+    closed_early_.push_back(top()->step.name);
+  }
+  pop(now);
+}
+
+void Lane::count_iteration() noexcept {
+  Node* loop = innermost(model::RowKind::loop);
+  if (loop == nullptr) return;
+  try {
+    if ((demand.running.get() & model::need::loop_blocks) != 0) cut_block_if_due(*loop);
+  } catch (const std::exception&) {
+    // Out of memory: the block grows longer.
+  }
+  loop->iterations.add(1);
+}
+
+void Lane::cut_block_if_due(Node& loop) {
+  Extras& extras = extras_of(loop);
+  const std::uint64_t done = loop.iterations.get();
+  const std::uint64_t count = done - extras.cut_iterations.get();
+  if (count == 0) return;
+  const Ticks spent = loop.balance.get() + Clock::now();
+  const unsigned doublings = extras.doublings.get();
+  if (count >> doublings < demand.block_iterations.get() &&
+      (spent - extras.cut_ticks.get()) >> doublings < demand.block_ticks.get()) {
+    return;
+  }
+  const Locking locking;
+  const std::scoped_lock lock(nodes_mutex_);
+  extras.cut(done, spent);
+}
+
+void Lane::count_traffic(Peer peer, std::uint64_t bytes) {
+  auto meter = traffic_.find(peer);
+  if (meter == traffic_.end()) [[unlikely]] {
+    const Locking locking;
+    const std::scoped_lock lock(nodes_mutex_);
+    meter = traffic_.try_emplace(peer).first;
+  }
+  meter->second.add(bytes);
+}
+
+void Lane::join_team(const Node& leader) {
+  leave_team(nullptr);
+  const std::scoped_lock lock(team_mutex_);
+  team_ = {&leader, nullptr, std::exchange(parent_, leader.parent)};
+  team_.row = begin(leader.step.kind, leader.step.name);
+}
+
+void Lane::leave_team(const Node* leader) {
+  const std::scoped_lock lock(team_mutex_);
+  if (team_.leader == nullptr || (leader != nullptr && leader != team_.leader)) return;
+  close(team_.row, Clock::now());
+  parent_ = std::exchange(team_, {}).parent_before;
 }
 
 void Lane::vacate() {
-  for (const Ticks now = Clock::now(); top_ != nullptr; pop(now)) top_->left_open.set(true);
+  leave_team(nullptr);
+  for (const Ticks now = Clock::now(); top() != nullptr; pop(now)) top()->left_open.set(true);
   closed_early_.clear();
   parent_ = automatic_parent;
 }
 
-std::vector<Usage> Lane::harvest(Ticks now, bool is_last) {
+LaneHarvest Lane::harvest(Ticks now, bool is_last) {
   const std::scoped_lock lock(nodes_mutex_);
-  std::vector<Usage> fresh;
-  fresh.reserve(nodes_.size());
-  for (Node& node : nodes_) {
-    const auto take = [](auto& seen, auto total) { return total - std::exchange(seen, total); };
-    const Ticks balance = node.balance.get();
-    const bool is_open = balance < 0;
-    const Ticks ticks = std::max(is_open ? balance + now : balance, node.harvested.ticks);
-    fresh.push_back({node.path,
-                     take(node.harvested.ticks, ticks),
-                     take(node.harvested.visits, node.visits.get()),
-                     take(node.harvested.iterations, node.iterations.get()),
-                     {static_cast<std::uint64_t>(node.shortest.get()),
-                      static_cast<std::uint64_t>(node.longest.get())},
-                     node.left_open.get() || (is_open && is_last)});
-    // A visit that ends at this very moment may miss the range; its time is never lost.
-    node.shortest.set(std::numeric_limits<Ticks>::max());
-    node.longest.set(0);
-    node.left_open.set(false);
+  LaneHarvest fresh;
+  fresh.nodes.reserve(nodes_.size());
+  for (Node& node : nodes_) fresh.nodes.push_back(node.harvest(now, is_last));
+  for (auto& [peer, meter] : traffic_) {
+    if (const auto amounts = meter.take(); amounts != model::Amounts{})
+      fresh.traffic[peer] = amounts;
   }
   return fresh;
+}
+
+std::vector<PathId> Lane::open_paths() const {
+  std::vector<PathId> open;
+  // Paths fall towards the outermost, which also ends a walk that the lane's thread has overtaken.
+  for (const Node* node = top(); node != nullptr && (open.empty() || node->path < open.back());
+       node = node->below.get()) {
+    open.push_back(node->path);
+  }
+  std::ranges::reverse(open);
+  return open;
 }
 
 }  // namespace sonde::core

@@ -2,64 +2,26 @@
 // usually hash nothing, because each node remembers which one was entered next the last time.
 #pragma once
 
-#include <atomic>
 #include <cstring>
-#include <limits>
 #include <optional>
-#include <vector>
 
-#include "core/clock.hpp"
-#include "core/paths.hpp"
+#include "core/event_log.hpp"
+#include "core/node.hpp"
 
 /// Null unless the program has an OpenMP runtime.
 extern "C" __attribute__((weak, visibility("default"))) int omp_get_active_level() noexcept;
 
 namespace sonde::core {
 
-/// Written by one thread and read by another, at the cost of a plain variable.
-template <class T>
-class Relaxed {
- public:
-  constexpr explicit Relaxed(T value = {}) : value_(value) {}
-  [[nodiscard]] T get() const { return value_.load(std::memory_order_relaxed); }
-  void set(T value) { value_.store(value, std::memory_order_relaxed); }
-  void add(T amount) { set(get() + amount); }
+/// Another process's world rank, and whether the bytes came from it rather than went to it.
+using Peer = std::pair<int, bool>;
 
- private:
-  std::atomic<T> value_;
+struct LaneHarvest {
+  std::vector<Usage> nodes;  ///< always in the same order
+  std::map<Peer, model::Amounts> traffic;
 };
 
-/// What happened on one path of one lane over some time.
-struct Usage {
-  PathId path = root_path;
-  Ticks ticks = 0;
-  std::uint64_t visits = 0;
-  std::uint64_t iterations = 0;
-  model::VisitRange visit_ticks;
-  bool left_open = false;
-};
-
-struct Node {
-  Step step;  ///< for an outermost region, the parent is the one last asked for
-  PathId path = root_path;
-  Node* likely_child = nullptr;
-  Node* likely_next = nullptr;
-  Node* below = nullptr;  ///< on the stack, while open
-  Ticks start = 0;
-
-  /// The time spent here, less `start` while open (and so negative). One word, so that a reader
-  /// can never count a visit twice or not at all.
-  Relaxed<Ticks> balance;
-  Relaxed<std::uint64_t> visits;
-  Relaxed<std::uint64_t> iterations;
-  Relaxed<Ticks> shortest{std::numeric_limits<Ticks>::max()};
-  Relaxed<Ticks> longest;
-  Relaxed<bool> left_open;
-
-  Usage harvested;  ///< what harvest() has handed out so far
-};
-
-/// Only harvest() may be called from another thread than the one that holds the lane.
+/// Only the thread that holds a lane may call it, except where a function says otherwise.
 class Lane {
  public:
   static constexpr PathId automatic_parent = std::numeric_limits<PathId>::max();
@@ -73,37 +35,48 @@ class Lane {
         !same_name(node->step.name, name)) [[unlikely]] {
       node = *guess_ = find({parent, kind, name});
     }
-    node->below = top_;
-    top_ = node;
-    guess_ = &node->likely_child;
-    if (is_main_ && kind != model::RowKind::cuda_api && !in_openmp_team()) {
-      fork_point_.set(node->path);
+    if ((demand.wanted.get() & slow_needs) != 0) [[unlikely]] {
+      before_begin(*node);
     }
+    node->below.set(top());
+    top_.store(node, std::memory_order_release);
+    guess_ = &node->likely_child;
+    if (is_main_ && may_start_threads(kind) && !in_openmp_team()) fork_point_.set(node->path);
     node->visits.add(1);
     node->start = Clock::now();
     node->balance.add(-node->start);
+    if (is_tracing()) log_.add(node->start, model::EventKind::begin, node->path);
     return node;
   }
 
   /// Closes the innermost region, which must exist.
   void pop(Ticks now) {
-    Node* node = top_;
+    Node* node = top();
     const Ticks spent = std::max<Ticks>(now - node->start, 0);
     node->balance.add(node->start + spent);
-    if (spent < node->shortest.get()) node->shortest.set(spent);
-    if (spent > node->longest.get()) node->longest.set(spent);
-    top_ = node->below;
+    node->visit_ticks.add(static_cast<std::uint64_t>(spent));
+    if (is_tracing()) log_.add(now, model::EventKind::end, node->path);
+    if ((demand.wanted.get() & slow_needs) != 0) [[unlikely]] {
+      before_end(*node, now);
+    }
+    top_.store(node->below.get(), std::memory_order_release);
     guess_ = &node->likely_next;
     if (is_main_ && fork_point_.get() == node->path) fork_point_.set(node->step.parent);
   }
 
-  [[nodiscard]] const Node* top() const { return top_; }
+  /// Any thread may look.
+  [[nodiscard]] Node* top() const { return top_.load(std::memory_order_acquire); }
   [[nodiscard]] bool top_is(std::string_view name) const {
-    return top_ != nullptr && same_name(top_->step.name, name);
+    const Node* node = top();
+    return node != nullptr && same_name(node->step.name, name);
   }
+  [[nodiscard]] Node* innermost(model::RowKind kind) const;
+
+  static bool is_tracing() { return (demand.running.get() & model::need::events) != 0; }
+  static PathId fork_point() { return fork_point_.get(); }
 
   [[nodiscard]] PathId current_path() const {
-    if (top_ != nullptr) return top_->path;
+    if (const Node* node = top()) return node->path;
     if (parent_ != automatic_parent) return parent_;
     return is_main_ ? root_path : fork_point_.get();
   }
@@ -114,16 +87,42 @@ class Lane {
   /// or nothing if it is not open. Returns the fault, unless an earlier one already explains it.
   std::optional<std::string> recover(std::string_view name, Ticks now);
 
-  void count_iteration();
+  /// Closes `node`, if it is open, with all inside it. Their own ends may still come.
+  void close(const Node* node, Ticks now);
+
+  void count_iteration() noexcept;
+  void count(Node& node, model::Use use, std::uint64_t bytes) {
+    extras_of(node).meters[static_cast<std::size_t>(use)].add(bytes);
+  }
+  void count_traffic(Peer peer, std::uint64_t bytes);
+
+  /// Opens a row on the same path as another lane's.
+  void join_team(const Node& leader);
+  /// Closes that row; with null, whichever team's it is. Another thread may call this while the
+  /// lane's own is idle.
+  void leave_team(const Node* leader);
 
   /// Closes and marks what is still open, and makes the lane ready for another thread.
   void vacate();
 
-  /// What has happened since the last harvest, one entry for each node, always in the same order.
-  /// Open regions count up to `now`; `is_last` marks them as left open.
-  std::vector<Usage> harvest(Ticks now, bool is_last);
+  // Any thread may call these.
+
+  /// What has happened since the last harvest. Open regions count up to `now`; `is_last` marks them
+  /// as left open.
+  LaneHarvest harvest(Ticks now, bool is_last);
+  [[nodiscard]] std::vector<PathId> open_paths() const;
+  EventLog& log() { return log_; }
 
  private:
+  static constexpr model::Needs slow_needs =
+      model::need::host_memory | model::need::gpu_memory | model::need::nvtx;
+  static void before_begin(Node& node) noexcept;
+  static void before_end(Node& node, Ticks now) noexcept;
+
+  static constexpr bool may_start_threads(model::RowKind kind) {
+    return kind != model::RowKind::cuda_api && kind != model::RowKind::mpi;
+  }
+
   static bool in_openmp_team() {
     return omp_get_active_level != nullptr && omp_get_active_level() > 0;
   }
@@ -145,24 +144,36 @@ class Lane {
   }
 
   Node* find(const Step& step);
+  Extras& extras_of(Node& node);
+  void cut_block_if_due(Node& loop);
   [[nodiscard]] PathId outside_shared_work(const Step& step) const;
 
   /// The main thread's innermost region that is outside any OpenMP team: where parallel work
   /// starts.
   alignas(64) static inline Relaxed<PathId> fork_point_{root_path};
 
-  Node* top_ = nullptr;
+  std::atomic<Node*> top_{nullptr};
   Node* first_guess_ = nullptr;
   Node** guess_ = &first_guess_;
   PathId parent_ = automatic_parent;
   PathTable& paths_;
   const bool is_main_;
+  EventLog log_;
 
   std::unordered_map<Step, Node*, Step::Hash> by_step_;
   std::unordered_map<PathId, Node*> by_path_;
-  std::vector<std::string_view> closed_early_;  ///< by recover(); their own ends may still come
+  std::vector<std::string_view> closed_early_;  ///< by close(); their own ends may still come
   std::mutex nodes_mutex_;
   std::deque<Node> nodes_;
+  std::map<Peer, Meter> traffic_;  ///< grows under that lock too
+
+  struct Membership {
+    const Node* leader = nullptr;
+    const Node* row = nullptr;
+    PathId parent_before = automatic_parent;
+  };
+  std::mutex team_mutex_;
+  Membership team_;
 };
 
 }  // namespace sonde::core

@@ -31,7 +31,8 @@ struct Step {
   };
 };
 
-/// Thread-safe. Nothing is ever removed, and the names in the steps it returns stay valid.
+/// Thread-safe. Nothing is ever removed, and the names in the steps it returns stay valid and
+/// are followed by a zero.
 class PathTable {
  public:
   PathId intern(Step step) {

@@ -14,6 +14,8 @@ bool forked = false;
 
 void stand_down_in_child() {
   forked = true;
+  demand.wanted.set(0);
+  demand.running.set(0);
   __atomic_store_n(&sonde_detail_measuring, 0, __ATOMIC_RELAXED);
 }
 
@@ -36,22 +38,26 @@ Process& Process::get() {
 
 bool Process::is_forked_child() { return forked; }
 
-void Process::follow_regions() {
+void Process::follow(model::Needs needs) {
   get();
+  demand.wanted.set(demand.wanted.get() | needs);
   __atomic_store_n(&sonde_detail_measuring, 1, __ATOMIC_RELAXED);
 }
 
-Lane& Process::claim_lane() {
+Lane& Process::claim_lane(std::size_t preferred) {
   const Locking locking;
   const std::scoped_lock lock(mutex_);
   if (::gettid() == ::getpid()) {
     this_lane = lanes_.front().get();
-  } else if (vacant_lanes_.empty()) {
-    vacant_lanes_.reserve(lanes_.size());
-    this_lane = lanes_.emplace_back(std::make_unique<Lane>(paths_, false)).get();
   } else {
-    this_lane = vacant_lanes_.back();
-    vacant_lanes_.pop_back();
+    while (lanes_.size() <= preferred || vacant_lanes_.empty()) {
+      vacant_lanes_.reserve(lanes_.size());
+      vacant_lanes_.push_back(lanes_.emplace_back(std::make_unique<Lane>(paths_, false)).get());
+    }
+    auto vacant = std::ranges::find(vacant_lanes_, lanes_[preferred].get());
+    if (vacant == vacant_lanes_.end()) --vacant;
+    this_lane = *vacant;
+    vacant_lanes_.erase(vacant);
   }
   ::pthread_setspecific(thread_end_, this_lane);
   return *this_lane;
@@ -77,28 +83,110 @@ void Process::note_mismatch(const std::string& fault) {
   }
 }
 
-void Process::harvest(bool is_last) {
+Ticks Process::harvest(bool is_last) {
   const Ticks now = Clock::now();
-  Harvest fresh{now - std::exchange(last_harvest_, now), {}, std::exchange(mismatches_, {})};
+  Harvest fresh{now - std::exchange(last_harvest_, now),
+                {},
+                std::exchange(mismatches_, {}),
+                std::exchange(peaks_, {demand.in_use[0].get(), demand.in_use[1].get()})};
   for (const auto& lane : lanes_) fresh.lanes.push_back(lane->harvest(now, is_last));
-  for (Recording* recording : running_) recording->add(fresh);
+  for (Recording* recording : running_) {
+    recording->add(fresh);
+    if (!recording->spans.empty()) recording->spans.back().end = now;
+  }
+  return now;
+}
+
+void Process::publish_needs() {
+  model::Needs needs = 0;
+  for (const Recording* recording : running_) needs |= recording->needs;
+  demand.running.set(needs);
 }
 
 void Process::start(Recording& recording) {
   const std::scoped_lock lock(mutex_);
-  harvest(false);
-  running_.insert(&recording);
+  const Ticks now = harvest(false);
+  const bool was_stopped = running_.insert(&recording).second;
+  publish_needs();
+  if ((recording.needs & model::need::events) == 0 || !(was_stopped || recording.spans.empty()))
+    return;
+  Span& span = recording.spans.emplace_back(Span{now, now, {}});
+  for (const auto& lane : lanes_) span.open.push_back(lane->open_paths());
 }
 
 void Process::stop(Recording& recording, bool at_exit) {
   const std::scoped_lock lock(mutex_);
   harvest(at_exit);
   running_.erase(&recording);
+  publish_needs();
 }
 
 void Process::update() {
   const std::scoped_lock lock(mutex_);
   harvest(false);
+}
+
+Trace Process::trace_of(const Recording& recording, bool with_gpu) {
+  Trace trace;
+  const std::scoped_lock lock(mutex_);
+  trace.spans = recording.spans;
+  for (const auto& lane : lanes_) {
+    const std::size_t number = trace.logs.size();
+    trace.header.tracks.push_back(
+        {number == 0 ? "main thread" : "thread " + std::to_string(number)});
+    trace.logs.push_back(lane->log().copy());
+  }
+  if (with_gpu) gpu_tracks_.copy_into(trace);
+  for (PathId path = 0, count = static_cast<PathId>(paths_.size()); path < count; ++path) {
+    const Step step = paths_.step(path);
+    trace.header.names.push_back({std::string(step.name), step.kind});
+  }
+  trace.is_shown.resize(trace.header.names.size(), true);
+  return trace;
+}
+
+void Process::trace_gpu_work(const GpuSlice& slice) {
+  // Records come in bursts, and one reading of the clocks for each keeps neighbours in order.
+  thread_local struct {
+    Ticks ticks = 0;
+    std::int64_t ns = 0;
+    double ns_per_tick = 1;
+  } reading;
+  if (slice.end_ns > reading.ns) {
+    reading.ns_per_tick = Clock::ns_per_tick();
+    reading.ns =
+        std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+    reading.ticks = Clock::now();
+  }
+  const auto ticks = [&](std::int64_t ns) {
+    return reading.ticks +
+           static_cast<Ticks>(static_cast<double>(ns - reading.ns) / reading.ns_per_tick);
+  };
+  // Its name is kept as a path that no lane visits.
+  gpu_tracks_.add(slice, paths_.intern({root_path, model::RowKind::cuda_api, slice.name}),
+                  ticks(slice.begin_ns), ticks(slice.end_ns));
+}
+
+void Process::set_in_use(std::size_t memory, std::uint64_t bytes, std::uint64_t peak) {
+  const Locking locking;
+  const std::scoped_lock lock(mutex_);
+  peak = std::max(peak, bytes);
+  demand.in_use[memory].set(bytes);
+  peaks_[memory] = std::max(peaks_[memory], peak);
+  for (const auto& lane : lanes_) {
+    if (Node* node = lane->top()) node->peaks[memory].raise_to(peak);
+  }
+}
+
+void Process::announce(model::Needs source, std::string_view problem) {
+  const Locking locking;
+  const std::scoped_lock lock(mutex_);
+  if (std::string& known = announcements_[source]; known.empty()) known = problem;
+}
+
+std::map<model::Needs, std::string> Process::announcements() const {
+  const std::scoped_lock lock(mutex_);
+  return announcements_;
 }
 
 void Process::set_metadata(const std::string& key, const std::string& value) {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <set>
 
+#include "core/gpu_tracks.hpp"
 #include "core/recording.hpp"
 
 namespace sonde::core {
@@ -22,21 +23,35 @@ class Process {
   /// called.
   static bool is_forked_child();
 
-  /// Regions are followed from now on, so that a recording that starts inside one knows of it.
-  static void follow_regions();
+  /// Regions are followed from now on, so that a recording that starts inside one knows of it,
+  /// and so is what `needs` asks of the sources.
+  static void follow(model::Needs needs);
 
   /// Gives this thread a lane. The lane of an ended thread is used again, so memory follows the
   /// number of threads at one time, and threads that run one after another add up in wall time.
-  Lane& claim_lane();
+  /// It is lane `preferred` if that is free.
+  Lane& claim_lane(std::size_t preferred = 0);
 
   /// Counts a mismatched end, and warns of the first.
   void note_mismatch(const std::string& fault);
 
+  /// Also for one that is running, after its needs have grown.
   void start(Recording& recording);
   /// With `at_exit`, regions that are open are marked as left so.
   void stop(Recording& recording, bool at_exit);
   /// Brings running recordings up to date.
   void update();
+
+  /// The logs as they are now, with every path shown.
+  Trace trace_of(const Recording& recording, bool with_gpu);
+  void trace_gpu_work(const GpuSlice& slice);
+
+  /// `peak` is the most that was in use since the last call.
+  void set_in_use(std::size_t memory, std::uint64_t bytes, std::uint64_t peak);
+
+  /// A source says that it is in place, or why it cannot work. A problem is never forgotten.
+  void announce(model::Needs source, std::string_view problem);
+  [[nodiscard]] std::map<model::Needs, std::string> announcements() const;
 
   void set_metadata(const std::string& key, const std::string& value);
   [[nodiscard]] model::Metadata metadata() const;
@@ -45,7 +60,8 @@ class Process {
 
  private:
   Process();
-  void harvest(bool is_last);
+  Ticks harvest(bool is_last);
+  void publish_needs();
   static void release_lane(void* lane);
 
   mutable std::mutex mutex_;
@@ -58,9 +74,9 @@ class Process {
   Mismatches mismatches_;
   bool warned_of_mismatch_ = false;
   model::Metadata metadata_;
+  model::Peaks peaks_{};  ///< since the last harvest
+  std::map<model::Needs, std::string> announcements_;
+  GpuTracks gpu_tracks_;
 };
-
-/// What sources call.
-const SourceHost& source_host();
 
 }  // namespace sonde::core

@@ -8,9 +8,9 @@ namespace {
 using model::Row;
 
 void attach(const GpuFindings& gpu, std::vector<Row>& rows, model::Profile& profile) {
-  profile.gpu_problem = gpu.problem;
-  profile.gpu_losses = gpu.losses;
-  profile.gpu_state =
+  profile.caveats.gpu_problem = gpu.problem;
+  profile.caveats.gpu_losses = gpu.losses;
+  profile.caveats.gpu_state =
       gpu.problem.empty() ? model::GpuState::measured : model::GpuState::unavailable;
   for (const auto& [path, work] : gpu.work) rows[path].gpu = work;
   for (const auto& [path, busy_ns] : gpu.busy_ns) rows[path].gpu_busy_ns = busy_ns;
@@ -20,7 +20,8 @@ void attach(const GpuFindings& gpu, std::vector<Row>& rows, model::Profile& prof
 void keep_used(std::vector<Row>& by_path, const PathTable& paths, model::Profile& profile) {
   std::vector<bool> is_used(by_path.size());
   for (auto path = static_cast<PathId>(by_path.size() - 1); path != root_path; --path) {
-    if (!by_path[path].ns_by_thread.empty() || !by_path[path].gpu.empty()) is_used[path] = true;
+    const Row& row = by_path[path];
+    if (!row.ns_by_thread.empty() || !row.gpu.empty() || !row.samples.empty()) is_used[path] = true;
     if (is_used[path]) is_used[paths.step(path).parent] = true;
   }
   std::vector<std::size_t> row_of(by_path.size(), 0);
@@ -36,53 +37,79 @@ void keep_used(std::vector<Row>& by_path, const PathTable& paths, model::Profile
   }
 }
 
+void accumulate(Usage& total, const Usage& fresh) {
+  total.path = fresh.path;
+  total.ticks += fresh.ticks;
+  total.visits += fresh.visits;
+  total.iterations += fresh.iterations;
+  total.visit_ticks.merge(fresh.visit_ticks);
+  total.left_open = total.left_open || fresh.left_open;
+  model::raise_to(total.peaks, fresh.peaks);
+  model::add_to(total.uses, fresh.uses);
+  for (const model::Block& block : fresh.blocks) append_block(total.blocks, block);
+}
+
+void add_lane(const Usage& usage, std::uint32_t lane, const auto& ns, Row& row) {
+  const std::uint64_t spent = row.ns_by_thread[lane] = ns(usage.ticks);
+  row.visits += usage.visits;
+  row.iterations += usage.iterations;
+  row.left_open = row.left_open || usage.left_open;
+  model::raise_to(row.peaks, usage.peaks);
+  model::add_to(row.uses, usage.uses);
+  if (row.blocks.empty()) {
+    for (const model::Block& block : usage.blocks)
+      row.blocks.push_back({block.iterations, ns(block.ns)});
+  }
+  if (usage.visits == 0 || usage.visit_ticks.empty()) return;
+  // A visit that spans a stop was longer than what was measured of it.
+  row.visit_ns.merge(
+      {std::min(ns(usage.visit_ticks.least), spent), std::min(ns(usage.visit_ticks.most), spent)});
+}
+
 }  // namespace
 
 void Recording::add(const Harvest& harvest) {
   total_.elapsed += harvest.elapsed;
   if (total_.mismatches.count == 0) total_.mismatches.first = harvest.mismatches.first;
   total_.mismatches.count += harvest.mismatches.count;
+  model::raise_to(total_.peaks, harvest.peaks);
   total_.lanes.resize(harvest.lanes.size());
   for (std::size_t lane = 0; lane < harvest.lanes.size(); ++lane) {
-    total_.lanes[lane].resize(harvest.lanes[lane].size());
-    for (std::size_t node = 0; node < harvest.lanes[lane].size(); ++node) {
-      const Usage& fresh = harvest.lanes[lane][node];
-      Usage& total = total_.lanes[lane][node];
-      total.path = fresh.path;
-      total.ticks += fresh.ticks;
-      total.visits += fresh.visits;
-      total.iterations += fresh.iterations;
-      total.visit_ticks.merge(fresh.visit_ticks);
-      total.left_open = total.left_open || fresh.left_open;
+    const LaneHarvest& fresh = harvest.lanes[lane];
+    LaneHarvest& total = total_.lanes[lane];
+    total.nodes.resize(fresh.nodes.size());
+    for (std::size_t node = 0; node < fresh.nodes.size(); ++node) {
+      accumulate(total.nodes[node], fresh.nodes[node]);
     }
+    model::add_to(total.traffic, fresh.traffic);
   }
 }
 
-model::Profile Recording::profile(const PathTable& paths, double ns_per_tick,
-                                  const std::optional<GpuFindings>& gpu) const {
+model::Profile Recording::profile(const PathTable& paths, double ns_per_tick, Findings found,
+                                  int rank) const {
   const auto ns = [&](auto ticks) {
     return static_cast<std::uint64_t>(std::llround(static_cast<double>(ticks) * ns_per_tick));
   };
+  model::Profile profile;
+  profile.rank = rank;
   std::vector<Row> by_path(paths.size());
   by_path[root_path].ns_by_thread[0] = ns(total_.elapsed);
+  by_path[root_path].peaks = total_.peaks;
   for (std::uint32_t lane = 0; lane < total_.lanes.size(); ++lane) {
-    for (const Usage& usage : total_.lanes[lane]) {
-      if (usage.ticks == 0 && usage.visits == 0) continue;
-      Row& row = by_path[usage.path];
-      const std::uint64_t spent = row.ns_by_thread[lane] = ns(usage.ticks);
-      row.visits += usage.visits;
-      row.iterations += usage.iterations;
-      row.left_open = row.left_open || usage.left_open;
-      if (usage.visits == 0 || usage.visit_ticks.empty()) continue;
-      // A visit that spans a stop was longer than what was measured of it.
-      row.visit_ns.merge({std::min(ns(usage.visit_ticks.shortest), spent),
-                          std::min(ns(usage.visit_ticks.longest), spent)});
+    for (const Usage& usage : total_.lanes[lane].nodes) {
+      if (usage.ticks > 0 || usage.visits > 0) add_lane(usage, lane, ns, by_path[usage.path]);
+    }
+    for (const auto& [peer, amounts] : total_.lanes[lane].traffic) {
+      const auto [other, is_incoming] = peer;
+      profile.traffic[is_incoming ? std::pair(other, rank) : std::pair(rank, other)] += amounts;
     }
   }
-  model::Profile profile;
-  profile.mismatched_ends = total_.mismatches.count;
-  profile.first_mismatch = total_.mismatches.first;
-  if (gpu) attach(*gpu, by_path, profile);
+  profile.caveats.mismatched_ends = total_.mismatches.count;
+  profile.caveats.first_mismatch = total_.mismatches.first;
+  if (found.gpu) attach(*found.gpu, by_path, profile);
+  for (auto& [path, samples] : found.samples.samples) by_path[path].samples = std::move(samples);
+  profile.frames = std::move(found.samples.frames);
+  profile.caveats.dropped_samples = found.samples.dropped;
   keep_used(by_path, paths, profile);
   return profile;
 }

@@ -1,8 +1,9 @@
 // What one manager has measured, over all the spans between its starts and stops.
 #pragma once
 
-#include "core/gpu_source.hpp"
 #include "core/lane.hpp"
+#include "core/listeners.hpp"
+#include "core/trace.hpp"
 
 namespace sonde::core {
 
@@ -14,17 +15,26 @@ struct Mismatches {
 /// Everything that happened in the process between two harvests.
 struct Harvest {
   Ticks elapsed = 0;
-  std::vector<std::vector<Usage>> lanes;
+  std::vector<LaneHarvest> lanes;
   Mismatches mismatches;
+  model::Peaks peaks{};
+};
+
+struct Findings {
+  std::optional<GpuFindings> gpu;
+  SampleFindings samples;
 };
 
 class Recording {
  public:
   void add(const Harvest& harvest);
 
-  /// Merges the lanes, and the GPU's findings if there are any, into one tree.
-  [[nodiscard]] model::Profile profile(const PathTable& paths, double ns_per_tick,
-                                       const std::optional<GpuFindings>& gpu) const;
+  /// Merges the lanes and the findings into one tree.
+  [[nodiscard]] model::Profile profile(const PathTable& paths, double ns_per_tick, Findings found,
+                                       int rank) const;
+
+  model::Needs needs = 0;
+  std::vector<Span> spans;  ///< kept if it needs events
 
  private:
   Harvest total_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <compare>
 #include <cstdint>
 #include <limits>
@@ -10,21 +11,106 @@
 #include <string>
 #include <vector>
 
+#include "model/needs.hpp"
+
 namespace sonde::model {
 
-enum class RowKind : std::uint8_t { region, loop, cuda_api };
+enum class RowKind : std::uint8_t {
+  region,
+  loop,
+  cuda_api,
+  mpi,
+  openmp,  ///< a parallel region
+  openmp_task,
+  openmp_wait,
+  kokkos,
+};
 
-/// The shortest and longest visit; empty until one visit has ended.
-struct VisitRange {
-  std::uint64_t shortest = std::numeric_limits<std::uint64_t>::max();
-  std::uint64_t longest = 0;
+/// The source that makes rows of this kind; none for the program's own regions.
+constexpr Needs source_of(RowKind kind) {
+  constexpr std::array<Needs, 8> sources{
+      0, 0, need::cuda, need::mpi, need::openmp, need::openmp, need::openmp, need::kokkos};
+  return sources[static_cast<std::size_t>(kind)];
+}
 
-  [[nodiscard]] bool empty() const { return shortest > longest; }
-  void merge(const VisitRange& other) {
-    shortest = std::min(shortest, other.shortest);
-    longest = std::max(longest, other.longest);
+/// The least and the most of some values; empty until there is one.
+struct Range {
+  std::uint64_t least = std::numeric_limits<std::uint64_t>::max();
+  std::uint64_t most = 0;
+
+  [[nodiscard]] bool empty() const { return least > most; }
+  void merge(const Range& other) {
+    least = std::min(least, other.least);
+    most = std::max(most, other.most);
   }
-  bool operator==(const VisitRange&) const = default;
+  bool operator==(const Range&) const = default;
+};
+
+/// What a row can do with bytes. The last three are Kokkos's.
+enum class Use : std::uint8_t { sent, received, collective, copied, allocated, freed };
+constexpr std::size_t use_count = 6;
+
+struct Amounts {
+  std::uint64_t count = 0;
+  std::uint64_t bytes = 0;
+  Range sizes;
+
+  Amounts& operator+=(const Amounts& other) {
+    count += other.count;
+    bytes += other.bytes;
+    sizes.merge(other.sizes);
+    return *this;
+  }
+  bool operator==(const Amounts&) const = default;
+};
+
+/// Messages from one world rank to another.
+using Traffic = std::map<std::pair<int, int>, Amounts>;
+
+/// The most bytes in use, indexed by `host_memory` and `gpu_memory`; 0 if none were seen.
+using Peaks = std::array<std::uint64_t, 2>;
+constexpr std::size_t host_memory = 0;
+constexpr std::size_t gpu_memory = 1;
+
+inline void raise_to(Peaks& peaks, const Peaks& other) {
+  for (const std::size_t memory : {host_memory, gpu_memory}) {
+    peaks[memory] = std::max(peaks[memory], other[memory]);
+  }
+}
+
+/// Iterations of a loop that followed one another.
+struct Block {
+  std::uint64_t iterations = 0;
+  std::uint64_t ns = 0;
+
+  bool operator==(const Block&) const = default;
+};
+
+struct Frame {
+  std::string function;  ///< empty if the module has no symbol for it
+  std::string module;
+
+  auto operator<=>(const Frame&) const = default;
+};
+
+/// Where a thread was found by the sampler.
+struct Stack {
+  std::uint32_t thread = 0;           ///< in the order of their ids; the main thread is 0
+  std::vector<std::uint32_t> frames;  ///< indices of Profile::frames, the innermost first
+
+  auto operator<=>(const Stack&) const = default;
+};
+
+struct Samples {
+  std::uint64_t count = 0;
+  std::uint64_t ns = 0;  ///< the CPU time that they stand for
+
+  Samples& operator+=(const Samples& other) {
+    count += other.count;
+    ns += other.ns;
+    return *this;
+  }
+  bool operator==(const Samples&) const = default;
 };
 
 enum class GpuKind : std::uint8_t { kernel, memcpy, memset };
@@ -58,8 +144,9 @@ struct GpuTotals {
 
 using GpuWork = std::map<GpuActivity, GpuTotals>;
 
-inline void add_to(GpuWork& sum, const GpuWork& work) {
-  for (const auto& [activity, totals] : work) sum[activity] += totals;
+template <class Key, class Value>
+void add_to(std::map<Key, Value>& sum, const std::map<Key, Value>& more) {
+  for (const auto& [key, value] : more) sum[key] += value;
 }
 
 /// One path of nested regions, over all threads. Host times include the rows below.
@@ -70,10 +157,14 @@ struct Row {
   std::map<std::uint32_t, std::uint64_t> ns_by_thread;  ///< the main thread is 0
   std::uint64_t visits = 0;
   std::uint64_t iterations = 0;
-  VisitRange visit_ns;
+  Range visit_ns;
   bool left_open = false;                    ///< closed by the end of its thread or of the process
   GpuWork gpu;                               ///< launched by this row itself
   std::optional<std::uint64_t> gpu_busy_ns;  ///< union of the GPU work at or below; if known
+  std::map<Use, Amounts> uses;               ///< by this row itself, as are the next two
+  std::map<Stack, Samples> samples;
+  Peaks peaks{};
+  std::vector<Block> blocks;  ///< of a loop, on the first thread that ran it
 
   /// The longest that one thread spent here.
   [[nodiscard]] std::uint64_t wall_ns() const {
@@ -104,16 +195,30 @@ struct GpuLosses {
 
 using Metadata = std::map<std::string, std::string>;
 
-struct Profile {
-  /// Row 0 is the nameless root, whose wall time is that of the whole measurement. Every other row
-  /// comes after its parent, and siblings are in the order first visited.
-  std::vector<Row> rows{1};
-  Metadata metadata;
+/// What a reader must know before trusting the figures.
+struct Caveats {
   GpuState gpu_state = GpuState::not_requested;
   std::string gpu_problem;  ///< why the GPU figures are unavailable
   GpuLosses gpu_losses;
   std::uint64_t mismatched_ends = 0;
   std::string first_mismatch;
+  std::map<Needs, std::string> unmeasured;  ///< other sources that were needed, and why not
+  std::uint64_t dropped_samples = 0;
+
+  bool operator==(const Caveats&) const = default;
+};
+
+/// One process.
+struct Profile {
+  /// Row 0 is the nameless root, whose wall time is that of the whole measurement. Every other row
+  /// comes after its parent, and siblings are in the order first visited.
+  std::vector<Row> rows{1};
+  int rank = 0;
+  int job_size = 1;
+  Metadata metadata;
+  Caveats caveats;
+  Traffic traffic;  ///< what this rank sent, and what it fetched with one-sided calls
+  std::vector<Frame> frames;
 
   bool operator==(const Profile&) const = default;
 };

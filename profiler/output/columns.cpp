@@ -3,147 +3,184 @@
 namespace sonde::output {
 namespace {
 
-using model::Direction;
-using model::Row;
+using model::Spread;
 
-constexpr Cell unavailable{std::nullopt, true};
+struct Unit {
+  double size;
+  int decimals;
+};
 
-model::GpuTotals copies(const model::GpuWork& work, Direction direction) {
-  return analysis::total(
-      work, [&](const model::GpuActivity& activity) { return activity.direction == direction; });
+Unit unit_of(Figure figure) {
+  using enum Figure;
+  const auto is_among = [&](std::initializer_list<Figure> figures) {
+    return std::ranges::count(figures, figure) > 0;
+  };
+  if (is_among({time, own_time, thread_time, gpu_time, own_gpu_time, gpu_copy_time,
+                own_gpu_copy_time, gpu_busy, work, wait, least_work, most_work})) {
+    return {1e9, 6};
+  }
+  if (is_among({to_device, to_host, on_device, copied, allocated, freed})) return {1e6, 6};
+  if (is_among({host_peak, gpu_peak})) return {1e6, 3};
+  return {1, is_among({slowest_rate, fastest_rate}) ? 2 : 0};
 }
 
-Cell percent(std::uint64_t part, std::uint64_t whole) {
-  if (whole == 0) return {};
-  return {100 * static_cast<double>(part) / static_cast<double>(whole)};
+double mean(const Spread& spread) { return spread.sum / spread.ranks; }
+
+double value_of(const Spread& spread, Over over) {
+  const std::array<double, 6> values{spread.min, mean(spread),          spread.max,
+                                     spread.sum, 1.0 * spread.max_rank, 1.0 * spread.ranks};
+  return values.at(static_cast<std::size_t>(over));
+}
+
+/// A cell that `compute` fills if the entry has the figure.
+template <class Compute>
+Cell cell_of(const Entry& entry, Figure figure, Compute compute) {
+  const Spread* spread = entry.find(figure);
+  if (spread == nullptr) return {};
+  return spread->ranks == 0 ? Cell{std::nullopt, true} : compute(*spread);
+}
+
+/// Caliper's ways to title a figure over several ranks.
+class Appender {
+ public:
+  Appender(bool across_ranks, Columns& columns) : across_ranks_(across_ranks), columns_(columns) {}
+
+  void plain(const std::string& title, Figure figure, Over over) const {
+    columns_.push_back(column(title, figure, over));
+  }
+
+  void prefixed(const std::string& title, Figure figure) const {
+    if (!across_ranks_) return plain(title, figure, Over::total);
+    plain("Min " + title, figure, Over::min);
+    plain("Avg " + title, figure, Over::avg);
+    plain("Max " + title, figure, Over::max);
+    plain("Total " + title, figure, Over::total);
+  }
+
+  void suffixed(const std::string& title, Figure figure) const {
+    if (!across_ranks_) return plain(title, figure, Over::total);
+    plain(title + " (avg)", figure, Over::avg);
+    plain(title + " (max)", figure, Over::max);
+  }
+
+  void calls() const {
+    if (!across_ranks_) return plain("Calls", Figure::visits, Over::total);
+    plain("Calls/rank (min)", Figure::visits, Over::min);
+    suffixed("Calls/rank", Figure::visits);
+    plain("Calls (total)", Figure::visits, Over::total);
+  }
+
+  void range(const std::string& title, Figure least, Figure sum, Figure count, Figure most) const {
+    plain(title + " (min)", least, Over::min);
+    columns_.push_back(ratio(title + " (avg)", sum, count));
+    plain(title + " (max)", most, Over::max);
+  }
+
+ private:
+  bool across_ranks_;
+  Columns& columns_;
+};
+
+void append_gpu(const Sheet& sheet, const Layout& layout, const Appender& add) {
+  if (layout.gpu_time) {
+    add.prefixed("GPU time (E)", Figure::own_gpu_time);
+    add.prefixed("GPU time (I)", Figure::gpu_time);
+  }
+  if (layout.gpu_busy) add.suffixed("GPU Busy", Figure::gpu_busy);
+  if (layout.copies) {
+    add.suffixed("Copy CPU->GPU", Figure::to_device);
+    add.suffixed("Copy GPU->CPU", Figure::to_host);
+    if (any_has(sheet, Figure::on_device)) add.suffixed("Copy GPU->GPU", Figure::on_device);
+  }
 }
 
 }  // namespace
 
-Cell gpu_seconds(const model::GpuTotals& totals) {
-  if (totals.count == 0) return {};
-  return totals.untimed == totals.count ? unavailable : Cell{seconds(totals.ns)};
-}
-
-Cell gpu_percent(const model::GpuTotals& totals, std::uint64_t host_ns) {
-  const Cell time = gpu_seconds(totals);
-  return time.value ? percent(totals.ns, host_ns) : time;
-}
-
-Columns::Columns(const model::Profile& profile)
-    : profile_(profile),
-      rows_(profile.rows),
-      exclusive_ns_(analysis::exclusive_ns(profile)),
-      gpu_below_(analysis::inclusive_gpu(profile)) {}
-
-Column Columns::exclusive_time(std::string title) const {
-  return {std::move(title), 6, [this](auto row) { return Cell{seconds(exclusive_ns_[row])}; }};
-}
-
-Column Columns::inclusive_time(std::string title) const {
-  return {std::move(title), 6, [this](auto row) { return Cell{seconds(rows_[row].wall_ns())}; }};
-}
-
-Column Columns::exclusive_share(std::string title) const {
-  return {std::move(title), 2,
-          [this](auto row) { return percent(exclusive_ns_[row], rows_[0].wall_ns()); }};
-}
-
-Column Columns::inclusive_share(std::string title) const {
-  return {std::move(title), 2,
-          [this](auto row) { return percent(rows_[row].wall_ns(), rows_[0].wall_ns()); }};
-}
-
-Column Columns::exclusive_gpu_time(std::string title) const {
-  return gpu_column(std::move(title), 6,
-                    [this](auto row) { return gpu_seconds(analysis::total(rows_[row].gpu)); });
-}
-
-Column Columns::inclusive_gpu_time(std::string title) const {
-  return gpu_column(std::move(title), 6,
-                    [this](auto row) { return gpu_seconds(analysis::total(gpu_below_[row])); });
-}
-
-Column Columns::gpu_over_host(std::string title) const {
-  return gpu_column(std::move(title), 2, [this](auto row) {
-    return gpu_percent(analysis::total(gpu_below_[row]), rows_[row].wall_ns());
-  });
-}
-
-Column Columns::gpu_column(std::string title, int decimals,
-                           std::function<Cell(std::size_t)> cell) const {
-  if (profile_.gpu_state != model::GpuState::measured) cell = [](auto) { return unavailable; };
-  return {std::move(title), decimals, std::move(cell)};
-}
-
-Column Columns::count(std::string title, std::uint64_t Row::*field) const {
-  return {std::move(title), 0, [this, field](auto row) {
-            const std::uint64_t number = rows_[row].*field;
-            return number == 0 ? Cell{} : Cell{static_cast<double>(number)};
+Column column(std::string title, Figure figure, Over over) {
+  const Unit unit = over == Over::max_rank || over == Over::ranks ? Unit{1, 0} : unit_of(figure);
+  const int decimals = over == Over::avg ? std::max(unit.decimals, 1) : unit.decimals;
+  return {std::move(title), decimals, [=](const Entry& entry) {
+            return cell_of(entry, figure, [&](const Spread& spread) {
+              return Cell{value_of(spread, over) / unit.size};
+            });
           }};
 }
 
-Column Columns::copied(std::string title, Direction direction) const {
-  return gpu_column(std::move(title), 6, [this, direction](auto row) {
-    const model::GpuTotals totals = copies(rows_[row].gpu, direction);
-    return totals.count == 0 ? Cell{} : Cell{static_cast<double>(totals.bytes) / 1e6};
+Column percent(std::string title, Figure part, Figure whole, const Entry* whole_of) {
+  return {std::move(title), 2, [=](const Entry& entry) {
+            return cell_of(entry, part, [&](const Spread& spread) {
+              const Spread* all = (whole_of != nullptr ? *whole_of : entry).find(whole);
+              return all == nullptr || all->sum == 0 ? Cell{}
+                                                     : Cell{100 * mean(spread) / mean(*all)};
+            });
+          }};
+}
+
+Column share(std::string title, Figure part, const Entry& whole_of, Figure whole) {
+  return {std::move(title), 2, [part, all = whole_of.sum(whole)](const Entry& entry) {
+            return cell_of(entry, part, [&](const Spread& spread) {
+              return all == 0 ? Cell{} : Cell{100 * spread.sum / all};
+            });
+          }};
+}
+
+Column ratio(std::string title, Figure above, Figure below, double scale) {
+  return {std::move(title), scale == 1 ? 0 : 2, [=](const Entry& entry) {
+            return cell_of(entry, above, [&](const Spread& spread) {
+              return entry.sum(below) == 0 ? Cell{} : Cell{scale * spread.sum / entry.sum(below)};
+            });
+          }};
+}
+
+bool any_has(const Sheet& sheet, Figure figure, double above) {
+  return std::any_of(sheet.entries.begin() + 1, sheet.entries.end(), [&](const Entry& entry) {
+    const Spread* spread = entry.find(figure);
+    return spread != nullptr && spread->max > above;
   });
 }
 
-void Columns::append_visit_stats(std::vector<Column>& columns) const {
-  const auto bound = [this](std::uint64_t model::VisitRange::*end) {
-    return [this, end](std::size_t row) {
-      const model::VisitRange& range = rows_[row].visit_ns;
-      return range.empty() ? Cell{} : Cell{static_cast<double>(range.*end)};
-    };
+void append_ranks(const Sheet& sheet, Figure figure, Columns& columns) {
+  if (sheet.ranks == 1) return;
+  columns.push_back(column("Slowest rank", figure, Over::max_rank));
+  const auto lacks_ranks = [&](const Entry& entry) {
+    const Spread* spread = entry.find(figure);
+    return spread != nullptr && spread->ranks < sheet.ranks;
   };
-  columns.push_back(count("Visits", &Row::visits));
-  columns.push_back({"Nsec/visit (min)", 0, bound(&model::VisitRange::shortest)});
-  columns.push_back({"Nsec/visit (avg)", 0, [this](std::size_t index) {
-                       const Row& row = rows_[index];
-                       if (row.visits == 0) return Cell{};
-                       return Cell{static_cast<double>(row.thread_ns()) /
-                                   static_cast<double>(row.visits)};
-                     }});
-  columns.push_back({"Nsec/visit (max)", 0, bound(&model::VisitRange::longest)});
-}
-
-void Columns::append_gpu(const Layout& layout, std::vector<Column>& columns) const {
-  if (layout.gpu_time) {
-    columns.push_back(exclusive_gpu_time("GPU time (E)"));
-    columns.push_back(inclusive_gpu_time("GPU time (I)"));
-  }
-  if (layout.gpu_busy) {
-    columns.push_back(gpu_column("GPU Busy", 6, [this](auto row) {
-      if (gpu_below_[row].empty()) return Cell{};
-      return rows_[row].gpu_busy_ns ? Cell{seconds(*rows_[row].gpu_busy_ns)} : unavailable;
-    }));
-  }
-  if (layout.copies) {
-    columns.push_back(copied("Copy CPU->GPU", Direction::to_device));
-    columns.push_back(copied("Copy GPU->CPU", Direction::to_host));
-    if (copies(gpu_below_[0], Direction::on_device).count > 0) {
-      columns.push_back(copied("Copy GPU->GPU", Direction::on_device));
-    }
+  if (std::ranges::any_of(sheet.entries, lacks_ranks)) {
+    columns.push_back(column("Ranks", figure, Over::ranks));
   }
 }
 
-void Columns::append_optional(const Layout& layout, std::vector<Column>& columns) const {
-  append_gpu(layout, columns);
-  if (std::ranges::any_of(rows_, [](const Row& row) { return row.ns_by_thread.size() > 1; })) {
-    columns.push_back({"Threads", 0, [this](auto row) {
-                         return Cell{static_cast<double>(rows_[row].ns_by_thread.size())};
-                       }});
-    columns.push_back(
-        {"Thread Time", 6, [this](auto row) { return Cell{seconds(rows_[row].thread_ns())}; }});
+void append_optional(const Sheet& sheet, const Layout& layout, bool across_ranks,
+                     Columns& columns) {
+  using enum Figure;
+  const Appender add(across_ranks, columns);
+  append_gpu(sheet, layout, add);
+  if (any_has(sheet, threads, 1)) {
+    add.plain("Threads", threads, Over::max);
+    add.plain(across_ranks ? "Thread Time (avg)" : "Thread Time", thread_time, Over::avg);
   }
   if (layout.calls) {
-    columns.push_back(count("Calls", &Row::visits));
-    if (std::ranges::any_of(rows_, [](const Row& row) { return row.iterations > 0; })) {
-      columns.push_back(count("Iterations", &Row::iterations));
-    }
+    add.calls();
+    if (any_has(sheet, iterations)) add.suffixed("Iterations", iterations);
   }
-  if (layout.visit_stats) append_visit_stats(columns);
+  if (layout.visit_stats) {
+    add.plain("Visits", visits, Over::total);
+    add.range("Nsec/visit", shortest_visit, thread_time, visits, longest_visit);
+  }
+  if (layout.message_sizes) {
+    add.range("Msg size", smallest_message, message_bytes, messages, largest_message);
+  }
+  if (layout.message_counts) {
+    add.suffixed("Msgs sent", sent);
+    add.suffixed("Msgs recvd", received);
+    add.plain(across_ranks ? "Collectives (max)" : "Collectives", collectives, Over::max);
+  }
+  if (any_has(sheet, copied)) add.plain("Deep copy MB", copied, Over::avg);
+  if (any_has(sheet, allocated)) add.plain("Allocated MB", allocated, Over::avg);
+  if (any_has(sheet, freed)) add.plain("Freed MB", freed, Over::avg);
+  if (layout.host_peak) add.plain("Mem HWM MB", host_peak, Over::max);
+  if (layout.gpu_peak) add.plain("GPU Mem HWM MB", gpu_peak, Over::max);
 }
 
 }  // namespace sonde::output

@@ -1,16 +1,16 @@
-// The figures that reports can show, defined once for text and for JSON.
+// The columns that reports can show, defined once for text and for files.
 #pragma once
 
-#include <functional>
 #include <optional>
-#include <string>
 #include <vector>
 
-#include "analysis/tree.hpp"
-#include "model/profile.hpp"
 #include "output/writers.hpp"
 
 namespace sonde::output {
+
+using model::Entry;
+using model::Figure;
+using model::Sheet;
 
 /// A number, or nothing because nothing happened, or nothing because it could not be measured.
 struct Cell {
@@ -21,44 +21,35 @@ struct Cell {
 struct Column {
   std::string title;
   int decimals = 6;
-  std::function<Cell(std::size_t row)> cell;
+  std::function<Cell(const Entry&)> cell;
 };
 
-inline double seconds(std::uint64_t ns) { return static_cast<double>(ns) / 1e9; }
+using Columns = std::vector<Column>;
 
-Cell gpu_seconds(const model::GpuTotals& totals);
-Cell gpu_percent(const model::GpuTotals& totals, std::uint64_t host_ns);
+/// Over the ranks that have the figure. For one rank the first four are the same.
+enum class Over { min, avg, max, total, max_rank, ranks };
 
-/// The columns of one profile. They refer to this object and to the profile.
-class Columns {
- public:
-  explicit Columns(const model::Profile& profile);
+/// A figure in the unit that reports use for it: seconds, MB, or as it is.
+Column column(std::string title, Figure figure, Over over = Over::total);
 
-  [[nodiscard]] Column exclusive_time(std::string title) const;
-  [[nodiscard]] Column inclusive_time(std::string title) const;
-  [[nodiscard]] Column exclusive_share(std::string title) const;
-  [[nodiscard]] Column inclusive_share(std::string title) const;
-  [[nodiscard]] Column exclusive_gpu_time(std::string title) const;
-  [[nodiscard]] Column inclusive_gpu_time(std::string title) const;
-  [[nodiscard]] Column gpu_over_host(std::string title) const;
+/// The mean of `part` in percent of the mean of `whole`, which is the entry's own unless given.
+Column percent(std::string title, Figure part, Figure whole, const Entry* whole_of = nullptr);
 
-  /// Appends what the layout's options ask for, and thread columns if any row has several threads.
-  void append_optional(const Layout& layout, std::vector<Column>& columns) const;
+/// The total of `part` in percent of the total of `whole` in another entry: shares that add up.
+Column share(std::string title, Figure part, const Entry& whole_of, Figure whole);
 
-  [[nodiscard]] const model::GpuWork& gpu_below(std::size_t row) const { return gpu_below_[row]; }
+/// The total of one figure over that of another, times `scale`.
+Column ratio(std::string title, Figure above, Figure below, double scale = 1);
 
- private:
-  [[nodiscard]] Column gpu_column(std::string title, int decimals,
-                                  std::function<Cell(std::size_t)> cell) const;
-  [[nodiscard]] Column count(std::string title, std::uint64_t model::Row::*field) const;
-  [[nodiscard]] Column copied(std::string title, model::Direction direction) const;
-  void append_visit_stats(std::vector<Column>& columns) const;
-  void append_gpu(const Layout& layout, std::vector<Column>& columns) const;
+/// Whether any entry but the root has the figure, with a maximum above `above`.
+bool any_has(const Sheet& sheet, Figure figure, double above = -1);
 
-  const model::Profile& profile_;
-  const std::vector<model::Row>& rows_;
-  std::vector<std::uint64_t> exclusive_ns_;
-  std::vector<model::GpuWork> gpu_below_;
-};
+/// For a sheet of several ranks: which has the most of `figure`, and how many have it at all, if
+/// anywhere some do not.
+void append_ranks(const Sheet& sheet, Figure figure, Columns& columns);
+
+/// Appends what the layout asks for, and the columns of threads and of Kokkos if they have figures.
+/// With `across_ranks` they give spreads, and otherwise single values.
+void append_optional(const Sheet& sheet, const Layout& layout, bool across_ranks, Columns& columns);
 
 }  // namespace sonde::output

@@ -3,23 +3,48 @@
 #include <fmt/core.h>
 
 namespace sonde::output {
+namespace {
 
-std::vector<std::string> notes(const model::Profile& profile) {
+const char* subject_of(model::Needs source) {
+  namespace need = model::need;
+  if (source == need::mpi) return "MPI was not measured";
+  if (source == need::openmp) return "OpenMP was not measured";
+  if (source == need::kokkos) return "Kokkos was not measured";
+  return source == need::samples ? "No samples were taken" : "Host memory was not measured";
+}
+
+}  // namespace
+
+std::vector<std::string> notes(const model::Sheet& sheet) {
+  const model::Caveats& caveats = sheet.caveats;
   std::vector<std::string> found;
-  if (profile.gpu_state == model::GpuState::unavailable) {
-    found.push_back(fmt::format("CUDA was not measured: {}.", profile.gpu_problem));
+  if (sheet.ranks < sheet.job_size) {
+    found.push_back(sheet.ranks == 1
+                        ? fmt::format("This is rank {} alone, of {}.", sheet.rank, sheet.job_size)
+                        : fmt::format("This covers {} of {} ranks.", sheet.ranks, sheet.job_size));
   }
-  if (const model::GpuLosses& lost = profile.gpu_losses; lost != model::GpuLosses{}) {
+  if (!caveats.gpu_problem.empty()) {
+    const bool is_partly = caveats.gpu_state == model::GpuState::measured;
+    found.push_back(fmt::format("CUDA was not measured{}: {}.", is_partly ? " on every rank" : "",
+                                caveats.gpu_problem));
+  }
+  if (const model::GpuLosses& lost = caveats.gpu_losses; lost != model::GpuLosses{}) {
     found.push_back(
         fmt::format("GPU time is incomplete. Records dropped: {}; with invalid times: {}; "
                     "not matched to a launch: {}.",
                     lost.dropped, lost.invalid, lost.unmatched));
   }
-  if (profile.mismatched_ends > 0) {
-    found.push_back(fmt::format("Mismatched region ends: {}. The first: {}.",
-                                profile.mismatched_ends, profile.first_mismatch));
+  for (const auto& [source, why] : caveats.unmeasured) {
+    found.push_back(fmt::format("{}: {}.", subject_of(source), why));
   }
-  const auto open = std::ranges::count(profile.rows, true, &model::Row::left_open);
+  if (caveats.dropped_samples > 0) {
+    found.push_back(fmt::format("Samples dropped: {}.", caveats.dropped_samples));
+  }
+  if (caveats.mismatched_ends > 0) {
+    found.push_back(fmt::format("Mismatched region ends: {}. The first: {}.",
+                                caveats.mismatched_ends, caveats.first_mismatch));
+  }
+  const auto open = std::ranges::count(sheet.entries, true, &model::Entry::left_open);
   if (open > 0) {
     found.push_back(fmt::format(
         "Regions left open, and closed when their thread or the process ended: {}.", open));

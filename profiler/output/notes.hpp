@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "model/profile.hpp"
+#include "model/sheet.hpp"
 
 namespace sonde::output {
 
 /// One sentence for each thing that a reader must know before trusting the figures.
-std::vector<std::string> notes(const model::Profile& profile);
+std::vector<std::string> notes(const model::Sheet& sheet);
 
 }  // namespace sonde::output

@@ -1,11 +1,22 @@
-// The writers that recipes end in. Each is a pure function from a profile to the bytes of a report.
+// The writers that recipes end in: pure functions from profiles to the bytes of a report.
 #pragma once
 
+#include <functional>
+#include <span>
 #include <string>
 
-#include "model/profile.hpp"
+#include "model/sheet.hpp"
 
 namespace sonde::output {
+
+struct LoopLayout {
+  bool summary = true;
+  bool series = true;
+  std::uint64_t block_iterations = 0;  ///< 0 if blocks are by time
+  std::uint64_t block_ns = 500'000'000;
+  std::size_t max_blocks = 20;
+  std::function<bool(std::string_view)> targets;
+};
 
 /// What a report shows beyond its basic columns.
 struct Layout {
@@ -16,21 +27,53 @@ struct Layout {
   bool copies = false;
   bool kernels = false;
   bool inclusive_time = false;
+  bool exclusive_time = false;
+  bool host_peak = false;
+  bool gpu_peak = false;
+  bool message_sizes = false;
+  bool message_counts = false;
+  bool matrix = false;
+  bool threads = false;
+  bool ranks = false;
+  bool call_paths = false;
   bool metadata = false;
   bool order_by_time = false;
   std::size_t max_column_width = 48;
+  std::size_t max_functions = 20;
+  LoopLayout loops;
 };
 
-using Writer = std::string (*)(const model::Profile&, const Layout&);
+/// A table for people. Each rank tabulates its own profile, and the sheets are merged for printing.
+struct TextWriter {
+  model::Sheet (*tabulate)(const model::Profile&, const Layout&);
+  std::string (*print)(const model::Sheet&, const Layout&);
 
-std::string runtime_report(const model::Profile& profile, const Layout& layout);
-std::string cuda_activity_report(const model::Profile& profile, const Layout& layout);
+  std::string operator()(const model::Profile& profile, const Layout& layout) const {
+    return print(tabulate(profile, layout), layout);
+  }
+};
+
+/// A file that keeps the ranks apart. There is at least one profile.
+struct FileWriter {
+  std::string (*write)(std::span<const model::Profile>, const Layout&);
+
+  std::string operator()(const model::Profile& profile, const Layout& layout) const {
+    return write({&profile, 1}, layout);
+  }
+};
+
+extern const TextWriter runtime_report;
+extern const TextWriter cuda_activity_report;
+extern const TextWriter mpi_report;
+extern const TextWriter openmp_report;
+extern const TextWriter sample_report;
+extern const TextWriter loop_report;
 
 /// json-split, for Hatchet.
-std::string region_profile(const model::Profile& profile, const Layout& layout);
-std::string cuda_activity_profile(const model::Profile& profile, const Layout& layout);
+extern const FileWriter region_profile;
+extern const FileWriter cuda_activity_profile;
 
 /// Sonde's own lossless format, whatever the layout.
-std::string sonde_profile(const model::Profile& profile, const Layout& layout);
+extern const FileWriter sonde_profile;
 
 }  // namespace sonde::output

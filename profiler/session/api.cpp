@@ -2,45 +2,17 @@
 #include <fmt/core.h>
 
 #include <cstdlib>
-#include <list>
 
-#include "core/guest.hpp"
-#include "core/process.hpp"
-#include "session/environment.hpp"
-#include "session/manager.hpp"
-
-struct sonde_manager : sonde::session::Manager {};
+#include "session/job.hpp"
+#include "session/libraries.hpp"
+#include "session/managers.hpp"
+#include "session/run.hpp"
 
 namespace {
 
+using namespace sonde::session;
 using sonde::core::Process;
 using sonde::core::warn;
-
-struct Managers {
-  std::mutex mutex;
-  std::list<sonde_manager> alive;
-  std::atomic<bool> is_exiting = false;
-};
-
-Managers& managers() {
-  static auto* const all = new Managers;  // outlives the host's destructors
-  return *all;
-}
-
-/// Runs one call of the API: alone, not in a forked child, and without letting anything escape.
-template <class Call>
-void serialised(Call call) noexcept {
-  if (Process::is_forked_child() || sonde::core::Locking::is_under_way()) return;
-  const sonde::core::GuestScope guest;
-  const sonde::core::Locking locking;
-  try {
-    Process::get();
-    const std::scoped_lock lock(managers().mutex);
-    call();
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "sonde: internal error: %s\n", error.what());
-  }
-}
 
 template <class Call>
 void on(const sonde_manager* manager, Call call) noexcept {
@@ -49,17 +21,24 @@ void on(const sonde_manager* manager, Call call) noexcept {
 
 std::string text_of(const char* text) { return text != nullptr ? text : ""; }
 
+void set_metadata(const char* key, const auto& value) noexcept {
+  if (sonde::core::Locking::is_under_way()) return;
+  const sonde::core::Locking locking;
+  guarded([&] { Process::get().set_metadata(text_of(key), fmt::format("{}", value)); });
+}
+
 void configure_from_environment() {
   const char* variable =
       text_of(std::getenv("SONDE_CONFIG")).empty() ? "CALI_CONFIG" : "SONDE_CONFIG";
   const std::string config = text_of(std::getenv(variable));
-  if (config.empty()) return;
+  if (config.empty() || this_run().part == Part::launcher) return;
   serialised([&] {
     sonde_manager& manager = managers().alive.emplace_back();
+    if (this_run().part != Part::whole) manager.leave_checks_to_the_run();
     const sonde_status status = manager.add(config);
     if (status == SONDE_HELP) {
       std::fputs(manager.message().c_str(), stderr);
-    } else if (status != SONDE_OK) {
+    } else if (status != SONDE_OK && this_run().part <= Part::command) {
       warn(fmt::format("{}: {}{}", variable, manager.message(),
                        status == SONDE_NO_GPU ? "" : " (nothing is measured)"));
     }
@@ -68,7 +47,10 @@ void configure_from_environment() {
 }
 
 [[gnu::constructor]] void at_load() {
-  sonde::session::load_time();
+  guarded([] {
+    this_run();
+    library_path("");
+  });
   configure_from_environment();
 }
 
@@ -81,6 +63,7 @@ void configure_from_environment() {
   }
   serialised([] {
     for (sonde_manager& manager : managers().alive) manager.finish(true);
+    Job::get().abandon();
   });
 }
 
@@ -138,19 +121,18 @@ void sonde_manager_stop(sonde_manager* manager) {
 }
 
 void sonde_manager_flush(sonde_manager* manager) {
-  on(manager, [&] { manager->flush(); });
+  on(manager, [&] {
+    manager->flush();
+    Job::get().deliver_queued();
+  });
 }
 
 void sonde_set_metadata(const char* key, const char* value) {
-  serialised([&] { Process::get().set_metadata(text_of(key), text_of(value)); });
+  set_metadata(key, value != nullptr ? value : "");
 }
 
-void sonde_set_metadata_int(const char* key, int64_t value) {
-  serialised([&] { Process::get().set_metadata(text_of(key), std::to_string(value)); });
-}
+void sonde_set_metadata_int(const char* key, int64_t value) { set_metadata(key, value); }
 
-void sonde_set_metadata_double(const char* key, double value) {
-  serialised([&] { Process::get().set_metadata(text_of(key), fmt::format("{}", value)); });
-}
+void sonde_set_metadata_double(const char* key, double value) { set_metadata(key, value); }
 
 const char* sonde_version(void) { return SONDE_VERSION; }

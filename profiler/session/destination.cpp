@@ -3,17 +3,19 @@
 #include <fmt/core.h>
 
 #include <cstdio>
+#include <cstdlib>
+#include <memory>
 
+#include "config/grammar.hpp"
 #include "core/guest.hpp"
-#include "session/environment.hpp"
-#include "support/whole_file.hpp"
+#include "session/run.hpp"
 
 namespace sonde::session {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool print(std::FILE* stream, const std::string& content) {
+bool print(std::FILE* stream, std::string_view content) {
   return std::fwrite(content.data(), 1, content.size(), stream) == content.size() &&
          std::fflush(stream) == 0;
 }
@@ -31,17 +33,36 @@ std::string expand(std::string_view pattern, const model::Metadata& metadata) {
   }
 }
 
+void tell_if_renamed(const fs::path& wanted, const fs::path& used, std::string_view because) {
+  if (used == wanted) return;
+  core::warn(fmt::format("'{}' {} and is kept; this report is in '{}'", wanted.string(), because,
+                         used.string()));
+}
+
+/// An OTF2 archive is `name/`, `name.def` and the anchor `name.otf2`, which comes last.
+std::array<fs::path, 3> parts_of(const fs::path& anchor) {
+  return {fs::path(anchor).replace_extension(), fs::path(anchor).replace_extension(".def"), anchor};
+}
+
 }  // namespace
 
 Destination::Destination(const config::Report& report)
     : pattern_(report.settings.output),
-      extension_(fs::path(report.recipe->default_output).extension()),
+      extension_(report.settings.format == "otf2"
+                     ? ".otf2"
+                     : fs::path(report.recipe->default_output).extension()),
       append_(report.settings.append) {
-  if (pattern_ == "stdout" || pattern_ == "stderr") return;
-  if (fs::path(pattern_).is_relative()) directory_ = fs::current_path();
-  // The values of %keys% are not known yet: try the directory that comes before the first.
-  const std::size_t key = pattern_.find('%');
-  support::check_writable(path_of(key == pattern_.npos ? pattern_ : pattern_.substr(0, key + 1)));
+  if (pattern_.empty() || standard_stream() != nullptr) return;
+  if (report.recipe->has(config::timeline) && extension_ == ".json" && is_compressed())
+    extension_ = ".gz";
+  pattern_ = fs::path(report.settings.directory) / pattern_;
+  if (fs::path(pattern_).is_absolute()) return;
+  directory_ = this_run().directory.empty() ? fs::current_path() : this_run().directory;
+}
+
+std::FILE* Destination::standard_stream() const {
+  if (pattern_ == "stdout") return stdout;
+  return pattern_ == "stderr" ? stderr : nullptr;
 }
 
 fs::path Destination::path_of(const std::string& name) const {
@@ -51,23 +72,81 @@ fs::path Destination::path_of(const std::string& name) const {
   return path;
 }
 
+/// The values of %keys% are not known yet: this is in the directory that comes before the first.
+fs::path Destination::first_known_path() const {
+  const std::size_t key = pattern_.find('%');
+  return path_of(key == pattern_.npos ? pattern_ : pattern_.substr(0, key + 1));
+}
+
+fs::path Destination::directory() const {
+  if (pattern_.empty() || standard_stream() != nullptr || support::is_stream(first_known_path()))
+    return {};
+  return first_known_path().parent_path();
+}
+
+void Destination::check() const {
+  if (extension_ == ".otf2") {
+    if (constexpr bool has_otf2 = SONDE_WITH_OTF2; !has_otf2) {
+      throw config::ConfigError(
+          "this build of Sonde has no OTF2: install libotf2 3 and build it again");
+    }
+    if (directory().empty())
+      throw config::ConfigError("an OTF2 archive needs a path, not " + pattern_);
+  }
+  if (!pattern_.empty() && standard_stream() == nullptr)
+    support::check_writable(first_known_path());
+}
+
 void Destination::write(const std::string& content, const model::Metadata& metadata) const {
   try {
-    if (pattern_ == "stderr") {
-      print(stderr, content);
-    } else if (pattern_ == "stdout") {
-      if (!print(stdout, content)) throw std::runtime_error("cannot write to stdout");
-    } else if (const fs::path path = path_of(expand(pattern_, metadata)); append_) {
-      support::append_to_file(path, content);
-    } else if (const fs::path used = support::write_beside_newer(path, content, load_time());
-               used != path) {
-      core::warn(fmt::format("'{}' was written during this run and is kept; this report is in '{}'",
-                             path.string(), used.string()));
+    if (append_ && standard_stream() == nullptr) {
+      support::append_to_file(path_of(expand(pattern_, metadata)), content);
+    } else {
+      stream([&](const auto& write) { write(content); }, metadata);
     }
   } catch (const std::exception& error) {
     core::warn(fmt::format("{}; the report follows here instead", error.what()));
     print(stderr, content);
   }
+}
+
+void Destination::stream(const support::Producer& produce, const model::Metadata& metadata) const {
+  if (std::FILE* standard = standard_stream()) {
+    return produce([&](std::string_view piece) {
+      if (!print(standard, piece)) throw std::runtime_error("cannot write to " + pattern_);
+    });
+  }
+  const fs::path path = path_of(expand(pattern_, metadata));
+  tell_if_renamed(path, support::stream_beside_newer(path, produce, this_run().start),
+                  "was written during this run");
+}
+
+void Destination::write_archive(
+    const std::function<void(const std::string&, const std::string&)>& produce,
+    const model::Metadata& metadata) const {
+  const fs::path wanted = path_of(expand(pattern_, metadata));
+  support::check_writable(wanted);
+  std::string draft = wanted.parent_path() / ".sonde-XXXXXX";
+  if (::mkdtemp(draft.data()) == nullptr)
+    throw std::system_error(errno, std::generic_category(), draft);
+  const auto remove = [](const std::string* directory) {
+    std::error_code ignored;
+    fs::remove_all(*directory, ignored);
+  };
+  const std::unique_ptr<const std::string, decltype(remove)> guard(&draft);
+  produce(draft, "trace");
+
+  // Making the directory claims the name.
+  fs::path anchor = wanted;
+  const auto exists = [](const fs::path& part) { return fs::exists(fs::symlink_status(part)); };
+  for (int number = 1; std::ranges::any_of(parts_of(anchor), exists) ||
+                       !fs::create_directory(parts_of(anchor)[0]);) {
+    anchor = support::numbered(wanted, number++);
+  }
+  const auto made = parts_of(fs::path(draft) / "trace.otf2");
+  for (std::size_t part = 0; part < made.size(); ++part)
+    fs::rename(made[part], parts_of(anchor)[part]);
+  tell_if_renamed(wanted, anchor, "or its directory is there already");
 }
 
 }  // namespace sonde::session

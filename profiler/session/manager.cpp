@@ -1,17 +1,17 @@
 #include "session/manager.hpp"
 
-#include <fmt/core.h>
-
 #include <utility>
 
 #include "config/grammar.hpp"
 #include "core/guest.hpp"
 #include "core/process.hpp"
-#include "session/environment.hpp"
+#include "session/job.hpp"
+#include "session/run.hpp"
 
 namespace sonde::session {
 namespace {
 
+namespace need = model::need;
 using config::Report;
 using core::Process;
 
@@ -19,11 +19,32 @@ model::Profile view_for(const Report& report, const model::Profile& profile) {
   model::Profile view = analysis::filtered(profile, report.settings.filter);
   for (const auto& [key, value] : report.settings.metadata) view.metadata[key] = value;
   view.metadata["sonde.recipe"] = report.recipe->name;
-  if (!report.needs_cuda() && !report.recipe->has(config::lossless)) {
-    view.gpu_state = model::GpuState::not_requested;
-    view.gpu_losses = {};
+  if (report.recipe->has(config::lossless)) return view;
+  model::Caveats& caveats = view.caveats;
+  std::erase_if(caveats.unmeasured,
+                [&](const auto& entry) { return (entry.first & report.needs()) == 0; });
+  if ((report.needs() & need::samples) == 0) caveats.dropped_samples = 0;
+  if ((report.needs() & need::cuda) == 0) {
+    caveats.gpu_state = model::GpuState::not_requested;
+    caveats.gpu_problem.clear();
+    caveats.gpu_losses = {};
   }
   return view;
+}
+
+core::Trace trace_for(const Report& report, const core::Recording& recording,
+                      const model::Profile& profile) {
+  core::Trace trace = Process::get().trace_of(recording, (report.needs() & need::cuda) != 0);
+  trace.header.rank = profile.rank;
+  trace.header.host = run_metadata().at("hostname");
+  std::vector<bool> in_branch(trace.is_shown.size());
+  for (core::PathId path = 1; path < in_branch.size(); ++path) {
+    const core::Step step = Process::get().paths().step(path);
+    bool is_in_branch = in_branch[step.parent];
+    trace.is_shown[path] = report.settings.filter.keeps(step.kind, step.name, is_in_branch);
+    in_branch[path] = is_in_branch;
+  }
+  return trace;
 }
 
 }  // namespace
@@ -40,7 +61,10 @@ sonde_status Manager::add(std::string_view text) {
     if (config::Configuration::asks_for_help(text)) return answer(SONDE_HELP, config::help_text());
     extended.add(text);
     while (destinations.size() < extended.reports().size()) {
-      destinations.emplace_back(extended.reports()[destinations.size()]);
+      const Report& report = extended.reports()[destinations.size()];
+      const Destination& destination = destinations.emplace_back(report);
+      if (!is_of_the_run_) destination.check();
+      if (report.recipe->has(config::timeline)) core::spill::prefer(destination.directory());
     }
   } catch (const config::ConfigError& error) {
     return answer(SONDE_BAD_CONFIG, error.what());
@@ -49,20 +73,12 @@ sonde_status Manager::add(std::string_view text) {
   }
   configuration_ = std::move(extended);
   destinations_ = std::move(destinations);
-  const sonde_status status = connect_sources();
+  recording_.needs = sources_.connect(configuration_);
+  if (!destinations_.empty()) Process::follow(recording_.needs);
   if (wants_start_) start();
-  return status;
-}
-
-sonde_status Manager::connect_sources() {
-  if (!destinations_.empty()) Process::follow_regions();
-  for (const Report& report : configuration_.reports()) {
-    if (report.needs_cuda() && !gpu_) gpu_ = open_gpu_listener();
-    if (report.settings.layout.gpu_busy) gpu_->track_busy_time();
-  }
-  const std::string problem = gpu_ ? gpu_->problem() : "";
-  if (!problem.empty()) return answer(SONDE_NO_GPU, "CUDA cannot be measured: " + problem);
-  return answer(SONDE_OK, "");
+  const std::string problem = sources_.gpu_problem();
+  return problem.empty() ? answer(SONDE_OK, "")
+                         : answer(SONDE_NO_GPU, "CUDA cannot be measured: " + problem);
 }
 
 sonde_status Manager::set_default(const std::string& recipe, const std::string& option,
@@ -76,46 +92,64 @@ sonde_status Manager::set_default(const std::string& recipe, const std::string& 
 }
 
 void Manager::start() {
-  if (!std::exchange(warned_of_unused_, true)) {
-    for (const std::string_view option : configuration_.unused_options()) {
-      core::warn(fmt::format("option '{}' has no effect: no chosen recipe has it", option));
-    }
+  if (!std::exchange(has_warned_, true) && !is_of_the_run_) {
+    for (const std::string& warning : configuration_.warnings()) core::warn(warning);
   }
   wants_start_ = true;
   if (destinations_.empty()) return;
-  if (!std::exchange(is_running_, true)) Process::get().start(recording_);
-  if (gpu_) gpu_->listen(true);
+  if (!std::exchange(is_running_, true)) has_ended_with_job_ = false;
+  Process::get().start(recording_);
+  sources_.listen(true);
   is_flush_due_ = true;
 }
 
 void Manager::stop(bool at_exit) {
   wants_start_ = false;
   if (!std::exchange(is_running_, false)) return;
-  if (gpu_) gpu_->listen(false);
+  sources_.listen(false);
   Process::get().stop(recording_, at_exit);
 }
 
-void Manager::flush() {
-  if (destinations_.empty()) return;
-  is_flush_due_ = false;
+model::Profile Manager::measured() {
   Process& process = Process::get();
   process.update();  // first, so that waiting for the GPU is not charged to the host
-  std::optional<core::GpuFindings> gpu;
-  if (gpu_) gpu = gpu_->collect();
-
-  model::Profile profile = recording_.profile(process.paths(), core::Clock::ns_per_tick(), gpu);
+  core::Findings found = sources_.collect();
+  model::Profile profile = recording_.profile(process.paths(), core::Clock::ns_per_tick(),
+                                              std::move(found), Job::get().rank());
+  profile.job_size = Job::get().size();
+  profile.caveats.unmeasured = Sources::unmeasured(recording_.needs);
   profile.metadata = process.metadata();
   profile.metadata.merge(run_metadata());
+  return profile;
+}
+
+void Manager::report(bool merged_only) {
+  if (!merged_only) is_flush_due_ = false;
+  std::optional<model::Profile> profile;
   for (std::size_t index = 0; index < destinations_.size(); ++index) {
     const Report& report = configuration_.reports()[index];
-    const model::Profile view = view_for(report, profile);
-    destinations_[index].write(report.recipe->writer(view, report.settings.layout), view.metadata);
+    if (!report.has_output() || (report.is_merged() ? has_ended_with_job_ : merged_only)) continue;
+    if (!profile) profile = measured();
+    if (is_of_the_run_ && !is_worth_reporting(*profile)) return;
+    Delivery delivery{report, destinations_[index], view_for(report, *profile), {}};
+    if (delivery.shape() == Shape::trace) delivery.trace = trace_for(report, recording_, *profile);
+    if (report.is_merged() && Job::get().is_under_way()) {
+      Job::get().queue(std::move(delivery));
+    } else {
+      deliver_alone(std::move(delivery));
+    }
   }
 }
 
 void Manager::finish(bool at_exit) {
   stop(at_exit);
   if (is_flush_due_) flush();
+}
+
+void Manager::before_job_ends() {
+  if (!is_flush_due_) return;
+  report(true);
+  has_ended_with_job_ = true;
 }
 
 }  // namespace sonde::session

@@ -3,43 +3,50 @@
 
 #include <sonde/sonde.h>
 
-#include <memory>
-
-#include "config/configuration.hpp"
-#include "core/recording.hpp"
 #include "session/destination.hpp"
+#include "session/sources.hpp"
 
 namespace sonde::session {
 
-/// Not thread-safe: the C API serialises the calls.
+/// Not thread-safe: the C API serialises the calls. During an MPI job, a report that is merged over
+/// ranks is only queued here; Job delivers it.
 class Manager {
  public:
   sonde_status add(std::string_view text);
   sonde_status set_default(const std::string& recipe, const std::string& option,
                            const std::string& value);
   [[nodiscard]] const std::string& message() const { return message_; }
-  [[nodiscard]] bool wants_gpu() const { return gpu_ != nullptr; }
+  [[nodiscard]] bool wants_gpu() const { return sources_.has_gpu(); }
 
   void start();
   void stop(bool at_exit = false);
-  void flush();
+  void flush() { report(false); }
 
   /// Stops, and flushes unless there has been no start since the last flush.
   void finish(bool at_exit);
 
+  /// The last chance for merged reports. Later flushes leave them out, until the next start.
+  void before_job_ends();
+
+  /// For the one of `sonde run`, which has checked the configuration and the outputs already.
+  void leave_checks_to_the_run() { is_of_the_run_ = true; }
+
  private:
   sonde_status answer(sonde_status status, std::string message);
-  sonde_status connect_sources();
+  model::Profile measured();
+  void report(bool merged_only);
 
   config::Configuration configuration_;
   std::vector<Destination> destinations_;  ///< one for each report
   core::Recording recording_;
-  std::unique_ptr<core::GpuListener> gpu_;
+  Sources sources_;
   std::string message_;
   bool wants_start_ = false;  ///< between start() and stop(), even with no report to measure for
   bool is_running_ = false;
   bool is_flush_due_ = false;
-  bool warned_of_unused_ = false;
+  bool has_ended_with_job_ = false;
+  bool has_warned_ = false;
+  bool is_of_the_run_ = false;
 };
 
 }  // namespace sonde::session

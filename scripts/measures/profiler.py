@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 import tempfile
 from pathlib import Path
 from statistics import median
@@ -16,7 +17,8 @@ def region_pairs(bench: Bench, caliper: Path) -> None:
     library = next(caliper.glob("lib*/libcaliper.so")).parent
     with tempfile.TemporaryDirectory() as scratch:
         peer = Path(scratch, "region_pair")
-        compiler = [os.environ.get("CXX", "c++"), "-O3", "-DWITH_CALIPER", f"-I{caliper}/include"]
+        compiler = [os.environ.get("CXX", "c++"), "-O3", "-DWITH_CALIPER"]
+        compiler += [f"-I{caliper}/include", f"-I{ROOT}"]
         linker = [f"-L{library}", f"-Wl,-rpath,{library}", "-lcaliper"]
         run([*compiler, ROOT / "benchmarks/region_pair.cpp", *linker, "-o", peer])
         row("**a region's begin and end**", "")
@@ -50,3 +52,46 @@ def launches(bench: Bench) -> None:
     )
     row("flush after 3 million", f"{many['flush_s']:.3f} s")
     row("peak memory above that of 1,000", f"{many['peak_mb'] - few['peak_mb']:.1f} MB")
+
+
+def mpi_calls(bench: Bench) -> None:
+    kinds = ("`Irecv`, `Isend`, `Waitall`", "`Send`, `Recv`", "`Allreduce`")
+    row("**added to an MPI call by `mpi-report`**", "")
+    for level, argument in (("", []), (", `MPI_THREAD_MULTIPLE`", ["multiple"])):
+        command = [str(bench.build / "bin/sonde"), "run", "-P", "mpi-report,output=stderr"]
+        command += [str(bench.build / "bin/mpi_call"), *argument]
+        trials = [map(float, run(command).text.split()) for _ in range(bench.rounds)]
+        for kind, added in zip(kinds, zip(*trials)):
+            row(kind + level, f"{median(added):.0f} ns")
+
+
+def events(bench: Bench) -> None:
+    """The trace goes to the temporary directory, and takes 2.6 GB there."""
+    peak = "import os, subprocess as s, sys; print(os.wait4(s.Popen(sys.argv[1:]).pid, 0)[2][2])"
+    command = [sys.executable, "-c", peak, str(bench.build / "bin/region_pair"), "1785715"]
+    with tempfile.TemporaryDirectory() as scratch:
+        done = run(command, SONDE_CONFIG=f"event-trace,outdir={scratch}")
+        size = Path(scratch, "trace.json").stat().st_size
+    pair_ns, peak_kib = (float(word) for word in done.text.split())
+    row("**50 million events under `event-trace`**", "")
+    row("an event", f"{pair_ns / 2:.1f} ns")
+    row("peak memory of the process, writing included", f"{peak_kib * 1024 / 1e6:.1f} MB")
+    row(f"the whole process, with {size / 1e9:.1f} GB of JSON", f"{done.seconds:.1f} s")
+
+
+def sampling(bench: Bench) -> None:
+    row("**slowdown by `sample-report` at 200 Hz**", "")
+    for what, option in (("functions", ""), ("with `callpath`, 30 deep", ",callpath")):
+        command = [str(bench.build / "bin/sampling_cost"), f"sample-report{option}"]
+        row(what, f"{median(float(run(command).text) for _ in range(bench.rounds)):.2f}%")
+
+
+def merges(bench: Bench) -> None:
+    row("**merging `runtime-report,mpi.matrix`, 200 paths**", "")
+    for ranks in (10, 100, 1000, 10_000):
+        found = json.loads(run([bench.build / "bin/merge_ranks", str(ranks)]).text)
+        row(
+            f"{ranks} ranks",
+            f"longest chain {found['chain_ms']:.1f} ms; all ranks {found['total_s']:.2f} s; "
+            f"a rank holds {found['held_kb']} kB and receives {found['messages']} messages",
+        )

@@ -9,7 +9,7 @@
 
 #include "miniapps/common/cuda/runtime.hpp"
 #include "miniapps/common/timing.hpp"
-#include "tests/programs/scenarios.hpp"
+#include "tests/programs/managed.hpp"
 
 __global__ void spin(unsigned milliseconds) {
   const auto now = [] {

@@ -1,5 +1,6 @@
 // What host programs do to a profiler that lives inside them.
 #include <omp.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -8,7 +9,7 @@
 #include <latch>
 #include <thread>
 
-#include "tests/programs/scenarios.hpp"
+#include "tests/programs/managed.hpp"
 
 namespace {
 
@@ -245,6 +246,53 @@ void until_eof() {
   while (std::getchar() != EOF) continue;
 }
 
+/// Holds that many MB for a while, and gives them back.
+void hold(const char* region, std::size_t megabytes) {
+  SONDE_SCOPE(region);
+  const std::size_t bytes = megabytes * 1'000'000;
+  void* memory = ::mmap(nullptr, bytes, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+  sleep_for(200ms);
+  ::munmap(memory, bytes);
+  sleep_for(1ms);
+}
+
+void memory_peaks() {
+  SONDE_SCOPE("main");
+  hold("large", 200);
+  hold("small", 50);
+  visit("none");
+}
+
+void slowing_loop() {
+  for (int call = 0; call < 2; ++call) {
+    SONDE_LOOP_SCOPE("steps");
+    for (int step = 0; step < 20; ++step) {
+      SONDE_ITERATION();
+      if (call == 1) sleep_for(5ms);
+    }
+  }
+}
+
+void many_events() {
+  SONDE_SCOPE("main");
+  const auto work = [] {
+    SONDE_LOOP_SCOPE("steps");
+    for (int step = 0; step < 50'000; ++step) {
+      SONDE_ITERATION();
+      visit("r");
+    }
+  };
+  std::jthread other(work);
+  work();
+}
+
+void closing_descriptors() {
+  visit("r", 10'000);
+  for (int fd = 3; fd < 64; ++fd) ::close(fd);
+  for (int fd = 3; fd < 16; ++fd) std::fopen("own", "a+");
+  visit("r", 10'000);
+}
+
 void deep() {
   for (int depth = 0; depth < 10'000; ++depth) SONDE_BEGIN("r");
   for (int depth = 0; depth < 10'000; ++depth) SONDE_END("r");
@@ -272,6 +320,10 @@ int main(int argc, char** argv) {
                {"start_and_stop", start_and_stop},
                {"flush_twice", flush_twice},
                {"until_eof", until_eof},
+               {"memory_peaks", memory_peaks},
+               {"slowing_loop", slowing_loop},
+               {"many_events", many_events},
+               {"closing_descriptors", closing_descriptors},
                {"deep", deep}},
               argc, argv);
 }

@@ -3,7 +3,6 @@
 
 #include <cstdio>
 #include <map>
-#include <sonde/sonde.hpp>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -17,10 +16,3 @@ inline int play(const std::map<std::string, void (*)()>& scenarios, int argc, ch
   return 0;
 }
 
-/// A manager for the configuration in argument `index`, whose status and message it prints.
-inline sonde::ConfigManager manager_from_argument(std::size_t index = 0) {
-  sonde::ConfigManager manager;
-  const sonde_status status = manager.add(arguments.at(index));
-  std::printf("status %d: %s\n", status, manager.message().c_str());
-  return manager;
-}

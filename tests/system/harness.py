@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ["SONDE_TEST_BIN"])
 HAS_CUDA = (BIN / "gpu_guest").exists()
 HAS_HDF5 = os.environ.get("SONDE_TEST_HDF5") == "ON"
+HAS_OTF2 = os.environ.get("SONDE_TEST_OTF2") == "ON"
 MPIEXEC = os.environ.get("SONDE_TEST_MPIEXEC", "")  # such as "mpiexec -n"; empty without MPI
 
 # Tests may run as root, on fewer cores than they have ranks.
@@ -45,8 +46,9 @@ def strict_json(text):
 class Profile:
     """A sonde-profile, with its rows under paths such as 'main/solve'."""
 
-    def __init__(self, path):
-        self.file = strict_json(path.read_text(encoding="utf-8"))
+    def __init__(self, source):
+        is_file = isinstance(source, Path)
+        self.file = strict_json(source.read_text(encoding="utf-8")) if is_file else source
         self.rows = {}
         paths = []
         for row in self.file["rows"]:
@@ -58,6 +60,15 @@ class Profile:
     def visits(self):
         return {path: row["visits"] for path, row in self.rows.items()}
 
+    def uses(self, use, under=""):
+        """The count and the bytes of one use, at or below a path."""
+        found = [
+            row["uses"][use]
+            for path, row in self.rows.items()
+            if use in row.get("uses", {}) and (not under or f"{path}/".startswith(f"{under}/"))
+        ]
+        return sum(one["count"] for one in found), sum(one["bytes"] for one in found)
+
     def gpu(self, field, under="", **wanted):
         """The sum of a field over the GPU work at or below a path that has the wanted values."""
         return sum(
@@ -67,6 +78,27 @@ class Profile:
             for work in row.get("gpu", [])
             if all(part in str(work[key]) for key, part in wanted.items())
         )
+
+
+def table(report, first_title):
+    """The lines of a text table, by their first cell, as the numbers under each title."""
+    start = re.search(f"^ *{re.escape(first_title)} +", report, re.M)
+    heading, *lines = re.split("\n(?:\n|Note: |Lesser |GPU % is |$)", report[start.start() :])[
+        0
+    ].split("\n")
+    width = next(
+        at
+        for at in range(len(start[0]) - 1, 0, -1)
+        if not any(line[at : at + 1].strip() for line in lines)
+    )
+
+    class Line(str):
+        def __getitem__(self, title):
+            end = re.search(f"{re.escape(title)}(?= [^(]|$)", heading).end()
+            cell = str(self).ljust(end)[:end].rpartition(" ")[2]
+            return float(cell) if cell else None
+
+    return {line[:width].strip(): Line(line) for line in lines}
 
 
 @functools.cache
@@ -139,6 +171,10 @@ class Case(unittest.TestCase):
 
     def profile(self, name="sonde_profile.json"):
         return Profile(self.dir / name)
+
+    def ranks(self, name="sonde_profile.json"):
+        """A job's profiles."""
+        return [Profile(rank) for rank in strict_json((self.dir / name).read_text())["ranks"]]
 
     def files(self):
         return sorted(

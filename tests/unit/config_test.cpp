@@ -77,6 +77,9 @@ TEST(Configuration, ChecksValues) {
   EXPECT_THAT(adding("runtime-report=a.txt"), FailsWith("runtime-report(output=a.txt)"));
   EXPECT_THAT(adding("exclude_regions=regex([)"), FailsWith("not a regular expression"));
   EXPECT_THAT(adding("exclude_regions=endswith(a)"), FailsWith("'endswith' is none of"));
+  EXPECT_THAT(adding("sample.frequency=0"), FailsWith("from 1 to 10000, not '0'"));
+  EXPECT_THAT(adding("time_interval=nan"), FailsWith("expected seconds"));
+  EXPECT_THAT(adding("hatchet-region-profile,output.format=otf2"), FailsWith("cannot be written as otf2"));
   for (const char* word : {"true", "T", "yes", "On", "1", "-3"}) EXPECT_TRUE(to_bool(word)) << word;
   for (const char* word : {"FALSE", "f", "no", "off", "0"}) EXPECT_FALSE(to_bool(word)) << word;
 }
@@ -102,11 +105,26 @@ TEST(Configuration, KnowsWhichTopLevelOptionsNoRecipeHas) {
 }
 
 TEST(Configuration, NeedsCudaOnlyWhenAsked) {
-  EXPECT_FALSE(reports_of("runtime-report,region.stats,profile.cuda=no")[0].needs_cuda());
+  EXPECT_EQ(reports_of("runtime-report,region.stats,profile.cuda=no")[0].needs(), 0);
   for (const char* text :
        {"runtime-report,profile.cuda", "sonde-profile,cuda.busy", "cuda-activity-profile",
         "hatchet-region-profile,cuda.gputime", "runtime-report,cuda.memcpy"}) {
-    EXPECT_TRUE(reports_of(text)[0].needs_cuda()) << text;
+    EXPECT_EQ(reports_of(text)[0].needs(), sonde::model::need::cuda) << text;
+  }
+}
+
+TEST(Configuration, MeasuringASourceDoesNotShowItsRows) {
+  namespace need = sonde::model::need;
+  const auto reports = reports_of("runtime-report,mpi.message.size,event-trace,trace.openmp");
+  EXPECT_EQ(reports[0].needs(), need::mpi);
+  EXPECT_EQ(reports[0].settings.filter.sources, 0);
+  EXPECT_EQ(reports[1].settings.filter.sources, need::events | need::openmp);
+}
+
+TEST(Configuration, AnOutputNamedAfterTheRankIsNotMerged) {
+  EXPECT_TRUE(reports_of("sonde-profile,output=p%size%")[0].is_merged());
+  for (const std::string option : {"output=p%rank%", "outdir=%mpi.rank%", "use.mpi=no"}) {
+    EXPECT_FALSE(reports_of("sonde-profile," + option)[0].is_merged()) << option;
   }
 }
 

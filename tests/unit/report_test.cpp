@@ -1,7 +1,9 @@
 // The analyses and writers, on a profile made by hand.
+#include "analysis/figures.hpp"
 #include "analysis/filter.hpp"
 #include "analysis/tree.hpp"
 #include "config/values.hpp"
+#include "job/wire.hpp"
 #include "output/kernel_name.hpp"
 #include "output/sonde_profile.hpp"
 #include "output/writers.hpp"
@@ -31,7 +33,7 @@ Row& add_row(Profile& profile, std::size_t parent, const std::string& name, std:
 
 Profile example() {
   Profile profile;
-  profile.gpu_state = GpuState::measured;
+  profile.caveats.gpu_state = GpuState::measured;
   profile.rows[0].ns_by_thread[0] = 1000 * ms;
   add_row(profile, 0, "main", 800 * ms);
   add_row(profile, 1, "move", 100 * ms);
@@ -47,7 +49,7 @@ Profile example() {
 
 std::vector<std::string> outline(const Profile& profile) {
   std::vector<std::string> lines;
-  for (const auto [row, depth] : depth_first(profile, sonde::analysis::Order::as_visited)) {
+  for (const auto [row, depth] : sonde::analysis::depth_first(sonde::analysis::figures_of(profile))) {
     lines.push_back(std::string(depth, '>') + profile.rows[row].name + " " +
                     std::to_string(profile.rows[row].wall_ns() / ms));
   }
@@ -102,8 +104,8 @@ TEST(Report, LongKernelNamesKeepWhatTellsThemApart) {
 TEST(Report, WhatWasNotMeasuredIsNotZero) {
   Profile profile;
   add_row(profile, 0, "main", ms);
-  profile.gpu_state = GpuState::unavailable;
-  profile.gpu_problem = "no GPU";
+  profile.caveats.gpu_state = GpuState::unavailable;
+  profile.caveats.gpu_problem = "no GPU";
   EXPECT_EQ(cuda_activity_report(profile, {}),
             "Path Host Time GPU Time GPU %\n"
             "main  0.001000      n/a   n/a\n"
@@ -113,7 +115,7 @@ TEST(Report, WhatWasNotMeasuredIsNotZero) {
 
 TEST(Report, WorkWithoutTimesIsNotZero) {
   Profile profile;
-  profile.gpu_state = GpuState::measured;
+  profile.caveats.gpu_state = GpuState::measured;
   add_row(profile, 0, "main", ms).gpu[{GpuKind::kernel, "k"}] = {1, 0, 0, 1};
   EXPECT_THAT(cuda_activity_report(profile, {}), HasSubstr("0.001000      n/a   n/a"));
   EXPECT_THAT(cuda_activity_report(profile, {.kernels = true}),
@@ -131,7 +133,7 @@ TEST(Report, GrowsInProportionToTheDepth) {
 
 TEST(Report, ShowsLostRecords) {
   Profile profile = example();
-  profile.gpu_losses = {1, 2, 3};
+  profile.caveats.gpu_losses = {1, 2, 3};
   const auto has_counts =
       HasSubstr("dropped: 1; with invalid times: 2; not matched to a launch: 3");
   EXPECT_THAT(cuda_activity_report(profile, {}), has_counts);
@@ -140,15 +142,15 @@ TEST(Report, ShowsLostRecords) {
 
 TEST(Report, ZeroDurationsGiveNoInfOrNan) {
   Profile profile;
-  profile.gpu_state = GpuState::measured;
+  profile.caveats.gpu_state = GpuState::measured;
   Row& row = add_row(profile, 0, "cudaMemcpy", 0);
   row.gpu[{GpuKind::memcpy, "", Direction::on_device}] = {1, 0, 8};
   row.visits = 0;
   const Layout all{true, true, true, true, true, true, true};
-  for (const Writer writer :
-       {runtime_report, cuda_activity_report, region_profile, cuda_activity_profile}) {
-    EXPECT_THAT(writer(profile, all), Not(testing::ContainsRegex("inf|nan")));
-    EXPECT_THAT(writer(profile, all), HasSubstr("Copy GPU->GPU"));
+  for (const std::string& text : {runtime_report(profile, all), cuda_activity_report(profile, all),
+                                  region_profile(profile, all), cuda_activity_profile(profile, all)}) {
+    EXPECT_THAT(text, Not(testing::ContainsRegex("inf|nan")));
+    EXPECT_THAT(text, HasSubstr("Copy GPU->GPU"));
   }
 }
 
@@ -172,7 +174,7 @@ TEST(Filter, InclusionsKeepTheGpuWorkOfWhatTheyHide) {
   EXPECT_EQ(sonde::analysis::total(regions.rows[1].gpu).ns, 48 * ms);
   EXPECT_THAT(outline(filtered(example(), {{}, to_name_test("solve"), {}})),
               ElementsAre("solve 400", ">cudaLaunchKernel 10"));
-  EXPECT_THAT(outline(filtered(example(), {{}, {}, {}, false})),
+  EXPECT_THAT(outline(filtered(example(), {.sources = 0})),
               ElementsAre("main 800", ">move 100", ">solve 400"));
 }
 
@@ -195,9 +197,9 @@ TEST(Filter, BusyTimesOfMergedRowsAreUnknown) {
 TEST(SondeProfile, LosesNothing) {
   Profile profile = example();
   profile.metadata = {{"k\xff", "\"v\"\n"}, {"k\\xff", "007"}};
-  profile.gpu_losses = {1, 2, 3};
-  profile.mismatched_ends = 4;
-  profile.first_mismatch = "end of '\xfe'";
+  profile.caveats.gpu_losses = {1, 2, 3};
+  profile.caveats.mismatched_ends = 4;
+  profile.caveats.first_mismatch = "end of '\xfe'";
   Row& row = add_row(profile, 1, std::string("a\0\x80", 3), (std::uint64_t{1} << 60U) + 1);
   row.kind = RowKind::loop;
   row.iterations = 9;
@@ -206,18 +208,39 @@ TEST(SondeProfile, LosesNothing) {
   row.gpu_busy_ns = 0;
   row.gpu[{GpuKind::memcpy, "", Direction::to_host, true}] = {4, 2, 3, 1};
   row.ns_by_thread[7] = 8;
-  EXPECT_EQ(read_sonde_profile(sonde_profile(profile, {})), profile);
+  row.uses[Use::received] = {3, 12, {0, 8}};
+  row.samples[{2, {1, 0}}] = {4, 20 * ms};
+  row.peaks = {11, 12};
+  row.blocks = {{5, 1}, {4, 2}};
+  profile.frames = {{"f\xff", "a.so"}, {"", "b"}};
+  profile.traffic[{0, 1}] = {1, 2, {2, 2}};
+  profile.caveats.unmeasured[need::host_memory] = "why";
+  profile.caveats.dropped_samples = 5;
+  EXPECT_THAT(read_sonde_profile(sonde_profile(profile, {})), ElementsAre(profile));
+
+  std::vector<Profile> job{profile, example()};
+  job[0].job_size = job[1].job_size = 3;
+  job[1].rank = 2;
+  EXPECT_EQ(read_sonde_profile(sonde_profile.write(job, {})), job);
+  EXPECT_EQ(sonde::job::unpack<std::vector<Profile>>(sonde::job::pack(job)), job);
 }
 
 TEST(SondeProfile, Version1OpensWhole) {
   const std::string stored = contents_of(SAMPLES "/sonde-profile-v1.json");
-  const Profile profile = read_sonde_profile(stored);
+  const Profile profile = read_sonde_profile(stored).at(0);
   EXPECT_EQ(profile.metadata.at("device"), "NVIDIA H100 80GB HBM3");
   EXPECT_EQ(sonde_profile(profile, {}), stored);
 }
 
+TEST(SondeProfile, Version2OpensWhole) {
+  const std::string stored = contents_of(SAMPLES "/sonde-profile-v2.json");
+  const std::vector<Profile> ranks = read_sonde_profile(stored);
+  EXPECT_EQ(ranks.at(1).metadata.at("mpi.rank"), "1");
+  EXPECT_EQ(sonde_profile.write(ranks, {}), stored);
+}
+
 TEST(SondeProfile, GivesTheJsonSplitThatItsRunWrote) {
-  Profile profile = read_sonde_profile(contents_of(SAMPLES "/sonde-profile-v1.json"));
+  Profile profile = read_sonde_profile(contents_of(SAMPLES "/sonde-profile-v1.json")).at(0);
   profile.metadata["sonde.recipe"] = "cuda-activity-profile";
   EXPECT_EQ(cuda_activity_profile(profile, {.gpu_busy = true, .copies = true}),
             contents_of(SAMPLES "/json-split-v1.json"));
@@ -229,7 +252,7 @@ TEST(SondeProfile, RefusesWhatItCannotRead) {
     text.replace(text.find(from), from.size(), to);
     return [text] { read_sonde_profile(text); };
   };
-  EXPECT_THAT(reading_with("\"version\":1", "\"version\":2"), FailsWith("version 2"));
+  EXPECT_THAT(reading_with("\"version\":1", "\"version\":3"), FailsWith("version 3"));
   EXPECT_THAT(reading_with("\"parent\":4", "\"parent\":5"),
               FailsWith("row 5 does not follow its parent"));
   EXPECT_THAT(reading_with("cuda_api", "other"), FailsWith("unknown value \"other\""));

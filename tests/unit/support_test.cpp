@@ -104,4 +104,13 @@ TEST(WholeFile, AWriteThatFailsHalfWayChangesNothing) {
   EXPECT_EQ(entries_in(scratch.path()), 1);
 }
 
+TEST(Text, BareNamesKeepTheFunction) {
+  EXPECT_EQ(bare_name("void a::(anonymous namespace)::B<c::d<int> >::run<8>(int*) const"),
+            "a::B::run");
+  EXPECT_EQ(
+      bare_name("(anonymous namespace)::f()::{lambda(int)#1}::operator()(int) const [clone .cold]"),
+      "f");
+  EXPECT_EQ(bare_name("plain.part.0"), "plain.part.0");
+}
+
 }  // namespace

@@ -101,7 +101,8 @@ typedef enum sonde_status {
 SONDE_API sonde_manager* sonde_manager_create(void);
 
 /* Writes the reports first, if the manager has been started since its last flush. The same
- * happens at exit to a manager that is never destroyed. */
+ * happens at exit to a manager that is never destroyed. Reports that are merged over ranks come at
+ * the next flush or at MPI_Finalize, so this never waits for a rank. */
 SONDE_API void sonde_manager_destroy(sonde_manager* manager);
 
 /* Adds the recipes of a configuration string such as "runtime-report,region.count". */
@@ -122,7 +123,8 @@ SONDE_API int sonde_manager_wants_gpu(const sonde_manager* manager);
 SONDE_API void sonde_manager_start(sonde_manager* manager);
 SONDE_API void sonde_manager_stop(sonde_manager* manager);
 
-/* Waits for measured GPU work, then writes the reports of everything since the first start. */
+/* Waits for measured GPU work, then writes the reports of everything since the first start. In an
+ * MPI job that links Sonde::mpi it waits for every rank to flush or to reach MPI_Finalize. */
 SONDE_API void sonde_manager_flush(sonde_manager* manager);
 
 /* The library's version, such as "0.1.0". */

@@ -45,6 +45,8 @@ void decode(const CUpti_Activity& any, GpuKind kind, Record& record) {
   const auto& raw = reinterpret_cast<const Raw&>(any);
   record = {{kind, std::move(record.activity.kernel)}, raw.correlationId, 0, raw.start, raw.end};
   record.activity.kernel.clear();
+  record.device = raw.deviceId;
+  record.stream = raw.streamId;
   if constexpr (requires { raw.name; }) record.activity.kernel = raw.name ? raw.name : "(unnamed)";
   if constexpr (requires { raw.bytes; }) record.bytes = raw.bytes;
   if constexpr (requires { raw.runtimeCorrelationId; }) record.other_id = raw.runtimeCorrelationId;

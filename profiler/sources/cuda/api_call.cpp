@@ -19,8 +19,13 @@ ApiCall describe_call(std::string_view cupti_name) {
                           verb == "DevicePrimaryCtxReset";
   call.begins_capture = verb.starts_with("StreamBeginCapture");
   call.ends_capture = verb == "StreamEndCapture";
+  call.holds_memory = !is_runtime && (verb.starts_with("MemAlloc") || verb.starts_with("MemFree") ||
+                                      verb == "MemCreate" || verb == "MemRelease");
+  const bool takes_long = verb.ends_with("Synchronize") || verb.starts_with("ModuleLoad") ||
+                          verb.starts_with("GraphInstantiate") || verb == "CtxCreate" ||
+                          verb == "MemHostAlloc" || verb == "MemHostRegister";
   if (is_runtime || call.launches_work || call.destroys_context || call.begins_capture ||
-      call.ends_capture) {
+      call.ends_capture || call.holds_memory || takes_long) {
     call.name = name;
   }
   return call;

@@ -13,10 +13,12 @@ struct ApiCall {
   bool destroys_context = false;
   bool begins_capture = false;
   bool ends_capture = false;
+  bool holds_memory = false;  ///< a driver call that may allocate or free on a GPU
 };
 
 /// From CUPTI's name, such as `cudaMemcpy_ptds_v7000`. Followed are all runtime calls but those
-/// that only the compiler makes, and the driver calls that have any of the properties above.
+/// that only the compiler makes, and the driver calls that have any of the properties above or
+/// can take long.
 ApiCall describe_call(std::string_view cupti_name);
 
 }  // namespace sonde::cuda

@@ -1,20 +1,14 @@
 #include "sources/cuda/attribution.hpp"
 
-#include <cxxabi.h>
-
-#include <cstdlib>
-#include <memory>
+#include "support/text.hpp"
 
 namespace sonde::cuda {
 namespace {
 
 Audience bit_of(Attribution::Listener listener) { return static_cast<Audience>(1U << listener); }
 
-std::string demangled(const std::string& name) {
-  if (!name.starts_with("_Z")) return name;  // else a C kernel named "f" would become "float"
-  const std::unique_ptr<char, void (*)(void*)> plain(
-      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
-  return plain ? plain.get() : name;
+bool has_times(const Record& record) {
+  return record.start_ns != 0 && record.end_ns >= record.start_ns;
 }
 
 }  // namespace
@@ -55,6 +49,11 @@ void Attribution::track_busy_time(Listener listener) {
   if (!tally.busy && tally.work.empty()) tally.busy.emplace();
 }
 
+void Attribution::trace(Listener listener) {
+  const std::scoped_lock lock(mutex_);
+  tallies_[listener]->is_tracing = true;
+}
+
 void Attribution::launched(CorrelationId id, core::PathId path, bool has_many_records) {
   launches_.add(id, {path, listening_.load(std::memory_order_relaxed), has_many_records});
 }
@@ -63,6 +62,7 @@ void Attribution::completed(const Record& record) {
   const std::optional<Launch> first = launches_.match(record.id);
   const std::optional<Launch> other = launches_.match(record.other_id);
   const std::optional<Launch>& launch = first ? first : other;
+  bool is_traced = false;
   const std::scoped_lock lock(mutex_);
   for (Listener listener = 0; listener < max_listeners; ++listener) {
     std::optional<Tally>& tally = tallies_[listener];
@@ -71,12 +71,15 @@ void Attribution::completed(const Record& record) {
       tally->losses.unmatched += 1;
     } else if ((launch->audience & bit_of(listener)) != 0) {
       charge(*tally, launch->path, record);
+      is_traced = is_traced || tally->is_tracing;
     }
   }
+  // A copy's other id is that of the runtime's call, which is the one that has a row.
+  if (is_traced && has_times(record)) tracer_(record, other ? record.other_id : record.id);
 }
 
 void Attribution::charge(Tally& tally, core::PathId path, const Record& record) const {
-  const bool is_timed = record.start_ns != 0 && record.end_ns >= record.start_ns;
+  const bool is_timed = has_times(record);
   const std::uint64_t ns = is_timed ? record.end_ns - record.start_ns : 0;
   tally.work[path][record.activity] +=
       {record.count, ns, record.bytes, is_timed ? 0 : record.count};
@@ -103,7 +106,7 @@ core::GpuFindings Attribution::findings(Listener listener) {
   for (const auto& [path, work] : tally.work) {
     for (const auto& [mangled, totals] : work) {
       model::GpuActivity activity = mangled;
-      activity.kernel = demangled(activity.kernel);
+      activity.kernel = support::demangled(activity.kernel);
       found.work[path][activity] += totals;
     }
   }

@@ -6,7 +6,7 @@
 #include <atomic>
 #include <limits>
 
-#include "core/gpu_source.hpp"
+#include "core/listeners.hpp"
 #include "sources/cuda/interval_union.hpp"
 #include "sources/cuda/launch_table.hpp"
 
@@ -21,6 +21,8 @@ struct Record {
   std::uint64_t end_ns = 0;
   std::uint64_t bytes = 0;
   std::uint64_t count = 1;
+  std::uint32_t device = 0;
+  std::uint32_t stream = 0;
 };
 
 /// Thread-safe. Launches and records take different locks, so that a thread that launches does not
@@ -29,9 +31,12 @@ class Attribution {
  public:
   using Listener = unsigned;
   using ParentOf = core::PathId (*)(core::PathId);
+  /// Gets the timed records that a tracing listener heard, each with the id of its launch.
+  using Tracer = void (*)(const Record& record, CorrelationId launch);
   static constexpr unsigned max_listeners = std::numeric_limits<Audience>::digits;
 
-  explicit Attribution(ParentOf parent_of) : parent_of_(parent_of) {}
+  explicit Attribution(ParentOf parent_of, Tracer tracer = nullptr)
+      : parent_of_(parent_of), tracer_(tracer) {}
 
   /// Nothing if there are max_listeners already.
   std::optional<Listener> join();
@@ -39,6 +44,7 @@ class Attribution {
   bool has_listeners();
   void listen(Listener listener, bool on);
   void track_busy_time(Listener listener);
+  void trace(Listener listener);
 
   void launched(CorrelationId id, core::PathId path, bool has_many_records);
   void completed(const Record& record);
@@ -51,11 +57,13 @@ class Attribution {
     std::map<core::PathId, model::GpuWork> work;
     std::optional<std::map<core::PathId, IntervalUnion>> busy;
     model::GpuLosses losses;
+    bool is_tracing = false;
   };
 
   void charge(Tally& tally, core::PathId path, const Record& record) const;
 
   ParentOf parent_of_;
+  Tracer tracer_;
   LaunchTable launches_;
   std::atomic<Audience> listening_{0};
   std::mutex mutex_;

@@ -41,6 +41,7 @@ void Contexts::wait_for(std::vector<CUcontext> contexts) {
   if (captures_ > 0 || gave_up) return;
   // On a thread of its own, which also leaves the caller's current context alone.
   std::packaged_task<void()> task([contexts = std::move(contexts)] {
+    is_own_thread = true;
     for (CUcontext context : contexts) synchronise(context);
   });
   last_wait_ = task.get_future();

@@ -17,6 +17,9 @@ bool devices_are_hidden();
 /// There is no device file. They can appear as late as the first use of CUDA.
 bool device_files_are_missing();
 
+/// Set on a thread whose calls of CUDA are the profiler's own.
+inline thread_local bool is_own_thread = false;
+
 /// Makes the context current on this thread, and waits until it is idle.
 void synchronise(CUcontext context);
 

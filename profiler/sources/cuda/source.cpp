@@ -4,9 +4,12 @@
 
 #include <cstdlib>
 
+#include "core/source.hpp"
 #include "sources/cuda/activity.hpp"
+#include "sources/cuda/allocations.hpp"
 #include "sources/cuda/api_call.hpp"
 #include "sources/cuda/contexts.hpp"
+#include "support/text.hpp"
 
 namespace sonde::cuda {
 namespace {
@@ -16,7 +19,7 @@ constexpr const char* no_device = "no GPU was found (the CUDA driver sees no dev
 /// One API call often makes others. Only the outermost has a row, and the rest are charged to it.
 struct CallsInProgress {
   int depth = 0;
-  std::optional<core::PathId> row;
+  core::Node* row = nullptr;
   CorrelationId last_launch = 0;
 };
 thread_local CallsInProgress calls;
@@ -31,10 +34,28 @@ std::string explain(CUptiResult result) {
   return std::string("CUPTI did not start (") + name + ")";
 }
 
+void trace(const Record& record, CorrelationId launch) {
+  constexpr std::array copies{"memcpy", "memcpy to GPU", "memcpy to host", "memcpy on GPU",
+                              "memcpy on host"};
+  static auto& kernels = *new std::map<std::string, std::string>;  // under the attribution's lock
+  const model::GpuActivity& work = record.activity;
+  std::string_view name = work.kind == model::GpuKind::memset
+                              ? "memset"
+                              : copies.at(static_cast<std::size_t>(work.direction));
+  if (work.kind == model::GpuKind::kernel) {
+    const auto [known, is_new] = kernels.try_emplace(work.kernel);
+    if (is_new) known->second = support::demangled(work.kernel);
+    name = known->second;
+  }
+  core::host().trace_gpu_work({record.device, record.stream, name, launch,
+                               static_cast<std::int64_t>(record.start_ns),
+                               static_cast<std::int64_t>(record.end_ns)});
+}
+
 /// One for the process, and never destroyed: CUPTI may call it until the very end.
 class Source {
  public:
-  explicit Source(const core::SourceHost& host) : host_(host), attribution_(host.parent_of) {
+  Source() : attribution_([](core::PathId path) { return core::host().parent_of(path); }, trace) {
     instance = this;
     if (!driver_is_installed()) {
       problem_ = "no GPU was found (there is no NVIDIA driver)";
@@ -90,9 +111,11 @@ class Source {
     auto& source = *static_cast<Source*>(self);
     if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
       CUcontext context = static_cast<const CUpti_ResourceData*>(data)->context;
-      return id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED ? source.note_context(context)
-                                                       : source.contexts_.remove(context);
+      if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) return source.note_context(context);
+      source.allocations_.forget(context);
+      return source.contexts_.remove(context);
     }
+    if (is_own_thread) return;
     const auto& info = *static_cast<const CUpti_CallbackData*>(data);
     const auto& table =
         domain == CUPTI_CB_DOMAIN_RUNTIME_API ? source.runtime_calls_ : source.driver_calls_;
@@ -107,19 +130,25 @@ class Source {
 
   void enter(const ApiCall& call, const CUpti_CallbackData& info) {
     if (calls.depth++ == 0) {
-      calls.row = host_.begin_call(call.name);
+      calls.row = core::host().begin(model::RowKind::cuda_api, call.name);
       if (call.destroys_context) drain_before_destruction(call, info);
       if (call.begins_capture) contexts_.capture_begins();
     }
-    if (call.launches_work && calls.row && info.correlationId != calls.last_launch) {
+    if (call.launches_work && calls.row != nullptr && info.correlationId != calls.last_launch) {
       calls.last_launch = info.correlationId;
-      attribution_.launched(info.correlationId, *calls.row, call.has_many_records);
+      attribution_.launched(info.correlationId, core::host().path_of(calls.row),
+                            call.has_many_records);
+      if (core::host().wants(model::need::events)) core::host().trace_launch(info.correlationId);
     }
   }
 
   void leave(const ApiCall& call, const CUpti_CallbackData& info) {
+    if (call.holds_memory && core::host().wants(model::need::gpu_memory) &&
+        *static_cast<const CUresult*>(info.functionReturnValue) == CUDA_SUCCESS) {
+      allocations_.note(call.name, info);
+    }
     if (calls.depth == 0 || --calls.depth > 0) return;
-    if (calls.row) host_.end_call(call.name);
+    if (calls.row != nullptr) core::host().end(calls.row);
     // A context that is older than the subscription shows only in its launches.
     if (call.launches_work) note_context(info.context);
     if (!call.begins_capture && !call.ends_capture) return;
@@ -163,12 +192,12 @@ class Source {
 
   static inline Source* instance = nullptr;
 
-  core::SourceHost host_;
   Attribution attribution_;
   std::string problem_;
   std::vector<ApiCall> runtime_calls_;
   std::vector<ApiCall> driver_calls_;
   Contexts contexts_;
+  Allocations allocations_;
   std::atomic<bool> has_seen_context_{false};
   std::atomic<bool> has_exited_{false};
   pid_t pid_ = ::getpid();
@@ -185,6 +214,7 @@ class Listener final : public core::GpuListener {
     return !source_.has_seen_context() && devices_are_hidden() ? no_device : "";
   }
   void track_busy_time() override { source_.attribution().track_busy_time(id_); }
+  void trace() override { source_.attribution().trace(id_); }
   void listen(bool on) override { source_.attribution().listen(id_, on); }
 
   core::GpuFindings collect() override {
@@ -203,13 +233,18 @@ class Listener final : public core::GpuListener {
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] core::GpuListener* sonde_open_gpu_listener(
-    const core::SourceHost& host) {
-  static auto* const source = new Source(host);
+extern "C" [[gnu::visibility("default")]] core::GpuListener* sonde_open_gpu_listener() {
+  static auto* const source = new Source;
   if (!source->problem().empty()) return new core::AbsentGpu(source->problem());
   const auto id = source->attribution().join();
   if (!id) return new core::AbsentGpu("16 other managers are measuring it already");
   return new Listener(*source, *id);
+}
+
+/// The driver calls this as it starts, if CUDA_INJECTION64_PATH names this library.
+extern "C" [[gnu::visibility("default")]] int InitializeInjection() {
+  core::host().cuda_starts();
+  return 1;
 }
 
 }  // namespace sonde::cuda

@@ -1,21 +1,11 @@
-// The boundary between the core and the CUDA source, which is a library of its own, loaded on
-// demand. Both sides are built together; this is no public interface.
+// The sources that gather by themselves, and are asked for their findings at a flush.
 #pragma once
 
 #include <map>
-#include <optional>
 
 #include "core/paths.hpp"
 
 namespace sonde::core {
-
-/// What the core does for a source.
-struct SourceHost {
-  /// Opens a row for an API call on this thread. Returns its path, or nothing if it opened none.
-  std::optional<PathId> (*begin_call)(std::string_view name) noexcept;
-  void (*end_call)(std::string_view name) noexcept;
-  PathId (*parent_of)(PathId path);
-};
 
 struct GpuFindings {
   std::string problem;  ///< why nothing could be measured; empty if it could
@@ -33,14 +23,36 @@ class GpuListener {
   /// Why nothing can be measured, as far as is known without starting CUDA; empty if it can.
   [[nodiscard]] virtual std::string problem() const = 0;
   virtual void track_busy_time() = 0;
+  /// Its work goes into the trace too.
+  virtual void trace() = 0;
   /// Does not wait for the GPU.
   virtual void listen(bool on) = 0;
   /// Waits for the GPU.
   virtual GpuFindings collect() = 0;
 };
 
-/// The one symbol that the source's library exports. The caller owns the listener.
-using OpenGpuListener = GpuListener*(const SourceHost& host);
+struct SampleFindings {
+  std::vector<model::Frame> frames;
+  std::map<PathId, std::map<model::Stack, model::Samples>> samples;
+  std::uint64_t dropped = 0;
+};
+
+struct Sampling {
+  unsigned frequency = 0;  ///< in Hz; 0 is off
+  bool with_callers = false;
+};
+
+/// One recording's samples.
+class SampleListener {
+ public:
+  virtual ~SampleListener() = default;
+  virtual void listen(Sampling sampling) = 0;
+  virtual SampleFindings collect() = 0;
+};
+
+/// What those sources' libraries export. The caller owns the listener.
+template <class Listener>
+using OpenListener = Listener*();
 
 /// For when there is no source.
 class AbsentGpu final : public GpuListener {
@@ -48,6 +60,7 @@ class AbsentGpu final : public GpuListener {
   explicit AbsentGpu(std::string why) : why_(std::move(why)) {}
   [[nodiscard]] std::string problem() const override { return why_; }
   void track_busy_time() override {}
+  void trace() override {}
   void listen(bool /*on*/) override {}
   GpuFindings collect() override { return {why_, {}, {}, {}}; }
 

@@ -1,0 +1,27 @@
+# Sets with_otf2, and defines sonde_otf2 if the library is there in version 3 or later.
+set(with_otf2 OFF)
+if(NOT SONDE_OTF2)
+  string(APPEND summary "  OTF2    off  SONDE_OTF2 is off\n")
+  return()
+endif()
+
+find_path(SONDE_OTF2_INCLUDE_DIR otf2/otf2.h HINTS ENV OTF2_ROOT PATH_SUFFIXES include)
+find_library(SONDE_OTF2_LIBRARY NAMES otf2 open-trace-format2 HINTS ENV OTF2_ROOT PATH_SUFFIXES lib64 lib)
+if(NOT SONDE_OTF2_INCLUDE_DIR OR NOT SONDE_OTF2_LIBRARY)
+  list(APPEND wanted OTF2)
+  string(APPEND summary "  OTF2    off  not found; set OTF2_ROOT\n")
+  return()
+endif()
+
+file(STRINGS "${SONDE_OTF2_INCLUDE_DIR}/otf2/OTF2_GeneralDefinitions.h" version REGEX "define OTF2_VERSION +\"")
+string(REGEX MATCH "[0-9]+\\.[0-9.]+" version "${version}")
+if(version VERSION_LESS 3)
+  string(APPEND summary "  OTF2    off  the one found is ${version}, and Sonde needs 3\n")
+  return()
+endif()
+
+set(with_otf2 ON)
+add_library(sonde_otf2 INTERFACE)
+target_include_directories(sonde_otf2 SYSTEM INTERFACE ${SONDE_OTF2_INCLUDE_DIR})
+target_link_libraries(sonde_otf2 INTERFACE ${SONDE_OTF2_LIBRARY})
+string(APPEND summary "  OTF2    on   ${version}\n")

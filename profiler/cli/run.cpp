@@ -1,0 +1,125 @@
+#include "cli/run.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <sstream>
+
+#include "cli/errors.hpp"
+#include "core/guest.hpp"
+#include "session/destination.hpp"
+#include "session/run.hpp"
+#include "sources/symbols/symbol_table.hpp"
+
+namespace sonde::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* usage = R"(Usage: sonde run -P CONFIG [--] COMMAND [ARGUMENT...]
+
+Profiles a program as it is: CUDA, NVTX ranges, MPI, OpenMP, Kokkos and samples.
+Under MPI, put the launcher first and give every rank the same line.
+
+  -P, --profile CONFIG   the reports to write; '-P help' lists them
+
+Examples:
+  sonde run -P sample-report -- ./solver input.dat
+  sonde run -P cuda-activity-report,show_kernels,cuda.memcpy -- python3 train.py
+  mpirun -n 4 sonde run -P mpi-report,event-trace,trace.mpi -- ./solver
+)";
+
+/// Takes the options from the front; what remains is the command, whose own must not be read.
+std::string take_options(std::span<char*>& words) {
+  std::string config;
+  while (!words.empty() && words[0][0] == '-') {
+    const std::string_view word = words[0];
+    words = words.subspan(1);
+    if (word == "--") break;
+    if (word == "-h" || word == "--help") throw Help(usage);
+    if (!config.empty()) config += ',';
+    if (word == "-P" || word == "--profile") {
+      if (words.empty()) throw BadInput(fmt::format("{} needs a configuration", word));
+      config += words[0];
+      words = words.subspan(1);
+    } else if (word.starts_with("-P") || word.starts_with("--profile=")) {
+      config += word.substr(word[1] == 'P' ? 2 : word.find('=') + 1);
+    } else {
+      throw BadInput(fmt::format("there is no option {}; see 'sonde run --help'", word));
+    }
+  }
+  return config;
+}
+
+model::Needs check(const std::string& text) {
+  if (config::Configuration::asks_for_help(text)) throw Help(config::help_text());
+  config::Configuration configuration;
+  configuration.add(text);
+  if (configuration.reports().empty())
+    throw BadInput("name a recipe, as in '-P sample-report'; '-P help' lists them");
+  for (const std::string& warning : configuration.warnings()) core::warn(warning);
+  for (const config::Report& report : configuration.reports()) session::Destination(report).check();
+  return configuration.needs();
+}
+
+void extend(const char* variable, const std::string& entry) {
+  const char* before = std::getenv(variable);
+  ::setenv(variable, (before != nullptr && *before != 0 ? before + (":" + entry) : entry).c_str(),
+           1);
+}
+
+/// Libraries that this build lacks are passed over.
+void inject(model::Needs needs) {
+  const fs::path directory = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib";
+  if (!fs::exists(directory / "libsonde.so.0"))
+    throw std::runtime_error("there is no libsonde in " + directory.string());
+  if (directory.string().find(':') != std::string::npos) {
+    throw std::runtime_error("the loader cannot preload from a path with a colon: " +
+                             directory.string());
+  }
+  const bool has_space =
+      directory.string().find(' ') != std::string::npos;  // which parts LD_PRELOAD
+  if (has_space) extend("LD_LIBRARY_PATH", directory);
+  const auto preload = [&](const char* name) {
+    if (fs::exists(directory / name)) extend("LD_PRELOAD", has_space ? name : directory / name);
+  };
+  const auto offer = [&](const char* variable, const char* name) {
+    if (fs::exists(directory / name)) ::setenv(variable, (directory / name).c_str(), 0);
+  };
+  preload("libsonde.so.0");
+  preload("libsonde-mpi.so.0");
+  if ((needs & model::need::openmp) != 0) preload("libsonde-openmp.so.0");
+  if ((needs & model::need::cuda) != 0) offer("CUDA_INJECTION64_PATH", "libsonde-cuda.so");
+  offer("NVTX_INJECTION64_PATH", "libsonde-nvtx.so");
+}
+
+void refuse_if_static(const std::string& command) {
+  const char* search = command.find('/') == command.npos ? std::getenv("PATH") : nullptr;
+  std::istringstream directories(search != nullptr ? search : ".");
+  for (std::string directory; std::getline(directories, directory, ':');) {
+    const fs::path file = fs::path(directory) / command;
+    if (::access(file.c_str(), X_OK) != 0) continue;
+    if (!symbols::SymbolTable(file).is_static_program()) return;
+    throw BadInput(
+        fmt::format("'{}' is linked statically, so no library can be loaded into it", command));
+  }
+}
+
+}  // namespace
+
+int run(std::span<char*> words) {
+  const std::string config = take_options(words);
+  const model::Needs needs = check(config);
+  if (words.empty()) throw BadInput("name the command to run, after '--'");
+  refuse_if_static(words[0]);
+  inject(needs);
+  ::setenv("SONDE_CONFIG", config.c_str(), 1);
+  session::begin_run_in_environment();
+  ::execvp(words[0], words.data());
+  const int error = errno;
+  core::warn(fmt::format("cannot run '{}': {}", words[0], std::strerror(error)));
+  return error == ENOENT ? 127 : 126;  // as shells do
+}
+
+}  // namespace sonde::cli

@@ -1,0 +1,29 @@
+// What the process is asked to measure, where hot paths can read it without a lock.
+#pragma once
+
+#include "core/clock.hpp"
+#include "core/relaxed.hpp"
+#include "model/profile.hpp"
+
+namespace sonde::core {
+
+struct Demand {
+  /// What any recipe added so far needs. It only grows, so that a source sees whole pairs of calls.
+  Relaxed<model::Needs> wanted;
+  /// What the recordings that are running need.
+  Relaxed<model::Needs> running;
+
+  /// A loop's block ends at whichever of these it reaches first.
+  Relaxed<std::uint64_t> block_iterations{std::numeric_limits<std::uint64_t>::max()};
+  Relaxed<Ticks> block_ticks{std::numeric_limits<Ticks>::max()};
+
+  Relaxed<void (*)(const char*)> nvtx_push;
+  Relaxed<void (*)()> nvtx_pop;
+
+  /// The bytes in use now, indexed as model::Peaks is.
+  alignas(64) std::array<Relaxed<std::uint64_t>, 2> in_use;
+};
+
+inline constinit Demand demand;
+
+}  // namespace sonde::core

@@ -1,0 +1,65 @@
+// The events of one track: a small buffer that one thread fills, and spills to disk when it is
+// full.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+
+#include "core/clock.hpp"
+#include "core/paths.hpp"
+#include "core/spill.hpp"
+#include "model/trace.hpp"
+
+namespace sonde::core {
+
+/// A begin or an end is one word: the ticks since the event before, the kind, and the path. Other
+/// kinds have three more, and a long pause takes two words of its own.
+class EventLog {
+ public:
+  void add(Ticks at, model::EventKind kind, PathId path) noexcept {
+    const auto pause = static_cast<std::uint64_t>(at - last_);
+    const std::size_t filled = filled_.load(std::memory_order_relaxed);
+    if (pause >> 32U != 0 || filled == capacity_) [[unlikely]] {
+      return add({at, kind, path});
+    }
+    words_[filled] = head(pause, static_cast<unsigned>(kind), path);
+    filled_.store(filled + 1, std::memory_order_release);
+    last_ = at;
+  }
+
+  /// The event's `ns` is in ticks.
+  void add(const model::Event& event) noexcept;
+
+  /// Everything so far.
+  struct Copy {
+    std::vector<spill::Extent> spilled;
+    std::vector<std::uint64_t> rest;
+    std::uint64_t lost = 0;  ///< after the first spill that failed, all
+
+    /// Throws std::runtime_error if the disk does not give them back.
+    void for_each(const std::function<void(const model::Event&)>& visit) const;
+  };
+
+  /// May be called from any thread.
+  Copy copy();
+
+ private:
+  static constexpr unsigned path_bits = 29;
+  static std::uint64_t head(std::uint64_t pause, unsigned code, PathId path) {
+    return pause << 32U | code << path_bits | path;
+  }
+  static void decode(std::span<const std::uint64_t> words, Ticks& at,
+                     const std::function<void(const model::Event&)>& visit);
+  void make_room();
+
+  Ticks last_ = 0;
+  std::atomic<std::size_t> filled_{0};
+  std::size_t capacity_ = 0;
+  std::vector<std::uint64_t> words_;
+  std::mutex mutex_;
+  std::vector<spill::Extent> spilled_;
+  std::uint64_t lost_ = 0;
+};
+
+}  // namespace sonde::core

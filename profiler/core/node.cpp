@@ -1,0 +1,75 @@
+#include "core/node.hpp"
+
+#include <utility>
+
+namespace sonde::core {
+namespace {
+
+template <class T>
+T since(T& seen, T total) {
+  return total - std::exchange(seen, total);
+}
+
+}  // namespace
+
+model::Range RangeMeter::take() {
+  const model::Range range{least_.get(), most_.get()};
+  least_.set(model::Range{}.least);
+  most_.set(0);
+  return range;
+}
+
+model::Amounts Meter::take() {
+  return {since(taken_count_, count_.get()), since(taken_bytes_, bytes_.get()), sizes_.take()};
+}
+
+bool append_block(std::vector<model::Block>& blocks, model::Block block) {
+  constexpr std::size_t most = 4096;
+  blocks.push_back(block);
+  if (blocks.size() < most) return false;
+  for (std::size_t pair = 0; pair < most / 2; ++pair) {
+    const model::Block first = blocks[2 * pair];
+    const model::Block second = blocks[2 * pair + 1];
+    blocks[pair] = {first.iterations + second.iterations, first.ns + second.ns};
+  }
+  blocks.resize(most / 2);
+  return true;
+}
+
+void Extras::cut(std::uint64_t iterations, Ticks ticks) {
+  ticks = std::max(ticks, cut_ticks.get());
+  iterations = std::max(iterations, cut_iterations.get());
+  const model::Block block{iterations - cut_iterations.get(),
+                           static_cast<std::uint64_t>(ticks - cut_ticks.get())};
+  if (block != model::Block{} && append_block(blocks, block)) doublings.add(1);
+  cut_iterations.set(iterations);
+  cut_ticks.set(ticks);
+}
+
+Usage Node::harvest(Ticks now, bool is_last) {
+  const Ticks owed = balance.get();
+  const bool is_open = owed < 0;
+  const Ticks ticks = std::max(is_open ? owed + now : owed, harvested.ticks);
+  if (is_open) note_memory_in_use();
+  Usage fresh{path,
+              since(harvested.ticks, ticks),
+              since(harvested.visits, visits.get()),
+              since(harvested.iterations, iterations.get()),
+              visit_ticks.take(),
+              left_open.take() || (is_open && is_last),
+              {peaks[0].take(), peaks[1].take()},
+              {},
+              {}};
+  if (!extras) return fresh;
+  for (std::size_t use = 0; use < model::use_count; ++use) {
+    const model::Amounts amounts = extras->meters[use].take();
+    if (amounts != model::Amounts{}) fresh.uses[static_cast<model::Use>(use)] = amounts;
+  }
+  if (step.kind == model::RowKind::loop) {
+    extras->cut(harvested.iterations, ticks);
+    fresh.blocks = std::exchange(extras->blocks, {});
+  }
+  return fresh;
+}
+
+}  // namespace sonde::core

@@ -1,0 +1,109 @@
+// One path on one thread: counters that its thread adds to and that any thread may harvest.
+#pragma once
+
+#include <memory>
+
+#include "core/demand.hpp"
+#include "core/paths.hpp"
+
+namespace sonde::core {
+
+/// What happened on one path of one lane over some time.
+struct Usage {
+  PathId path = root_path;
+  Ticks ticks = 0;
+  std::uint64_t visits = 0;
+  std::uint64_t iterations = 0;
+  model::Range visit_ticks;
+  bool left_open = false;
+  model::Peaks peaks{};
+  std::map<model::Use, model::Amounts> uses;
+  std::vector<model::Block> blocks;  ///< timed in ticks
+};
+
+/// A value that comes at the very moment of a take() may be missed.
+class RangeMeter {
+ public:
+  void add(std::uint64_t value) {
+    if (value < least_.get()) least_.set(value);
+    if (value > most_.get()) most_.set(value);
+  }
+  model::Range take();
+
+ private:
+  Relaxed<std::uint64_t> least_{model::Range{}.least};
+  Relaxed<std::uint64_t> most_;
+};
+
+class Meter {
+ public:
+  void add(std::uint64_t bytes) {
+    count_.add(1);
+    bytes_.add(bytes);
+    sizes_.add(bytes);
+  }
+  /// What has been added since the last time.
+  model::Amounts take();
+
+ private:
+  Relaxed<std::uint64_t> count_;
+  Relaxed<std::uint64_t> bytes_;
+  RangeMeter sizes_;
+  std::uint64_t taken_count_ = 0;
+  std::uint64_t taken_bytes_ = 0;
+};
+
+/// Appends a block. If that makes too many, it joins them in pairs and returns true.
+bool append_block(std::vector<model::Block>& blocks, model::Block block);
+
+/// What few nodes need.
+struct Extras {
+  std::array<Meter, model::use_count> meters;
+
+  // A loop's totals where its last block ended, and the blocks since the last harvest.
+  Relaxed<std::uint64_t> cut_iterations;
+  Relaxed<Ticks> cut_ticks;
+  std::vector<model::Block> blocks;
+  Relaxed<unsigned> doublings;  ///< of the length of a block
+
+  void cut(std::uint64_t iterations, Ticks ticks);
+};
+
+struct Node {
+  Step step;  ///< for an outermost region, the parent is the one last asked for
+  PathId path = root_path;
+  PathId parent = root_path;
+  Node* likely_child = nullptr;
+  Node* likely_next = nullptr;
+  Relaxed<Node*> below;  ///< on the stack, while open
+  Ticks start = 0;
+
+  /// The time spent here, less `start` while open (and so negative). One word, so that a reader
+  /// can never count a visit twice or not at all.
+  Relaxed<Ticks> balance;
+  Relaxed<std::uint64_t> visits;
+  Relaxed<std::uint64_t> iterations;
+  RangeMeter visit_ticks;
+  Relaxed<bool> left_open;
+  bool is_in_nvtx = false;
+  std::array<Relaxed<std::uint64_t>, 2> peaks;
+  std::unique_ptr<Extras> extras;  ///< set, and its blocks changed, under the lane's lock
+
+  struct {
+    Ticks ticks = 0;
+    std::uint64_t visits = 0;
+    std::uint64_t iterations = 0;
+  } harvested;
+
+  void note_memory_in_use() {
+    for (std::size_t memory = 0; memory < peaks.size(); ++memory) {
+      peaks[memory].raise_to(demand.in_use[memory].get());
+    }
+  }
+
+  /// What has happened since the last harvest. If open, it counts up to `now`; `is_last` then marks
+  /// it as left so.
+  Usage harvest(Ticks now, bool is_last);
+};
+
+}  // namespace sonde::core

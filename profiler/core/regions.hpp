@@ -1,0 +1,36 @@
+// Opening and closing rows on the calling thread, for the public API and for sources.
+#pragma once
+
+#include "core/process.hpp"
+
+namespace sonde::core {
+
+inline Lane& own_lane() {
+  if (this_lane != nullptr) [[likely]] {
+    return *this_lane;
+  }
+  return Process::get().claim_lane();
+}
+
+/// Null if memory ran out.
+[[gnu::always_inline]] inline Node* begin_row(model::RowKind kind, std::string_view name) noexcept {
+  try {
+    return own_lane().begin(kind, name);
+  } catch (const std::exception&) {
+    return nullptr;
+  }
+}
+
+[[gnu::cold]] void end_out_of_turn(std::string_view name, Ticks now) noexcept;
+
+[[gnu::always_inline]] inline void end_row(const Node* row) noexcept {
+  const Ticks now = Clock::now();
+  Lane* const own = this_lane;
+  if (own != nullptr && own->top() == row) [[likely]] {
+    own->pop(now);
+  } else {
+    end_out_of_turn(row->step.name, now);
+  }
+}
+
+}  // namespace sonde::core

@@ -1,0 +1,17 @@
+// Bringing the ranks' reports together. Every rank makes the same call; one with nothing to add
+// passes nothing. `root` is the lowest rank that has something, and only its result is whole.
+#pragma once
+
+#include "model/ranks.hpp"
+#include "model/sheet.hpp"
+
+namespace sonde::job {
+
+std::optional<model::Sheet> merge_sheets(model::Ranks& ranks, int root,
+                                         std::optional<model::Sheet> own);
+
+/// In the order of their ranks.
+std::vector<model::Profile> gather_profiles(model::Ranks& ranks, int root,
+                                            std::optional<model::Profile> own);
+
+}  // namespace sonde::job

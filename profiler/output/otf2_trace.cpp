@@ -1,0 +1,243 @@
+#include "output/otf2_trace.hpp"
+
+#include <otf2/otf2.h>
+
+#include <memory>
+#include <stdexcept>
+#include <utility>
+
+#include "support/text.hpp"
+
+namespace sonde::output {
+namespace {
+
+using model::Event;
+using model::EventKind;
+using model::RowKind;
+
+constexpr OTF2_CommRef world = 0;
+
+void check(OTF2_ErrorCode code) {
+  if (code != OTF2_SUCCESS)
+    throw std::runtime_error(std::string("OTF2: ") + OTF2_Error_GetDescription(code));
+}
+
+template <class T>
+T* checked(T* pointer) {
+  if (pointer == nullptr) throw std::runtime_error("OTF2 could not open a file");
+  return pointer;
+}
+
+std::pair<OTF2_RegionRole, OTF2_Paradigm> role_of(RowKind kind) {
+  switch (kind) {
+    case RowKind::loop:
+      return {OTF2_REGION_ROLE_LOOP, OTF2_PARADIGM_USER};
+    case RowKind::cuda_api:
+      return {OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_CUDA};
+    case RowKind::mpi:
+      return {OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_MPI};
+    case RowKind::openmp:
+      return {OTF2_REGION_ROLE_PARALLEL, OTF2_PARADIGM_OPENMP};
+    case RowKind::openmp_task:
+      return {OTF2_REGION_ROLE_TASK, OTF2_PARADIGM_OPENMP};
+    case RowKind::openmp_wait:
+      return {OTF2_REGION_ROLE_BARRIER, OTF2_PARADIGM_OPENMP};
+    default:
+      return {OTF2_REGION_ROLE_CODE, OTF2_PARADIGM_USER};
+  }
+}
+
+/// One process writes all locations. Messages are given as in MPI_COMM_WORLD.
+class Otf2Trace final : public model::TraceSink {
+ public:
+  Otf2Trace(const std::string& directory, const std::string& name, int job_size)
+      : archive_(checked(OTF2_Archive_Open(directory.c_str(), name.c_str(), OTF2_FILEMODE_WRITE,
+                                           1U << 20U, 4U << 20U, OTF2_SUBSTRATE_POSIX,
+                                           OTF2_COMPRESSION_NONE)),
+                 OTF2_Archive_Close),
+        hosts_(job_size) {
+    static constexpr OTF2_FlushCallbacks flush{[](void*, OTF2_FileType, OTF2_LocationRef, void*,
+                                                  bool) -> OTF2_FlushType { return OTF2_FLUSH; },
+                                               nullptr};
+    static constexpr OTF2_MemoryCallbacks memory{allocate, free_all};
+    check(OTF2_Archive_SetFlushCallbacks(archive_.get(), &flush, nullptr));
+    check(OTF2_Archive_SetMemoryCallbacks(archive_.get(), &memory, nullptr));
+    check(OTF2_Archive_SetSerialCollectiveCallbacks(archive_.get()));
+    check(OTF2_Archive_SetCreator(archive_.get(), "Sonde"));
+    check(OTF2_Archive_OpenEvtFiles(archive_.get()));
+    for (int rank = 0; rank < job_size; ++rank) locations_.push_back({{"main thread"}, rank});
+  }
+
+  void begin_rank(const model::TraceHeader& header) override {
+    hosts_.at(header.rank) = header.host;
+    regions_here_.clear();
+    for (const model::SliceName& name : header.names) {
+      const auto next = static_cast<OTF2_RegionRef>(regions_.size());
+      regions_here_.push_back(regions_.try_emplace({name.name, name.kind}, next).first->second);
+    }
+    // The main thread of rank n is location n.
+    locations_here_ = {static_cast<OTF2_LocationRef>(header.rank)};
+    for (std::size_t track = 1; track < header.tracks.size(); ++track) {
+      locations_here_.push_back(locations_.size());
+      locations_.push_back({header.tracks[track], header.rank});
+    }
+  }
+
+  void add(std::size_t track, std::span<const Event> events) override {
+    turn_to(locations_here_.at(track));
+    for (const Event& event : events) {
+      const auto time = static_cast<OTF2_TimeStamp>(event.ns);
+      last_time_ = std::max(last_time_, time);
+      if (event.kind == EventKind::begin) {
+        check(OTF2_EvtWriter_Enter(writer_, nullptr, time, regions_here_.at(event.name)));
+      } else if (event.kind == EventKind::end) {
+        check(OTF2_EvtWriter_Leave(writer_, nullptr, time, regions_here_.at(event.name)));
+      } else if (event.kind == EventKind::send) {
+        check(OTF2_EvtWriter_MpiSend(writer_, nullptr, time, event.peer, world, event.tag,
+                                     event.bytes));
+      } else if (event.kind == EventKind::receive) {
+        check(OTF2_EvtWriter_MpiRecv(writer_, nullptr, time, event.peer, world, event.tag,
+                                     event.bytes));
+      }
+    }
+  }
+
+  void finish(const model::Metadata& metadata, const std::vector<std::string>& notes) override {
+    OTF2_Archive* archive = archive_.get();
+    for (OTF2_LocationRef location = 0; location < locations_.size(); ++location) {
+      if (!locations_[location].has_file) turn_to(location);
+    }
+    close_writer();
+    check(OTF2_Archive_CloseEvtFiles(archive));
+    check(OTF2_Archive_OpenDefFiles(archive));
+    for (OTF2_LocationRef location = 0; location < locations_.size(); ++location) {
+      check(OTF2_Archive_CloseDefWriter(archive,
+                                        checked(OTF2_Archive_GetDefWriter(archive, location))));
+    }
+    check(OTF2_Archive_CloseDefFiles(archive));
+    std::string description;
+    for (const auto& [key, value] : metadata)
+      description += support::printable(key + "=" + value) + '\n';
+    for (const std::string& note : notes) description += "Note: " + support::printable(note) + '\n';
+    check(OTF2_Archive_SetDescription(archive, description.c_str()));
+    definitions_ = checked(OTF2_Archive_GetGlobalDefWriter(archive));
+    define_regions();
+    define_locations();
+    define_world();
+    check(OTF2_Archive_Close(archive_.release()));
+  }
+
+ private:
+  struct Location {
+    model::Track track;
+    int rank = 0;
+    std::uint64_t events = 0;
+    bool has_file = false;
+  };
+
+  /// One chunk for each buffer, where the library by itself would hold 128 MB before it wrote.
+  static void* allocate(void* /*unused*/, OTF2_FileType /*unused*/, OTF2_LocationRef /*unused*/,
+                        void** chunk, std::uint64_t bytes) {
+    return *chunk != nullptr ? nullptr : *chunk = std::malloc(bytes);
+  }
+  static void free_all(void* /*unused*/, OTF2_FileType /*unused*/, OTF2_LocationRef /*unused*/,
+                       void** chunk, bool /*is_final*/) {
+    std::free(std::exchange(*chunk, nullptr));
+  }
+
+  void turn_to(OTF2_LocationRef location) {
+    if (writer_ != nullptr && location == current_) return;
+    close_writer();
+    writer_ = checked(OTF2_Archive_GetEvtWriter(archive_.get(), location));
+    current_ = location;
+    locations_[location].has_file = true;
+  }
+
+  void close_writer() {
+    if (writer_ == nullptr) return;
+    check(OTF2_EvtWriter_GetNumberOfEvents(writer_, &locations_[current_].events));
+    check(OTF2_Archive_CloseEvtWriter(archive_.get(), std::exchange(writer_, nullptr)));
+  }
+
+  OTF2_StringRef text(const std::string& bytes) {
+    const auto [known, is_new] =
+        strings_.try_emplace(bytes, static_cast<OTF2_StringRef>(strings_.size()));
+    if (is_new) {
+      check(OTF2_GlobalDefWriter_WriteString(definitions_, known->second,
+                                             support::printable(bytes).c_str()));
+    }
+    return known->second;
+  }
+
+  void define_regions() {
+    check(OTF2_GlobalDefWriter_WriteClockProperties(definitions_, 1'000'000'000, 0, last_time_ + 1,
+                                                    OTF2_UNDEFINED_TIMESTAMP));
+    std::vector<const std::pair<std::string, RowKind>*> in_order(regions_.size());
+    for (const auto& [region, number] : regions_) in_order[number] = &region;
+    for (OTF2_RegionRef number = 0; number < in_order.size(); ++number) {
+      const OTF2_StringRef name = text(in_order[number]->first);
+      const auto [role, paradigm] = role_of(in_order[number]->second);
+      check(OTF2_GlobalDefWriter_WriteRegion(definitions_, number, name, name, text(""), role,
+                                             paradigm, OTF2_REGION_FLAG_NONE, text(""), 0, 0));
+    }
+  }
+
+  void define_locations() {
+    check(OTF2_GlobalDefWriter_WriteSystemTreeNode(definitions_, 0, text("job"), text("machine"),
+                                                   OTF2_UNDEFINED_SYSTEM_TREE_NODE));
+    std::map<std::string, OTF2_SystemTreeNodeRef> nodes;
+    for (OTF2_LocationGroupRef rank = 0; rank < hosts_.size(); ++rank) {
+      const auto [node, is_new] =
+          nodes.try_emplace(hosts_[rank], static_cast<OTF2_SystemTreeNodeRef>(nodes.size() + 1));
+      if (is_new) {
+        check(OTF2_GlobalDefWriter_WriteSystemTreeNode(definitions_, node->second,
+                                                       text(node->first), text("node"), 0));
+      }
+      check(OTF2_GlobalDefWriter_WriteLocationGroup(
+          definitions_, rank, text("rank " + std::to_string(rank)),
+          OTF2_LOCATION_GROUP_TYPE_PROCESS, node->second, OTF2_UNDEFINED_LOCATION_GROUP));
+    }
+    for (OTF2_LocationRef number = 0; number < locations_.size(); ++number) {
+      const Location& location = locations_[number];
+      check(OTF2_GlobalDefWriter_WriteLocation(definitions_, number, text(location.track.name),
+                                               location.track.is_gpu
+                                                   ? OTF2_LOCATION_TYPE_ACCELERATOR_STREAM
+                                                   : OTF2_LOCATION_TYPE_CPU_THREAD,
+                                               location.events, location.rank));
+    }
+  }
+
+  void define_world() {
+    std::vector<std::uint64_t> members(hosts_.size());
+    for (std::size_t rank = 0; rank < members.size(); ++rank) members[rank] = rank;
+    OTF2_GroupRef group = 0;
+    for (const OTF2_GroupType type : {OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_GROUP_TYPE_COMM_GROUP}) {
+      check(OTF2_GlobalDefWriter_WriteGroup(
+          definitions_, group++, text(""), type, OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE,
+          static_cast<std::uint32_t>(members.size()), members.data()));
+    }
+    check(OTF2_GlobalDefWriter_WriteComm(definitions_, world, text("MPI_COMM_WORLD"), 1,
+                                         OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE));
+  }
+
+  std::unique_ptr<OTF2_Archive, OTF2_ErrorCode (*)(OTF2_Archive*)> archive_;
+  OTF2_EvtWriter* writer_ = nullptr;
+  OTF2_LocationRef current_ = 0;
+  OTF2_GlobalDefWriter* definitions_ = nullptr;
+  OTF2_TimeStamp last_time_ = 0;
+  std::vector<std::string> hosts_;  ///< by rank
+  std::vector<Location> locations_;
+  std::map<std::pair<std::string, RowKind>, OTF2_RegionRef> regions_;
+  std::map<std::string, OTF2_StringRef> strings_;
+  std::vector<OTF2_RegionRef> regions_here_;  ///< by the current rank's numbers
+  std::vector<OTF2_LocationRef> locations_here_;
+};
+
+}  // namespace
+
+extern "C" [[gnu::visibility("default")]] model::TraceSink* sonde_open_otf2_trace(
+    const std::string& directory, const std::string& name, int job_size) {
+  return new Otf2Trace(directory, name, job_size);
+}
+
+}  // namespace sonde::output

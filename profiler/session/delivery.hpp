@@ -1,0 +1,28 @@
+// From a rank's profile to a written report, alone or with the other ranks.
+#pragma once
+
+#include "core/trace.hpp"
+#include "job/clocks.hpp"
+#include "session/destination.hpp"
+
+namespace sonde::session {
+
+enum class Shape : std::uint8_t { text, file, trace };
+
+/// One rank's share of one report. It refers to no manager, so it can outlive its own.
+struct Delivery {
+  config::Report report;
+  Destination destination;
+  model::Profile profile;
+  core::Trace trace;
+
+  [[nodiscard]] Shape shape() const;
+};
+
+/// Every rank calls this; `own` is null on one that has no share. `root` has one, and writes.
+/// `early` is this rank's clock offset at the start of the job.
+void deliver(model::Ranks& ranks, int root, Shape shape, Delivery* own, const job::Offset& early);
+
+void deliver_alone(Delivery delivery);
+
+}  // namespace sonde::session

@@ -1,0 +1,33 @@
+#include "session/libraries.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+namespace sonde::session {
+
+namespace fs = std::filesystem;
+
+fs::path library_path(std::string_view name) {
+  static const auto* const directory = [] {
+    Dl_info own{};
+    ::dladdr(reinterpret_cast<void*>(&library_path), &own);
+    std::error_code unknown;
+    return new fs::path(fs::canonical(own.dli_fname, unknown).parent_path());
+  }();
+  return *directory / fmt::format("libsonde-{}.so", name);
+}
+
+void* load_symbol(std::string_view name, const char* symbol) {
+  void* library = ::dlopen(library_path(name).c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* entry = library != nullptr ? ::dlsym(library, symbol) : nullptr;
+  if (entry != nullptr) return entry;
+  throw std::runtime_error(fmt::format("libsonde-{} could not be loaded ({})", name, ::dlerror()));
+}
+
+bool names_library(const char* variable, std::string_view name) {
+  const char* value = std::getenv(variable);
+  std::error_code missing;
+  return value != nullptr && fs::equivalent(value, library_path(name), missing);
+}
+
+}  // namespace sonde::session

@@ -1,0 +1,50 @@
+// All managers of the process, and the lock under which they and the job are used.
+#pragma once
+
+#include <cstdio>
+#include <list>
+
+#include "core/guest.hpp"
+#include "core/process.hpp"
+#include "session/manager.hpp"
+
+struct sonde_manager : sonde::session::Manager {};
+
+namespace sonde::session {
+
+struct Managers {
+  std::mutex mutex;
+  std::list<sonde_manager> alive;
+  std::atomic<bool> is_exiting = false;
+};
+
+inline Managers& managers() {
+  static auto* const all = new Managers;  // outlives the host's destructors
+  return *all;
+}
+
+/// Runs a call from the host: not in a forked child, and without letting anything escape.
+template <class Call>
+void guarded(Call call) noexcept {
+  if (core::Process::is_forked_child()) return;
+  try {
+    call();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "sonde: internal error: %s\n", error.what());
+  }
+}
+
+/// The same, and alone.
+template <class Call>
+void serialised(Call call) noexcept {
+  if (core::Locking::is_under_way()) return;
+  guarded([&] {
+    const core::GuestScope guest;
+    const core::Locking locking;
+    core::Process::get();
+    const std::scoped_lock lock(managers().mutex);
+    call();
+  });
+}
+
+}  // namespace sonde::session

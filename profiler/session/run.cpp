@@ -1,0 +1,92 @@
+#include "session/run.hpp"
+
+#include <fmt/chrono.h>
+#include <unistd.h>
+
+#include <array>
+#include <fstream>
+#include <sstream>
+
+namespace sonde::session {
+namespace {
+
+namespace fs = std::filesystem;
+using std::chrono::system_clock;
+
+constexpr const char* run_variable = "SONDE_RUN";          ///< its pid, its start, its directory
+constexpr const char* program_variable = "SONDE_RUN_PID";  ///< of the command or program above
+
+constexpr auto launchers = std::to_array<std::string_view>(
+    {"sh",      "bash",    "dash",    "zsh",   "ksh",     "csh",           "tcsh",
+     "fish",    "busybox", "env",     "time",  "timeout", "nice",          "nohup",
+     "numactl", "taskset", "stdbuf",  "xargs", "make",    "mpirun",        "mpiexec",
+     "orterun", "orted",   "prterun", "prte",  "prted",   "mpiexec.hydra", "hydra_pmi_proxy",
+     "srun"});
+
+Run read_run() {
+  Run run;
+  const char* value = std::getenv(run_variable);
+  std::istringstream words(value != nullptr ? value : "");
+  pid_t first = 0;
+  system_clock::rep start = 0;
+  if (!(words >> first >> start >> run.directory)) return {};
+  run.start = system_clock::time_point(system_clock::duration(start));
+
+  std::error_code unknown;
+  const std::string name = fs::read_symlink("/proc/self/exe", unknown).filename();
+  if (std::ranges::count(launchers, name) > 0) {
+    run.part = Part::launcher;
+    return run;
+  }
+  const std::string own = std::to_string(::getpid());
+  ::setenv(program_variable, own.c_str(), 0);
+  const char* program = std::getenv(program_variable);
+  run.part = program == nullptr || program != own ? Part::helper : Part::program;
+  if (first == ::getpid()) run.part = Part::command;
+  return run;
+}
+
+std::string command_line() {
+  std::ifstream file("/proc/self/cmdline");
+  std::string line;
+  for (std::string word; std::getline(file, word, '\0');) line += (line.empty() ? "" : " ") + word;
+  return line;
+}
+
+}  // namespace
+
+const Run& this_run() {
+  static const Run* const run = new Run(read_run());
+  return *run;
+}
+
+void begin_run_in_environment() {
+  std::ostringstream words;
+  words << ::getpid() << ' ' << system_clock::now().time_since_epoch().count() << ' '
+        << fs::current_path();
+  ::setenv(run_variable, words.str().c_str(), 1);
+  ::unsetenv(program_variable);
+}
+
+bool is_worth_reporting(const model::Profile& profile) {
+  const Part part = this_run().part;
+  if (part == Part::whole || part == Part::command) return true;
+  if (profile.rows.size() > 1 || profile.job_size > 1) return true;
+  // Every process has samples: the compiler that Devito calls, and the `mkdir` of a job script.
+  std::uint64_t samples = 0;
+  for (const auto& [stack, found] : profile.rows[0].samples) samples += found.count;
+  return part == Part::program && samples >= 10;
+}
+
+model::Metadata run_metadata() {
+  std::array<char, 256> host{};
+  ::gethostname(host.data(), host.size() - 1);
+  const std::time_t date = system_clock::to_time_t(this_run().start);
+  return {{"sonde.version", SONDE_VERSION},
+          {"cmdline", command_line()},
+          {"hostname", host.data()},
+          {"pid", std::to_string(::getpid())},
+          {"date", fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(date))}};
+}
+
+}  // namespace sonde::session

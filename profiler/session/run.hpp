@@ -1,0 +1,38 @@
+// The run that this process is, or under `sonde run` is a part of.
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+
+#include "model/profile.hpp"
+
+namespace sonde::session {
+
+enum class Part {
+  whole,     ///< not under `sonde run`
+  command,   ///< the process that `sonde run` became
+  launcher,  ///< a shell or the like, which only starts others
+  program,   ///< started by launchers alone
+  helper,    ///< started by a command or a program
+};
+
+struct Run {
+  /// When `sonde run` began, or else when the library was loaded.
+  std::chrono::system_clock::time_point start = std::chrono::system_clock::now();
+  Part part = Part::whole;
+  std::filesystem::path directory;  ///< where `sonde run` was called
+};
+
+/// The first call, which must be before the program starts threads, may set a variable.
+const Run& this_run();
+
+/// For `sonde run`, before it becomes the command.
+void begin_run_in_environment();
+
+/// Under `sonde run`, many processes measure, and most have nothing to say.
+bool is_worth_reporting(const model::Profile& profile);
+
+/// The metadata that every report has.
+model::Metadata run_metadata();
+
+}  // namespace sonde::session

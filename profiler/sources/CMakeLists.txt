@@ -1,0 +1,42 @@
+sonde_internal_library(sonde_symbols symbols/modules.cpp symbols/symbol_table.cpp)
+target_include_directories(sonde_symbols PUBLIC ..)
+
+sonde_internal_library(sonde_cuda_attribution cuda/api_call.cpp cuda/attribution.cpp cuda/launch_table.cpp)
+target_include_directories(sonde_cuda_attribution PUBLIC ..)
+target_link_libraries(sonde_cuda_attribution PRIVATE sonde_support)
+
+# A library that programs link in front of a runtime. The linker must keep it even if it sees no use
+# for it, as when only other libraries call the runtime.
+function(sonde_interposer name)
+  sonde_library(sonde-${name} SHARED ${ARGN})
+  target_link_libraries(sonde-${name} PUBLIC sonde PRIVATE sonde_symbols)
+  target_link_options(sonde-${name} INTERFACE
+    "LINKER:--push-state,--no-as-needed,$<TARGET_FILE:sonde-${name}>,--pop-state")
+  add_library(Sonde::${name} ALIAS sonde-${name})
+endfunction()
+
+sonde_interposer(openmp SOURCES openmp/gomp.cpp openmp/ompt.cpp openmp/runtime.cpp openmp/team.cpp
+  LIBRARIES sonde_support)
+
+sonde_library(sonde-kokkos MODULE SOURCES kokkos/tool.cpp LIBRARIES sonde fmt::fmt)
+
+sonde_library(sonde-sampler MODULE
+  SOURCES sampler/capture.cpp sampler/code_map.cpp sampler/sampler.cpp sampler/timers.cpp
+  LIBRARIES sonde sonde_support sonde_symbols rt)
+target_link_options(sonde-sampler PRIVATE "LINKER:-z,now") # the signal handler must bind nothing
+
+if(SONDE_MPI)
+  sonde_interposer(mpi SOURCES mpi/entry.cpp)
+  sonde_library(sonde-mpi-wrappers MODULE SOURCES mpi/job.cpp mpi/messages.cpp mpi/peers.cpp mpi/wrappers.cpp
+    LIBRARIES sonde MPI::MPI_C)
+  target_compile_definitions(sonde-mpi-wrappers PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  add_dependencies(sonde-mpi sonde-mpi-wrappers)
+endif()
+
+if(SONDE_CUDA)
+  sonde_library(sonde-cuda MODULE
+    SOURCES cuda/activity.cpp cuda/allocations.cpp cuda/contexts.cpp cuda/driver.cpp cuda/source.cpp
+    LIBRARIES sonde sonde_cuda_attribution sonde_cupti)
+  sonde_library(sonde-nvtx MODULE SOURCES nvtx/forward.cpp nvtx/ranges.cpp LIBRARIES sonde)
+  target_include_directories(sonde-nvtx SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+endif()

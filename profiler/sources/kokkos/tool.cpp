@@ -1,0 +1,98 @@
+// A Kokkos tool: kernels, regions, fences, deep copies and allocations become rows. A kernel's row
+// is open while it is launched, so the CUDA source charges its GPU time there with no fence.
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "core/source.hpp"
+
+#define HOOK extern "C" [[gnu::visibility("default")]] void
+
+namespace {
+
+using namespace sonde;
+using model::RowKind;
+using model::Use;
+
+struct Space {
+  std::array<char, 64> name;
+};
+
+core::Node* open_row(std::string_view name) {
+  return core::host().wants(model::need::kokkos) ? core::host().begin(RowKind::kokkos, name)
+                                                 : nullptr;
+}
+
+void begin(const char* label, std::uint64_t* id) {
+  *id = reinterpret_cast<std::uintptr_t>(open_row(label));
+}
+
+void end(std::uint64_t id) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  if (id != 0) core::host().end(reinterpret_cast<core::Node*>(id));
+}
+
+std::string place_of(const Space& space, const char* label) {
+  const std::string_view name(space.name.data(), ::strnlen(space.name.data(), space.name.size()));
+  return fmt::format("{} ({})", label, name);
+}
+
+/// Kokkos tells of an allocation when it is over, so its row has a count and bytes but no time.
+void note_memory(const char* verb, Use use, const Space& space, const char* label,
+                 std::uint64_t bytes) {
+  if (core::Node* row = open_row(verb + place_of(space, label))) {
+    core::host().count(row, use, bytes);
+    core::host().end(row);
+  }
+}
+
+}  // namespace
+
+HOOK kokkosp_init_library(int /*sequence*/, std::uint64_t /*version*/, std::uint32_t /*devices*/,
+                          void* /*info*/) {
+  core::host().announce(model::need::kokkos);
+}
+
+/// The settings begin with whether the tool needs a fence before every call.
+HOOK kokkosp_request_tool_settings(std::uint32_t /*count*/, bool* requires_fencing) {
+  *requires_fencing = false;
+}
+
+HOOK kokkosp_begin_parallel_for(const char* label, std::uint32_t /*device*/, std::uint64_t* id) {
+  begin(label, id);
+}
+HOOK kokkosp_begin_parallel_reduce(const char* label, std::uint32_t /*device*/, std::uint64_t* id) {
+  begin(label, id);
+}
+HOOK kokkosp_begin_parallel_scan(const char* label, std::uint32_t /*device*/, std::uint64_t* id) {
+  begin(label, id);
+}
+HOOK kokkosp_begin_fence(const char* label, std::uint32_t /*device*/, std::uint64_t* id) {
+  begin(label, id);
+}
+HOOK kokkosp_end_parallel_for(std::uint64_t id) { end(id); }
+HOOK kokkosp_end_parallel_reduce(std::uint64_t id) { end(id); }
+HOOK kokkosp_end_parallel_scan(std::uint64_t id) { end(id); }
+HOOK kokkosp_end_fence(std::uint64_t id) { end(id); }
+
+HOOK kokkosp_push_profile_region(const char* name) { open_row(name); }
+HOOK kokkosp_pop_profile_region() { core::host().end_innermost(RowKind::kokkos); }
+
+HOOK kokkosp_begin_deep_copy(Space to, const char* to_label, const void* /*to_data*/, Space from,
+                             const char* from_label, const void* /*from_data*/,
+                             std::uint64_t bytes) {
+  if (core::Node* row =
+          open_row("deep_copy " + place_of(from, from_label) + " -> " + place_of(to, to_label))) {
+    core::host().count(row, Use::copied, bytes);
+  }
+}
+HOOK kokkosp_end_deep_copy() { core::host().end_innermost(RowKind::kokkos); }
+
+HOOK kokkosp_allocate_data(Space space, const char* label, const void* /*data*/,
+                           std::uint64_t bytes) {
+  note_memory("allocate ", Use::allocated, space, label, bytes);
+}
+HOOK kokkosp_deallocate_data(Space space, const char* label, const void* /*data*/,
+                             std::uint64_t bytes) {
+  note_memory("free ", Use::freed, space, label, bytes);
+}

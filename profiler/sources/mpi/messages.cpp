@@ -1,0 +1,157 @@
+#include "sources/mpi/messages.hpp"
+
+#include <unordered_map>
+#include <utility>
+
+namespace sonde::mpi {
+namespace {
+
+/// Most requests have the place that their handle points to, which takes no allocation.
+class Requests {
+ public:
+  void put(MPI_Request request, const Transfer& transfer) {
+    Slot& slot = slots_[place_of(request, bits)];
+    if (slot.request != MPI_REQUEST_NULL && slot.request != request) {
+      others_[request] = transfer;
+    } else {
+      slot = {request, transfer};
+      if (!others_.empty()) others_.erase(request);
+    }
+  }
+
+  std::optional<Transfer> take(MPI_Request request) {
+    if (request == MPI_REQUEST_NULL) return std::nullopt;
+    if (Slot& slot = slots_[place_of(request, bits)]; slot.request == request) {
+      slot.request = MPI_REQUEST_NULL;
+      return slot.transfer;
+    }
+    if (others_.empty()) return std::nullopt;
+    const auto node = others_.extract(request);
+    return node ? std::optional(node.mapped()) : std::nullopt;
+  }
+
+ private:
+  struct Slot {
+    MPI_Request request = MPI_REQUEST_NULL;
+    Transfer transfer{};
+  };
+  static constexpr unsigned bits = 9;
+  std::array<Slot, 1U << bits> slots_;
+  std::unordered_map<MPI_Request, Transfer> others_;
+};
+
+struct Tables {
+  Requests requests;
+  std::unordered_map<MPI_Message, Transfer> matches;
+  std::unordered_map<std::uint64_t, std::uint64_t> counts;  ///< by peer, direction and tag
+};
+
+Tables& tables = *new Tables;  // MPI may be called from the host's destructors
+
+/// MPI keeps the order of the messages between two ranks with one tag, so numbering them at both
+/// ends pairs them without a word being exchanged. A `step` of -1 takes the last number back.
+std::uint64_t next_link(Use use, int peer, int tag, int step = 1) {
+  constexpr std::size_t most_envelopes = 250'000;
+  if (peer < 0 || !core::host().wants(model::need::events)) return 0;
+  const std::uint64_t key =
+      (std::uint64_t{2} * peer + (use == Use::sent ? 1 : 0)) << 32U | static_cast<unsigned>(tag);
+  const TableLock lock;
+  if (tables.counts.size() >= most_envelopes && !tables.counts.contains(key)) return 0;
+  return tables.counts[key] += step;
+}
+
+std::uint64_t bytes_in(const MPI_Status& status) {
+  int count = 0;
+  PMPI_Get_count(&status, MPI_BYTE, &count);
+  MPI_Count large = count;
+  if (count == MPI_UNDEFINED) PMPI_Get_elements_x(&status, MPI_BYTE, &large);
+  return static_cast<std::uint64_t>(large);
+}
+
+}  // namespace
+
+void Transfer::begin(Row row) {
+  if (rank == MPI_PROC_NULL) return;
+  if (use == Use::sent) {
+    const int peer = peers.world_rank(rank);
+    return core::host().count(row, use, {peer, tag, bytes, next_link(use, peer, tag)});
+  }
+  is_active = true;
+  link = rank == MPI_ANY_SOURCE || tag == MPI_ANY_TAG ? 0
+                                                      : next_link(use, peers.world_rank(rank), tag);
+}
+
+void Transfer::end(Row row, const MPI_Status& status) {
+  if (!std::exchange(is_active, false)) return;
+  int is_cancelled = 0;
+  PMPI_Test_cancelled(&status, &is_cancelled);
+  if (is_cancelled != 0) {
+    if (link != 0) next_link(use, peers.world_rank(rank), tag, -1);
+    return;
+  }
+  const int peer = peers.world_rank(status.MPI_SOURCE);
+  if (link == 0) link = next_link(use, peer, status.MPI_TAG);
+  core::host().count(row, use, {peer, status.MPI_TAG, bytes_in(status), link});
+}
+
+void remember(MPI_Request request, const Transfer& transfer) {
+  if (transfer.rank == MPI_PROC_NULL) return;  // such requests may all be the same one
+  const TableLock lock;
+  tables.requests.put(request, transfer);
+}
+
+void start_persistent(Row row, MPI_Request request) {
+  std::optional<Transfer> transfer;
+  if (const TableLock lock; !(transfer = tables.requests.take(request))) return;
+  transfer->begin(row);
+  remember(request, *transfer);
+}
+
+void remember_match(MPI_Message message, const Transfer& transfer) {
+  if (message == MPI_MESSAGE_NO_PROC) return;
+  const TableLock lock;
+  tables.matches[message] = transfer;
+}
+
+Transfer take_match(MPI_Message message) {
+  const TableLock lock;
+  const auto node = tables.matches.extract(message);
+  return node ? node.mapped() : Transfer{Use::received, {}, MPI_PROC_NULL, 0, 0, 0, false};
+}
+
+Completion::Completion(Row row, int count, const MPI_Request* requests) noexcept
+    : row_(row), count_(count), requests_(requests) {
+  if (requests == nullptr) return;
+  quietly([&] {
+    if (count > few) many_held_.resize(count);
+    Held* const first = count > few ? many_held_.data() : few_held_.data();
+    Held* next = first;
+    const TableLock lock;
+    for (int index = 0; index < count; ++index) {
+      if (const auto transfer = tables.requests.take(requests[index])) *next++ = {index, *transfer};
+    }
+    held_ = {first, next};
+  });
+}
+
+Completion::~Completion() {
+  for (const Held& held : held_) {
+    MPI_Request request = requests_[held.index];
+    if (request != MPI_REQUEST_NULL) quietly([&] { remember(request, held.transfer); });
+  }
+}
+
+MPI_Status* Completion::statuses(MPI_Status* given) {
+  if (given != MPI_STATUSES_IGNORE || held_.empty()) return given;
+  if (count_ <= few) return few_statuses_.data();
+  quietly([&] { many_statuses_.resize(count_); });
+  return many_statuses_.empty() ? given : many_statuses_.data();
+}
+
+void Completion::done(int index, const MPI_Status* all, int place) noexcept {
+  const auto held = std::ranges::lower_bound(held_, index, {}, &Held::index);
+  if (held == held_.end() || held->index != index || all == MPI_STATUSES_IGNORE) return;
+  quietly([&] { held->transfer.end(row_, all[place]); });
+}
+
+}  // namespace sonde::mpi

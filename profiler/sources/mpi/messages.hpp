@@ -1,0 +1,68 @@
+// Counting messages, and remembering those whose requests are still open.
+#pragma once
+
+#include <span>
+
+#include "sources/mpi/peers.hpp"
+
+namespace sonde::mpi {
+
+/// A send, or a receive that has been asked for. It has no defaults, so that room for it is free.
+struct Transfer {
+  Use use;
+  Peers peers;
+  int rank;
+  int tag;
+  std::uint64_t bytes;  ///< of a send
+  std::uint64_t link;   ///< of a receive that names its source and tag
+  bool is_active;       ///< a receive that has begun and not ended
+
+  /// Counts a send. A receive takes its place in the order of messages.
+  void begin(Row row);
+  /// Counts what an active receive got.
+  void end(Row row, const MPI_Status& status);
+};
+
+void remember(MPI_Request request, const Transfer& transfer);
+void start_persistent(Row row, MPI_Request request);
+
+/// Between a matching probe and its receive.
+void remember_match(MPI_Message message, const Transfer& transfer);
+Transfer take_match(MPI_Message message);
+
+/// For a call that may complete or free requests. It takes what is known of them out of the table
+/// beforehand, because another thread may be given a handle the moment that it is free, and puts
+/// back those that remain.
+class Completion {
+ public:
+  Completion(Row row, int count, const MPI_Request* requests) noexcept;
+  Completion(const Completion&) = delete;
+  Completion& operator=(const Completion&) = delete;
+  ~Completion();
+
+  /// The caller's, or in place of an ignored one, room for those that are needed.
+  MPI_Status* status(MPI_Status* given) {
+    return given == MPI_STATUS_IGNORE ? few_statuses_.data() : given;
+  }
+  MPI_Status* statuses(MPI_Status* given);
+
+  void done(int index, const MPI_Status* all, int place) noexcept;
+
+ private:
+  struct Held {
+    int index;
+    Transfer transfer;
+  };
+  static constexpr int few = 32;  ///< requests, for which nothing is allocated
+
+  Row row_;
+  int count_;
+  const MPI_Request* requests_;
+  std::span<Held> held_;  ///< by index
+  std::array<Held, few> few_held_;
+  std::array<MPI_Status, few> few_statuses_;
+  std::vector<Held> many_held_;
+  std::vector<MPI_Status> many_statuses_;
+};
+
+}  // namespace sonde::mpi

@@ -1,0 +1,41 @@
+// The actions of calls.inc for one-sided transfers, which count on the rank that makes the call.
+#pragma once
+
+#include "sources/mpi/peers.hpp"
+
+namespace sonde::mpi {
+
+inline void count_transfer(Row row, Use use, int count, MPI_Datatype type, int rank,
+                           MPI_Win window) {
+  if (rank == MPI_PROC_NULL) return;
+  core::host().count(row, use,
+                     {Peers::of_window(window).world_rank(rank), -1, bytes_of(count, type)});
+}
+
+template <Use use>
+constexpr auto one_sided =
+    [](Row row, const void*, int count, MPI_Datatype type, int rank, auto... rest) {
+      count_transfer(row, use, count, type, rank, last_handle(rest...));
+    };
+
+constexpr auto get_and_accumulate = [](Row row, const void*, int count, MPI_Datatype type, void*,
+                                       int result_count, MPI_Datatype result_type, int rank,
+                                       MPI_Aint, int, MPI_Datatype, MPI_Op operation,
+                                       MPI_Win window, auto...) {
+  if (operation != MPI_NO_OP) count_transfer(row, Use::sent, count, type, rank, window);
+  count_transfer(row, Use::received, result_count, result_type, rank, window);
+};
+
+constexpr auto fetch_and_operate = [](Row row, const void*, void*, MPI_Datatype type, int rank,
+                                      MPI_Aint, MPI_Op operation, MPI_Win window) {
+  if (operation != MPI_NO_OP) count_transfer(row, Use::sent, 1, type, rank, window);
+  count_transfer(row, Use::received, 1, type, rank, window);
+};
+
+constexpr auto compare_and_swap = [](Row row, const void*, const void*, void*, MPI_Datatype type,
+                                     int rank, MPI_Aint, MPI_Win window) {
+  count_transfer(row, Use::sent, 2, type, rank, window);
+  count_transfer(row, Use::received, 1, type, rank, window);
+};
+
+}  // namespace sonde::mpi

@@ -1,0 +1,78 @@
+// Communicators, windows and datatypes as plain numbers.
+#pragma once
+
+#include <mpi.h>
+
+#include <mutex>
+#include <vector>
+
+#include "core/source.hpp"
+
+namespace sonde::mpi {
+
+using model::Use;
+using Row = core::Node*;
+
+/// For bookkeeping: if memory runs out, a message goes uncounted.
+template <class Work>
+void quietly(Work work) noexcept {
+  try {
+    work();
+  } catch (const std::exception&) {
+    return;
+  }
+}
+
+/// Held around this source's tables. It locks only under MPI_THREAD_MULTIPLE.
+class TableLock {
+ public:
+  TableLock() : lock_(mutex_, std::defer_lock) {
+    if (is_needed) lock_.lock();
+  }
+  static inline bool is_needed = true;
+
+ private:
+  static inline std::mutex mutex_;
+  std::unique_lock<std::mutex> lock_;
+};
+
+/// The processes that the ranks of a communicator or a window name. It stays good when that is
+/// freed.
+class Peers {
+ public:
+  using Table = std::vector<int>;
+
+  static Peers of(MPI_Comm comm) { return {comm == MPI_COMM_WORLD ? nullptr : table_of(comm)}; }
+  static Peers of_window(MPI_Win window);
+
+  /// Negative for a process of another job.
+  [[nodiscard]] int world_rank(int rank) const { return table != nullptr ? table->at(rank) : rank; }
+
+  const Table* table;  ///< null for MPI_COMM_WORLD
+
+ private:
+  static const Table* table_of(MPI_Comm comm);
+};
+
+/// Spreads a handle, which is a pointer or a small number, over `1 << bits` places.
+template <class Handle>
+std::size_t place_of(Handle handle, unsigned bits) {
+  return std::hash<Handle>{}(handle)*0x9E3779B97F4A7C15U >> (64 - bits);
+}
+
+/// A call's communicator or window: its last argument, or the one before its request.
+template <class... Arguments>
+auto last_handle(Arguments... arguments) {
+  using All = std::tuple<Arguments...>;
+  constexpr std::size_t last = sizeof...(Arguments) - 1;
+  constexpr bool has_request = std::is_same_v<std::tuple_element_t<last, All>, MPI_Request*>;
+  return std::get<(has_request ? last - 1 : last)>(All(arguments...));
+}
+
+inline std::uint64_t bytes_of(std::int64_t count, MPI_Datatype type) {
+  MPI_Count size = 0;
+  if (count > 0) PMPI_Type_size_x(type, &size);
+  return static_cast<std::uint64_t>(count * size);
+}
+
+}  // namespace sonde::mpi

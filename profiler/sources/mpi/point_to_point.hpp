@@ -1,0 +1,178 @@
+// The actions of calls.inc for sends, receives and their requests.
+#pragma once
+
+#include "sources/mpi/messages.hpp"
+
+namespace sonde::mpi {
+
+inline Transfer outgoing(int count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
+  return {Use::sent, Peers::of(comm), to, tag, bytes_of(count, type), 0, false};
+}
+
+inline Transfer incoming(Row row, int from, int tag, MPI_Comm comm) {
+  Transfer transfer{Use::received, Peers::of(comm), from, tag, 0, 0, false};
+  transfer.begin(row);
+  return transfer;
+}
+
+/// Calls `real` with the arguments and a status, even if the caller ignores it, and then `note` if
+/// all went well.
+int with_status(MPI_Status* given, auto note, auto real, auto... arguments) {
+  MPI_Status own;
+  MPI_Status* status = given == MPI_STATUS_IGNORE ? &own : given;
+  const int result = real(arguments..., status);
+  if (result == MPI_SUCCESS) quietly([&] { note(*status); });
+  return result;
+}
+
+constexpr auto send = [](Row row, const void*, int count, MPI_Datatype type, int to, int tag,
+                         MPI_Comm comm,
+                         auto...) { outgoing(count, type, to, tag, comm).begin(row); };
+
+constexpr auto receive = [](Row row, auto real, void* buffer, int count, MPI_Datatype type,
+                            int from, int tag, MPI_Comm comm, MPI_Status* given) {
+  const auto note = [&](const MPI_Status& status) {
+    incoming(row, from, tag, comm).end(row, status);
+  };
+  return with_status(given, note, real, buffer, count, type, from, tag, comm);
+};
+
+constexpr auto post_receive = [](Row row, void*, int, MPI_Datatype, int from, int tag,
+                                 MPI_Comm comm, MPI_Request* request) {
+  remember(*request, incoming(row, from, tag, comm));
+};
+
+constexpr auto send_and_receive = [](Row row, auto real, const void* out, int count,
+                                     MPI_Datatype type, int to, int out_tag, void* in, int room,
+                                     MPI_Datatype in_type, int from, int in_tag, MPI_Comm comm,
+                                     MPI_Status* given) {
+  const auto note = [&](const MPI_Status& status) {
+    send(row, out, count, type, to, out_tag, comm);
+    incoming(row, from, in_tag, comm).end(row, status);
+  };
+  return with_status(given, note, real, out, count, type, to, out_tag, in, room, in_type, from,
+                     in_tag, comm);
+};
+
+constexpr auto send_and_receive_in_place = [](Row row, auto real, void* buffer, int count,
+                                              MPI_Datatype type, int to, int out_tag, int from,
+                                              int in_tag, MPI_Comm comm, MPI_Status* given) {
+  const auto note = [&](const MPI_Status& status) {
+    send(row, buffer, count, type, to, out_tag, comm);
+    incoming(row, from, in_tag, comm).end(row, status);
+  };
+  return with_status(given, note, real, buffer, count, type, to, out_tag, from, in_tag, comm);
+};
+
+constexpr auto match = [](Row row, auto real, int from, int tag, MPI_Comm comm,
+                          MPI_Message* message, MPI_Status* given) {
+  const auto note = [&](const MPI_Status& status) {
+    remember_match(*message, incoming(row, status.MPI_SOURCE, status.MPI_TAG, comm));
+  };
+  return with_status(given, note, real, from, tag, comm, message);
+};
+
+constexpr auto try_to_match = [](Row row, auto real, int from, int tag, MPI_Comm comm,
+                                 int* is_found, MPI_Message* message, MPI_Status* given) {
+  const auto note = [&](const MPI_Status& status) {
+    if (*is_found != 0)
+      remember_match(*message, incoming(row, status.MPI_SOURCE, status.MPI_TAG, comm));
+  };
+  return with_status(given, note, real, from, tag, comm, is_found, message);
+};
+
+constexpr auto receive_matched = [](Row row, auto real, void* buffer, int count, MPI_Datatype type,
+                                    MPI_Message* message, MPI_Status* given) {
+  Transfer transfer = take_match(message != nullptr ? *message : MPI_MESSAGE_NULL);
+  const auto note = [&](const MPI_Status& status) { transfer.end(row, status); };
+  return with_status(given, note, real, buffer, count, type, message);
+};
+
+constexpr auto post_matched_receive = [](Row, auto real, void* buffer, int count, MPI_Datatype type,
+                                         MPI_Message* message, MPI_Request* request) {
+  Transfer transfer = take_match(message != nullptr ? *message : MPI_MESSAGE_NULL);
+  const int result = real(buffer, count, type, message, request);
+  if (result == MPI_SUCCESS) quietly([&] { remember(*request, transfer); });
+  return result;
+};
+
+constexpr auto prepare_send = [](Row, const void*, int count, MPI_Datatype type, int to, int tag,
+                                 MPI_Comm comm, MPI_Request* request) {
+  remember(*request, outgoing(count, type, to, tag, comm));
+};
+
+constexpr auto prepare_receive = [](Row, void*, int, MPI_Datatype, int from, int tag, MPI_Comm comm,
+                                    MPI_Request* request) {
+  remember(*request, {Use::received, Peers::of(comm), from, tag, 0, 0, false});
+};
+
+constexpr auto start = [](Row row, MPI_Request* request) { start_persistent(row, *request); };
+
+constexpr auto start_all = [](Row row, int count, MPI_Request* requests) {
+  for (int index = 0; index < count; ++index) start_persistent(row, requests[index]);
+};
+
+constexpr auto free_request = [](Row row, auto real, MPI_Request* request) {
+  const Completion completion(row, 1, request);
+  return real(request);
+};
+
+constexpr auto wait = [](Row row, auto real, MPI_Request* request, MPI_Status* status) {
+  Completion completion(row, 1, request);
+  const int result = real(request, status = completion.status(status));
+  if (result == MPI_SUCCESS) completion.done(0, status, 0);
+  return result;
+};
+
+constexpr auto test = [](Row row, auto real, MPI_Request* request, int* is_done,
+                         MPI_Status* status) {
+  Completion completion(row, 1, request);
+  const int result = real(request, is_done, status = completion.status(status));
+  if (result == MPI_SUCCESS && *is_done != 0) completion.done(0, status, 0);
+  return result;
+};
+
+constexpr auto wait_any = [](Row row, auto real, int count, MPI_Request* requests, int* index,
+                             MPI_Status* status) {
+  Completion completion(row, count, requests);
+  const int result = real(count, requests, index, status = completion.status(status));
+  if (result == MPI_SUCCESS) completion.done(*index, status, 0);
+  return result;
+};
+
+constexpr auto test_any = [](Row row, auto real, int count, MPI_Request* requests, int* index,
+                             int* is_done, MPI_Status* status) {
+  Completion completion(row, count, requests);
+  const int result = real(count, requests, index, is_done, status = completion.status(status));
+  if (result == MPI_SUCCESS && *is_done != 0) completion.done(*index, status, 0);
+  return result;
+};
+
+constexpr auto wait_all = [](Row row, auto real, int count, MPI_Request* requests,
+                             MPI_Status* statuses) {
+  Completion completion(row, count, requests);
+  const int result = real(count, requests, statuses = completion.statuses(statuses));
+  for (int i = 0; result == MPI_SUCCESS && i < count; ++i) completion.done(i, statuses, i);
+  return result;
+};
+
+constexpr auto test_all = [](Row row, auto real, int count, MPI_Request* requests, int* are_done,
+                             MPI_Status* statuses) {
+  Completion completion(row, count, requests);
+  const int result = real(count, requests, are_done, statuses = completion.statuses(statuses));
+  for (int i = 0; result == MPI_SUCCESS && *are_done != 0 && i < count; ++i)
+    completion.done(i, statuses, i);
+  return result;
+};
+
+constexpr auto finish_some = [](Row row, auto real, int count, MPI_Request* requests, int* finished,
+                                int* indices, MPI_Status* statuses) {
+  Completion completion(row, count, requests);
+  const int result =
+      real(count, requests, finished, indices, statuses = completion.statuses(statuses));
+  const int how_many = result == MPI_SUCCESS && *finished != MPI_UNDEFINED ? *finished : 0;
+  for (int i = 0; i < how_many; ++i) completion.done(indices[i], statuses, i);
+  return result;
+};
+
+}  // namespace sonde::mpi

@@ -1,0 +1,101 @@
+#include "sources/openmp/runtime.hpp"
+
+#include <dlfcn.h>
+
+#include <cstdlib>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <span>
+
+#include "core/source.hpp"
+
+namespace sonde::openmp {
+namespace {
+
+using symbols::Module;
+
+constexpr const char* any_entry = "omp_get_thread_num";
+
+/// An OpenMP function that the loader has bound for this module, other than those of this library.
+const void* bound_function(const Module& module) {
+  std::map<Elf64_Sxword, Word> tags;
+  for (auto* entry = pointer<const Elf64_Dyn>(module.dynamic_section);
+       entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
+    tags[entry->d_tag] = entry->d_un.d_ptr;
+  }
+  const auto address_of = [&](int tag) {
+    return tags[tag] + (tags[tag] < module.begin ? module.bias : 0);
+  };
+  const Module own = *symbols::module_at(any_entry);
+  for (const auto& [table, bytes] : {std::pair{DT_JMPREL, DT_PLTRELSZ}, {DT_RELA, DT_RELASZ}}) {
+    for (const auto& relocation : std::span(pointer<const Elf64_Rela>(address_of(table)),
+                                            tags[bytes] / sizeof(Elf64_Rela))) {
+      const auto& symbol =
+          pointer<const Elf64_Sym>(address_of(DT_SYMTAB))[ELF64_R_SYM(relocation.r_info)];
+      const std::string_view name = pointer<const char>(address_of(DT_STRTAB) + symbol.st_name);
+      if (!name.starts_with("omp_") && !name.starts_with("GOMP_")) continue;
+      const void* target = *pointer<const void*>(module.bias + relocation.r_offset);
+      if (target != nullptr && !module.holds(target) && !own.holds(target)) return target;
+    }
+  }
+  return nullptr;
+}
+
+/// Any function of the runtime, by the loader's own rules: global ones first, then what it needs.
+const void* function_for(const void* caller) {
+  const std::optional<Module> module = symbols::module_at(caller);
+  const void* needed = module ? module->find(any_entry) : nullptr;
+  if (module && module->holds(needed)) return needed;  // a tail call from a region
+  if (const void* bound = module ? bound_function(*module) : nullptr) return bound;
+  if (const void* global = ::dlsym(RTLD_DEFAULT, any_entry)) return global;
+  if (needed != nullptr) return needed;
+  // The linker drops libgomp if this library has all that a program calls.
+  void* library = ::dlopen("libgomp.so.1", RTLD_NOW | RTLD_LOCAL);
+  return library != nullptr ? ::dlsym(library, any_entry) : symbols::find_elsewhere(any_entry);
+}
+
+const Runtime& runtime_for(const void* caller) {
+  struct Known {
+    std::mutex mutex;
+    std::map<const void*, const Runtime*> by_caller;
+    std::map<std::uintptr_t, std::unique_ptr<Runtime>> by_start;
+  };
+  static Known& known = *new Known;
+  std::unique_lock lock(known.mutex);
+  if (const auto found = known.by_caller.find(caller); found != known.by_caller.end())
+    return *found->second;
+  lock.unlock();  // the loader takes locks of its own
+  const std::optional<Module> module = symbols::module_at(function_for(caller));
+  if (!module) {
+    core::host().warn("OpenMP was called, but no library has it");
+    std::abort();  // as the loader would have
+  }
+  auto runtime = std::make_unique<Runtime>(*module);
+  lock.lock();
+  return *(known.by_caller[caller] =
+               known.by_start.try_emplace(module->begin, std::move(runtime)).first->second.get());
+}
+
+/// A runtime that is there from the start comes before any other, for every caller.
+const void* const linked = ::dlsym(RTLD_DEFAULT, any_entry);
+
+}  // namespace
+
+const Runtime& Runtime::of(const void* caller) {
+  if (linked == nullptr) return runtime_for(caller);
+  static const Runtime& only = runtime_for(nullptr);
+  return only;
+}
+
+Runtime::Runtime(const Module& module) {
+  // The handle is kept, so that the runtime stays loaded.
+  void* handle = ::dlopen(module.path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  for (std::size_t index = 0; index < functions.size(); ++index) {
+    functions[index] = reinterpret_cast<Function*>(::dlsym(handle, entry_points[index].data()));
+  }
+  thread_number = reinterpret_cast<int (*)()>(::dlsym(handle, any_entry));
+  has_ompt = ::dlsym(handle, "__kmpc_fork_call") != nullptr;
+}
+
+}  // namespace sonde::openmp

@@ -1,0 +1,73 @@
+#include "sources/openmp/team.hpp"
+
+#include <fmt/core.h>
+
+#include "sources/symbols/modules.hpp"
+#include "sources/symbols/symbol_table.hpp"
+#include "support/text.hpp"
+
+namespace sonde::openmp {
+namespace {
+
+/// `solve #1` for GCC's outlined functions; otherwise `solve+0x4a`, or `libsolve.so+0x124a`.
+std::string describe(const void* code, std::map<std::string, symbols::SymbolTable>& tables) {
+  const auto module = symbols::module_at(code);
+  if (!module) return "?";
+  const std::uint64_t address = reinterpret_cast<std::uintptr_t>(code) - module->bias;
+  const auto* function =
+      tables.try_emplace(module->file(), module->file()).first->second.function_at(address);
+  if (function == nullptr) return fmt::format("{}+{:#x}", module->name(), address);
+  const std::string_view symbol = function->symbol;
+  const std::string name =
+      support::bare_name(support::demangled(std::string(symbol.substr(0, symbol.find('.')))));
+  constexpr std::string_view outlined = "._omp_fn.";
+  const std::size_t mark = symbol.rfind(outlined);
+  if (mark != symbol.npos)
+    return fmt::format("{} #{}", name, symbol.substr(mark + outlined.size()));
+  return fmt::format("{}+{:#x}", name, address - function->address);
+}
+
+std::string_view name_of(const void* code) {
+  struct Known {
+    std::mutex mutex;
+    std::map<const void*, std::string> names;
+    std::map<std::string, symbols::SymbolTable> tables;
+  };
+  static Known& known = *new Known;
+  const std::scoped_lock lock(known.mutex);
+  std::string& name = known.names[code];
+  if (name.empty()) {
+    core::host().announce(model::need::openmp);
+    name = "omp parallel " + describe(code, known.tables);
+  }
+  return name;
+}
+
+}  // namespace
+
+Team::Team(const void* code) noexcept {
+  try {
+    leader_ = core::host().begin(model::RowKind::openmp, name_of(code));
+  } catch (const std::exception&) {
+    return;  // out of memory: this region is not measured
+  }
+}
+
+Team::~Team() {
+  if (leader_ == nullptr) return;
+  for (core::Lane* worker : workers_) core::host().leave_team(worker, leader_);
+  core::host().end_team(leader_);
+}
+
+void Team::join(unsigned thread) noexcept {
+  core::Lane* lane = leader_ != nullptr ? core::host().join_team(leader_, thread) : nullptr;
+  if (lane == nullptr) return;
+  try {
+    const std::scoped_lock lock(mutex_);
+    workers_.push_back(lane);
+  } catch (const std::exception&) {
+    core::host().leave_team(lane, leader_);
+  }
+}
+
+}  // namespace sonde::openmp

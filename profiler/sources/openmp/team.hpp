@@ -1,0 +1,36 @@
+// One execution of a parallel region, whichever runtime tells of it.
+#pragma once
+
+#include <mutex>
+#include <vector>
+
+#include "core/source.hpp"
+
+namespace sonde::openmp {
+
+inline constexpr std::string_view barrier = "omp barrier";
+inline constexpr std::string_view task_wait = "omp taskwait";
+inline constexpr std::string_view task = "omp task";
+
+inline bool is_wanted() { return core::host().wants(model::need::openmp); }
+
+/// Every thread has a row for the region, on the same path. The thread that starts the region makes
+/// and destroys this, and so ends all those rows, with the last barrier in them.
+class Team {
+ public:
+  /// `code` is the region's outlined function, or an address in the function that starts it.
+  explicit Team(const void* code) noexcept;
+  Team(const Team&) = delete;
+  Team& operator=(const Team&) = delete;
+  ~Team();
+
+  /// Each worker calls this, with its number in the team.
+  void join(unsigned thread) noexcept;
+
+ private:
+  core::Node* leader_ = nullptr;
+  std::mutex mutex_;
+  std::vector<core::Lane*> workers_;
+};
+
+}  // namespace sonde::openmp

@@ -1,0 +1,41 @@
+// The executable and the libraries that are loaded in this process.
+#pragma once
+
+#include <link.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace sonde::symbols {
+
+struct Module {
+  std::string path;         ///< empty for the executable
+  std::uintptr_t bias = 0;  ///< what was added to the addresses of its file
+  std::uintptr_t begin = 0;
+  std::uintptr_t end = 0;
+  std::uintptr_t dynamic_section = 0;
+
+  [[nodiscard]] bool holds(const void* address) const {
+    const auto number = reinterpret_cast<std::uintptr_t>(address);
+    return number >= begin && number < end;
+  }
+  /// A path that opens it, and the name to show.
+  [[nodiscard]] std::string file() const { return path.empty() ? "/proc/self/exe" : path; }
+  [[nodiscard]] std::string name() const;
+
+  /// A symbol of this module or of those that it needs; null if there is none.
+  [[nodiscard]] void* find(const char* symbol) const;
+};
+
+std::vector<Module> loaded_modules();
+std::optional<Module> module_at(const void* address);
+
+/// Changes whenever a library is loaded or unloaded.
+std::uint64_t loader_generation();
+
+/// A definition outside the calling library, also in one that was loaded with RTLD_LOCAL.
+void* find_elsewhere(const char* symbol);
+
+}  // namespace sonde::symbols

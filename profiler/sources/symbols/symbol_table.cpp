@@ -1,0 +1,108 @@
+#include "sources/symbols/symbol_table.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace sonde::symbols {
+
+SymbolTable::SymbolTable(std::string path) : path_(std::move(path)) {
+  const int fd = ::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  struct stat status {};
+  if (::fstat(fd, &status) == 0) {
+    const auto size = static_cast<std::size_t>(status.st_size);
+    if (void* mapped = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fd, 0); mapped != MAP_FAILED) {
+      image_.reset(mapped, [size](void* start) { ::munmap(start, size); });
+      size_ = size;
+      inode_ = status.st_ino;
+    }
+  }
+  ::close(fd);
+}
+
+template <class T>
+std::span<const T> SymbolTable::part(std::uint64_t offset, std::uint64_t bytes) const {
+  if (offset > size_ || bytes > size_ - offset || offset % alignof(T) != 0) return {};
+  return {reinterpret_cast<const T*>(static_cast<const char*>(image_.get()) + offset),
+          bytes / sizeof(T)};
+}
+
+const Elf64_Ehdr* SymbolTable::header() const {
+  const auto found = part<Elf64_Ehdr>(0, sizeof(Elf64_Ehdr));
+  const bool is_elf = !found.empty() && std::memcmp(found[0].e_ident, ELFMAG, SELFMAG) == 0 &&
+                      found[0].e_ident[EI_CLASS] == ELFCLASS64;
+  return is_elf ? found.data() : nullptr;
+}
+
+std::span<const Elf64_Shdr> SymbolTable::sections() const {
+  if (header() == nullptr) return {};
+  return part<Elf64_Shdr>(header()->e_shoff, header()->e_shnum * sizeof(Elf64_Shdr));
+}
+
+bool SymbolTable::is_static_program() const {
+  if (header() == nullptr) return false;
+  const auto segments = part<Elf64_Phdr>(header()->e_phoff, header()->e_phnum * sizeof(Elf64_Phdr));
+  return std::ranges::count(segments, PT_INTERP, &Elf64_Phdr::p_type) == 0;
+}
+
+/// Where a distribution's debug package puts the symbols that were stripped from this file.
+std::string SymbolTable::debug_file() const {
+  constexpr std::size_t id_start = sizeof(Elf64_Nhdr) + sizeof "GNU";
+  for (const Elf64_Shdr& section : sections()) {
+    if (section.sh_type != SHT_NOTE) continue;
+    const auto note = part<Elf64_Nhdr>(section.sh_offset, sizeof(Elf64_Nhdr));
+    if (note.empty() || note[0].n_type != NT_GNU_BUILD_ID) continue;
+    const auto id = part<std::uint8_t>(section.sh_offset + id_start, note[0].n_descsz);
+    if (id.empty()) continue;
+    return fmt::format("/usr/lib/debug/.build-id/{:02x}/{:02x}.debug", id[0],
+                       fmt::join(id.subspan(1), ""));
+  }
+  return "";
+}
+
+void SymbolTable::list_functions(std::vector<Function>& functions) const {
+  const auto all = sections();
+  for (const Elf64_Shdr& section : all) {
+    const bool has_symbols = section.sh_type == SHT_SYMTAB || section.sh_type == SHT_DYNSYM;
+    if (!has_symbols || section.sh_link >= all.size()) continue;
+    const auto names = part<char>(all[section.sh_link].sh_offset, all[section.sh_link].sh_size);
+    for (const Elf64_Sym& symbol : part<Elf64_Sym>(section.sh_offset, section.sh_size)) {
+      const bool is_function = ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size > 0;
+      if (!is_function || symbol.st_name >= names.size()) continue;
+      const char* name = &names[symbol.st_name];
+      functions.push_back({symbol.st_value,
+                           symbol.st_size,
+                           {name, ::strnlen(name, names.size() - symbol.st_name)}});
+    }
+  }
+}
+
+void SymbolTable::read() {
+  // Reading what has been cut from a mapped file would end the process.
+  struct stat now {};
+  const bool is_same_file = ::stat(path_.c_str(), &now) == 0 && now.st_ino == inode_;
+  if (is_same_file && static_cast<std::size_t>(now.st_size) != size_) return;
+  debug_ = std::make_unique<SymbolTable>(debug_file());
+  list_functions(functions_);
+  debug_->list_functions(functions_);
+  // Of several names for one function, the shortest comes last and is the one found.
+  std::ranges::sort(functions_, {}, [](const Function& f) {
+    return std::tuple(f.address, ~f.symbol.size(), f.symbol);
+  });
+}
+
+const SymbolTable::Function* SymbolTable::function_at(std::uint64_t address) {
+  if (!is_read_) read();
+  is_read_ = true;
+  const auto after = std::ranges::upper_bound(functions_, address, {}, &Function::address);
+  if (after == functions_.begin()) return nullptr;
+  const Function& function = *(after - 1);
+  return address - function.address < function.size ? &function : nullptr;
+}
+
+}  // namespace sonde::symbols

@@ -1,0 +1,51 @@
+// The functions of a 64-bit ELF file.
+#pragma once
+
+#include <elf.h>
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace sonde::symbols {
+
+/// It maps the file at once, so that the file may be deleted, and reads it only when asked. A file
+/// that is missing or damaged has no functions.
+class SymbolTable {
+ public:
+  explicit SymbolTable(std::string path);
+
+  struct Function {
+    std::uint64_t address = 0;  ///< as in the file
+    std::uint64_t size = 0;
+    std::string_view symbol;
+  };
+
+  /// Null if no symbol covers the address.
+  const Function* function_at(std::uint64_t address);
+
+  /// Whether it is a program that the dynamic loader takes no part in.
+  [[nodiscard]] bool is_static_program() const;
+
+ private:
+  /// Empty unless it lies within the file.
+  template <class T>
+  [[nodiscard]] std::span<const T> part(std::uint64_t offset, std::uint64_t bytes) const;
+  [[nodiscard]] const Elf64_Ehdr* header() const;
+  [[nodiscard]] std::span<const Elf64_Shdr> sections() const;
+  [[nodiscard]] std::string debug_file() const;
+  void list_functions(std::vector<Function>& functions) const;
+  void read();
+
+  std::string path_;
+  std::shared_ptr<const void> image_;
+  std::size_t size_ = 0;
+  std::uint64_t inode_ = 0;
+  std::unique_ptr<SymbolTable> debug_;
+  std::vector<Function> functions_;  ///< by address
+  bool is_read_ = false;
+};
+
+}  // namespace sonde::symbols

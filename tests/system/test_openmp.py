@@ -1,0 +1,112 @@
+"""The OpenMP source, on GCC's runtime and, where there is one, on LLVM's."""
+
+import re
+import shutil
+import sys
+from pathlib import Path
+
+from harness import BIN, Case, table
+from traces import ChromeTrace
+
+
+class Openmp(Case):
+    variables = {}
+
+    def use_llvm(self):
+        """LLVM's runtime has GCC's entry points, and can stand in for it."""
+        found = sorted(Path("/usr/lib").glob("llvm-*/lib/libomp.so.5"))
+        if not found:
+            self.skipTest("there is no libomp")
+        (self.dir / "libgomp.so.1").symlink_to(found[-1])
+        self.variables = {"LD_LIBRARY_PATH": str(self.dir)}
+
+    def measure(self, scenario, config):
+        return self.run_program(f"sonde run -P {config} plain_guest {scenario}", **self.variables)
+
+    def check_uneven_team(self, name):
+        report = self.measure(
+            "uneven_team", "openmp-report,show_threads,event-trace,trace.openmp"
+        ).stderr
+        rows = table(report, "Path")
+        region = next(iter(rows))
+        self.assertRegex(region, name)
+        self.assertEqual(rows[region]["#Threads"], 3)
+        for thread, work in (("thread 0", 0.1), ("thread 1", 0), ("thread 2", 0.2)):
+            self.assertGreaterEqual(rows[thread]["Time (work)"], 0.99 * work, report)
+            self.assertGreaterEqual(rows[thread]["Time (barrier)"], 0.5 * (0.3 - work), report)
+            self.assertLessEqual(rows[thread]["Time (thread)"], rows[region]["Time (thread)"])
+        self.assertAlmostEqual(rows[region]["Work %"] + rows[region]["Barrier %"], 100, places=1)
+        trace = ChromeTrace(self.dir / "trace.json")
+        self.assertEqual(trace.counts(track="thread 1"), {region: 1, "omp barrier": 2})
+        last = max(trace.slices, key=lambda one: one["end"])
+        self.assertEqual(last["track"], "main thread")  # idling afterwards is not waiting
+
+    def check_tasks(self):
+        rows = table(self.measure("tasks", "openmp-report,sonde-profile").stderr, "Path")
+        self.assertGreaterEqual(next(iter(rows.values()))["Time (work)"], 0.399)
+        visits = self.profile().visits()
+        self.assertEqual(sum(n for path, n in visits.items() if path.endswith("omp task")), 8)
+
+    def check_constructs(self):
+        done = self.measure("constructs", "sonde-profile,profile.openmp,event-trace,trace.openmp")
+        self.assertEqual((done.stdout, done.stderr), ("21 5243\n", ""))
+        profile = self.profile()
+        nested = [
+            n
+            for path, n in profile.visits().items()
+            if re.fullmatch("omp parallel[^/]*/omp parallel[^/]*", path)
+        ]
+        self.assertEqual(nested, [200])
+        self.assertFalse(any(row.get("left_open") for row in profile.rows.values()))
+
+    def test_work_and_waiting_of_each_thread(self):
+        self.check_uneven_team(r"omp parallel uneven_team #\d")
+
+    def test_work_and_waiting_through_ompt(self):
+        self.use_llvm()
+        self.check_uneven_team(r"omp parallel uneven_team\+0x")
+
+    def test_a_task_run_at_a_barrier_is_work(self):
+        self.check_tasks()
+
+    def test_tasks_through_ompt(self):
+        self.use_llvm()
+        self.check_tasks()
+
+    def test_every_construct_keeps_its_result(self):
+        self.check_constructs()
+
+    def test_constructs_through_ompt(self):
+        self.use_llvm()
+        self.check_constructs()
+
+    def test_a_miniapp_needs_no_sonde_run_and_other_reports_keep_their_shape(self):
+        command = (
+            "heat -d 20 20 20 --steps 5 -t 2 --backend openmp -P runtime-report(output=stdout)"
+        )
+        plain, both = (self.run_program(command + more) for more in ("", ",openmp-report"))
+        self.assertEqual(list(table(both.stdout, "Path")), list(table(plain.stdout, "Path")))
+        self.assertRegex(both.stderr, r"(?s)time_loop +2 .*omp parallel ")
+
+    def test_each_library_keeps_the_runtime_that_it_was_bound_to(self):
+        plugin = BIN.parent / "lib/libplain_plugin.so"
+        needed = re.search(r"libgomp.so.1 => (\S+)", self.run_program(["ldd", plugin]).stdout)
+        if not needed:
+            self.skipTest("the tests were not built with libgomp")
+        for source, name in ((needed[1], "libgomq.so.1"), (plugin, "second.so")):
+            (self.dir / name).write_bytes(
+                Path(source).read_bytes().replace(b"libgomp.so.1", b"libgomq.so.1")
+            )
+        shutil.copy(self.dir / "second.so", self.dir / "third.so")
+        script = f"""
+from ctypes import CDLL, RTLD_GLOBAL
+own = CDLL("./second.so")
+first = CDLL("{plugin}", RTLD_GLOBAL)
+overruled = CDLL("./third.so")
+print([library.sum_of_thread_numbers() for library in (own, first, overruled)])"""
+        done = self.run_program(
+            ["sonde", "run", "-P", "openmp-report", sys.executable, "-c", script],
+            LD_LIBRARY_PATH=".",
+        )
+        self.assertEqual(done.stdout, "[6, 6, 6]\n")
+        self.assertIn("omp parallel sum_of_thread_numbers", done.stderr)
