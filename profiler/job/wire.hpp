@@ -64,11 +64,12 @@ auto members(Is<model::TraceHeader> auto& v) {
 
 template <class T>
 void put(const T& value, std::string& bytes) {  // NOLINT(misc-no-recursion): by type, not by data
-  if constexpr (std::is_trivially_copyable_v<T>) {
-    bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
-  } else if constexpr (requires { value.first; }) {
+  // Pairs first: whether one is trivially copyable can depend on a const that only the sender has.
+  if constexpr (requires { value.first; }) {
     put(value.first, bytes);
     put(value.second, bytes);
+  } else if constexpr (std::is_trivially_copyable_v<T>) {
+    bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
   } else if constexpr (requires { value.has_value(); }) {
     put(value.has_value(), bytes);
     if (value) put(*value, bytes);
@@ -82,13 +83,13 @@ void put(const T& value, std::string& bytes) {  // NOLINT(misc-no-recursion): by
 
 template <class T>
 void take(T& value, std::string_view& bytes) {  // NOLINT(misc-no-recursion)
-  if constexpr (std::is_trivially_copyable_v<T>) {
+  if constexpr (requires { value.first; }) {
+    take(value.first, bytes);
+    take(value.second, bytes);
+  } else if constexpr (std::is_trivially_copyable_v<T>) {
     if (bytes.size() < sizeof value) throw std::runtime_error("a rank sent too little");
     std::memcpy(static_cast<void*>(&value), bytes.data(), sizeof value);
     bytes.remove_prefix(sizeof value);
-  } else if constexpr (requires { value.first; }) {
-    take(value.first, bytes);
-    take(value.second, bytes);
   } else if constexpr (requires { value.has_value(); }) {
     bool is_there = false;
     take(is_there, bytes);
