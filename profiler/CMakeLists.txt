@@ -3,12 +3,15 @@ sonde_internal_library(sonde_reports
   analysis/figures.cpp analysis/filter.cpp analysis/tree.cpp
   config/catalog.cpp config/configuration.cpp config/grammar.cpp config/values.cpp
   core/guest.cpp
+  input/builder.cpp input/cali.cpp input/csv.cpp input/file.cpp input/import.cpp input/json.cpp
+  input/json_tables.cpp input/saved.cpp input/sonde_profile.cpp
   job/clocks.cpp job/merge.cpp job/relay.cpp
   model/sheet.cpp
-  output/chrome_trace.cpp output/columns.cpp output/json_split.cpp output/kernel_name.cpp
+  output/cali.cpp output/chrome_trace.cpp output/columns.cpp output/csv.cpp output/json_tables.cpp
+  output/kernel_name.cpp
   output/loop_report.cpp output/matrix.cpp output/mpi_report.cpp output/notes.cpp
-  output/openmp_report.cpp output/page.cpp output/rank_table.cpp output/region_reports.cpp
-  output/sample_report.cpp output/sonde_profile.cpp output/table.cpp
+  output/openmp_report.cpp output/page.cpp output/records_report.cpp output/region_reports.cpp
+  output/sample_report.cpp output/sonde_profile.cpp output/table.cpp output/table_files.cpp
   session/destination.cpp session/run.cpp)
 target_include_directories(sonde_reports PUBLIC .)
 target_link_libraries(sonde_reports PUBLIC sonde_support PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
@@ -17,7 +20,7 @@ target_link_libraries(sonde_reports PUBLIC sonde_support PRIVATE nlohmann_json::
 function(sonde_define definition)
   set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_DEFINITIONS ${definition})
 endfunction()
-sonde_define(SONDE_VERSION="${PROJECT_VERSION}" cli/main.cpp session/api.cpp session/run.cpp)
+sonde_define(SONDE_VERSION="${PROJECT_VERSION}" cli/main.cpp session/api.cpp)
 sonde_define(SONDE_WITH_CUDA=$<BOOL:${SONDE_CUDA}> session/gpu.cpp session/sources.cpp)
 sonde_define(SONDE_WITH_MPI=$<BOOL:${SONDE_MPI}> session/sources.cpp)
 sonde_define(SONDE_WITH_OTF2=$<BOOL:${with_otf2}> session/destination.cpp)
@@ -41,8 +44,18 @@ sonde_library(sonde SHARED
   SOURCES core/clock.cpp core/event_log.cpp core/gpu_tracks.cpp core/host_memory.cpp core/lane.cpp
     core/node.cpp core/process.cpp core/recording.cpp core/regions.cpp core/spill.cpp core/trace.cpp
     session/api.cpp session/delivery.cpp session/gpu.cpp session/host.cpp session/job.cpp
-    session/libraries.cpp session/manager.cpp session/sources.cpp
-  LIBRARIES sonde_reports)
+    session/libraries.cpp session/manager.cpp session/metadata.cpp session/sources.cpp
+  LIBRARIES sonde_reports sonde_symbols)
+
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+set(stamp "${CMAKE_CURRENT_BINARY_DIR}/stamp/sonde_build.hpp")
+add_custom_target(sonde_stamp BYPRODUCTS "${stamp}" VERBATIM
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${stamp}" "-DVERSION=${PROJECT_VERSION}"
+    "-DCOMPILER=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
+    "-DFLAGS=${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" -P "${CMAKE_CURRENT_SOURCE_DIR}/session/stamp.cmake")
+add_dependencies(sonde sonde_stamp)
+set_property(SOURCE session/metadata.cpp APPEND PROPERTY INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}/stamp")
+
 add_library(Sonde::sonde ALIAS sonde)
 target_include_directories(sonde PUBLIC include)
 install(DIRECTORY include/ DESTINATION include)
@@ -53,7 +66,8 @@ endif()
 
 add_subdirectory(sources)
 
-add_executable(sonde_command cli/main.cpp cli/run.cpp)
+add_executable(sonde_command cli/arguments.cpp cli/convert.cpp cli/main.cpp cli/replay.cpp cli/report.cpp
+  cli/run.cpp)
 set_target_properties(sonde_command PROPERTIES OUTPUT_NAME sonde)
 target_link_libraries(sonde_command PRIVATE sonde_reports sonde_symbols)
 install(TARGETS sonde_command RUNTIME DESTINATION bin)

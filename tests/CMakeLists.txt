@@ -71,6 +71,7 @@ endfunction()
 
 sonde_system_tests(test_regions Regions cpu)
 sonde_system_tests(test_outputs Outputs cpu)
+sonde_system_tests(test_files Files cpu)
 sonde_system_tests(test_measures Measures cpu)
 sonde_system_tests(test_run Run cpu)
 sonde_system_tests(test_openmp Openmp cpu)

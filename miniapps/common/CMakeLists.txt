@@ -7,6 +7,10 @@ target_link_libraries(miniapp_common
 target_compile_definitions(miniapp_common
   PUBLIC SONDE_WITH_CUDA=$<BOOL:${SONDE_CUDA}> SONDE_WITH_KOKKOS=$<BOOL:${kokkos_space}>
   PRIVATE SONDE_KOKKOS_SPACE="${kokkos_space}" OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}} ${OpenMP_CXX_FLAGS}" flags)
+string(REGEX REPLACE "[\"\\;]" "" flags "${flags}")
+set_property(SOURCE result.cpp APPEND PROPERTY COMPILE_DEFINITIONS "SONDE_FLAGS=\"${flags}\"")
 if(SONDE_CUDA)
   target_sources(miniapp_common PRIVATE cuda/runtime.cpp)
   target_link_libraries(miniapp_common PUBLIC CUDA::cudart_static)

@@ -4,23 +4,16 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "miniapps/common/console.hpp"
 #include "miniapps/common/errors.hpp"
 #include "miniapps/common/world.hpp"
+#include "support/machine.hpp"
 
 namespace miniapp {
 namespace {
 
-std::string processor_name() {
-  std::ifstream info("/proc/cpuinfo");
-  for (std::string line; std::getline(info, line);) {
-    const std::size_t value = line.find(": ");
-    if (line.starts_with("model name") && value != line.npos) return line.substr(value + 2);
-  }
-  return "CPU";
-}
+using sonde::support::processor_name;
 
 /// Where Kokkos's default execution space will be. Does not initialise Kokkos.
 Device find_kokkos_device(const CommonOptions& options) {

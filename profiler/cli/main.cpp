@@ -4,9 +4,10 @@
 #include <algorithm>
 #include <array>
 
+#include "cli/commands.hpp"
 #include "cli/errors.hpp"
-#include "cli/run.hpp"
 #include "core/guest.hpp"
+#include "input/limits.hpp"
 
 namespace {
 
@@ -20,11 +21,13 @@ struct Subcommand {
 
 constexpr auto subcommands = std::to_array<Subcommand>({
     {"run", "Profile a program that was never instrumented", run},
+    {"report", "Print a saved profile, Sonde's or Caliper's", report},
+    {"convert", "Write a saved profile in another format", convert},
 });
 
 std::string usage() {
   std::string text = "Usage: sonde COMMAND [ARGUMENT...]\n\n";
-  for (const Subcommand& one : subcommands) text += fmt::format("  {:<10}{}\n", one.name, one.help);
+  for (const Subcommand& one : subcommands) text += fmt::format("  {:<11}{}\n", one.name, one.help);
   return text + "\n'sonde COMMAND --help' says more, and 'sonde --version' gives the version.\n";
 }
 
@@ -36,7 +39,7 @@ int dispatch(std::span<char*> words) {
   const auto* found = std::ranges::find(subcommands, first, &Subcommand::name);
   if (found == subcommands.end())
     throw BadInput(fmt::format("there is no command '{}'; 'sonde --help' lists them", first));
-  return found->run(words.subspan(1));
+  return found->run(words);
 }
 
 }  // namespace
@@ -50,6 +53,12 @@ int main(int argc, char** argv) {
   } catch (const BadInput& error) {
     sonde::core::warn(error.what());
     return 2;
+  } catch (const sonde::input::BadFile& error) {
+    sonde::core::warn(error.what());
+    return 2;
+  } catch (const std::bad_alloc&) {
+    sonde::core::warn("there is not enough memory");
+    return 3;
   } catch (const std::exception& error) {
     sonde::core::warn(error.what());
     return 3;

@@ -1,12 +1,14 @@
-#include "cli/run.hpp"
-
+// sonde run: profiles a program that was never instrumented.
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <cstring>
 #include <sstream>
 
+#include "cli/arguments.hpp"
+#include "cli/commands.hpp"
 #include "cli/errors.hpp"
+#include "cli/replay.hpp"
 #include "core/guest.hpp"
 #include "session/destination.hpp"
 #include "session/run.hpp"
@@ -17,45 +19,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* usage = R"(Usage: sonde run -P CONFIG [--] COMMAND [ARGUMENT...]
-
-Profiles a program as it is: CUDA, NVTX ranges, MPI, OpenMP, Kokkos and samples.
-Under MPI, put the launcher first and give every rank the same line.
-
-  -P, --profile CONFIG   the reports to write; '-P help' lists them
-
-Examples:
-  sonde run -P sample-report -- ./solver input.dat
-  sonde run -P cuda-activity-report,show_kernels,cuda.memcpy -- python3 train.py
-  mpirun -n 4 sonde run -P mpi-report,event-trace,trace.mpi -- ./solver
-)";
-
-/// Takes the options from the front; what remains is the command, whose own must not be read.
-std::string take_options(std::span<char*>& words) {
-  std::string config;
-  while (!words.empty() && words[0][0] == '-') {
-    const std::string_view word = words[0];
-    words = words.subspan(1);
-    if (word == "--") break;
-    if (word == "-h" || word == "--help") throw Help(usage);
-    if (!config.empty()) config += ',';
-    if (word == "-P" || word == "--profile") {
-      if (words.empty()) throw BadInput(fmt::format("{} needs a configuration", word));
-      config += words[0];
-      words = words.subspan(1);
-    } else if (word.starts_with("-P") || word.starts_with("--profile=")) {
-      config += word.substr(word[1] == 'P' ? 2 : word.find('=') + 1);
-    } else {
-      throw BadInput(fmt::format("there is no option {}; see 'sonde run --help'", word));
-    }
-  }
-  return config;
-}
+const Syntax syntax{
+    "run",
+    "-P CONFIG [--] COMMAND [ARGUMENT...]",
+    "Profiles a program as it is: CUDA, NVTX ranges, MPI, OpenMP, Kokkos and samples.\n"
+    "Under MPI, put the launcher first and give every rank the same line.",
+    {{"profile", 'P', "CONFIG", "the reports to write; '-P help' lists them"}},
+    "  sonde run -P sample-report -- ./solver input.dat\n"
+    "  sonde run -P cuda-activity-report,show_kernels,cuda.memcpy -- python3 train.py\n"
+    "  mpirun -n 4 sonde run -P mpi-report,event-trace,trace.mpi -- ./solver\n",
+    true};
 
 model::Needs check(const std::string& text) {
-  if (config::Configuration::asks_for_help(text)) throw Help(config::help_text());
-  config::Configuration configuration;
-  configuration.add(text);
+  const config::Configuration configuration = configure(text);
   if (configuration.reports().empty())
     throw BadInput("name a recipe, as in '-P sample-report'; '-P help' lists them");
   for (const std::string& warning : configuration.warnings()) core::warn(warning);
@@ -109,7 +85,9 @@ void refuse_if_static(const std::string& command) {
 }  // namespace
 
 int run(std::span<char*> words) {
-  const std::string config = take_options(words);
+  const Arguments arguments(syntax, words);
+  const std::string config = arguments.joined("profile");
+  words = arguments.operands(0);
   const model::Needs needs = check(config);
   if (words.empty()) throw BadInput("name the command to run, after '--'");
   refuse_if_static(words[0]);

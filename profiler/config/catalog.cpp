@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <filesystem>
 
 #include "config/grammar.hpp"
 #include "config/values.hpp"
@@ -11,12 +12,13 @@ namespace sonde::config {
 namespace {
 
 using analysis::RowFilter;
+using output::Encoding;
 using output::Layout;
 
 namespace need = model::need;
 
-constexpr unsigned all = text | json_split | lossless | timeline;
-constexpr unsigned of_regions = region_table | json_split | lossless;
+constexpr unsigned all = text | table_file | lossless | timeline;
+constexpr unsigned of_regions = region_table | table_file | lossless;
 constexpr unsigned any_rows = takes_cuda_rows | takes_other_rows;
 
 constexpr auto recipe_table = std::to_array<Recipe>({
@@ -39,10 +41,14 @@ constexpr auto recipe_table = std::to_array<Recipe>({
      need::events,
      "trace.json",
      {}},
-    {"hatchet-region-profile", "Region times as json-split, for Hatchet", json_split | any_rows, 0,
+    {"hatchet-region-profile", "Region times as json-split, for Hatchet", table_file | any_rows, 0,
      "region_profile.json", &output::region_profile},
+    {"runtime-profile", "The same as .cali", table_file | any_rows, 0, "region_profile.cali",
+     &output::region_profile},
+    {"spot", "Minimum, average and maximum over ranks as .cali, for Thicket", table_file | any_rows,
+     0, "DATE_PID_RANDOM.cali", &output::spot},
     {"cuda-activity-profile", "Host and GPU times as json-split, for Hatchet",
-     json_split | takes_other_rows, need::cuda, "cuda_profile.json",
+     table_file | takes_other_rows, need::cuda, "cuda_profile.json",
      &output::cuda_activity_profile},
     {"sonde-profile", "Everything that was measured, as JSON", lossless | any_rows, 0,
      "sonde_profile.json", &output::sonde_profile},
@@ -52,12 +58,19 @@ constexpr auto recipe_table = std::to_array<Recipe>({
 struct Format {
   std::string_view name;
   unsigned traits;
+  std::string_view extension;  ///< empty for the recipe's own
+  std::optional<Encoding> encoding;
 };
 
-constexpr auto format_table = std::to_array<Format>({{"json-split", json_split},
-                                                     {"hatchet", json_split},
-                                                     {"chrome", timeline},
-                                                     {"otf2", timeline}});
+constexpr auto format_table = std::to_array<Format>({
+    {"json-split", table_file, ".json", Encoding::json_split},
+    {"json", table_file, ".json", Encoding::json},
+    {"cali", table_file, ".cali", Encoding::cali},
+    {"csv", table_file, ".csv", Encoding::csv},
+    {"hatchet", table_file, "", {}},
+    {"chrome", timeline, "", {}},
+    {"otf2", timeline, ".otf2", {}},
+});
 
 template <bool Layout::*flag>
 void show(Settings& settings, const std::string& value) {
@@ -86,8 +99,8 @@ void ask(Settings& settings, const std::string& value) {
 
 void set_format(Settings& settings, const std::string& value) {
   if (std::ranges::count(format_table, value, &Format::name) == 0) {
-    throw ConfigError(
-        fmt::format("Sonde writes json-split (or hatchet), chrome and otf2, not '{}'", value));
+    throw ConfigError(fmt::format(
+        "Sonde writes cali, json-split, json, csv, hatchet, chrome and otf2, not '{}'", value));
   }
   settings.format = value;
 }
@@ -184,10 +197,12 @@ constexpr auto option_table = std::to_array<Option>({
      ask<need::cuda>},
     {"cuda.activities", "", "Likewise", timeline, ask<need::cuda>},
     {"output.format", "FORMAT",
-     "json-split for a profile; chrome (the default) or otf2 for a trace", json_split | timeline,
-     set_format},
-    {"time.inclusive", "", "Add the column 'time (inc)'", json_split,
+     "cali, json-split, json or csv for a profile; chrome or otf2 for a trace",
+     table_file | timeline, set_format},
+    {"time.inclusive", "", "Add the column 'time (inc)'", table_file,
      show<&Layout::inclusive_time>},
+    {"node.order", "", "Accepted for Caliper's sake; rows are in the order visited", table_file,
+     always_on},
     {"output.append", "", "Add to an existing file (the default); false replaces it", text,
      set<&Settings::append>},
     {"print.metadata", "", "Print the run's metadata above the table", text,
@@ -198,7 +213,7 @@ constexpr auto option_table = std::to_array<Option>({
     {"order_as_visited", "", "Rows in the order first visited (the default)", region_table,
      always_on},
     {"time.exclusive", "", "Exclusive time over several ranks; one rank always has it",
-     region_table, show<&Layout::exclusive_time>},
+     region_table | table_file, show<&Layout::exclusive_time>},
     {"calc.inclusive", "", "Accepted for Caliper's sake; always on", region_table, always_on},
 });
 
@@ -211,8 +226,6 @@ constexpr auto unsupported = std::to_array<std::string_view>({
     "rocm-activity-profile",
     "rocm-activity-report",
     "roctx",
-    "runtime-profile",
-    "spot",
     // Options
     "adiak.import_categories",
     "comm.stats",
@@ -221,7 +234,6 @@ constexpr auto unsupported = std::to_array<std::string_view>({
     "loop.stats",
     "main_thread_only",
     "mem.pages",
-    "node.order",
     "openmp.efficiency",
     "openmp.threads",
     "openmp.times",
@@ -249,13 +261,27 @@ std::span<const Recipe> recipes() { return recipe_table; }
 std::span<const Option> options() { return option_table; }
 std::span<const std::string_view> unsupported_words() { return unsupported; }
 
-void check_format(const Recipe& recipe, const Settings& settings) {
+std::optional<Encoding> encoding_named(std::string_view format) {
+  const auto* found = std::ranges::find(format_table, format, &Format::name);
+  return found != format_table.end() ? found->encoding : std::nullopt;
+}
+
+void settle_format(const Recipe& recipe, Settings& settings) {
+  settings.extension = std::filesystem::path(recipe.default_output).extension();
+  if (settings.extension == ".cali") settings.layout.encoding = Encoding::cali;
   if (settings.format.empty()) return;
-  if (!recipe.has(std::ranges::find(format_table, settings.format, &Format::name)->traits)) {
+  const Format& format = *std::ranges::find(format_table, settings.format, &Format::name);
+  if (!recipe.has(format.traits)) {
     throw ConfigError(
         fmt::format("{} cannot be written as {}; put output.format in the parentheses of the "
                     "recipe that it is for",
                     recipe.name, settings.format));
+  }
+  if (format.encoding) settings.layout.encoding = *format.encoding;
+  if (format.extension.empty()) return;
+  settings.extension = format.extension;
+  if (settings.output == recipe.default_output) {
+    settings.output = std::filesystem::path(settings.output).replace_extension(format.extension);
   }
 }
 

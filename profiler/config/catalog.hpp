@@ -14,7 +14,7 @@ namespace sonde::config {
 /// What a recipe is or has. An option applies to the recipes that share a trait with it.
 enum Trait : unsigned {
   text = 1U << 0U,        ///< a table for people, appended to its output
-  json_split = 1U << 1U,  ///< a file for Hatchet
+  table_file = 1U << 1U,  ///< paths and figures, in any of several formats
   lossless = 1U << 2U,    ///< a file of everything that was measured
   timeline = 1U << 3U,
   region_table = 1U << 4U,  ///< a table of the figures of each region
@@ -46,6 +46,7 @@ struct Settings {
   std::string output;
   std::string directory;
   std::string format;
+  std::string extension;  ///< that the output gets if it lacks it
   bool append = false;
   bool across_ranks = true;
   model::Needs asked = 0;  ///< by options; the rows of these sources are shown
@@ -68,8 +69,13 @@ struct Option {
 std::span<const Recipe> recipes();
 std::span<const Option> options();
 
-/// Throws ConfigError unless the recipe, in this build, can write the format that was chosen.
-void check_format(const Recipe& recipe, const Settings& settings);
+/// Sets what follows from the format. Throws ConfigError unless the recipe can write it.
+void settle_format(const Recipe& recipe, Settings& settings);
+
+std::optional<output::Encoding> encoding_named(std::string_view format);
+
+/// A default output with this stem gets a name that no other run's has.
+constexpr std::string_view unique_stem = "DATE_PID_RANDOM";
 
 /// Caliper's recipes and options that Sonde lacks.
 std::span<const std::string_view> unsupported_words();

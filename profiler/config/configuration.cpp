@@ -10,6 +10,7 @@
 namespace sonde::config {
 namespace {
 
+namespace need = model::need;
 using Choice = Configuration::Choice;
 
 template <class Entry>
@@ -95,7 +96,6 @@ std::vector<Choice> choices_of(const Item& item, const Recipe& recipe) {
 }  // namespace
 
 model::Needs Report::needs() const {
-  namespace need = model::need;
   const output::Layout& layout = settings.layout;
   model::Needs needs = recipe->needs | settings.asked;
   if (layout.gpu_time || layout.gpu_busy || layout.copies) needs |= need::cuda;
@@ -104,6 +104,23 @@ model::Needs Report::needs() const {
   if (layout.message_sizes || layout.message_counts || layout.matrix) needs |= need::mpi;
   if (layout.call_paths) needs |= need::samples;
   return needs;
+}
+
+model::Profile Report::view_of(const model::Profile& profile) const {
+  model::Profile view = analysis::filtered(profile, settings.filter);
+  for (const auto& [key, value] : settings.metadata) view.metadata[key] = value;
+  view.metadata["sonde.recipe"] = recipe->name;
+  if (recipe->has(config::lossless)) return view;
+  model::Caveats& caveats = view.caveats;
+  std::erase_if(caveats.unmeasured,
+                [&](const auto& entry) { return (entry.first & needs()) == 0; });
+  if ((needs() & need::samples) == 0) caveats.dropped_samples = 0;
+  if ((needs() & need::cuda) == 0) {
+    caveats.gpu_state = model::GpuState::not_requested;
+    caveats.gpu_problem.clear();
+    caveats.gpu_losses = {};
+  }
+  return view;
 }
 
 bool Report::is_merged() const {
@@ -121,10 +138,12 @@ model::Needs Configuration::needs() const {
 
 std::vector<std::string> Configuration::warnings() const {
   std::vector<std::string> found;
-  for (const std::string_view option : unused_) {
-    found.push_back(fmt::format("option '{}' has no effect: no chosen recipe has it", option));
-  }
+  std::ranges::transform(unused_, std::back_inserter(found), warning_about);
   return found;
+}
+
+std::string Configuration::warning_about(std::string_view unused_option) {
+  return fmt::format("option '{}' has no effect: no chosen recipe has it", unused_option);
 }
 
 bool Configuration::asks_for_help(std::string_view text) {
@@ -169,9 +188,7 @@ void Configuration::add_report(const Recipe& recipe, std::vector<Choice> choices
     apply(choice, settings);
     if (!option.repeatable) settings.metadata[fmt::format("opts:{}", option.name)] = choice.value;
   }
-  check_format(recipe, settings);
-  if (settings.format == "otf2" && settings.output == recipe.default_output)
-    settings.output = "trace.otf2";
+  settle_format(recipe, settings);
   if (!recipe.has(lossless)) settings.filter.sources = recipe.needs | settings.asked;
   reports_.push_back({&recipe, std::move(settings)});
 }

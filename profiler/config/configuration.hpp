@@ -16,6 +16,9 @@ struct Report {
   [[nodiscard]] model::Needs needs() const;
   [[nodiscard]] bool has_output() const { return !recipe->default_output.empty(); }
 
+  /// The rows, metadata and caveats that it is about.
+  [[nodiscard]] model::Profile view_of(const model::Profile& profile) const;
+
   /// Whether the ranks of a job make one report together. An output that is named after the rank,
   /// the process or the host asks for one from each.
   [[nodiscard]] bool is_merged() const;
@@ -37,6 +40,8 @@ class Configuration {
 
   /// A warning for each top-level option that no recipe has taken up.
   [[nodiscard]] std::vector<std::string> warnings() const;
+
+  static std::string warning_about(std::string_view unused_option);
 
   /// Those options.
   [[nodiscard]] const std::set<std::string_view>& unused_options() const { return unused_; }

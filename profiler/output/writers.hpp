@@ -6,6 +6,7 @@
 #include <string>
 
 #include "model/sheet.hpp"
+#include "output/encodings.hpp"
 
 namespace sonde::output {
 
@@ -41,9 +42,11 @@ struct Layout {
   std::size_t max_column_width = 48;
   std::size_t max_functions = 20;
   LoopLayout loops;
+  Encoding encoding = Encoding::json_split;  ///< of a table file
 };
 
-/// A table for people. Each rank tabulates its own profile, and the sheets are merged for printing.
+/// A table for people, or a file of spreads. Each rank tabulates its own profile, and the sheets
+/// are merged for printing.
 struct TextWriter {
   model::Sheet (*tabulate)(const model::Profile&, const Layout&);
   std::string (*print)(const model::Sheet&, const Layout&);
@@ -69,7 +72,8 @@ extern const TextWriter openmp_report;
 extern const TextWriter sample_report;
 extern const TextWriter loop_report;
 
-/// json-split, for Hatchet.
+// Table files.
+extern const TextWriter spot;
 extern const FileWriter region_profile;
 extern const FileWriter cuda_activity_profile;
 

@@ -104,7 +104,8 @@ void deliver_trace(Ranks& ranks, int root, const Delivery* own, const job::Offse
 
 Shape Delivery::shape() const {
   if (report.recipe->has(config::timeline)) return Shape::trace;
-  return report.recipe->has(config::text) ? Shape::text : Shape::file;
+  return std::holds_alternative<const output::TextWriter*>(report.recipe->writer) ? Shape::text
+                                                                                  : Shape::file;
 }
 
 void deliver(Ranks& ranks, int root, Shape shape, Delivery* own, const job::Offset& early) {

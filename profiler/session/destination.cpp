@@ -1,10 +1,12 @@
 #include "session/destination.hpp"
 
-#include <fmt/core.h>
+#include <fmt/chrono.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
+#include <random>
 
 #include "config/grammar.hpp"
 #include "core/guest.hpp"
@@ -33,6 +35,17 @@ std::string expand(std::string_view pattern, const model::Metadata& metadata) {
   }
 }
 
+/// As Caliper makes them.
+std::string unique_name() {
+  constexpr std::string_view letters =
+      "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+  std::string name =
+      fmt::format("{:%y%m%d-%H%M%S}_{}_", fmt::localtime(std::time(nullptr)), ::getpid());
+  std::random_device random;
+  for (int count = 0; count < 12; ++count) name += letters[random() % letters.size()];
+  return name;
+}
+
 void tell_if_renamed(const fs::path& wanted, const fs::path& used, std::string_view because) {
   if (used == wanted) return;
   core::warn(fmt::format("'{}' {} and is kept; this report is in '{}'", wanted.string(), because,
@@ -48,11 +61,10 @@ std::array<fs::path, 3> parts_of(const fs::path& anchor) {
 
 Destination::Destination(const config::Report& report)
     : pattern_(report.settings.output),
-      extension_(report.settings.format == "otf2"
-                     ? ".otf2"
-                     : fs::path(report.recipe->default_output).extension()),
+      extension_(report.settings.extension),
       append_(report.settings.append) {
   if (pattern_.empty() || standard_stream() != nullptr) return;
+  if (fs::path(pattern_).stem() == config::unique_stem) pattern_ = unique_name();
   if (report.recipe->has(config::timeline) && extension_ == ".json" && is_compressed())
     extension_ = ".gz";
   pattern_ = fs::path(report.settings.directory) / pattern_;
@@ -97,13 +109,19 @@ void Destination::check() const {
     support::check_writable(first_known_path());
 }
 
+fs::path Destination::path(const model::Metadata& metadata) const {
+  return standard_stream() != nullptr ? fs::path() : path_of(expand(pattern_, metadata));
+}
+
+void Destination::put(const std::string& content, const model::Metadata& metadata) const {
+  if (append_ && standard_stream() == nullptr)
+    return support::append_to_file(path(metadata), content);
+  stream([&](const auto& write) { write(content); }, metadata);
+}
+
 void Destination::write(const std::string& content, const model::Metadata& metadata) const {
   try {
-    if (append_ && standard_stream() == nullptr) {
-      support::append_to_file(path_of(expand(pattern_, metadata)), content);
-    } else {
-      stream([&](const auto& write) { write(content); }, metadata);
-    }
+    put(content, metadata);
   } catch (const std::exception& error) {
     core::warn(fmt::format("{}; the report follows here instead", error.what()));
     print(stderr, content);
@@ -116,15 +134,15 @@ void Destination::stream(const support::Producer& produce, const model::Metadata
       if (!print(standard, piece)) throw std::runtime_error("cannot write to " + pattern_);
     });
   }
-  const fs::path path = path_of(expand(pattern_, metadata));
-  tell_if_renamed(path, support::stream_beside_newer(path, produce, this_run().start),
+  const fs::path wanted = path(metadata);
+  tell_if_renamed(wanted, support::stream_beside_newer(wanted, produce, this_run().start),
                   "was written during this run");
 }
 
 void Destination::write_archive(
     const std::function<void(const std::string&, const std::string&)>& produce,
     const model::Metadata& metadata) const {
-  const fs::path wanted = path_of(expand(pattern_, metadata));
+  const fs::path wanted = path(metadata);
   support::check_writable(wanted);
   std::string draft = wanted.parent_path() / ".sonde-XXXXXX";
   if (::mkdtemp(draft.data()) == nullptr)

@@ -21,6 +21,11 @@ class Destination {
   [[nodiscard]] std::filesystem::path directory() const;
   [[nodiscard]] bool is_compressed() const { return pattern_.ends_with(".gz"); }
 
+  /// Empty for stdout and stderr.
+  [[nodiscard]] std::filesystem::path path(const model::Metadata& metadata) const;
+
+  /// Throws std::exception.
+  void put(const std::string& content, const model::Metadata& metadata) const;
   /// If that fails, says why and writes to stderr instead.
   void write(const std::string& content, const model::Metadata& metadata) const;
 

@@ -6,7 +6,9 @@
 #include "core/guest.hpp"
 #include "core/process.hpp"
 #include "session/job.hpp"
+#include "session/metadata.hpp"
 #include "session/run.hpp"
+#include "support/machine.hpp"
 
 namespace sonde::session {
 namespace {
@@ -15,28 +17,22 @@ namespace need = model::need;
 using config::Report;
 using core::Process;
 
-model::Profile view_for(const Report& report, const model::Profile& profile) {
-  model::Profile view = analysis::filtered(profile, report.settings.filter);
-  for (const auto& [key, value] : report.settings.metadata) view.metadata[key] = value;
-  view.metadata["sonde.recipe"] = report.recipe->name;
-  if (report.recipe->has(config::lossless)) return view;
-  model::Caveats& caveats = view.caveats;
-  std::erase_if(caveats.unmeasured,
-                [&](const auto& entry) { return (entry.first & report.needs()) == 0; });
-  if ((report.needs() & need::samples) == 0) caveats.dropped_samples = 0;
-  if ((report.needs() & need::cuda) == 0) {
-    caveats.gpu_state = model::GpuState::not_requested;
-    caveats.gpu_problem.clear();
-    caveats.gpu_losses = {};
+/// Those that were seen in rows, or that OpenMP would start.
+std::size_t threads_of(const model::Profile& profile) {
+  std::size_t most = 1;
+  if (omp_get_active_level != nullptr) {
+    const char* asked = std::getenv("OMP_NUM_THREADS");
+    most = std::max(asked != nullptr ? std::atoi(asked) : support::usable_processors(), 1);
   }
-  return view;
+  for (const model::Row& row : profile.rows) most = std::max(most, row.ns_by_thread.size());
+  return most;
 }
 
 core::Trace trace_for(const Report& report, const core::Recording& recording,
                       const model::Profile& profile) {
   core::Trace trace = Process::get().trace_of(recording, (report.needs() & need::cuda) != 0);
   trace.header.rank = profile.rank;
-  trace.header.host = run_metadata().at("hostname");
+  trace.header.host = run_metadata()["hostname"];
   std::vector<bool> in_branch(trace.is_shown.size());
   for (core::PathId path = 1; path < in_branch.size(); ++path) {
     const core::Step step = Process::get().paths().step(path);
@@ -120,6 +116,7 @@ model::Profile Manager::measured() {
   profile.caveats.unmeasured = Sources::unmeasured(recording_.needs);
   profile.metadata = process.metadata();
   profile.metadata.merge(run_metadata());
+  profile.metadata.emplace("threads", std::to_string(threads_of(profile)));
   return profile;
 }
 
@@ -131,7 +128,7 @@ void Manager::report(bool merged_only) {
     if (!report.has_output() || (report.is_merged() ? has_ended_with_job_ : merged_only)) continue;
     if (!profile) profile = measured();
     if (is_of_the_run_ && !is_worth_reporting(*profile)) return;
-    Delivery delivery{report, destinations_[index], view_for(report, *profile), {}};
+    Delivery delivery{report, destinations_[index], report.view_of(*profile), {}};
     if (delivery.shape() == Shape::trace) delivery.trace = trace_for(report, recording_, *profile);
     if (report.is_merged() && Job::get().is_under_way()) {
       Job::get().queue(std::move(delivery));

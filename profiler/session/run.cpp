@@ -1,10 +1,8 @@
 #include "session/run.hpp"
 
-#include <fmt/chrono.h>
 #include <unistd.h>
 
 #include <array>
-#include <fstream>
 #include <sstream>
 
 namespace sonde::session {
@@ -46,13 +44,6 @@ Run read_run() {
   return run;
 }
 
-std::string command_line() {
-  std::ifstream file("/proc/self/cmdline");
-  std::string line;
-  for (std::string word; std::getline(file, word, '\0');) line += (line.empty() ? "" : " ") + word;
-  return line;
-}
-
 }  // namespace
 
 const Run& this_run() {
@@ -76,17 +67,6 @@ bool is_worth_reporting(const model::Profile& profile) {
   std::uint64_t samples = 0;
   for (const auto& [stack, found] : profile.rows[0].samples) samples += found.count;
   return part == Part::program && samples >= 10;
-}
-
-model::Metadata run_metadata() {
-  std::array<char, 256> host{};
-  ::gethostname(host.data(), host.size() - 1);
-  const std::time_t date = system_clock::to_time_t(this_run().start);
-  return {{"sonde.version", SONDE_VERSION},
-          {"cmdline", command_line()},
-          {"hostname", host.data()},
-          {"pid", std::to_string(::getpid())},
-          {"date", fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(date))}};
 }
 
 }  // namespace sonde::session

@@ -32,7 +32,4 @@ void begin_run_in_environment();
 /// Under `sonde run`, many processes measure, and most have nothing to say.
 bool is_worth_reporting(const model::Profile& profile);
 
-/// The metadata that every report has.
-model::Metadata run_metadata();
-
 }  // namespace sonde::session

@@ -250,7 +250,8 @@ void until_eof() {
 void hold(const char* region, std::size_t megabytes) {
   SONDE_SCOPE(region);
   const std::size_t bytes = megabytes * 1'000'000;
-  void* memory = ::mmap(nullptr, bytes, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+  void* memory =
+      ::mmap(nullptr, bytes, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
   sleep_for(200ms);
   ::munmap(memory, bytes);
   sleep_for(1ms);
@@ -289,7 +290,7 @@ void many_events() {
 void closing_descriptors() {
   visit("r", 10'000);
   for (int fd = 3; fd < 64; ++fd) ::close(fd);
-  for (int fd = 3; fd < 16; ++fd) std::fopen("own", "a+");
+  for (int fd = 3; fd < 16 && std::fopen("own", "a+") != nullptr;) ++fd;
   visit("r", 10'000);
 }
 

@@ -13,6 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ["SONDE_TEST_BIN"])
+SAMPLES = ROOT / "tests/samples"
 HAS_CUDA = (BIN / "gpu_guest").exists()
 HAS_HDF5 = os.environ.get("SONDE_TEST_HDF5") == "ON"
 HAS_OTF2 = os.environ.get("SONDE_TEST_OTF2") == "ON"
@@ -55,7 +56,8 @@ class Profile:
             above = paths[row["parent"]] if paths else ""
             paths.append(f"{above}/{row['name']}" if above else row["name"])
             self.rows[paths[-1]] = row
-        self.root = self.rows.pop("")
+        self.root = self.file["rows"][0]
+        del self.rows[""]
 
     def visits(self):
         return {path: row["visits"] for path, row in self.rows.items()}

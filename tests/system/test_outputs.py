@@ -2,9 +2,8 @@
 
 import os
 import subprocess
-import sys
 
-from harness import BIN, HAS_CUDA, ROOT, Case, Profile, strict_json
+from harness import BIN, HAS_CUDA, ROOT, Case, strict_json
 
 
 class Outputs(Case):
@@ -155,25 +154,3 @@ class Outputs(Case):
         self.run_program(["c++", "-std=c++11", "-Wall", "-Werror", "app.cpp", *flags, "-o", "app"])
         report = self.run_program("./app", SONDE_CONFIG="runtime-report,region.count").stderr
         self.assertRegex(report, r"\n    update( +[\d.]+){4} +100\n")
-
-    def hatchet_frame(self, path):
-        try:
-            import hatchet
-        except ImportError:
-            self.skipTest(f"{sys.executable} has no Hatchet (pip install llnl-hatchet)")
-        return hatchet.GraphFrame.from_caliper(str(path)).dataframe
-
-    def test_hatchet_reads_the_same_figures(self):
-        self.nested("hatchet-region-profile,sonde-profile,region.count,time.inclusive")
-        frame = self.hatchet_frame(self.dir / "region_profile.json").set_index("name")
-        for row in self.profile().rows.values():
-            self.assertAlmostEqual(frame["time (inc)"][row["name"]], row["wall_ns"] / 1e9, places=9)
-            self.assertEqual(frame["Calls"][row["name"]], row["visits"])
-        self.assertAlmostEqual(frame["time"].sum(), frame["time (inc)"]["nested"], places=9)
-
-    def test_hatchet_reads_a_cuda_profile(self):
-        frame = self.hatchet_frame(ROOT / "tests/samples/json-split-v1.json")
-        profile = Profile(ROOT / "tests/samples/sonde-profile-v1.json")
-        self.assertAlmostEqual(frame["time (gpu)"].sum(), profile.gpu("ns") / 1e9, places=9)
-        lookups = frame[frame["name"].str.contains("look_up_tiles")]["time (gpu)"]
-        self.assertEqual(list(lookups), [profile.gpu("ns", kernel="look_up_tiles") / 1e9])

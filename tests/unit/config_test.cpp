@@ -65,7 +65,7 @@ TEST(Configuration, RefusesByNameWhatOnlyCaliperHas) {
     EXPECT_THAT(adding("runtime-report," + std::string(word)),
                 FailsWith("does not support Caliper's '" + std::string(word)));
   }
-  EXPECT_THAT(adding("hatchet-region-profile(output.format=cali)"), FailsWith("not 'cali'"));
+  EXPECT_THAT(adding("hatchet-region-profile(output.format=xml)"), FailsWith("not 'xml'"));
 }
 
 TEST(Configuration, ChecksValues) {
@@ -79,7 +79,8 @@ TEST(Configuration, ChecksValues) {
   EXPECT_THAT(adding("exclude_regions=endswith(a)"), FailsWith("'endswith' is none of"));
   EXPECT_THAT(adding("sample.frequency=0"), FailsWith("from 1 to 10000, not '0'"));
   EXPECT_THAT(adding("time_interval=nan"), FailsWith("expected seconds"));
-  EXPECT_THAT(adding("hatchet-region-profile,output.format=otf2"), FailsWith("cannot be written as otf2"));
+  EXPECT_THAT(adding("hatchet-region-profile,output.format=otf2"),
+              FailsWith("cannot be written as otf2"));
   for (const char* word : {"true", "T", "yes", "On", "1", "-3"}) EXPECT_TRUE(to_bool(word)) << word;
   for (const char* word : {"FALSE", "f", "no", "off", "0"}) EXPECT_FALSE(to_bool(word)) << word;
 }

@@ -3,9 +3,9 @@
 #include "analysis/filter.hpp"
 #include "analysis/tree.hpp"
 #include "config/values.hpp"
+#include "input/saved.hpp"
 #include "job/wire.hpp"
 #include "output/kernel_name.hpp"
-#include "output/sonde_profile.hpp"
 #include "output/writers.hpp"
 #include "tests/unit/helpers.hpp"
 
@@ -20,6 +20,10 @@ using testing::HasSubstr;
 using testing::Not;
 
 constexpr std::uint64_t ms = 1'000'000;
+
+std::vector<Profile> read_sonde_profile(std::string_view text) {
+  return sonde::input::parse(text).profiles;
+}
 
 Row& add_row(Profile& profile, std::size_t parent, const std::string& name, std::uint64_t wall_ns) {
   Row& row = profile.rows.emplace_back();
@@ -49,7 +53,8 @@ Profile example() {
 
 std::vector<std::string> outline(const Profile& profile) {
   std::vector<std::string> lines;
-  for (const auto [row, depth] : sonde::analysis::depth_first(sonde::analysis::figures_of(profile))) {
+  for (const auto [row, depth] :
+       sonde::analysis::depth_first(sonde::analysis::figures_of(profile))) {
     lines.push_back(std::string(depth, '>') + profile.rows[row].name + " " +
                     std::to_string(profile.rows[row].wall_ns() / ms));
   }
@@ -147,8 +152,9 @@ TEST(Report, ZeroDurationsGiveNoInfOrNan) {
   row.gpu[{GpuKind::memcpy, "", Direction::on_device}] = {1, 0, 8};
   row.visits = 0;
   const Layout all{true, true, true, true, true, true, true};
-  for (const std::string& text : {runtime_report(profile, all), cuda_activity_report(profile, all),
-                                  region_profile(profile, all), cuda_activity_profile(profile, all)}) {
+  for (const std::string& text :
+       {runtime_report(profile, all), cuda_activity_report(profile, all),
+        region_profile(profile, all), cuda_activity_profile(profile, all)}) {
     EXPECT_THAT(text, Not(testing::ContainsRegex("inf|nan")));
     EXPECT_THAT(text, HasSubstr("Copy GPU->GPU"));
   }
@@ -254,7 +260,7 @@ TEST(SondeProfile, RefusesWhatItCannotRead) {
   };
   EXPECT_THAT(reading_with("\"version\":1", "\"version\":3"), FailsWith("version 3"));
   EXPECT_THAT(reading_with("\"parent\":4", "\"parent\":5"),
-              FailsWith("row 5 does not follow its parent"));
+              FailsWith("rows[5]: the row does not follow its parent"));
   EXPECT_THAT(reading_with("cuda_api", "other"), FailsWith("unknown value \"other\""));
   EXPECT_THAT(reading_with("}\n", ""), FailsWith("parse error"));
 }

@@ -44,6 +44,22 @@ std::span<const Elf64_Shdr> SymbolTable::sections() const {
   return part<Elf64_Shdr>(header()->e_shoff, header()->e_shnum * sizeof(Elf64_Shdr));
 }
 
+std::string_view SymbolTable::section(std::string_view name) const {
+  const auto all = sections();
+  if (all.empty() || header()->e_shstrndx >= all.size()) return {};
+  const auto text_of = [&](const Elf64_Shdr& one) {
+    const auto bytes = part<char>(one.sh_offset, one.sh_size);
+    return std::string_view(bytes.data(), bytes.size());
+  };
+  const std::string_view names = text_of(all[header()->e_shstrndx]);
+  for (const Elf64_Shdr& one : all) {
+    if (one.sh_name >= names.size() || (one.sh_flags & SHF_COMPRESSED) != 0) continue;
+    if (names.substr(one.sh_name, names.find('\0', one.sh_name) - one.sh_name) == name)
+      return text_of(one);
+  }
+  return {};
+}
+
 bool SymbolTable::is_static_program() const {
   if (header() == nullptr) return false;
   const auto segments = part<Elf64_Phdr>(header()->e_phoff, header()->e_phnum * sizeof(Elf64_Phdr));

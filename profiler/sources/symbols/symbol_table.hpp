@@ -26,6 +26,9 @@ class SymbolTable {
   /// Null if no symbol covers the address.
   const Function* function_at(std::uint64_t address);
 
+  /// Empty if there is none, or if it is compressed.
+  [[nodiscard]] std::string_view section(std::string_view name) const;
+
   /// Whether it is a program that the dynamic loader takes no part in.
   [[nodiscard]] bool is_static_program() const;
 

@@ -1,0 +1,82 @@
+// sonde convert: writes a saved profile in another format.
+#include <fmt/format.h>
+
+#include "cli/arguments.hpp"
+#include "cli/commands.hpp"
+#include "cli/errors.hpp"
+#include "cli/replay.hpp"
+#include "core/guest.hpp"
+#include "support/whole_file.hpp"
+
+namespace sonde::cli {
+namespace {
+
+const Syntax syntax{
+    "convert",
+    "[--to FORMAT] INPUT OUTPUT",
+    "Writes a saved profile, Sonde's or Caliper's, in another format. OUTPUT may be - for stdout.",
+    {{"to", 't', "FORMAT",
+      "sonde-profile, json-split, json, cali, spot or csv; default: by .cali or .csv"}},
+    "  sonde convert sonde_profile.json run.csv\n"
+    "  sonde convert --to spot sonde_profile.json run.cali\n"
+    "  sonde convert --to sonde-profile region_profile.cali run.json\n"};
+
+std::string format_for(const Arguments& arguments, const std::filesystem::path& output) {
+  const std::string extension = output.extension();
+  if (!arguments.has("to") && extension != ".cali" && extension != ".csv") {
+    throw BadInput(fmt::format(
+        "the name '{}' does not tell a format; add --to, as in --to json-split", output.string()));
+  }
+  std::string format = arguments.has("to") ? arguments.value("to") : extension.substr(1);
+  if (format != "sonde-profile" && format != "spot" && !config::encoding_named(format)) {
+    throw BadInput(
+        fmt::format("--to: there is no format '{}'; see 'sonde convert --help'", format));
+  }
+  return format;
+}
+
+void warn_of_losses(const input::Saved& saved) {
+  std::vector<std::string> titles;
+  for (const std::size_t metric : saved.unread)
+    titles.push_back(saved.table->metrics[metric].title);
+  if (!titles.empty())
+    core::warn(fmt::format("that format has no place for: {}", fmt::join(titles, ", ")));
+}
+
+std::string converted(const input::Saved& saved, const std::string& format) {
+  const bool is_spot_already = format == "spot" && saved.is_of_averages;
+  const auto encoding = config::encoding_named(is_spot_already ? "cali" : format);
+  if (saved.table && encoding) return output::encode(*saved.table, *encoding);
+  warn_of_losses(saved);
+  if (format == "sonde-profile") return output::sonde_profile.write(saved.profiles, {});
+
+  const bool has_gpu = std::ranges::any_of(saved.profiles, [](const model::Profile& one) {
+    return one.caveats.gpu_state == model::GpuState::measured;
+  });
+  const std::string recipe =
+      format == "spot" ? (has_gpu ? "spot,cuda.gputime" : "spot")
+                       : fmt::format("{},time.inclusive,output.format={}",
+                                     has_gpu ? "cuda-activity-profile" : "runtime-profile", format);
+  config::Report report = configure(recipe + all_options(saved)).reports()[0];
+  report.settings.metadata.clear();
+  return replay(report, saved);
+}
+
+}  // namespace
+
+int convert(std::span<char*> words) {
+  const Arguments arguments(syntax, words);
+  const auto paths = arguments.operands(2, 2);
+  const std::filesystem::path output = paths[1];
+  const std::string format = format_for(arguments, output);
+  protect(paths[0], output);
+  const std::string content = converted(input::load(paths[0]), format);
+  if (output == "-") {
+    print(content);
+  } else {
+    support::replace_file(output, content);
+  }
+  return 0;
+}
+
+}  // namespace sonde::cli

@@ -1,0 +1,111 @@
+#include "cli/replay.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/errors.hpp"
+
+namespace sonde::cli {
+namespace {
+
+namespace need = model::need;
+using model::Profile;
+using model::Row;
+
+/// As far as the figures tell.
+model::Needs measured_in(std::span<const Profile> profiles) {
+  model::Needs found = 0;
+  for (const Profile& profile : profiles) {
+    for (const Row& row : profile.rows) {
+      found |= model::source_of(row.kind);
+      if (!row.samples.empty()) found |= need::samples;
+      if (!row.blocks.empty()) found |= need::loop_blocks;
+      if (row.peaks[model::host_memory] > 0) found |= need::host_memory;
+      if (row.peaks[model::gpu_memory] > 0) found |= need::gpu_memory;
+    }
+  }
+  return found;
+}
+
+/// What a run did not measure must not read as zero.
+void mark_missing(model::Needs missing, model::Caveats& caveats) {
+  constexpr const char* why = "the saved profile has none";
+  for (const model::Needs source :
+       {need::mpi, need::openmp, need::kokkos, need::samples, need::host_memory}) {
+    if ((missing & source) != 0) caveats.unmeasured.emplace(source, why);
+  }
+}
+
+}  // namespace
+
+config::Configuration configure(const std::string& text) {
+  if (config::Configuration::asks_for_help(text)) throw Help(config::help_text());
+  config::Configuration configuration;
+  configuration.add(text);
+  return configuration;
+}
+
+std::string all_options(const input::Saved& saved) {
+  const model::Needs measured = measured_in(saved.profiles);
+  std::string options;
+  for (const auto& [source, words] : {std::pair{need::cuda, ",profile.cuda"},
+                                      {need::mpi, ",profile.mpi"},
+                                      {need::openmp, ",profile.openmp"},
+                                      {need::kokkos, ",profile.kokkos"},
+                                      {need::host_memory, ",mem.highwatermark"},
+                                      {need::gpu_memory, ",cuda.memory"}}) {
+    if ((measured & source) != 0) options += words;
+  }
+  const auto any_row = [&](auto test) {
+    return std::ranges::any_of(
+        saved.profiles, [&](const Profile& one) { return std::ranges::any_of(one.rows, test); });
+  };
+  if (any_row([](const Row& row) { return row.visits > 0; })) options += ",region.count";
+  const auto has_bytes = [](const auto& work) { return work.second.bytes > 0; };
+  if (any_row([&](const Row& row) { return std::ranges::any_of(row.gpu, has_bytes); }))
+    options += ",cuda.memcpy";
+  return options;
+}
+
+std::string replay(const config::Report& report, const input::Saved& saved) {
+  const config::Writer& writer = report.recipe->writer;
+  if (std::holds_alternative<std::monostate>(writer)) {
+    throw BadInput(fmt::format("{} needs a running program; a saved profile has no events",
+                               report.recipe->name));
+  }
+  const model::Needs missing = report.needs() & ~measured_in(saved.profiles);
+  std::vector<Profile> views;
+  for (const Profile& profile : saved.profiles) {
+    model::Caveats& caveats = views.emplace_back(report.view_of(profile)).caveats;
+    if (report.recipe->has(config::lossless)) continue;
+    mark_missing(missing, caveats);
+    if ((report.needs() & need::cuda) != 0 && caveats.gpu_state == model::GpuState::not_requested &&
+        !saved.table) {
+      caveats.gpu_state = model::GpuState::unavailable;
+      caveats.gpu_problem = "the run that saved this profile did not ask for it";
+    }
+  }
+  const output::Layout& layout = report.settings.layout;
+  if (const auto* file = std::get_if<const output::FileWriter*>(&writer))
+    return (*file)->write(views, layout);
+  const output::TextWriter& text = *std::get<const output::TextWriter*>(writer);
+  model::Sheet sheet = text.tabulate(views[0], layout);
+  for (const Profile& view : std::span(views).subspan(1)) sheet.merge(text.tabulate(view, layout));
+  return text.print(sheet, layout);
+}
+
+void protect(const std::filesystem::path& input, const std::filesystem::path& output) {
+  std::error_code missing;
+  if (std::filesystem::equivalent(input, output, missing) &&
+      std::filesystem::is_regular_file(input)) {
+    throw BadInput(fmt::format("'{}' is the input, and would be overwritten; name another output",
+                               output.string()));
+  }
+}
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write to stdout");
+  }
+}
+
+}  // namespace sonde::cli

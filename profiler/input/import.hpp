@@ -1,0 +1,18 @@
+// From a table file to profiles, so that every report can be made of it.
+#pragma once
+
+#include "model/records.hpp"
+
+namespace sonde::input {
+
+struct Import {
+  std::vector<model::Profile> profiles;  ///< one for each rank
+  /// The file has only figures over all ranks, as Spot's do, and the one profile has the averages.
+  bool is_of_averages = false;
+  std::vector<std::size_t> unread;  ///< the metrics that a profile has no place for
+};
+
+/// Throws BadFile if the table has no times.
+Import import(const model::Records& table);
+
+}  // namespace sonde::input

@@ -1,0 +1,24 @@
+// What readers refuse at once. Each is far above what a real profile needs; docs/formats.md lists
+// them.
+#pragma once
+
+#include <cstddef>
+#include <stdexcept>
+
+namespace sonde::input {
+
+/// A file that is damaged, too large or of another kind. The message names the place.
+struct BadFile : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+namespace limit {
+constexpr std::size_t file_bytes = std::size_t{1} << 30U;
+constexpr std::size_t json_depth = 32;
+constexpr std::size_t path_depth = 100'000;
+constexpr std::size_t name_bytes = std::size_t{1} << 20U;
+constexpr std::size_t metrics = 1024;
+constexpr std::size_t ranks = std::size_t{1} << 24U;
+}  // namespace limit
+
+}  // namespace sonde::input

@@ -1,0 +1,20 @@
+// A profile from a file of any format that Sonde reads, which its content tells.
+#pragma once
+
+#include <filesystem>
+
+#include "input/import.hpp"
+
+namespace sonde::input {
+
+struct Saved : Import {
+  std::optional<model::Records> table;  ///< unless it is a sonde-profile
+};
+
+/// Throws BadFile.
+Saved parse(std::string_view text);
+
+/// The same, with the path in the message. Throws std::system_error if the file cannot be read.
+Saved load(const std::filesystem::path& path);
+
+}  // namespace sonde::input

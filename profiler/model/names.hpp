@@ -1,0 +1,38 @@
+// How files spell the model's enumerations, in the order of their values, and the formats' names.
+#pragma once
+
+#include <array>
+
+namespace sonde::model::names {
+
+inline constexpr std::array row_kinds{"region", "loop",        "cuda_api",    "mpi",
+                                      "openmp", "openmp_task", "openmp_wait", "kokkos"};
+/// The attribute of a .cali file that has rows of each kind.
+inline constexpr std::array row_attributes{"region",       "loop",          "cuda.runtimeAPI",
+                                           "mpi.function", "openmp.region", "openmp.task",
+                                           "openmp.wait",  "kokkos.label"};
+inline constexpr std::array uses{"sent", "received", "collective", "copied", "allocated", "freed"};
+inline constexpr std::array memories{"host_peak", "gpu_peak"};
+inline constexpr std::array sources{"cuda",    "mpi",    "openmp",     "kokkos",
+                                    "samples", "events", "host_memory"};  ///< by bit
+inline constexpr std::array gpu_kinds{"kernel", "memcpy", "memset"};
+inline constexpr std::array directions{"none", "to_device", "to_host", "on_device", "on_host"};
+inline constexpr std::array gpu_states{"not_requested", "measured", "unavailable"};
+
+const char* of(const auto& names, auto value) { return names.at(static_cast<std::size_t>(value)); }
+
+constexpr const char* profile_format = "sonde-profile";
+constexpr int profile_of_one = 1;
+constexpr int profile_of_many = 2;  ///< a list of what version 1 holds
+
+// Of table files.
+constexpr const char* version_key = "sonde.format.version";
+constexpr int table_version = 1;
+constexpr const char* notes_key = "sonde.notes";
+constexpr const char* rank_column = "mpi.rank";
+constexpr const char* activity_attribute = "cupti.activity.kind";
+constexpr const char* kernel_attribute = "cupti.kernel.name";
+/// Before a metadata key that the format needs for something else.
+constexpr const char* reserved_prefix = "metadata.";
+
+}  // namespace sonde::model::names

@@ -1,0 +1,101 @@
+#include "session/metadata.hpp"
+
+#include <dlfcn.h>
+#include <fmt/chrono.h>
+#include <link.h>
+#include <unistd.h>
+
+#include <fstream>
+
+#include "session/run.hpp"
+#include "sonde_build.hpp"
+#include "sources/symbols/symbol_table.hpp"
+#include "support/machine.hpp"
+
+namespace sonde::session {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string command_line() {
+  std::ifstream file("/proc/self/cmdline");
+  std::string line;
+  for (std::string word; std::getline(file, word, '\0');) line += (line.empty() ? "" : " ") + word;
+  return line;
+}
+
+/// The last of the section's strings that `accepts`; the C library's start-up code comes first.
+std::string_view string_in(std::string_view section, bool (*accepts)(std::string_view)) {
+  std::string_view found;
+  while (!section.empty()) {
+    const std::string_view one = section.substr(0, section.find('\0'));
+    if (accepts(one)) found = one;
+    section.remove_prefix(std::min(one.size() + 1, section.size()));
+  }
+  return found;
+}
+
+/// Compilers sign a program. Their flags are there with -frecord-gcc-switches, or GCC's with -g.
+void describe_program(model::Metadata& metadata) {
+  const symbols::SymbolTable program("/proc/self/exe");
+  metadata["compiler"] = string_in(program.section(".comment"), [](std::string_view text) {
+    return !text.empty() && !text.starts_with("Linker:") && !text.starts_with("mold ");
+  });
+  const auto has_flags = [](std::string_view text) { return text.find(" -") != text.npos; };
+  std::string_view flags = string_in(program.section(".GCC.command.line"), has_flags);
+  const std::string_view debug = program.section(".debug_str").substr(0, std::size_t{1} << 22U);
+  if (flags.empty()) {
+    flags = string_in(debug, [](std::string_view text) {
+      return text.starts_with("GNU ") && text.find(" -") != text.npos;
+    });
+  }
+  if (!flags.empty()) metadata["compiler.flags"] = flags.substr(flags.find(" -") + 1);
+}
+
+/// If the program has loaded the driver. This neither starts CUDA nor minds that it has ended.
+void describe_gpu(model::Metadata& metadata) {
+  void* driver = ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  if (driver == nullptr) return;
+  const link_map* library = nullptr;
+  std::error_code unknown;
+  if (::dlinfo(driver, RTLD_DI_LINKMAP, &library) == 0) {
+    const std::string name = fs::canonical(library->l_name, unknown).filename();
+    constexpr std::string_view stem = "libcuda.so.";
+    if (name.starts_with(stem) && name.size() > stem.size() + 1)
+      metadata["gpu.driver"] = name.substr(stem.size());
+  }
+  ::dlclose(driver);
+  for (const auto& gpu : fs::directory_iterator("/proc/driver/nvidia/gpus", unknown)) {
+    metadata.emplace("gpu.name", support::field_of(gpu.path() / "information", "Model"));
+  }
+}
+
+model::Metadata lasting_metadata() {
+  std::array<char, 256> host{};
+  ::gethostname(host.data(), host.size() - 1);
+  const std::time_t date = std::chrono::system_clock::to_time_t(this_run().start);
+  model::Metadata metadata{{"sonde.version", build::version},
+                           {"sonde.commit", build::commit},
+                           {"sonde.compiler", build::compiler},
+                           {"sonde.flags", build::flags},
+                           {"cmdline", command_line()},
+                           {"hostname", host.data()},
+                           {"pid", std::to_string(::getpid())},
+                           {"date", fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(date))},
+                           {"mpi.world.size", "1"},
+                           {"cpu.name", support::processor_name()}};
+  describe_program(metadata);
+  return metadata;
+}
+
+}  // namespace
+
+model::Metadata run_metadata() {
+  static const auto* const lasting = new model::Metadata(lasting_metadata());
+  model::Metadata metadata = *lasting;
+  describe_gpu(metadata);
+  std::erase_if(metadata, [](const auto& entry) { return entry.second.empty(); });
+  return metadata;
+}
+
+}  // namespace sonde::session

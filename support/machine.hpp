@@ -1,0 +1,17 @@
+// What Linux says of this machine.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace sonde::support {
+
+/// The value in the first line of the form `key : value`; empty if there is none.
+std::string field_of(const std::filesystem::path& file, std::string_view key);
+
+std::string processor_name();
+
+/// How many processors this thread may run on.
+int usable_processors();
+
+}  // namespace sonde::support
