@@ -23,6 +23,7 @@ constexpr Id flags_attribute = 10;
 constexpr Id first_id = 12;
 constexpr unsigned hidden = 128;
 constexpr unsigned nested = 256;
+constexpr unsigned global = 512;
 constexpr unsigned summable = 2048;
 
 Fields fields_of(std::string_view line) {
@@ -136,6 +137,7 @@ class CaliFile {
     node.data = one_of(fields, "data");
     node.is_attribute = attribute == name_attribute;
     if (attribute == flags_attribute) node.flags = id_of(node.data);
+    if (node.is_attribute && is_metric(node)) builder_.metric(metric_of(node));
     if (described_by != nullptr) interpret(node, *described_by);
   }
 
@@ -178,22 +180,29 @@ class CaliFile {
     builder_.add(reading);
   }
 
-  void read_value(const Node& attribute, const std::string& text, Reading& reading) {
+  /// In old files no flag tells a metric from a number that only labels a record.
+  static bool is_metric(const Node& attribute) {
     const std::string& name = attribute.data;
-    // Before Caliper 2.9, no flag told a metric from a number that only labels a record.
-    const bool is_metric = (attribute.flags & summable) != 0 || name == "count" ||
-                           name.find("time.") != name.npos ||
-                           (name.find('#') != name.npos && name.find("iteration#") == name.npos &&
-                            !name.starts_with("event."));
-    if (!attribute.is_number || !is_metric || name == names::rank_column)
-      return builder_.note(name, text, reading);
-    if ((attribute.flags & hidden) != 0 || text.ends_with("nan") || text.ends_with("inf")) return;
+    const bool is_aggregate = name.find('#') != name.npos && name.find("iteration#") == name.npos &&
+                              !name.starts_with("event.");
+    return attribute.is_number && (attribute.flags & (hidden | global)) == 0 &&
+           name != names::rank_column &&
+           ((attribute.flags & summable) != 0 || is_aggregate || name == "count" ||
+            name.starts_with("time."));
+  }
+
+  static model::Records::Metric metric_of(const Node& attribute) {
+    const std::string unit = attribute.unit != nullptr ? attribute.unit->data : "";
+    if (attribute.alias == nullptr) return {attribute.data, "", unit};
+    return {attribute.alias->data, attribute.data, unit};
+  }
+
+  void read_value(const Node& attribute, const std::string& text, Reading& reading) {
+    if (!is_metric(attribute)) return builder_.note(attribute.data, text, reading);
+    if (text.ends_with("nan") || text.ends_with("inf")) return;
     const auto value = number_in<double>(text);
     if (!value) throw BadFile(fmt::format("expected a number, not '{}'", text.substr(0, 40)));
-    const bool has_alias = attribute.alias != nullptr;
-    builder_.note({has_alias ? attribute.alias->data : name, has_alias ? name : "",
-                   attribute.unit != nullptr ? attribute.unit->data : ""},
-                  *value, reading);
+    builder_.note(metric_of(attribute), *value, reading);
   }
 
   void read_globals(const Fields& fields) {

@@ -2,6 +2,7 @@
 // them.
 #include <fmt/format.h>
 
+#include <cmath>
 #include <set>
 
 #include "model/names.hpp"
@@ -17,6 +18,7 @@ using Id = std::size_t;
 
 // The nodes that every file has without saying so.
 constexpr Id int_type = 1;
+constexpr Id whole_type = 2;
 constexpr Id string_type = 3;
 constexpr Id double_type = 5;
 constexpr Id name_attribute = 8;
@@ -46,7 +48,12 @@ class CaliFile {
       channel_ = node(attribute("spot.channel", string_type, no_events), "regionprofile");
     }
     define_paths();
-    for (const Records::Metric& metric : table_.metrics) define(metric);
+    for (std::size_t metric = 0; metric < table_.metrics.size(); ++metric) {
+      metrics_.push_back(
+          define(table_.metrics[metric], is_count(metric) ? whole_type : double_type));
+    }
+    order_ = define({"Node order", channel_ ? "min#min#aggregate.slot" : "min#aggregate.slot", ""},
+                    whole_type);
     for (const Records::Record& record : table_.records) put(record);
     put_metadata();
     return std::move(text_);
@@ -92,19 +99,27 @@ class CaliFile {
     }
   }
 
-  void define(const Records::Metric& metric) {
-    Id chain = double_type;
+  [[nodiscard]] bool is_count(std::size_t metric) const {
+    return table_.metrics[metric].unit == "count" &&
+           std::ranges::all_of(table_.records, [&](const Records::Record& record) {
+             const double value = record.values.contains(metric) ? record.values.at(metric) : 0;
+             return value >= 0 && value < 1e15 && value == std::floor(value);
+           });
+  }
+
+  Id define(const Records::Metric& metric, Id type) {
+    Id chain = type;
     if (!metric.unit.empty()) chain = node(unit_, metric.unit, chain);
     if (!metric.attribute.empty()) chain = node(alias_, metric.title, chain);
-    metrics_.push_back(attribute(metric.attribute.empty() ? metric.title : metric.attribute, chain,
-                                 as_value | no_events | summable));
+    return attribute(metric.attribute.empty() ? metric.title : metric.attribute, chain,
+                     as_value | no_events | summable);
   }
 
   void put(const Records::Record& record) {
     std::vector<Id> references = references_[record.node];
     if (channel_) references.push_back(*channel_);
-    std::vector<Id> attributes;
-    std::vector<double> data;
+    std::vector<Id> attributes{order_};
+    std::vector<double> data{static_cast<double>(record.node)};
     for (const auto& [metric, value] : record.values) {
       attributes.push_back(metrics_[metric]);
       data.push_back(value);
@@ -115,9 +130,7 @@ class CaliFile {
     }
     text_ += "__rec=ctx";
     if (!references.empty()) text_ += fmt::format(",ref={}", fmt::join(references, "="));
-    if (!data.empty())
-      text_ += fmt::format(",attr={},data={}", fmt::join(attributes, "="), fmt::join(data, "="));
-    text_ += '\n';
+    text_ += fmt::format(",attr={},data={}\n", fmt::join(attributes, "="), fmt::join(data, "="));
   }
 
   void put_metadata() {
@@ -140,6 +153,7 @@ class CaliFile {
                                "cali.attribute.prop"};
   Id alias_ = 0;
   Id unit_ = 0;
+  Id order_ = 0;
   std::optional<Id> rank_;
   std::optional<Id> channel_;
   std::vector<std::vector<Id>> references_;  ///< by node

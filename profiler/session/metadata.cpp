@@ -1,10 +1,10 @@
 #include "session/metadata.hpp"
 
-#include <dlfcn.h>
 #include <fmt/chrono.h>
 #include <link.h>
 #include <unistd.h>
 
+#include <cstring>
 #include <fstream>
 
 #include "session/run.hpp"
@@ -54,17 +54,18 @@ void describe_program(model::Metadata& metadata) {
 
 /// If the program has loaded the driver. This neither starts CUDA nor minds that it has ended.
 void describe_gpu(model::Metadata& metadata) {
-  void* driver = ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-  if (driver == nullptr) return;
-  const link_map* library = nullptr;
+  std::string driver;
+  const auto look = [](dl_phdr_info* library, std::size_t /*size*/, void* found) {
+    if (std::strstr(library->dlpi_name, "/libcuda.so") != nullptr)
+      *static_cast<std::string*>(found) = library->dlpi_name;
+    return 0;
+  };
+  ::dl_iterate_phdr(look, &driver);
+  if (driver.empty()) return;
   std::error_code unknown;
-  if (::dlinfo(driver, RTLD_DI_LINKMAP, &library) == 0) {
-    const std::string name = fs::canonical(library->l_name, unknown).filename();
-    constexpr std::string_view stem = "libcuda.so.";
-    if (name.starts_with(stem) && name.size() > stem.size() + 1)
-      metadata["gpu.driver"] = name.substr(stem.size());
-  }
-  ::dlclose(driver);
+  const std::string name = fs::canonical(driver, unknown).filename();
+  constexpr std::string_view stem = "libcuda.so.";
+  metadata["gpu.driver"] = name.size() > stem.size() + 1 ? name.substr(stem.size()) : "unknown";
   for (const auto& gpu : fs::directory_iterator("/proc/driver/nvidia/gpus", unknown)) {
     metadata.emplace("gpu.name", support::field_of(gpu.path() / "information", "Model"));
   }

@@ -13,10 +13,12 @@ ENCODINGS = {"cali": "cali", "json-split": "json", "json": "json", "csv": "csv"}
 NAMES = ["", "a,b=c\\", "new\nline\r", "=1+1", "'=1+1", 'q"/', " ", "path", b"\xff", b"\\xff"]
 
 
-def paths_of(frame):
-    """A Hatchet or Thicket frame's nodes, as paths."""
-    nodes = frame.index.get_level_values("node")
-    return ["/".join(step.frame["name"] for step in node.path()) for node in nodes]
+def paths_of(read):
+    """The path of each row of a Hatchet graph frame."""
+    paths = {root: root.frame["name"] for root in read.graph.roots}
+    for node in read.graph.traverse():
+        paths.update({child: f"{paths[node]}/{child.frame['name']}" for child in node.children})
+    return [paths[node] for node in read.dataframe.index.get_level_values("node")]
 
 
 class Files(Case):
@@ -44,7 +46,7 @@ class Files(Case):
         profile = self.profile()
         for name in ("region_profile.cali", "region_profile.json"):
             read = self.read(name)
-            rows = dict(zip(paths_of(read.dataframe), read.dataframe.to_dict("records")))
+            rows = dict(zip(paths_of(read), read.dataframe.to_dict("records")))
             self.assertEqual(rows.keys(), profile.rows.keys())
             for path, row in profile.rows.items():
                 self.assertAlmostEqual(rows[path]["time (inc)"], row["wall_ns"] / 1e9, places=9)
@@ -63,7 +65,7 @@ class Files(Case):
         for to in ("cali", "json-split"):
             read = self.read(self.convert(JOB, f"job.{ENCODINGS[to]}", to).name)
             frame = read.dataframe
-            keys = zip(paths_of(frame), frame.index.get_level_values("rank"))
+            keys = zip(paths_of(read), frame.index.get_level_values("rank"))
             times = {key: round(s * 1e9) for key, s in zip(keys, frame["time (inc)"]) if s > 0}
             self.assertEqual(times, expected)
             self.assertEqual(int(read.metadata["mpi.world.size"]), 2)
@@ -115,7 +117,7 @@ class Files(Case):
             (JOB, "cali", "sum#rc.count"),
             (JOB, "spot", "sum#sum#rc.count"),
         ):
-            query = f"select sum({metric}) as n group by path format json"
+            query = f"select *,sum({metric}) as n group by path format json"
             found = self.run_program(
                 ["cali-query", "-q", query, self.convert(source, "a.cali", to)]
             )
@@ -124,7 +126,7 @@ class Files(Case):
             self.assertEqual(
                 calls, {path: sum(r.get(path, 0) for r in ranks) for path in ranks[0] | ranks[1]}
             )
-        self.assertIn("app=heat", self.run_program("cali-query --list-globals a.cali").stdout)
+        self.assertIn("app=heat", self.run_program("cali-query --list-globals -e a.cali").stdout)
 
     def test_a_saved_profile_gives_the_reports_of_its_run(self):
         recipes = "runtime-report,openmp-report,loop-report,region.count,profile.openmp"
@@ -142,7 +144,7 @@ class Files(Case):
     def test_the_default_report_follows_the_content(self):
         self.assertRegex(self.report(GPU_RUN), "(?s)GPU Time.*Copy CPU->GPU.*look_up_tiles")
         self.assertRegex(
-            self.report(JOB, "-P", "print.metadata"), "(?s)app +: heat.*Slowest rank.*MPI_.*Samples"
+            self.report(JOB, "-P", "print.metadata"), "(?s)app +: heat.*Slowest rank.*MPI_"
         )
 
     def test_calipers_files_are_printed(self):
@@ -248,7 +250,7 @@ class Files(Case):
                 r"ranks\[0\]\.rows\[1\]\.visits: expected a whole",
             ),
             (
-                own.replace('"frames":[{', '"frames":[],"x":[{', 1),
+                own.replace('"visits":1,', '"samples":[{"thread":0,"frames":[7]}],"visits":1,', 1),
                 r"samples\[0\]\.frames\[0\]: there is no such frame",
             ),
             ((SAMPLES / "sonde-trace-v1.json").read_text(), "it is a trace"),

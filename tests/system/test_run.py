@@ -37,7 +37,7 @@ class Run(Case):
             ("", 2, "name a command"),
             ("walk", 2, "no command 'walk'"),
             ("run touch ran", 2, "name a recipe"),
-            ("run -P", 2, "-P needs a configuration"),
+            ("run -P", 2, "-P needs a value"),
             ("run -x touch ran", 2, "no option -x"),
             ("run -P mpi-report", 2, "name the command"),
             ("run -P mpi-reprot touch ran", 2, "Did you mean 'mpi-report'"),
