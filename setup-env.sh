@@ -2,7 +2,8 @@
 # Usage, in bash or zsh, from any directory:   . setup-env.sh [default|mpi|cuda|cuda-mpi]
 #
 # Builds that configuration in build/<config>, installs it into install/<config>, and puts its
-# programs first on PATH. It changes nothing else in the calling shell.
+# programs first on PATH. SONDE_COMPAT_PREFIX then names what stands in for Caliper and Adiak. It
+# changes nothing else in the calling shell.
 
 _sonde_config=${1:-default}
 if [ -n "${ZSH_VERSION-}" ]; then
@@ -35,5 +36,6 @@ _sonde_setup() {
     rest=${rest#*:}
   done
   export PATH="$root/install/$2/bin$kept"
+  export SONDE_COMPAT_PREFIX="$root/install/$2/compat"
 }
 _sonde_setup "$_sonde_script" "$_sonde_config"

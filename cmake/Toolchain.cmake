@@ -1,18 +1,34 @@
 # Languages, flags, and the helper that internal libraries are made with.
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+# Inside another project, plain variables stay in Sonde's directories, but the cache is shared.
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+
+# libsonde loads its modules by name from its own directory, and `sonde run` looks in ../lib.
+set(tree "${PROJECT_BINARY_DIR}")
+get_property(is_multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+if(is_multi_config)
+  string(APPEND tree "/$<CONFIG>")
+endif()
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${tree}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${tree}/lib")
+foreach(config IN LISTS CMAKE_BUILD_TYPE CMAKE_CONFIGURATION_TYPES)
+  string(TOUPPER ${config} config)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY_${config} "${tree}/bin")
+  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY_${config} "${tree}/lib")
+  set(CMAKE_${config}_POSTFIX "")
+endforeach()
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
-if(SONDE_CUDA)
+if(SONDE_CUDA AND SONDE_MINIAPPS)  # the profiler has no device code
   if(CMAKE_VERSION VERSION_LESS 3.25.2)  # which does not know that nvcc has C++20
     set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
     set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
@@ -44,6 +60,10 @@ target_compile_options(sonde_options INTERFACE
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
   # GCC 12 sees overlapping copies in plain uses of std::string.
   target_compile_options(sonde_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>")
+endif()
+# A parent project with no build type would measure the profiler rather than itself.
+if(NOT CMAKE_CXX_FLAGS MATCHES "(^| )-O")
+  target_compile_options(sonde_options INTERFACE "$<$<CONFIG:>:-O2>")
 endif()
 if(SONDE_WERROR)
   target_compile_options(sonde_options INTERFACE

@@ -34,11 +34,26 @@ function(sonde_library target type)
   target_link_libraries(${target} PRIVATE sonde_options ${arg_LIBRARIES} Threads::Threads ${CMAKE_DL_LIBS})
   target_link_options(${target} PRIVATE "LINKER:--version-script=${exports},-z,nodelete,--as-needed")
   set_target_properties(${target} PROPERTIES LINK_DEPENDS "${exports}" CXX_VISIBILITY_PRESET hidden)
+  set_target_properties(${target} PROPERTIES SONDE_OWN ON)
   if(type STREQUAL SHARED)
-    set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+    string(REPLACE sonde- "" name ${target})
+    add_library(Sonde::${name} ALIAS ${target})
+    set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 EXPORT_NAME ${name})
+    install(TARGETS ${target} EXPORT SondeTargets LIBRARY DESTINATION lib)
+  else()
+    add_dependencies(sonde_modules ${target})
+    install(TARGETS ${target} LIBRARY DESTINATION lib)
   endif()
-  install(TARGETS ${target} LIBRARY DESTINATION lib)
 endfunction()
+
+# Makes the linker keep a library for which it sees no use, and put it before all others.
+function(sonde_always_link target)
+  target_link_options(${target} INTERFACE
+    "LINKER:--push-state,--no-as-needed,$<TARGET_FILE:$<TARGET_NAME:${target}>>,--pop-state")
+endfunction()
+
+# Building a program that links libsonde builds the modules too, which themselves link libsonde.
+add_library(sonde_modules INTERFACE)
 
 sonde_library(sonde SHARED
   SOURCES core/clock.cpp core/event_log.cpp core/gpu_tracks.cpp core/host_memory.cpp core/lane.cpp
@@ -56,8 +71,10 @@ add_custom_target(sonde_stamp BYPRODUCTS "${stamp}" VERBATIM
 add_dependencies(sonde sonde_stamp)
 set_property(SOURCE session/metadata.cpp APPEND PROPERTY INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}/stamp")
 
-add_library(Sonde::sonde ALIAS sonde)
-target_include_directories(sonde PUBLIC include)
+target_link_libraries(sonde INTERFACE
+  "$<BUILD_INTERFACE:$<$<NOT:$<BOOL:$<TARGET_PROPERTY:SONDE_OWN>>>:sonde_modules>>")
+target_include_directories(sonde PUBLIC
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" $<INSTALL_INTERFACE:include>)
 install(DIRECTORY include/ DESTINATION include)
 
 if(with_otf2)
@@ -65,9 +82,18 @@ if(with_otf2)
 endif()
 
 add_subdirectory(sources)
+add_subdirectory(bindings)
+add_subdirectory(compat)
 
 add_executable(sonde_command cli/arguments.cpp cli/convert.cpp cli/main.cpp cli/replay.cpp cli/report.cpp
   cli/run.cpp)
-set_target_properties(sonde_command PROPERTIES OUTPUT_NAME sonde)
+set_target_properties(sonde_command PROPERTIES OUTPUT_NAME sonde EXPORT_NAME command)
 target_link_libraries(sonde_command PRIVATE sonde_reports sonde_symbols)
-install(TARGETS sonde_command RUNTIME DESTINATION bin)
+add_executable(Sonde::command ALIAS sonde_command)
+add_dependencies(sonde_command sonde-openmp sonde_modules)  # what `sonde run` injects
+if(SONDE_MPI)
+  add_dependencies(sonde_command sonde-mpi)
+endif()
+install(TARGETS sonde_command EXPORT SondeTargets RUNTIME DESTINATION bin)
+install(FILES completion/sonde.sh DESTINATION share/bash-completion/completions RENAME sonde)
+install(FILES completion/_sonde DESTINATION share/zsh/site-functions)

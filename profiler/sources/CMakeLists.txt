@@ -10,9 +10,7 @@ target_link_libraries(sonde_cuda_attribution PRIVATE sonde_support)
 function(sonde_interposer name)
   sonde_library(sonde-${name} SHARED ${ARGN})
   target_link_libraries(sonde-${name} PUBLIC sonde PRIVATE sonde_symbols)
-  target_link_options(sonde-${name} INTERFACE
-    "LINKER:--push-state,--no-as-needed,$<TARGET_FILE:sonde-${name}>,--pop-state")
-  add_library(Sonde::${name} ALIAS sonde-${name})
+  sonde_always_link(sonde-${name})
 endfunction()
 
 sonde_interposer(openmp SOURCES openmp/gomp.cpp openmp/ompt.cpp openmp/runtime.cpp openmp/team.cpp

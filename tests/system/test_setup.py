@@ -49,9 +49,11 @@ class Setup(Case):
             . 'a checkout/setup-env.sh' cuda
             . 'a checkout/setup-env.sh'; . 'a checkout/setup-env.sh'
             miniapp; [ "$before" = "$(set +o; pwd)" ]; [ -z "${_sonde_script-}${root-}" ]
-            . 'a checkout/setup-env.sh' gpu || echo "status $?"; echo "$PATH" """,
+            . 'a checkout/setup-env.sh' gpu || echo "status $?"; echo "$PATH"
+            printenv SONDE_COMPAT_PREFIX""",
         )
-        *_, ran, status, path = done.stdout.splitlines()
+        *_, ran, status, path, compat = done.stdout.splitlines()
+        self.assertEqual(compat, f"{self.copy}/install/default/compat")
         self.assertEqual((ran, status), ("ran", "status 2"))
         self.assertIn("there is no configuration 'gpu'", done.stderr)
         self.assertEqual(

@@ -67,6 +67,12 @@ static inline void sonde_iteration(void) {
   if (sonde_detail_on()) sonde_detail_iteration();
 }
 
+/* The same four for other languages: these are exported, and a name need not end in a NUL. */
+SONDE_API void sonde_begin_n(const char* name, size_t length);
+SONDE_API void sonde_begin_loop_n(const char* name, size_t length);
+SONDE_API void sonde_end_n(const char* name, size_t length);
+SONDE_API void sonde_count_iteration(void);
+
 /* ---- Threads ---- */
 
 /* A place in the tree of regions, valid for the life of the process. */
@@ -126,6 +132,15 @@ SONDE_API void sonde_manager_stop(sonde_manager* manager);
 /* Waits for measured GPU work, then writes the reports of everything since the first start. In an
  * MPI job that links Sonde::mpi it waits for every rank to flush or to reach MPI_Finalize. */
 SONDE_API void sonde_manager_flush(sonde_manager* manager);
+
+/* Only reads a configuration. NULL if it is good; otherwise the message that adding it would give,
+ * valid until this thread's next check. */
+SONDE_API const char* sonde_check_config(const char* config);
+
+/* The recipes from index 0 on, and for each a line of description and a line for each option.
+ * NULL if there is no such recipe. */
+SONDE_API const char* sonde_recipe_name(size_t index);
+SONDE_API const char* sonde_recipe_help(const char* recipe);
 
 /* The library's version, such as "0.1.0". */
 SONDE_API const char* sonde_version(void);

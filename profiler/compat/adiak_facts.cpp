@@ -1,0 +1,231 @@
+// The facts that Adiak collects by itself, under the names that it gives them.
+#include <adiak.h>
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <pwd.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <filesystem>
+
+#include "compat/adiak_job.hpp"
+#include "compat/notices.hpp"
+#include "sources/symbols/modules.hpp"
+
+namespace {
+
+using namespace sonde;
+using namespace sonde::compat;
+namespace fs = std::filesystem;
+using std::chrono::steady_clock;
+
+const std::time_t launch_date = std::time(nullptr);
+const steady_clock::time_point launch = steady_clock::now();
+std::atomic<bool> wants_wall_time, wants_cpu_time, wants_system_time;
+
+Job* job = nullptr;
+const char* job_problem = nullptr;  ///< why there is none, if a communicator was given
+
+void open_job(const void* communicator) {
+  const void* programs = symbols::find_elsewhere("PMPI_Init");
+  void* module = ::dlopen(core::host().library("adiak-mpi").c_str(), RTLD_LAZY | RTLD_LOCAL);
+  if (module == nullptr) {
+    job_problem = "this build of Sonde has no MPI support";
+  } else if (programs != ::dlsym(module, "PMPI_Init")) {
+    job_problem = "the program's MPI library is not the one that Sonde was built with";
+  } else {
+    job = reinterpret_cast<Job* (*)()>(::dlsym(module, "sonde_adiak_job"))();
+    job->use(communicator);
+  }
+}
+
+bool is_alone() { return job == nullptr && job_problem == nullptr; }
+
+const Job& usable_job() {
+  if (is_alone()) throw std::runtime_error("adiak_init was given no communicator");
+  if (job == nullptr) throw std::runtime_error(job_problem);
+  if (!job->is_usable()) throw std::runtime_error("MPI is not running, or has no communicator");
+  return *job;
+}
+
+int record(const char* name, auto find_value) noexcept {
+  int status = -1;
+  guarded([&] {
+    try {
+      sonde_set_metadata(name, fmt::format("{}", find_value()).c_str());
+      status = 0;
+    } catch (const std::runtime_error& error) {
+      Notices::get().add(fmt::format("Adiak's '{}' is not recorded: {}", name, error.what()));
+    }
+  });
+  return status;
+}
+
+std::string set_of(const auto& items) { return fmt::format("[{}]", fmt::join(items, ",")); }
+
+std::string user_name(bool in_full) {
+  passwd entry{};
+  passwd* found = nullptr;
+  std::vector<char> buffer(16384);
+  ::getpwuid_r(::getuid(), &entry, buffer.data(), buffer.size(), &found);
+  if (found == nullptr) return std::to_string(::getuid());  // as in many containers
+  const std::string details = in_full ? text_of(entry.pw_gecos) : "";
+  const std::string full_name = details.substr(0, details.find(','));
+  return full_name.empty() ? entry.pw_name : full_name;
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+std::set<std::string> hosts() {
+  return is_alone() ? std::set{host_name()} : usable_job().hosts(host_name());
+}
+
+/// Such as {"Open MPI", "4.1.4"} from "Open MPI v4.1.4, package: ...".
+std::pair<std::string, std::string> mpi_vendor_and_version() {
+  const std::string text = usable_job().library();
+  const std::size_t first = text.find_first_of("0123456789", text.find(' '));
+  if (first == text.npos) return {text, ""};
+  std::string vendor = text.substr(0, first);
+  for (const char* rest : {" v", " Version", "\n", ":"})
+    vendor = vendor.substr(0, vendor.find(rest));
+  vendor.erase(vendor.find_last_not_of(" \t") + 1);
+  return {vendor, text.substr(first, text.find_first_of(" ,\t\n", first) - first)};
+}
+
+double seconds(const timeval& time) {
+  return (double(time.tv_sec) * 1e6 + double(time.tv_usec)) / 1e6;
+}
+
+int ask_for(std::atomic<bool>& time) {
+  time = true;
+  return 0;
+}
+
+[[gnu::destructor]] void at_exit() {
+  guarded([] { Notices::get().print(); });
+}
+
+}  // namespace
+
+void adiak_init(void* communicator) {
+  if (communicator != nullptr) guarded([&] { open_job(communicator); });
+}
+
+void adiak_fini(void) {
+  rusage used{};
+  ::getrusage(RUSAGE_SELF, &used);
+  const std::chrono::duration<double> elapsed = steady_clock::now() - launch;
+  if (wants_wall_time) sonde_set_metadata_double("walltime", elapsed.count());
+  if (wants_cpu_time) sonde_set_metadata_double("cputime", seconds(used.ru_utime));
+  if (wants_system_time) sonde_set_metadata_double("systime", seconds(used.ru_stime));
+}
+
+int adiak_walltime(void) { return ask_for(wants_wall_time); }
+int adiak_cputime(void) { return ask_for(wants_cpu_time); }
+int adiak_systime(void) { return ask_for(wants_system_time); }
+
+// Every report has these two already.
+int adiak_cmdline(void) { return 0; }
+int adiak_hostname(void) { return 0; }
+
+int adiak_flush(const char* /*location*/) { return 0; }
+int adiak_clean(void) { return 0; }
+
+int adiak_adiakversion(void) {
+  return record("adiakversion", [] {
+    return fmt::format("{}.{}.{}", ADIAK_VERSION, ADIAK_MINOR_VERSION, ADIAK_POINT_VERSION);
+  });
+}
+
+int adiak_user(void) {
+  return record("user", [] { return user_name(true); });
+}
+
+int adiak_uid(void) {
+  return record("uid", [] { return user_name(false); });
+}
+
+int adiak_launchdate(void) {
+  return record("launchdate", [] { return launch_date; });
+}
+
+int adiak_launchday(void) {
+  return record("launchday", [] { return launch_date - launch_date % 86400; });
+}
+
+int adiak_executable(void) {
+  return record("executable",
+                [] { return fs::read_symlink("/proc/self/exe").filename().string(); });
+}
+
+int adiak_executablepath(void) {
+  return record("executablepath", [] { return fs::read_symlink("/proc/self/exe").string(); });
+}
+
+int adiak_workdir(void) {
+  return record("working_directory", [] { return fs::current_path().string(); });
+}
+
+int adiak_libraries(void) {
+  return record("libraries", [] {
+    std::vector<std::string> paths;
+    for (const symbols::Module& module : symbols::loaded_modules()) {
+      if (!module.path.empty()) paths.push_back(module.path);
+    }
+    return set_of(paths);
+  });
+}
+
+int adiak_clustername(void) {
+  return record("cluster", [] {
+    const std::string host = host_name();
+    const std::string start = host.substr(0, host.find_first_of("0123456789."));
+    return start.empty() ? host : start;
+  });
+}
+
+int adiak_job_size(void) {
+  return record("jobsize", [] { return is_alone() ? 1 : usable_job().size(); });
+}
+
+int adiak_num_hosts(void) {
+  return record("numhosts", [] { return hosts().size(); });
+}
+
+int adiak_hostlist(void) {
+  return record("hostlist", [] { return set_of(hosts()); });
+}
+
+int adiak_mpi_version(void) {
+  return record("mpi_version", [] { return usable_job().standard(); });
+}
+
+int adiak_mpi_library(void) {
+  return record("mpi_library", [] { return usable_job().library(); });
+}
+
+int adiak_mpi_library_version(void) {
+  return record("mpi_library_vendor", [] { return mpi_vendor_and_version().first; }) |
+         record("mpi_library_version", [] { return mpi_vendor_and_version().second; });
+}
+
+int adiak_collect_all(void) {
+  int status = 0;
+  for (const auto fact : {adiak_adiakversion, adiak_user, adiak_uid, adiak_launchdate,
+                          adiak_launchday, adiak_executable, adiak_executablepath, adiak_workdir,
+                          adiak_libraries, adiak_clustername}) {
+    status |= fact();
+  }
+  for (const auto fact : {adiak_job_size, adiak_num_hosts, adiak_hostlist}) status |= fact();
+  if (is_alone()) return status;
+  for (const auto fact : {adiak_mpi_version, adiak_mpi_library, adiak_mpi_library_version})
+    status |= fact();
+  return status;
+}

@@ -1,0 +1,229 @@
+// Caliper's ConfigManager and its low-level settings.
+#include <caliper/cali-manager.h>
+#include <caliper/cali-mpi.h>
+#include <caliper/cali.h>
+#include <caliper/cali_datatracker.h>
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "compat/notices.hpp"
+#include "config/grammar.hpp"
+
+namespace {
+
+using namespace sonde::compat;
+
+struct Manager {
+  sonde::ConfigManager profiler;
+  std::string error;
+};
+
+void on(const cali_ConfigManager* self, auto call) noexcept {
+  if (self != nullptr && self->addr != nullptr)
+    guarded([&] { call(*static_cast<Manager*>(self->addr)); });
+}
+
+void hand_over(const char* text, cali_SHROUD_array* array) {
+  char* copy = ::strdup(text);
+  array->cxx.addr = copy;
+  array->addr.ccharp = text_of(copy);
+  array->elem_len = std::strlen(array->addr.ccharp);
+}
+
+std::string quoted(std::string_view word) {
+  std::string text = "\"";
+  for (const char c : word) text += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
+  return text + '"';
+}
+
+/// `config` without the items that are the program's own, which go to `extra`.
+std::string without_extras(const char* config, cali_detail_extra* extra, void* context) try {
+  if (extra == nullptr) return text_of(config);
+  std::string kept;
+  for (const auto& [name, value, in_parentheses] : sonde::config::parse_items(text_of(config))) {
+    std::string item = quoted(name);
+    if (value) item += in_parentheses ? "(" + *value + ")" : "=" + quoted(*value);
+    const char* fault = sonde_check_config(item.c_str());
+    if (std::string_view(text_of(fault)).starts_with("Unknown config or parameter")) {
+      extra(context, name.c_str(), value.value_or("").c_str());
+    } else {
+      kept += item + ',';
+    }
+  }
+  return kept;
+} catch (const sonde::config::ConfigError&) {
+  return config;  // the fault is reported when this is read again
+}
+
+void notice(const char* text) noexcept {
+  guarded([&] { Notices::get().add(text); });
+}
+
+void follow_setting(std::string_view key, std::string_view value) {
+  // Other threads always see the main thread's regions, and Sonde prints only warnings.
+  if (key == "CALI_CALIPER_ATTRIBUTE_DEFAULT_SCOPE" && value == "process") return;
+  if (key == "CALI_LOG_VERBOSITY" && (value == "0" || value == "1")) return;
+  const bool asks_to_measure = key == "CALI_SERVICES_ENABLE" || key == "CALI_CONFIG" ||
+                               key == "CALI_CONFIG_FILE" || key == "CALI_CONFIG_PROFILE";
+  if (asks_to_measure && value.empty()) return;
+  Notices::get().add(
+      fmt::format("Caliper's setting {}={} has no effect{}", key, value,
+                  asks_to_measure ? "; name a recipe in the variable CALI_CONFIG instead" : ""),
+      !asks_to_measure);
+}
+
+[[gnu::constructor]] void at_load() {
+  guarded([] {
+    for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+      const std::string_view setting = *entry;
+      const std::size_t equals = setting.find('=');
+      if (setting.starts_with("CALI_") && !setting.starts_with("CALI_CONFIG="))
+        follow_setting(setting.substr(0, equals), setting.substr(equals + 1));
+    }
+  });
+}
+
+/// Caliper finds MPI however a program is linked, but libsonde-mpi must come before it.
+bool has_mpi_passed_by() {
+  const auto ask = reinterpret_cast<int (*)(int*)>(::dlsym(RTLD_DEFAULT, "PMPI_Initialized"));
+  int has_started = 0;
+  if (ask != nullptr) ask(&has_started);
+  Dl_info first{};
+  return has_started != 0 && ::dladdr(::dlsym(RTLD_DEFAULT, "MPI_Barrier"), &first) != 0 &&
+         std::strstr(first.dli_fname, "libsonde-mpi") == nullptr;
+}
+
+[[gnu::destructor]] void at_exit() {
+  if (sonde_detail_on() == 0) return;
+  if (has_mpi_passed_by()) {
+#ifdef CALIPER_HAVE_MPI
+    notice("each rank reported alone; link caliper to the executable itself, or use 'sonde run'");
+#else
+    notice("each rank reported alone: this build of Sonde has no MPI support");
+#endif
+  }
+  guarded([] { Notices::get().print(); });
+}
+
+}  // namespace
+
+void cali_SHROUD_memory_destructor(cali_SHROUD_capsule_data* owner) {
+  std::free(owner->addr);
+  owner->addr = nullptr;
+}
+
+cali_ConfigManager* cali_ConfigManager_new(cali_ConfigManager* self) {
+  self->addr = new (std::nothrow) Manager;
+  return self;
+}
+
+void cali_ConfigManager_delete(cali_ConfigManager* self) {
+  delete static_cast<Manager*>(self->addr);
+  self->addr = nullptr;
+}
+
+bool cali_detail_add(cali_ConfigManager* self, const char* config, cali_detail_extra* extra,
+                     void* context) {
+  bool is_added = false;
+  on(self, [&](Manager& manager) {
+    const sonde_status status = manager.profiler.add(without_extras(config, extra, context));
+    is_added = status == SONDE_OK || status == SONDE_NO_GPU;
+    if (!is_added) manager.error = manager.profiler.message();
+    if (status == SONDE_NO_GPU) Notices::get().add(manager.profiler.message());
+    Notices::get().print();
+  });
+  return is_added;
+}
+
+void cali_detail_check(const char* config, cali_detail_extra* extra, cali_SHROUD_array* message) {
+  const char* fault = "out of memory";
+  guarded([&] { fault = sonde_check_config(without_extras(config, extra, nullptr).c_str()); });
+  hand_over(text_of(fault), message);
+}
+
+void cali_ConfigManager_add(cali_ConfigManager* self, const char* config) {
+  cali_detail_add(self, config, nullptr, nullptr);
+}
+
+bool cali_ConfigManager_error(const cali_ConfigManager* self) {
+  bool has_failed = false;
+  on(self, [&](const Manager& manager) { has_failed = !manager.error.empty(); });
+  return has_failed;
+}
+
+void cali_ConfigManager_error_msg_bufferify(const cali_ConfigManager* self,
+                                            cali_SHROUD_array* message) {
+  const char* error = "";
+  on(self, [&](const Manager& manager) { error = manager.error.c_str(); });
+  hand_over(error, message);
+}
+
+void cali_ConfigManager_set_default_parameter(cali_ConfigManager* self, const char* key,
+                                              const char* value) {
+  cali_ConfigManager_set_default_parameter_for_config(self, "", key, value);
+}
+
+void cali_ConfigManager_set_default_parameter_for_config(cali_ConfigManager* self,
+                                                         const char* recipe, const char* key,
+                                                         const char* value) {
+  on(self, [&](Manager& manager) {
+    if (manager.profiler.set_default(text_of(recipe), text_of(key), text_of(value)) == SONDE_OK)
+      return;
+    Notices::get().add(fmt::format("the program's default for '{}' has no effect: {}", text_of(key),
+                                   manager.profiler.message()));
+  });
+}
+
+void cali_ConfigManager_start(cali_ConfigManager* self) {
+  on(self, [](Manager& manager) { manager.profiler.start(); });
+}
+
+void cali_ConfigManager_stop(cali_ConfigManager* self) {
+  on(self, [](Manager& manager) { manager.profiler.stop(); });
+}
+
+void cali_ConfigManager_flush(cali_ConfigManager* self) {
+  on(self, [](Manager& manager) { manager.profiler.flush(); });
+}
+
+void cali_ConfigManager_add_config_spec(cali_ConfigManager* /*self*/, const char* /*json*/) {
+  notice("Caliper's add_config_spec has no effect: Sonde's recipes are fixed");
+}
+
+void cali_ConfigManager_add_option_spec(cali_ConfigManager* /*self*/, const char* /*json*/) {
+  notice("Caliper's add_option_spec has no effect: Sonde's options are fixed");
+}
+
+void cali_config_set(const char* key, const char* value) {
+  guarded([&] { follow_setting(text_of(key), text_of(value)); });
+}
+
+void cali_config_preset(const char* key, const char* value) { cali_config_set(key, value); }
+
+void cali_config_allow_read_env(int allow) {
+  if (allow == 0) notice("cali_config_allow_read_env has no effect: CALI_CONFIG is always read");
+}
+
+void cali_flush(int /*options*/) {
+  notice("cali_flush has no effect: reports come at a ConfigManager's flush, or at exit");
+}
+
+void cali_datatracker_track(const void* /*address*/, const char* /*label*/, size_t /*size*/) {
+  notice("cali_datatracker has no effect: Sonde does not follow single allocations");
+}
+
+void cali_datatracker_track_dimensional(const void* address, const char* label, size_t element_size,
+                                        const size_t* /*extents*/, size_t /*rank*/) {
+  cali_datatracker_track(address, label, element_size);
+}
+
+void cali_datatracker_untrack(const void* /*address*/) {}
+
+void cali_init(void) {}
+void cali_mpi_init(void) {}
+int cali_is_initialized(void) { return 1; }
+const char* cali_caliper_version(void) { return CALIPER_VERSION; }

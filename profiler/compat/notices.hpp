@@ -1,0 +1,57 @@
+// How the layer says what it cannot do.
+#pragma once
+
+#include <sonde/sonde.h>
+
+#include <mutex>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/source.hpp"
+
+namespace sonde::compat {
+
+/// Runs a call from the host without letting anything escape.
+template <class Call>
+void guarded(Call call) noexcept {
+  try {
+    call();
+  } catch (const std::exception& error) {
+    core::host().warn(error.what());
+  }
+}
+
+/// Each is printed once. Programs make these calls on every run, so a notice waits until
+/// something is measured, and a run with profiling off stays quiet.
+class Notices {
+ public:
+  static Notices& get() {
+    static auto* const all = new Notices;  // outlives the host's destructors
+    return *all;
+  }
+
+  void add(const std::string& text, bool may_wait = true) {
+    {
+      const std::scoped_lock lock(mutex_);
+      if (known_.insert(text).second) waiting_.push_back(text);
+    }
+    print(may_wait);
+  }
+
+  void print(bool may_wait = true) {
+    if (may_wait && sonde_detail_on() == 0) return;
+    const std::scoped_lock lock(mutex_);
+    for (const std::string& text : waiting_) core::host().warn(text);
+    waiting_.clear();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::set<std::string> known_;
+  std::vector<std::string> waiting_;
+};
+
+inline const char* text_of(const char* text) { return text != nullptr ? text : ""; }
+
+}  // namespace sonde::compat
