@@ -56,19 +56,20 @@ endif()
 
 # Each Python test method is a CTest test, so that each skip shows.
 function(sonde_system_tests module class label)
-  set(file "${CMAKE_CURRENT_SOURCE_DIR}/system/${module}.py")
+  set(file "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/system/${module}.py")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
   file(STRINGS "${file}" definitions REGEX "^    def test_")
   foreach(definition IN LISTS definitions)
     string(REGEX MATCH "test_([a-z0-9_]+)" method "${definition}")
     set(name ${class}.${CMAKE_MATCH_1})
     add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${module}.${class}.${method}
-      WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/system")
+      WORKING_DIRECTORY "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/system")
     set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 900
       SKIP_REGULAR_EXPRESSION "OK \\(skipped=[0-9]+\\)" ENVIRONMENT "${environment}" ${ARGN})
   endforeach()
 endfunction()
 
+add_subdirectory(package)
 sonde_system_tests(test_regions Regions cpu)
 sonde_system_tests(test_outputs Outputs cpu)
 sonde_system_tests(test_files Files cpu)
