@@ -1,6 +1,9 @@
 # Run by scripts/benchmark.py, never by the tests.
 add_executable(region_pair region_pair.cpp)
 target_link_libraries(region_pair PRIVATE sonde_options Sonde::sonde)
+add_executable(region_pair_cali region_pair.cpp)
+target_link_libraries(region_pair_cali PRIVATE sonde_options Sonde::caliper)
+target_compile_definitions(region_pair_cali PRIVATE WITH_CALIPER)
 add_executable(sampling_cost sampling_cost.cpp)
 target_link_libraries(sampling_cost PRIVATE sonde_options Sonde::sonde)
 add_executable(merge_ranks merge_ranks.cpp)

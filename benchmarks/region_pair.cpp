@@ -1,6 +1,7 @@
 // Prints the nanoseconds that one begin/end pair costs under the configuration in CALI_CONFIG.
 // The argument is the number of rounds in a trial; the seven trials make 28 events for each.
-// scripts/benchmark.py also builds this with WITH_CALIPER, to measure Caliper by the same loop.
+// WITH_CALIPER uses Caliper's macros: Sonde's own version of them, or in scripts/benchmark.py also
+// the real ones.
 #include <cstdio>
 #include <string>
 

@@ -26,11 +26,13 @@ def region_pairs(bench: Bench, caliper: Path) -> None:
             ("under `runtime-report`", "runtime-report"),
             ("with profiling off", ""),
         ):
-            ours, theirs = (
+            programs = (bench.build / "bin/region_pair", bench.build / "bin/region_pair_cali", peer)
+            ours, as_caliper, theirs = (
                 median(float(run([program], CALI_CONFIG=config).text) for _ in range(bench.rounds))
-                for program in (bench.build / "bin/region_pair", peer)
+                for program in programs
             )
-            row(what, f"{ours:.1f} ns", f"{theirs:.1f} ns", theirs / ours)
+            for how, ns in ((what, ours), (f"{what}, through the `CALI_` macros", as_caliper)):
+                row(how, f"{ns:.1f} ns", f"{theirs:.1f} ns", theirs / ns)
 
 
 def launches(bench: Bench) -> None:
