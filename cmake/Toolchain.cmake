@@ -28,7 +28,10 @@ endforeach()
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
-if(SONDE_CUDA AND SONDE_MINIAPPS)  # the profiler has no device code
+# The profiler's only device code is that of `sonde calibrate`, which a parent project is spared.
+set(with_device_code OFF)
+if(SONDE_CUDA AND (SONDE_MINIAPPS OR PROJECT_IS_TOP_LEVEL))
+  set(with_device_code ON)
   if(CMAKE_VERSION VERSION_LESS 3.25.2)  # which does not know that nvcc has C++20
     set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
     set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
@@ -57,9 +60,9 @@ set(on_host "$<AND:$<COMPILE_LANGUAGE:C,CXX>,$<NOT:$<BOOL:$<TARGET_PROPERTY:SOND
 target_compile_options(sonde_options INTERFACE
   "$<${on_host}:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wno-sign-conversion>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra;--expt-relaxed-constexpr;-lineinfo>")
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
-  # GCC 12 sees overlapping copies in plain uses of std::string.
-  target_compile_options(sonde_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>")
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 14)
+  # These see overlapping and stray copies in plain uses of std::string and std::vector.
+  target_compile_options(sonde_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-array-bounds>")
 endif()
 # A parent project with no build type would measure the profiler rather than itself.
 if(NOT CMAKE_CXX_FLAGS MATCHES "(^| )-O")

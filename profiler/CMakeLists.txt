@@ -1,18 +1,25 @@
 # The parts that hold no measuring state, which the sonde command and the unit tests link directly.
 sonde_internal_library(sonde_reports
-  analysis/figures.cpp analysis/filter.cpp analysis/tree.cpp
+  analysis/advice/advice.cpp analysis/advice/gpu_rules.cpp analysis/advice/gpu_use.cpp
+  analysis/advice/host_rules.cpp analysis/advice/rank_rules.cpp
+  analysis/compare.cpp analysis/figures.cpp analysis/filter.cpp analysis/roofline.cpp analysis/teams.cpp
+  analysis/timeline.cpp analysis/tree.cpp
   config/catalog.cpp config/configuration.cpp config/grammar.cpp config/values.cpp
   core/guest.cpp
   input/builder.cpp input/cali.cpp input/csv.cpp input/file.cpp input/import.cpp input/json.cpp
-  input/json_tables.cpp input/saved.cpp input/sonde_profile.cpp
+  input/json_tables.cpp input/saved.cpp input/sonde_profile.cpp input/trace.cpp
   job/clocks.cpp job/merge.cpp job/relay.cpp
   model/sheet.cpp
-  output/cali.cpp output/chrome_trace.cpp output/columns.cpp output/csv.cpp output/json_tables.cpp
-  output/kernel_name.cpp
-  output/loop_report.cpp output/matrix.cpp output/mpi_report.cpp output/notes.cpp
-  output/openmp_report.cpp output/page.cpp output/records_report.cpp output/region_reports.cpp
-  output/sample_report.cpp output/sonde_profile.cpp output/table.cpp output/table_files.cpp
-  session/destination.cpp session/run.cpp)
+  output/advice_report.cpp output/cali.cpp output/chrome_trace.cpp output/columns.cpp output/comparison.cpp
+  output/csv.cpp output/html.cpp output/json_tables.cpp output/kernel_name.cpp output/loop_report.cpp
+  output/matrix.cpp output/mpi_report.cpp output/notes.cpp output/openmp_report.cpp output/page.cpp
+  output/records_report.cpp output/region_reports.cpp output/roofline_report.cpp output/sample_report.cpp
+  output/sonde_profile.cpp output/table.cpp output/table_files.cpp
+  session/ceilings.cpp session/destination.cpp session/run.cpp)
+# These run once, at the end, and -O1 builds them in two thirds of the time. A trace has many events.
+target_compile_options(sonde_reports PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+set_property(SOURCE output/chrome_trace.cpp PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
+include(output/html/embed.cmake)
 target_include_directories(sonde_reports PUBLIC .)
 target_link_libraries(sonde_reports PUBLIC sonde_support PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
@@ -46,10 +53,15 @@ function(sonde_library target type)
   endif()
 endfunction()
 
-# Makes the linker keep a library for which it sees no use, and put it before all others.
+# Makes the linker keep a library for which it sees no use, and put it before all others. Kokkos's
+# nvcc_wrapper, which passes for GCC, would move -Wl options behind the libraries, but not these.
 function(sonde_always_link target)
-  target_link_options(${target} INTERFACE
-    "LINKER:--push-state,--no-as-needed,$<TARGET_FILE:$<TARGET_NAME:${target}>>,--pop-state")
+  set(options --push-state --no-as-needed -l${target} --pop-state)
+  list(JOIN options " --for-linker=" for_gcc)
+  list(JOIN options "," for_others)
+  target_link_options(${target} INTERFACE "-L$<TARGET_FILE_DIR:$<TARGET_NAME:${target}>>"
+    "$<$<LINK_LANG_AND_ID:CXX,GNU>:SHELL:--for-linker=${for_gcc}>"
+    "$<$<NOT:$<LINK_LANG_AND_ID:CXX,GNU>>:LINKER:${for_others}>")
 endfunction()
 
 # Building a program that links libsonde builds the modules too, which themselves link libsonde.
@@ -81,14 +93,20 @@ if(with_otf2)
   sonde_library(sonde-otf2 MODULE SOURCES output/otf2_trace.cpp LIBRARIES sonde_support sonde_otf2)
 endif()
 
+if(with_device_code)
+  sonde_library(sonde-calibrate-cuda MODULE SOURCES calibrate/gpu.cu)
+endif()
+
 add_subdirectory(sources)
 add_subdirectory(bindings)
 add_subdirectory(compat)
 
-add_executable(sonde_command cli/arguments.cpp cli/convert.cpp cli/main.cpp cli/replay.cpp cli/report.cpp
-  cli/run.cpp)
+add_executable(sonde_command calibrate/processor.cpp cli/arguments.cpp cli/calibrate.cpp cli/convert.cpp
+  cli/diff.cpp cli/html.cpp cli/main.cpp cli/replay.cpp cli/report.cpp cli/run.cpp)
+target_compile_options(sonde_command PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+set_property(SOURCE calibrate/processor.cpp PROPERTY COMPILE_OPTIONS -O3 -ffp-contract=fast)
 set_target_properties(sonde_command PROPERTIES OUTPUT_NAME sonde EXPORT_NAME command)
-target_link_libraries(sonde_command PRIVATE sonde_reports sonde_symbols)
+target_link_libraries(sonde_command PRIVATE sonde_reports sonde_symbols Threads::Threads ${CMAKE_DL_LIBS})
 add_executable(Sonde::command ALIAS sonde_command)
 add_dependencies(sonde_command sonde-openmp sonde_modules)  # what `sonde run` injects
 if(SONDE_MPI)

@@ -11,7 +11,7 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
-from measures import lookups, profiler, stencils, transfers
+from measures import lookups, profiler, reports, stencils, transfers
 from measures.bench import ROOT, Bench
 
 WITH_PEER: dict[str, tuple[Callable[[Bench, Path], None], str, str]] = {
@@ -31,6 +31,8 @@ ALONE: dict[str, tuple[Callable[[Bench], None], str]] = {
     "--mpi-calls": (profiler.mpi_calls, "its cost for an MPI call"),
     "--events": (profiler.events, "a trace of 50 million events"),
     "--sampling": (profiler.sampling, "the cost of sampling"),
+    "--diffs": (reports.diffs, "false alarms and catches of `sonde diff`"),
+    "--page": (reports.page, "a large web page, in Chromium through Playwright"),
     "--merges": (profiler.merges, "merging up to 10,000 synthetic ranks"),
 }
 

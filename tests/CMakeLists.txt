@@ -32,7 +32,11 @@ sonde_test_program(plain_guest SOURCES programs/plain_guest.cpp LIBRARIES OpenMP
 add_library(plain_plugin MODULE programs/plain_plugin.cpp)
 target_link_libraries(plain_plugin PRIVATE sonde_options OpenMP::OpenMP_CXX)
 
+sonde_test_program(faults_host SOURCES programs/faults_host.cpp LIBRARIES Sonde::openmp OpenMP::OpenMP_CXX)
+
 if(SONDE_MPI)
+  target_link_libraries(faults_host PRIVATE Sonde::mpi MPI::MPI_C)
+  target_compile_definitions(faults_host PRIVATE WITH_MPI OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
   sonde_test_program(mpi_guest SOURCES programs/mpi_guest.cpp programs/mpi_calls.cpp
     LIBRARIES Sonde::mpi MPI::MPI_C Threads::Threads)
   target_compile_definitions(mpi_guest PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
@@ -40,6 +44,7 @@ endif()
 
 if(SONDE_CUDA)
   sonde_test_program(plain_gpu_guest SOURCES programs/plain_gpu_guest.cu LIBRARIES ${CMAKE_DL_LIBS})
+  sonde_test_program(faults_gpu SOURCES programs/faults_gpu.cu LIBRARIES Sonde::sonde)
   sonde_test_program(gpu_guest SOURCES programs/gpu_guest.cu LIBRARIES miniapp_common sonde_cupti)
   sonde_test_program(gpu_tests SOURCES unit/lookup_gpu_test.cpp
     LIBRARIES rsbench_core xsbench_core GTest::gmock_main)
@@ -73,6 +78,13 @@ add_subdirectory(package)
 sonde_system_tests(test_regions Regions cpu)
 sonde_system_tests(test_outputs Outputs cpu)
 sonde_system_tests(test_files Files cpu)
+sonde_system_tests(test_advice Advice cpu)
+sonde_system_tests(test_advice_perf AdvicePerf perf RUN_SERIAL ON)
+sonde_system_tests(test_advice_gpu AdviceGpu gpu RUN_SERIAL ON)
+sonde_system_tests(test_roofline Roofline cpu)
+sonde_system_tests(test_roofline_gpu RooflineGpu gpu RUN_SERIAL ON)
+sonde_system_tests(test_diff Diff cpu)
+sonde_system_tests(test_html Html cpu)
 sonde_system_tests(test_measures Measures cpu)
 sonde_system_tests(test_run Run cpu)
 sonde_system_tests(test_openmp Openmp cpu)

@@ -7,15 +7,6 @@
 namespace acoustic {
 namespace {
 
-stencil::Work work_of(const Problem& problem) {
-  const std::uint64_t bytes = problem.precision == Precision::float32 ? 4 : 8;
-  const std::uint64_t stencil = laplacian_flops(problem.radius());
-  // A step reads u, the level before and the velocity, and writes u'. OT4 first reads u and the
-  // velocity to write w, and then reads that too.
-  if (problem.scheme == Scheme::ot2) return {4 * bytes, stencil + advance_flops};
-  return {8 * bytes, 2 * stencil + advance_flops + correct_flops};
-}
-
 void print_problem(const Problem& problem) {
   const miniapp::Values values = identity_of(problem);
   const auto text = [&](const char* key) { return std::get<std::string>(values.at(key)); };

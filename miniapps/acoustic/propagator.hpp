@@ -20,6 +20,8 @@ struct Job {
 template <class Real>
 Setup<Real> set_up(const Job& job, const miniapp::Device& device);
 
+stencil::Work work_of(const Problem& problem);
+
 template <class Real>
 class Propagator final : public stencil::Simulation {
  public:
@@ -28,6 +30,9 @@ class Propagator final : public stencil::Simulation {
 
   stencil::Fields& fields() override { return backend_->fields(); }
   [[nodiscard]] miniapp::Values identity() const override { return identity_of(job_.problem); }
+  [[nodiscard]] stencil::Work step_work() const override {
+    return work_of(job_.problem).on(job_.domain.owned);
+  }
   void start() override;
   void step(std::uint64_t number) override;
   [[nodiscard]] std::vector<stencil::Stored> state(std::uint64_t steps) const override;

@@ -93,8 +93,7 @@ miniapp::ExitStatus run_app(int argc, char** argv, MakeBackend make_backend) {
 
   miniapp::Values parameters = identity_of(problem);
   parameters.insert({{"steps", problem.steps}, {"residual_every", problem.residual_every}});
-  stencil::Report report(options, device, domain, {2 * sizeof(double), flops_per_point},
-                         parameters);
+  stencil::Report report(options, device, domain, point_work, parameters);
   miniapp::print_field("Grid",
                        fmt::format("{} points, {} steps of {}", fmt::join(problem.grid, " x "),
                                    miniapp::with_commas(problem.steps), problem.dt));

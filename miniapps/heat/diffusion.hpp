@@ -18,6 +18,8 @@ struct Problem {
 /// As in stencil::Simulation.
 miniapp::Values identity_of(const Problem& problem);
 
+constexpr stencil::Work point_work{2 * sizeof(double), flops_per_point};
+
 class Diffusion final : public stencil::Simulation {
  public:
   /// All of these must outlive it.
@@ -26,6 +28,7 @@ class Diffusion final : public stencil::Simulation {
 
   stencil::Fields& fields() override { return backend_.fields(); }
   [[nodiscard]] miniapp::Values identity() const override { return identity_of(problem_); }
+  [[nodiscard]] stencil::Work step_work() const override { return point_work.on(domain_.owned); }
   void start() override;
   void step(std::uint64_t number) override;
   [[nodiscard]] std::vector<stencil::Stored> state(std::uint64_t steps) const override;

@@ -139,11 +139,14 @@ Outcome run(Miniapp& app, const Options& options, const Plan& plan) {
   {
     SONDE_SCOPE("simulation");
     const Progress progress("Simulating");
+    const auto own_lookups = static_cast<double>(share_of(options).size *
+                                                 (plan.work.total_lookups() / plan.work.items()));
     const auto wait = [&] {
       backend->wait();
       world::barrier();
     };
     outcome.timing = miniapp::time_runs(options.common.repeat, wait, [&] {
+      SONDE_WORK(app.work().table_bytes, app.work().flops_per_lookup * own_lookups, SONDE_FP64);
       own_score = run_share(options, plan, *backend, progress);
       scores.push_back(options.is_split ? world::sum(own_score) : own_score);
     });

@@ -8,6 +8,12 @@
 
 namespace lookup {
 
+/// The least that any variant must do, so that all stand on one roofline.
+struct Work {
+  double table_bytes;  ///< read once in a run, however many lookups there are
+  double flops_per_lookup;
+};
+
 /// What the driver needs of a miniapp.
 class Miniapp {
  public:
@@ -18,6 +24,8 @@ class Miniapp {
 
   virtual std::unique_ptr<Backend> make_backend(const Plan& plan) = 0;
   [[nodiscard]] virtual Reference reference() const = 0;
+
+  [[nodiscard]] virtual Work work() const = 0;
 
   /// The original program's checksum for this problem, if it is on record.
   [[nodiscard]] virtual std::optional<std::uint64_t> known_checksum() const = 0;

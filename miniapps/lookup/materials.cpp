@@ -49,4 +49,11 @@ Materials::Materials(int nuclides, Random& random)
   }
 }
 
+double Materials::mean_nuclides() const {
+  double sum = 0;
+  for (int material = 0; material < material_count; ++material)
+    sum += material_shares()[material] * list_sizes[material];
+  return sum;
+}
+
 }  // namespace lookup

@@ -39,6 +39,9 @@ struct Materials {
     return material_count * (sizeof(int) + longest_list(nuclides) * (sizeof(int) + sizeof(double)));
   }
 
+  /// How many a lookup evaluates, on average.
+  [[nodiscard]] double mean_nuclides() const;
+
   template <class Place>
   [[nodiscard]] MaterialsView view(Place place) const {
     return {place(list_sizes), place(list_nuclides), place(concentrations),

@@ -27,6 +27,14 @@ class Rsbench final : public Miniapp {
   }
 
   [[nodiscard]] Reference reference() const override { return reference_for(*data_); }
+  /// A pole's line shape, far from it, and its three residues; sines and roots are not counted.
+  [[nodiscard]] Work work() const override {
+    const Problem& problem = options_.problem;
+    const double per_nuclide =
+        11 + (problem.has_doppler ? 44.0 : 26.0) * problem.poles / problem.windows;
+    return {static_cast<double>(dataset_bytes(problem)),
+            per_nuclide * data_->materials.mean_nuclides()};
+  }
   [[nodiscard]] std::string original() const override { return "RSBench 13"; }
 
   [[nodiscard]] std::optional<std::uint64_t> known_checksum() const override {

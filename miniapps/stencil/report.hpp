@@ -7,13 +7,6 @@
 
 namespace stencil {
 
-/// What updating one point must move to and from memory, and compute. It is the same for all
-/// variants, so that their rates compare.
-struct Work {
-  std::uint64_t bytes = 0;
-  std::uint64_t flops = 0;
-};
-
 struct Outcome {
   Timed timed;
   miniapp::Verdict verdict = miniapp::Verdict::unverified;

@@ -28,6 +28,17 @@ inline miniapp::hdf5::Type stored_type(const Fields& fields) {
   return fields.plan().element_bytes == sizeof(float) ? Type::float32 : Type::float64;
 }
 
+/// What updating one point must move to and from memory, and compute. It is the same for all
+/// variants, so that their rates compare.
+struct Work {
+  std::uint64_t bytes = 0;
+  std::uint64_t flops = 0;
+
+  [[nodiscard]] Work on(const Box& box) const {
+    return {bytes * box.points(), flops * box.points()};
+  }
+};
+
 /// Every rank makes every call.
 class Simulation {
  public:
@@ -37,6 +48,9 @@ class Simulation {
 
   /// The miniapp's name and all that decides its results, but for the number of steps.
   [[nodiscard]] virtual miniapp::Values identity() const = 0;
+
+  /// Of one step on this rank.
+  [[nodiscard]] virtual Work step_work() const = 0;
 
   /// Sets the state before the first step.
   virtual void start() = 0;

@@ -64,6 +64,10 @@ double run_steps(Simulation& simulation, std::uint64_t done, std::uint64_t steps
     watch.start();
   }
   watch.stop();
+  const auto [bytes, flops] = simulation.step_work();
+  SONDE_WORK(static_cast<double>(bytes) * static_cast<double>(steps - done),
+             static_cast<double>(flops) * static_cast<double>(steps - done),
+             simulation.fields().plan().element_bytes == sizeof(float) ? SONDE_FP32 : SONDE_FP64);
   return watch.seconds();
 }
 

@@ -78,6 +78,21 @@ void add_peaks(const model::Profile& profile, Sheet& sheet) {
   }
 }
 
+/// The meter is read ten times a second, which says little of a short region.
+void add_energy(const model::Profile& profile, Sheet& sheet) {
+  constexpr std::uint64_t shortest_ns = 500'000'000;
+  std::vector<double> joules(profile.rows.size());
+  for (std::size_t index = joules.size(); index-- > 1;) {
+    const Row& row = profile.rows[index];
+    joules[row.parent] += joules[index] += row.tally(model::Tally::gpu_joules);
+    if (joules[index] > 0 && row.wall_ns() >= shortest_ns) {
+      sheet.add(index, Figure::gpu_joules, joules[index]);
+    } else if (joules[index] > 0 || profile.caveats.unmeasured.contains(model::need::gpu_energy)) {
+      mark_unavailable(sheet, index, Figure::gpu_joules);
+    }
+  }
+}
+
 void add_kernels(const model::GpuWork& work, bool longest_first, Sheet& sheet, std::size_t row) {
   std::vector<std::pair<GpuActivity, model::GpuTotals>> kernels(work.begin(), work.end());
   std::erase_if(kernels, [](const auto& entry) { return entry.first.kind != GpuKind::kernel; });
@@ -123,6 +138,7 @@ Sheet figures_of(const model::Profile& profile, Kernels kernels) {
     add_gpu(row, below[index], sheet, index);
   }
   add_peaks(profile, sheet);
+  add_energy(profile, sheet);
   for (std::size_t row = 0; row < profile.rows.size(); ++row) {
     if (kernels == Kernels::own) add_kernels(profile.rows[row].gpu, false, sheet, row);
     if (kernels == Kernels::below && row > 0) add_kernels(below[row], true, sheet, row);

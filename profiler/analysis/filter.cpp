@@ -11,6 +11,7 @@ using model::Row;
 void absorb(Row& into, const Row& row) {
   model::add_to(into.gpu, row.gpu);
   model::add_to(into.uses, row.uses);
+  model::add_to(into.tallies, row.tallies);
   model::add_to(into.samples, row.samples);
   model::raise_to(into.peaks, row.peaks);
 }

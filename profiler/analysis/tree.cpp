@@ -26,6 +26,15 @@ std::vector<Placed> depth_first(const model::Sheet& sheet, std::optional<model::
   return placed;
 }
 
+std::string path_of(const model::Sheet& sheet, std::size_t entry) {
+  if (entry == 0) return "(whole run)";
+  std::string path;
+  for (int steps = 0; entry != 0 && steps < 12; entry = sheet.entries[entry].parent) {
+    path.insert(0, sheet.entries[entry].name + (steps++ > 0 ? "/" : ""));
+  }
+  return entry == 0 ? path : ".../" + path;
+}
+
 std::vector<std::uint64_t> exclusive_ns(const model::Profile& profile) {
   std::vector<std::uint64_t> exclusive;
   for (const model::Row& row : profile.rows) {

@@ -15,6 +15,9 @@ struct Placed {
 std::vector<Placed> depth_first(const model::Sheet& sheet, std::optional<model::Figure> by = {},
                                 std::size_t top = 0);
 
+/// The names down to an entry, joined by `/`, for a message: a deep path loses its start.
+std::string path_of(const model::Sheet& sheet, std::size_t entry);
+
 /// Wall time less that of the children; zero where children on several threads add up to more.
 std::vector<std::uint64_t> exclusive_ns(const model::Profile& profile);
 

@@ -5,10 +5,11 @@ module sonde
   implicit none
   private
   public :: sonde_begin, sonde_begin_loop, sonde_end, sonde_iteration, sonde_set_metadata
-  public :: sonde_manager, sonde_version
+  public :: sonde_add_work, sonde_manager, sonde_version
 
   integer, parameter, public :: SONDE_OK = 0, SONDE_HELP = 1, SONDE_BAD_CONFIG = 2, &
                                 SONDE_BAD_OUTPUT = 3, SONDE_NO_GPU = 4
+  integer(c_int), parameter, public :: SONDE_FP32 = 32, SONDE_FP64 = 64
 
   ! It needs no call to create it.
   type :: sonde_manager
@@ -50,6 +51,11 @@ module sonde
 
   interface
     subroutine sonde_iteration() bind(c, name="sonde_count_iteration")
+    end subroutine
+    subroutine sonde_add_work(bytes, flops, precision) bind(c)
+      import
+      real(c_double), value :: bytes, flops
+      integer(c_int), value :: precision
     end subroutine
     subroutine c_set_text(key, value) bind(c, name="sonde_set_metadata")
       import

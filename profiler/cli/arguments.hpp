@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "cli/errors.hpp"
+
 namespace sonde::cli {
 
 struct Flag {
@@ -32,6 +34,15 @@ class Arguments {
   [[nodiscard]] bool has(const std::string& flag) const { return values_.contains(flag); }
   /// The last one given.
   [[nodiscard]] std::string value(const std::string& flag, const std::string& if_absent = "") const;
+  /// That, through a function that may throw BadInput, which then names the flag.
+  template <class Parse>
+  auto parsed(const std::string& flag, const std::string& if_absent, Parse parse) const {
+    try {
+      return parse(value(flag, if_absent));
+    } catch (const BadInput& error) {
+      throw BadInput("--" + flag + ": " + error.what());
+    }
+  }
   /// All that were given, with commas between them.
   [[nodiscard]] std::string joined(const std::string& flag) const;
 

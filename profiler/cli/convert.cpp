@@ -6,7 +6,6 @@
 #include "cli/errors.hpp"
 #include "cli/replay.hpp"
 #include "core/guest.hpp"
-#include "support/whole_file.hpp"
 
 namespace sonde::cli {
 namespace {
@@ -70,12 +69,7 @@ int convert(std::span<char*> words) {
   const std::filesystem::path output = paths[1];
   const std::string format = format_for(arguments, output);
   protect(paths[0], output);
-  const std::string content = converted(input::load(paths[0]), format);
-  if (output == "-") {
-    print(content);
-  } else {
-    support::replace_file(output, content);
-  }
+  put(output, converted(input::load(paths[0]), format));
   return 0;
 }
 

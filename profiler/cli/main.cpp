@@ -23,6 +23,9 @@ constexpr auto subcommands = std::to_array<Subcommand>({
     {"run", "Profile a program that was never instrumented", run},
     {"report", "Print a saved profile, Sonde's or Caliper's", report},
     {"convert", "Write a saved profile in another format", convert},
+    {"diff", "Compare two profiles, or two directories of runs", diff},
+    {"html", "Make one web page of profiles and a trace", html},
+    {"calibrate", "Measure this machine's ceilings, for the roofline", calibrate_machine},
 });
 
 std::string usage() {

@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "analysis/tree.hpp"
 #include "cli/errors.hpp"
+#include "session/ceilings.hpp"
+#include "support/whole_file.hpp"
 
 namespace sonde::cli {
 namespace {
@@ -18,6 +21,8 @@ model::Needs measured_in(std::span<const Profile> profiles) {
     for (const Row& row : profile.rows) {
       found |= model::source_of(row.kind);
       if (!row.samples.empty()) found |= need::samples;
+      if (row.tally(model::Tally::gpu_joules) > 0) found |= need::gpu_energy;
+      if (analysis::total(row.gpu).counted > 0) found |= need::gpu_counters;
       if (!row.blocks.empty()) found |= need::loop_blocks;
       if (row.peaks[model::host_memory] > 0) found |= need::host_memory;
       if (row.peaks[model::gpu_memory] > 0) found |= need::gpu_memory;
@@ -29,8 +34,8 @@ model::Needs measured_in(std::span<const Profile> profiles) {
 /// What a run did not measure must not read as zero.
 void mark_missing(model::Needs missing, model::Caveats& caveats) {
   constexpr const char* why = "the saved profile has none";
-  for (const model::Needs source :
-       {need::mpi, need::openmp, need::kokkos, need::samples, need::host_memory}) {
+  for (const model::Needs source : {need::mpi, need::openmp, need::kokkos, need::samples,
+                                    need::host_memory, need::gpu_counters, need::gpu_energy}) {
     if ((missing & source) != 0) caveats.unmeasured.emplace(source, why);
   }
 }
@@ -52,6 +57,7 @@ std::string all_options(const input::Saved& saved) {
                                       {need::openmp, ",profile.openmp"},
                                       {need::kokkos, ",profile.kokkos"},
                                       {need::host_memory, ",mem.highwatermark"},
+                                      {need::gpu_energy, ",cuda.energy"},
                                       {need::gpu_memory, ",cuda.memory"}}) {
     if ((measured & source) != 0) options += words;
   }
@@ -72,14 +78,15 @@ std::string replay(const config::Report& report, const input::Saved& saved) {
     throw BadInput(fmt::format("{} needs a running program; a saved profile has no events",
                                report.recipe->name));
   }
-  const model::Needs missing = report.needs() & ~measured_in(saved.profiles);
+  const model::Needs missing = report.required() & ~measured_in(saved.profiles);
   std::vector<Profile> views;
   for (const Profile& profile : saved.profiles) {
     model::Caveats& caveats = views.emplace_back(report.view_of(profile)).caveats;
     if (report.recipe->has(config::lossless)) continue;
     mark_missing(missing, caveats);
-    if ((report.needs() & need::cuda) != 0 && caveats.gpu_state == model::GpuState::not_requested &&
-        !saved.table) {
+    if (report.recipe->has(config::has_roofline)) session::add_ceilings(views.back().metadata);
+    if ((report.required() & need::cuda) != 0 &&
+        caveats.gpu_state == model::GpuState::not_requested && !saved.table) {
       caveats.gpu_state = model::GpuState::unavailable;
       caveats.gpu_problem = "the run that saved this profile did not ask for it";
     }
@@ -88,9 +95,7 @@ std::string replay(const config::Report& report, const input::Saved& saved) {
   if (const auto* file = std::get_if<const output::FileWriter*>(&writer))
     return (*file)->write(views, layout);
   const output::TextWriter& text = *std::get<const output::TextWriter*>(writer);
-  model::Sheet sheet = text.tabulate(views[0], layout);
-  for (const Profile& view : std::span(views).subspan(1)) sheet.merge(text.tabulate(view, layout));
-  return text.print(sheet, layout);
+  return text.print(text.merged(views, layout), layout);
 }
 
 void protect(const std::filesystem::path& input, const std::filesystem::path& output) {
@@ -106,6 +111,11 @@ void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot write to stdout");
   }
+}
+
+void put(const std::filesystem::path& output, std::string_view content) {
+  if (output == "-") return print(content);
+  support::replace_file(output, content);
 }
 
 }  // namespace sonde::cli

@@ -21,4 +21,7 @@ void protect(const std::filesystem::path& input, const std::filesystem::path& ou
 /// Throws std::runtime_error if stdout does not take it.
 void print(std::string_view text);
 
+/// Replaces a file, or prints for `-`.
+void put(const std::filesystem::path& output, std::string_view content);
+
 }  // namespace sonde::cli

@@ -47,7 +47,7 @@ void extend(const char* variable, const std::string& entry) {
 
 /// Libraries that this build lacks are passed over.
 void inject(model::Needs needs) {
-  const fs::path directory = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib";
+  const fs::path directory = library_directory();
   if (!fs::exists(directory / "libsonde.so.0"))
     throw std::runtime_error("there is no libsonde in " + directory.string());
   if (directory.string().find(':') != std::string::npos) {

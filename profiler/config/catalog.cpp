@@ -17,9 +17,11 @@ using output::Layout;
 
 namespace need = model::need;
 
-constexpr unsigned all = text | table_file | lossless | timeline;
+constexpr unsigned all = text | table_file | lossless | timeline | web_page;
 constexpr unsigned of_regions = region_table | table_file | lossless;
 constexpr unsigned any_rows = takes_cuda_rows | takes_other_rows;
+
+constexpr model::Needs runtimes = need::cuda | need::mpi | need::openmp | need::kokkos;
 
 constexpr auto recipe_table = std::to_array<Recipe>({
     {"runtime-report", "Exclusive and inclusive time of each region",
@@ -27,6 +29,12 @@ constexpr auto recipe_table = std::to_array<Recipe>({
     {"cuda-activity-report", "Host and GPU time of each region and CUDA call",
      text | region_table | takes_other_rows | lists_kernels, need::cuda, "stderr",
      &output::cuda_activity_report},
+    {"advice", "What to fix, ranked by the seconds at stake", text | advises, 0, "stderr",
+     &output::advice, runtimes},
+    {"roofline", "GB/s and GFLOP/s against this machine's ceilings", text | has_roofline, 0,
+     "stderr", &output::roofline, need::cuda},
+    {"html-report", "One page with all of that, for a browser", web_page | advises | has_roofline,
+     0, "report.html", &output::html_report, runtimes},
     {"mpi-report", "Calls and time of each MPI function", text | lists_mpi_calls, need::mpi,
      "stdout", &output::mpi_report},
     {"openmp-report", "Work against waiting in each parallel region",
@@ -145,6 +153,22 @@ constexpr auto option_table = std::to_array<Option>({
     {"cuda.memcpy", "", "MB copied, by direction", of_regions, show<&Layout::copies>},
     {"cuda.busy", "", "Time with any GPU work running; less than GPU time where work overlaps",
      of_regions, show<&Layout::gpu_busy>},
+    {"cuda.energy", "", "Joules that the GPU used in regions of half a second or more", of_regions,
+     show<&Layout::gpu_energy>},
+    {"cuda.counters", "", "Bytes and FLOPs of each kernel, from the GPU's counters",
+     has_roofline | lossless, show<&Layout::gpu_counters>},
+    {"cuda.counters.launches", "N",
+     "Launches that are read, of each kernel in each region (default 3)", has_roofline | lossless,
+     [](Settings& s, const std::string& value) {
+       s.counted_launches = to_whole(value, 1);
+       s.layout.gpu_counters = true;
+     }},
+    {"advice.min", "PERCENT", "The least share of the run that a finding is about (default 1)",
+     advises,
+     [](Settings& s, const std::string& value) { s.layout.least_share = to_share(value); }},
+    {"advice.maxrows", "N", "Findings shown (default 6; 0 for all)", advises,
+     [](Settings& s, const std::string& value) { s.layout.max_findings = to_whole(value, 0); }},
+    {"html.timeline", "", "Add a timeline; event-trace does that too", web_page, ask<need::events>},
     {"mpi.message.size", "", "The smallest, mean and largest message, in bytes",
      of_regions | lists_mpi_calls, show<&Layout::message_sizes>},
     {"mpi.message.count", "", "Messages sent and received, and collectives",

@@ -25,6 +25,9 @@ enum Trait : unsigned {
   lists_threads = 1U << 9U,
   lists_samples = 1U << 10U,
   lists_loops = 1U << 11U,
+  advises = 1U << 12U,
+  has_roofline = 1U << 13U,
+  web_page = 1U << 14U,
 };
 
 /// The writer of a trace depends on its format, and `nvtx` has none.
@@ -37,6 +40,7 @@ struct Recipe {
   model::Needs needs;  ///< whatever the options
   std::string_view default_output;
   Writer writer;
+  model::Needs welcomes = 0;  ///< what it uses if it can be had, and does not miss otherwise
 
   [[nodiscard]] bool has(unsigned any_of) const { return (traits & any_of) != 0; }
 };
@@ -51,6 +55,7 @@ struct Settings {
   bool across_ranks = true;
   model::Needs asked = 0;  ///< by options; the rows of these sources are shown
   unsigned sample_frequency = 200;
+  std::uint64_t counted_launches = 3;
   output::Layout layout;
   analysis::RowFilter filter;
   model::Metadata metadata;

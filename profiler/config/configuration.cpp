@@ -95,11 +95,13 @@ std::vector<Choice> choices_of(const Item& item, const Recipe& recipe) {
 
 }  // namespace
 
-model::Needs Report::needs() const {
+model::Needs Report::required() const {
   const output::Layout& layout = settings.layout;
   model::Needs needs = recipe->needs | settings.asked;
   if (layout.gpu_time || layout.gpu_busy || layout.copies) needs |= need::cuda;
   if (layout.gpu_peak) needs |= need::cuda | need::gpu_memory;
+  if (layout.gpu_counters) needs |= need::cuda | need::gpu_counters;
+  if (layout.gpu_energy) needs |= need::cuda | need::gpu_energy;
   if (layout.host_peak) needs |= need::host_memory;
   if (layout.message_sizes || layout.message_counts || layout.matrix) needs |= need::mpi;
   if (layout.call_paths) needs |= need::samples;
@@ -113,8 +115,12 @@ model::Profile Report::view_of(const model::Profile& profile) const {
   if (recipe->has(config::lossless)) return view;
   model::Caveats& caveats = view.caveats;
   std::erase_if(caveats.unmeasured,
-                [&](const auto& entry) { return (entry.first & needs()) == 0; });
+                [&](const auto& entry) { return (entry.first & required()) == 0; });
   if ((needs() & need::samples) == 0) caveats.dropped_samples = 0;
+  const bool has_no_gpu = caveats.gpu_problem.starts_with("no GPU") ||
+                          caveats.gpu_problem.starts_with("the program did not") ||
+                          !view.metadata.contains("gpu.driver");
+  if ((required() & need::cuda) == 0 && has_no_gpu) caveats.gpu_problem.clear();
   if ((needs() & need::cuda) == 0) {
     caveats.gpu_state = model::GpuState::not_requested;
     caveats.gpu_problem.clear();
@@ -128,6 +134,12 @@ bool Report::is_merged() const {
   return settings.across_ranks &&
          std::ranges::none_of(std::array{"%rank%", "%mpi.rank%", "%pid%", "%hostname%"},
                               [&](const char* key) { return path.find(key) != path.npos; });
+}
+
+model::Needs Configuration::required() const {
+  model::Needs needs = 0;
+  for (const Report& report : reports_) needs |= report.required();
+  return needs;
 }
 
 model::Needs Configuration::needs() const {
@@ -161,6 +173,9 @@ void Configuration::add(std::string_view text) {
     }
   }
   for (auto& [recipe, choices] : wanted) add_report(*recipe, std::move(choices));
+  for (Report& report : reports_) {
+    if (report.recipe->has(web_page)) report.settings.asked |= needs() & need::events;
+  }
 }
 
 void Configuration::set_default(const std::string& recipe, const std::string& option,
@@ -181,7 +196,7 @@ void Configuration::add_report(const Recipe& recipe, std::vector<Choice> choices
   std::set<const Option*> taken;  // the first choice of each option wins
   for (const Choice& choice : choices) {
     const Option& option = *choice.option;
-    const bool is_implied = (option.implied_by & recipe.needs) != 0;
+    const bool is_implied = (option.implied_by & (recipe.needs | recipe.welcomes)) != 0;
     if (is_implied || recipe.has(option.traits)) unused_.erase(option.name);
     if (!recipe.has(option.traits) || !(taken.insert(&option).second || option.repeatable))
       continue;
@@ -189,7 +204,8 @@ void Configuration::add_report(const Recipe& recipe, std::vector<Choice> choices
     if (!option.repeatable) settings.metadata[fmt::format("opts:{}", option.name)] = choice.value;
   }
   settle_format(recipe, settings);
-  if (!recipe.has(lossless)) settings.filter.sources = recipe.needs | settings.asked;
+  if (!recipe.has(lossless))
+    settings.filter.sources = recipe.needs | recipe.welcomes | settings.asked;
   reports_.push_back({&recipe, std::move(settings)});
 }
 

@@ -13,7 +13,9 @@ struct Report {
   const Recipe* recipe;
   Settings settings;
 
-  [[nodiscard]] model::Needs needs() const;
+  /// What it must say so if it lacks.
+  [[nodiscard]] model::Needs required() const;
+  [[nodiscard]] model::Needs needs() const { return required() | recipe->welcomes; }
   [[nodiscard]] bool has_output() const { return !recipe->default_output.empty(); }
 
   /// The rows, metadata and caveats that it is about.
@@ -35,7 +37,8 @@ class Configuration {
 
   [[nodiscard]] const std::vector<Report>& reports() const { return reports_; }
 
-  /// Of all reports.
+  // Of all reports.
+  [[nodiscard]] model::Needs required() const;
   [[nodiscard]] model::Needs needs() const;
 
   /// A warning for each top-level option that no recipe has taken up.

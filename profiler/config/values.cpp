@@ -119,6 +119,16 @@ std::size_t to_whole(const std::string& value, long long least, long long most) 
                                 has_limit ? fmt::format(" to {}", most) : "", value));
 }
 
+double to_share(const std::string& value) {
+  char* end = nullptr;
+  const double percent = std::strtod(value.c_str(), &end);
+  const std::string_view rest = end;
+  if (end == value.c_str() || !(rest.empty() || rest == "%") || !(percent >= 0 && percent <= 1e6)) {
+    throw ConfigError(fmt::format("expected a percentage, such as 10%, not '{}'", value));
+  }
+  return percent / 100;
+}
+
 std::uint64_t to_nanoseconds(const std::string& value) {
   const double seconds = to_number<double>(value).value_or(0);
   if (seconds >= 1e-6 && seconds <= 1e6) return static_cast<std::uint64_t>(seconds * 1e9);

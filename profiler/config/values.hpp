@@ -16,6 +16,9 @@ std::size_t to_whole(const std::string& value, long long least,
 /// From seconds, which may have a fraction.
 std::uint64_t to_nanoseconds(const std::string& value);
 
+/// From a percentage, with or without its sign.
+double to_share(const std::string& value);
+
 /// A list of names, `match(names)`, `startswith(prefixes)` and `regex(pattern)`.
 analysis::NameTest to_name_test(const std::string& value);
 

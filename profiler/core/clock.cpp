@@ -66,6 +66,18 @@ double Clock::ns_per_tick() {
          static_cast<double>(later.ticks - origin.ticks);
 }
 
+double Clock::cost_ns() {
+  constexpr int readings = 100;
+  Ticks least = std::numeric_limits<Ticks>::max();
+  for (int tries = 0; tries < 5; ++tries) {
+    const Ticks first = now();
+    Ticks last = first;
+    for (int count = 0; count < readings; ++count) last = now();
+    least = std::min(least, last - first);
+  }
+  return static_cast<double>(least) * ns_per_tick() / readings;
+}
+
 Clock::Scale Clock::scale() {
   return use_counter_ ? Scale{origin.ticks, origin.ns, ns_per_tick()} : Scale{0, 0, 1};
 }

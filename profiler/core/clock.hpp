@@ -26,6 +26,9 @@ class Clock {
   /// Measured against the system's clock over the whole time since initialise().
   static double ns_per_tick();
 
+  /// What one reading takes.
+  static double cost_ns();
+
   /// The system's steady clock, in nanoseconds.
   static std::int64_t system_ns();
 

@@ -17,6 +17,11 @@ struct Demand {
   Relaxed<std::uint64_t> block_iterations{std::numeric_limits<std::uint64_t>::max()};
   Relaxed<Ticks> block_ticks{std::numeric_limits<Ticks>::max()};
 
+  /// A visit of this length may be what a GPU is waiting for.
+  Relaxed<Ticks> long_visit{std::numeric_limits<Ticks>::max()};
+  /// How many launches of each kernel in each region are read with hardware counters.
+  Relaxed<std::uint64_t> counted_launches;
+
   Relaxed<void (*)(const char*)> nvtx_push;
   Relaxed<void (*)()> nvtx_pop;
 

@@ -7,6 +7,7 @@
 
 #include "core/event_log.hpp"
 #include "core/node.hpp"
+#include "core/pauses.hpp"
 
 /// Null unless the program has an OpenMP runtime.
 extern "C" __attribute__((weak, visibility("default"))) int omp_get_active_level() noexcept;
@@ -55,6 +56,9 @@ class Lane {
     const Ticks spent = std::max<Ticks>(now - node->start, 0);
     node->balance.add(node->start + spent);
     node->visit_ticks.add(static_cast<std::uint64_t>(spent));
+    if (spent >= demand.long_visit.get()) [[unlikely]] {
+      pauses_.note(*node, now);
+    }
     if (is_tracing()) log_.add(now, model::EventKind::end, node->path);
     if ((demand.wanted.get() & slow_needs) != 0) [[unlikely]] {
       before_end(*node, now);
@@ -94,6 +98,10 @@ class Lane {
   void count(Node& node, model::Use use, std::uint64_t bytes) {
     extras_of(node).meters[static_cast<std::size_t>(use)].add(bytes);
   }
+  void tally(Node& node, model::Tally which, double amount) {
+    extras_of(node).tallies[static_cast<std::size_t>(which)].add(amount);
+  }
+  Pauses& pauses() { return pauses_; }
   void count_traffic(Peer peer, std::uint64_t bytes);
 
   /// Opens a row on the same path as another lane's.
@@ -159,6 +167,7 @@ class Lane {
   PathTable& paths_;
   const bool is_main_;
   EventLog log_;
+  Pauses pauses_;
 
   std::unordered_map<Step, Node*, Step::Hash> by_step_;
   std::unordered_map<PathId, Node*> by_path_;

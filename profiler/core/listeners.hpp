@@ -13,6 +13,8 @@ struct GpuFindings {
   /// The union of the work at or below each path that has any, where it is known.
   std::map<PathId, std::uint64_t> busy_ns;
   model::GpuLosses losses;
+  std::map<PathId, model::Tallies> tallies;
+  bool knows_gaps = false;
 };
 
 /// One recording's view of the GPU: the work that was launched while it was listening.
@@ -62,7 +64,7 @@ class AbsentGpu final : public GpuListener {
   void track_busy_time() override {}
   void trace() override {}
   void listen(bool /*on*/) override {}
-  GpuFindings collect() override { return {why_, {}, {}, {}}; }
+  GpuFindings collect() override { return {why_, {}, {}, {}, {}}; }
 
  private:
   std::string why_;

@@ -59,11 +59,16 @@ Usage Node::harvest(Ticks now, bool is_last) {
               left_open.take() || (is_open && is_last),
               {peaks[0].take(), peaks[1].take()},
               {},
+              {},
               {}};
   if (!extras) return fresh;
   for (std::size_t use = 0; use < model::use_count; ++use) {
     const model::Amounts amounts = extras->meters[use].take();
     if (amounts != model::Amounts{}) fresh.uses[static_cast<model::Use>(use)] = amounts;
+  }
+  for (std::size_t tally = 0; tally < model::tally_count; ++tally) {
+    const double more = since(extras->harvested_tallies[tally], extras->tallies[tally].get());
+    if (more > 0) fresh.tallies[static_cast<model::Tally>(tally)] = more;
   }
   if (step.kind == model::RowKind::loop) {
     extras->cut(harvested.iterations, ticks);

@@ -18,6 +18,7 @@ struct Usage {
   bool left_open = false;
   model::Peaks peaks{};
   std::map<model::Use, model::Amounts> uses;
+  model::Tallies tallies;
   std::vector<model::Block> blocks;  ///< timed in ticks
 };
 
@@ -59,6 +60,8 @@ bool append_block(std::vector<model::Block>& blocks, model::Block block);
 /// What few nodes need.
 struct Extras {
   std::array<Meter, model::use_count> meters;
+  std::array<Relaxed<double>, model::tally_count> tallies;
+  std::array<double, model::tally_count> harvested_tallies{};
 
   // A loop's totals where its last block ended, and the blocks since the last harvest.
   Relaxed<std::uint64_t> cut_iterations;

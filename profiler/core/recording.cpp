@@ -12,6 +12,8 @@ void attach(const GpuFindings& gpu, std::vector<Row>& rows, model::Profile& prof
   profile.caveats.gpu_losses = gpu.losses;
   profile.caveats.gpu_state =
       gpu.problem.empty() ? model::GpuState::measured : model::GpuState::unavailable;
+  profile.caveats.knows_gpu_gaps = gpu.knows_gaps;
+  for (const auto& [path, tallies] : gpu.tallies) model::add_to(rows[path].tallies, tallies);
   for (const auto& [path, work] : gpu.work) rows[path].gpu = work;
   for (const auto& [path, busy_ns] : gpu.busy_ns) rows[path].gpu_busy_ns = busy_ns;
 }
@@ -46,6 +48,7 @@ void accumulate(Usage& total, const Usage& fresh) {
   total.left_open = total.left_open || fresh.left_open;
   model::raise_to(total.peaks, fresh.peaks);
   model::add_to(total.uses, fresh.uses);
+  model::add_to(total.tallies, fresh.tallies);
   for (const model::Block& block : fresh.blocks) append_block(total.blocks, block);
 }
 
@@ -56,6 +59,7 @@ void add_lane(const Usage& usage, std::uint32_t lane, const auto& ns, Row& row) 
   row.left_open = row.left_open || usage.left_open;
   model::raise_to(row.peaks, usage.peaks);
   model::add_to(row.uses, usage.uses);
+  model::add_to(row.tallies, usage.tallies);
   if (row.blocks.empty()) {
     for (const model::Block& block : usage.blocks)
       row.blocks.push_back({block.iterations, ns(block.ns)});

@@ -50,6 +50,21 @@ void sonde_detail_iteration(void) {
   if (this_lane != nullptr) this_lane->count_iteration();
 }
 
+void sonde_add_work(double bytes, double flops, sonde_precision precision) {
+  using sonde::model::Tally;
+  Node* row = sonde_detail_on() != 0 && this_lane != nullptr ? this_lane->top() : nullptr;
+  if (row == nullptr) return;
+  try {
+    constexpr double absurd = 1e50;
+    if (bytes > 0 && bytes < absurd) this_lane->tally(*row, Tally::bytes, bytes);
+    if (flops > 0 && flops < absurd)
+      this_lane->tally(*row, precision == SONDE_FP32 ? Tally::fp32_flops : Tally::fp64_flops,
+                       flops);
+  } catch (const std::exception&) {
+    return;
+  }
+}
+
 sonde_path sonde_current_path(void) {
   try {
     return sonde_detail_on() != 0 ? own_lane().current_path() : root_path;

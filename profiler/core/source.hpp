@@ -31,11 +31,19 @@ struct GpuSlice {
   std::int64_t end_ns;
 };
 
+/// A long visit to a row that launched nothing, in nanoseconds before the launch that followed.
+struct Pause {
+  PathId path;
+  std::uint64_t began_ns;
+  std::uint64_t ended_ns;
+};
+
 /// What the core does for a source. A `row` is one that begin() opened on the calling thread.
 class Host {
  public:
   explicit constexpr Host(const Demand& asked) : demand_(asked) {}
   [[nodiscard]] bool wants(model::Needs any) const { return (demand_.wanted.get() & any) != 0; }
+  [[nodiscard]] std::uint64_t counted_launches() const { return demand_.counted_launches.get(); }
 
   /// A source says that it is in place, or why it cannot work.
   virtual void announce(model::Needs source, std::string_view problem = "") noexcept = 0;
@@ -52,6 +60,13 @@ class Host {
   virtual PathId parent_of(PathId path) = 0;
   /// Where this thread is. Safe in a signal handler.
   virtual PathId path_now() noexcept = 0;
+
+  virtual void describe(const std::string& key, const std::string& value) noexcept = 0;
+
+  /// Adds the time since the row was opened.
+  virtual void tally_time(Node* row, model::Tally tally) noexcept = 0;
+  /// For the row of a launch: this thread's pauses since its last one.
+  virtual std::vector<Pause> take_pauses(const Node* row) = 0;
 
   virtual void count(Node* row, model::Use use, std::uint64_t bytes) noexcept = 0;
   /// Counts a message as sent or received, and adds it to the traffic and the trace.

@@ -5,6 +5,7 @@
 #include "input/file.hpp"
 #include "input/sonde_profile.hpp"
 #include "input/tables.hpp"
+#include "input/trace.hpp"
 #include "model/names.hpp"
 
 namespace sonde::input {
@@ -15,7 +16,8 @@ enum class Syntax { json, cali, csv };
 Syntax syntax_of(std::string_view start) {
   start.remove_prefix(std::min(start.find_first_not_of(" \t\r\n"), start.size()));
   if (start.empty()) throw BadFile("it is empty");
-  if (start.starts_with(R"({"displayTimeUnit")")) throw BadFile("it is a trace, not a profile");
+  if (is_trace(start))
+    throw BadFile("it is a trace, not a profile; 'sonde html' and Perfetto show it");
   if (start.find_first_of("[{") == 0) return Syntax::json;
   if (start.starts_with("__rec=")) return Syntax::cali;
   if (start.starts_with("path,name,kind,id,parent")) return Syntax::csv;

@@ -34,8 +34,13 @@ void read_gpu_work(const Field& work, Row& row) {
   const model::GpuActivity activity{
       work["kind"].among<model::GpuKind>(names::gpu_kinds), work["kernel"].bytes(),
       work["direction"].among<model::Direction>(names::directions), work["pageable"].boolean()};
-  row.gpu[activity] +=
-      {work["count"].whole(), work["ns"].whole(), work["bytes"].whole(), work["untimed"].whole()};
+  model::GpuTotals totals{work["count"].whole(), work["ns"].whole(), work["bytes"].whole(),
+                          work["untimed"].whole()};
+  for (std::size_t detail = 0; detail < names::gpu_details.size(); ++detail) {
+    totals.*model::GpuTotals::details()[detail] =
+        work.optional(names::gpu_details[detail]).whole_or(0);
+  }
+  row.gpu[activity] += totals;
 }
 
 void read_samples(const Field& found, std::size_t frames, Row& row) {
@@ -64,6 +69,10 @@ Row read_row(const Field& field, std::size_t frames) {
   field.optional("uses").for_members([&](const std::string& use, const Field& amounts) {
     row.uses[amounts.among<model::Use>(names::uses, use)] = read_amounts(amounts);
   });
+  field.optional("tallies").for_members([&](const std::string& tally, const Field& sum) {
+    if (sum.number() < 0 || sum.number() > 1e100) sum.refuse("this is out of range");
+    row.tallies[sum.among<model::Tally>(names::tallies, tally)] = sum.number();
+  });
   field.optional("samples").for_items(
       [&](const Field& found) { read_samples(found, frames, row); });
   for (std::size_t memory = 0; memory < names::memories.size(); ++memory) {
@@ -83,7 +92,8 @@ model::Caveats read_caveats(const Field& field) {
                          field["mismatched_ends"].whole(),
                          field["first_mismatch"].bytes(),
                          {},
-                         field.optional("dropped_samples").whole_or(0)};
+                         field.optional("dropped_samples").whole_or(0),
+                         gpu.optional("knows_gaps").boolean()};
   field.optional("unmeasured").for_members([&](const std::string& source, const Field& why) {
     caveats.unmeasured[1U << why.among<unsigned>(names::sources, source)] = why.bytes();
   });

@@ -30,12 +30,12 @@ auto members(Is<model::GpuActivity> auto& v) {
   return std::tie(a, b, c, d);
 }
 auto members(Is<model::Row> auto& v) {
-  auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n] = v;
-  return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n);
+  auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o] = v;
+  return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o);
 }
 auto members(Is<model::Caveats> auto& v) {
-  auto& [a, b, c, d, e, f, g] = v;
-  return std::tie(a, b, c, d, e, f, g);
+  auto& [a, b, c, d, e, f, g, h] = v;
+  return std::tie(a, b, c, d, e, f, g, h);
 }
 auto members(Is<model::Profile> auto& v) {
   auto& [a, b, c, d, e, f, g] = v;
@@ -45,9 +45,13 @@ auto members(Is<model::Entry> auto& v) {
   auto& [a, b, c, d, e, f, g] = v;
   return std::tie(a, b, c, d, e, f, g);
 }
-auto members(Is<model::Sheet> auto& v) {
+auto members(Is<model::Finding> auto& v) {
   auto& [a, b, c, d, e, f, g] = v;
   return std::tie(a, b, c, d, e, f, g);
+}
+auto members(Is<model::Sheet> auto& v) {
+  auto& [a, b, c, d, e, f, g, h] = v;
+  return std::tie(a, b, c, d, e, f, g, h);
 }
 auto members(Is<model::SliceName> auto& v) {
   auto& [a, b] = v;

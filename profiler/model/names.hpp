@@ -12,9 +12,15 @@ inline constexpr std::array row_attributes{"region",       "loop",          "cud
                                            "mpi.function", "openmp.region", "openmp.task",
                                            "openmp.wait",  "kokkos.label"};
 inline constexpr std::array uses{"sent", "received", "collective", "copied", "allocated", "freed"};
+inline constexpr std::array tallies{"bytes",     "fp32_flops",  "fp64_flops", "context_ns",
+                                    "module_ns", "gpu_idle_ns", "gpu_joules"};
+inline constexpr std::array gpu_details{"idle_before_ns", "overlap_ns", "narrow",     "narrow_ns",
+                                        "narrow_blocks",  "counted",    "counted_ns", "dram_bytes",
+                                        "fp32_flops",     "fp64_flops"};
 inline constexpr std::array memories{"host_peak", "gpu_peak"};
-inline constexpr std::array sources{"cuda",    "mpi",    "openmp",     "kokkos",
-                                    "samples", "events", "host_memory"};  ///< by bit
+inline constexpr std::array sources{
+    "cuda",       "mpi",         "openmp", "kokkos",       "samples",   "events", "host_memory",
+    "gpu_memory", "loop_blocks", "nvtx",   "gpu_counters", "gpu_energy"};  ///< by bit
 inline constexpr std::array gpu_kinds{"kernel", "memcpy", "memset"};
 inline constexpr std::array directions{"none", "to_device", "to_host", "on_device", "on_host"};
 inline constexpr std::array gpu_states{"not_requested", "measured", "unavailable"};
@@ -24,6 +30,8 @@ const char* of(const auto& names, auto value) { return names.at(static_cast<std:
 constexpr const char* profile_format = "sonde-profile";
 constexpr int profile_of_one = 1;
 constexpr int profile_of_many = 2;  ///< a list of what version 1 holds
+
+constexpr int trace_version = 1;
 
 // Of table files.
 constexpr const char* version_key = "sonde.format.version";

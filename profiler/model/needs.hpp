@@ -17,6 +17,8 @@ constexpr Needs host_memory = 1U << 6U;
 constexpr Needs gpu_memory = 1U << 7U;
 constexpr Needs loop_blocks = 1U << 8U;
 constexpr Needs nvtx = 1U << 9U;  ///< regions are passed on to NVTX
+constexpr Needs gpu_counters = 1U << 10U;
+constexpr Needs gpu_energy = 1U << 11U;
 }  // namespace need
 
 }  // namespace sonde::model

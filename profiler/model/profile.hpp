@@ -64,6 +64,19 @@ struct Amounts {
   bool operator==(const Amounts&) const = default;
 };
 
+/// Sums that few rows have. The first three are declared by the program.
+enum class Tally : std::uint8_t {
+  bytes,
+  fp32_flops,
+  fp64_flops,
+  context_ns,   ///< in calls during which a CUDA context was created
+  module_ns,    ///< in other calls during which GPU code was loaded
+  gpu_idle_ns,  ///< during which the GPU had nothing to do, between two launches
+  gpu_joules,
+};
+constexpr std::size_t tally_count = 7;
+using Tallies = std::map<Tally, double>;
+
 /// Messages from one world rank to another.
 using Traffic = std::map<std::pair<int, int>, Amounts>;
 
@@ -132,7 +145,30 @@ struct GpuTotals {
   std::uint64_t bytes = 0;
   std::uint64_t untimed = 0;  ///< of the count: those that add nothing to `ns`
 
+  // If Caveats::knows_gpu_gaps:
+  std::uint64_t idle_before_ns = 0;  ///< the GPU waited for them, and no region accounts for it
+  std::uint64_t overlap_ns = 0;      ///< a kernel and a copy ran at once, and this began later
+  // Kernels with fewer blocks than the GPU has multiprocessors, and none beside them:
+  std::uint64_t narrow = 0;
+  std::uint64_t narrow_ns = 0;
+  std::uint64_t narrow_blocks = 0;
+  // Kernels that were read with hardware counters:
+  std::uint64_t counted = 0;
+  std::uint64_t counted_ns = 0;
+  std::uint64_t dram_bytes = 0;
+  std::uint64_t fp32_flops = 0;
+  std::uint64_t fp64_flops = 0;
+
+  /// The members after `untimed`.
+  static constexpr auto details() {
+    using T = GpuTotals;
+    return std::array{&T::idle_before_ns, &T::overlap_ns, &T::narrow,     &T::narrow_ns,
+                      &T::narrow_blocks,  &T::counted,    &T::counted_ns, &T::dram_bytes,
+                      &T::fp32_flops,     &T::fp64_flops};
+  }
+
   GpuTotals& operator+=(const GpuTotals& other) {
+    for (const auto member : details()) this->*member += other.*member;
     count += other.count;
     ns += other.ns;
     bytes += other.bytes;
@@ -161,7 +197,8 @@ struct Row {
   bool left_open = false;                    ///< closed by the end of its thread or of the process
   GpuWork gpu;                               ///< launched by this row itself
   std::optional<std::uint64_t> gpu_busy_ns;  ///< union of the GPU work at or below; if known
-  std::map<Use, Amounts> uses;               ///< by this row itself, as are the next two
+  std::map<Use, Amounts> uses;               ///< by this row itself, as are the next three
+  Tallies tallies;
   std::map<Stack, Samples> samples;
   Peaks peaks{};
   std::vector<Block> blocks;  ///< of a loop, on the first thread that ran it
@@ -171,6 +208,10 @@ struct Row {
     std::uint64_t longest = 0;
     for (const auto& [thread, ns] : ns_by_thread) longest = std::max(longest, ns);
     return longest;
+  }
+
+  [[nodiscard]] double tally(Tally which) const {
+    return tallies.contains(which) ? tallies.at(which) : 0;
   }
 
   [[nodiscard]] std::uint64_t thread_ns() const {
@@ -204,6 +245,7 @@ struct Caveats {
   std::string first_mismatch;
   std::map<Needs, std::string> unmeasured;  ///< other sources that were needed, and why not
   std::uint64_t dropped_samples = 0;
+  bool knows_gpu_gaps = false;  ///< when the GPU was idle, and what ran at once
 
   bool operator==(const Caveats&) const = default;
 };

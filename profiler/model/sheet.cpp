@@ -16,6 +16,7 @@ void merge_caveats(Caveats& into, const Caveats& other) {
   into.mismatched_ends += other.mismatched_ends;
   into.unmeasured.insert(other.unmeasured.begin(), other.unmeasured.end());
   into.dropped_samples += other.dropped_samples;
+  into.knows_gpu_gaps = into.knows_gpu_gaps || other.knows_gpu_gaps;
 }
 
 }  // namespace
@@ -77,6 +78,15 @@ std::vector<std::size_t> Sheet::merge(const Sheet& other) {
   ranks += other.ranks;
   merge_caveats(caveats, other.caveats);
   add_traffic(other.traffic);
+  for (const auto& [key, finding] : other.findings) {
+    const auto [known, is_new] = findings.emplace(key, finding);
+    if (is_new) continue;
+    Finding& kept = known->second;
+    const int both = kept.ranks + finding.ranks;
+    if (std::pair(finding.gain_ns, kept.rank) > std::pair(kept.gain_ns, finding.rank))
+      kept = finding;
+    kept.ranks = both;
+  }
   return places;
 }
 

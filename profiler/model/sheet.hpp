@@ -27,6 +27,7 @@ enum class Figure : std::uint8_t {
   gpu_busy,
   host_peak,
   gpu_peak,
+  gpu_joules,
   // Of the row itself:
   to_device,
   to_host,
@@ -50,6 +51,10 @@ enum class Figure : std::uint8_t {
   first_iteration,
   slowest_rate,
   fastest_rate,
+  bytes,
+  flops,
+  memory_time,  ///< what the bytes would take at the ceiling
+  compute_time,
 };
 
 /// One figure, over the ranks that have it. With no rank, it could not be measured.
@@ -82,6 +87,19 @@ struct Entry {
   bool operator==(const Entry&) const = default;
 };
 
+/// Something to fix, as the rank that has most at stake saw it.
+struct Finding {
+  std::string rule;
+  std::string region;
+  std::string evidence;
+  std::string change;
+  double gain_ns = 0;  ///< an upper bound
+  int rank = 0;
+  int ranks = 1;  ///< that have it; 0 if it comes of comparing them
+
+  bool operator==(const Finding&) const = default;
+};
+
 struct Sheet {
   /// Between more pairs of ranks than this, only the heaviest traffic is kept.
   static constexpr std::size_t most_pairs = 256;
@@ -108,6 +126,7 @@ struct Sheet {
   Metadata metadata;
   Caveats caveats;
   Traffic traffic;
+  std::map<std::pair<std::string, std::string>, Finding> findings;  ///< by rule and region
 
   bool operator==(const Sheet&) const = default;
 };

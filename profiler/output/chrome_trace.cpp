@@ -4,8 +4,9 @@
 
 #include <utility>
 
+#include "model/names.hpp"
 #include "output/gzip.hpp"
-#include "support/text.hpp"
+#include "output/json_text.hpp"
 
 namespace sonde::output {
 namespace {
@@ -13,18 +14,7 @@ namespace {
 using model::Event;
 using model::EventKind;
 
-constexpr int format_version = 1;
 constexpr std::size_t piece_bytes = std::size_t{1} << 18U;
-
-std::string quoted(std::string_view bytes) {
-  std::string text = "\"";
-  for (const char c : support::escape_invalid_utf8(bytes)) {
-    if (c == '"' || c == '\\') text += '\\';
-    text +=
-        static_cast<unsigned char>(c) < 0x20 ? fmt::format("\\u{:04x}", int{c}) : std::string(1, c);
-  }
-  return text + '"';
-}
 
 const char* category_of(model::RowKind kind) {
   namespace need = model::need;
@@ -46,14 +36,15 @@ class ChromeTrace final : public model::TraceSink {
     rank_ = header.rank;
     names_.clear();
     for (const model::SliceName& name : header.names) {
-      names_.push_back({quoted(name.name), category_of(name.kind)});
+      names_.push_back({json_string(name.name), category_of(name.kind)});
     }
-    describe("process_name", 0, "name", quoted(fmt::format("rank {} on {}", rank_, header.host)));
+    describe("process_name", 0, "name",
+             json_string(fmt::format("rank {} on {}", rank_, header.host)));
     describe("process_sort_index", 0, "sort_index", std::to_string(rank_));
     tracks_ = header.tracks;
     first_tid_ = next_tid_;
     for (const model::Track& track : tracks_)
-      describe("thread_name", next_tid_++, "name", quoted(track.name));
+      describe("thread_name", next_tid_++, "name", json_string(track.name));
   }
 
   void add(std::size_t track, std::span<const Event> events) override {
@@ -66,12 +57,14 @@ class ChromeTrace final : public model::TraceSink {
   }
 
   void finish(const model::Metadata& metadata, const std::vector<std::string>& notes) override {
-    put(fmt::format("\n],\"format\":\"sonde-trace\",\"version\":{},\"notes\":[", format_version));
-    for (const std::string& note : notes) put((&note == notes.data() ? "" : ",") + quoted(note));
+    put(fmt::format("\n],\"format\":\"sonde-trace\",\"version\":{},\"notes\":[",
+                    model::names::trace_version));
+    for (const std::string& note : notes)
+      put((&note == notes.data() ? "" : ",") + json_string(note));
     put(R"(],"otherData":{)");
     const char* comma = "";
     for (const auto& [key, value] : metadata)
-      put(std::exchange(comma, ",") + quoted(key) + ":" + quoted(value));
+      put(std::exchange(comma, ",") + json_string(key) + ":" + json_string(value));
     put("}}\n");
     hand_over(true);
   }

@@ -20,6 +20,7 @@ Unit unit_of(Figure figure) {
     return {1e9, 6};
   }
   if (is_among({to_device, to_host, on_device, copied, allocated, freed})) return {1e6, 6};
+  if (figure == gpu_joules) return {1, 1};
   if (is_among({host_peak, gpu_peak})) return {1e6, 3};
   return {1, is_among({slowest_rate, fastest_rate}) ? 2 : 0};
 }
@@ -87,6 +88,7 @@ void append_gpu(const Sheet& sheet, const Layout& layout, const Appender& add) {
     add.prefixed("GPU time (I)", Figure::gpu_time);
   }
   if (layout.gpu_busy) add.suffixed("GPU Busy", Figure::gpu_busy);
+  if (layout.gpu_energy) add.suffixed("GPU Joules", Figure::gpu_joules);
   if (layout.copies) {
     add.suffixed("Copy CPU->GPU", Figure::to_device);
     add.suffixed("Copy GPU->CPU", Figure::to_host);

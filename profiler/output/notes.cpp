@@ -10,6 +10,8 @@ const char* subject_of(model::Needs source) {
   if (source == need::mpi) return "MPI was not measured";
   if (source == need::openmp) return "OpenMP was not measured";
   if (source == need::kokkos) return "Kokkos was not measured";
+  if (source == need::gpu_counters) return "The GPU's counters were not read";
+  if (source == need::gpu_energy) return "The GPU's energy was not measured";
   return source == need::samples ? "No samples were taken" : "Host memory was not measured";
 }
 
@@ -27,6 +29,10 @@ std::vector<std::string> notes(const model::Sheet& sheet) {
     const bool is_partly = caveats.gpu_state == model::GpuState::measured;
     found.push_back(fmt::format("CUDA was not measured{}: {}.", is_partly ? " on every rank" : "",
                                 caveats.gpu_problem));
+  }
+  if (sheet.metadata.contains("cuda.counters.read")) {
+    found.emplace_back(
+        "Kernels were run several times over to read counters; host times include that.");
   }
   if (const model::GpuLosses& lost = caveats.gpu_losses; lost != model::GpuLosses{}) {
     found.push_back(
@@ -50,6 +56,28 @@ std::vector<std::string> notes(const model::Sheet& sheet) {
         "Regions left open, and closed when their thread or the process ended: {}.", open));
   }
   return found;
+}
+
+std::string coverage_of(const model::Sheet& sheet) {
+  model::Needs seen = 0;
+  for (const model::Entry& entry : sheet.entries) seen |= model::source_of(entry.kind);
+  const model::Caveats& caveats = sheet.caveats;
+  std::string text = "Examined: regions, threads";
+  if ((seen & model::need::openmp) != 0) text += ", OpenMP";
+  if (sheet.ranks > 1) text += fmt::format(", {} ranks", sheet.ranks);
+  if ((seen & model::need::mpi) != 0) text += ", MPI";
+  if (caveats.gpu_state != model::GpuState::measured)
+    return text + ". Not CUDA, which was not measured.";
+  return text +
+         (caveats.knows_gpu_gaps
+              ? ", CUDA."
+              : ", CUDA. Not the GPU's idle time, overlap or occupancy, which this profile lacks.");
+}
+
+std::string evidence_of(const model::Finding& finding, const model::Sheet& sheet) {
+  if (sheet.ranks == 1 || finding.ranks == 0) return finding.evidence;
+  return fmt::format("{} That is rank {}; {} of {} ranks have this.", finding.evidence,
+                     finding.rank, finding.ranks, sheet.ranks);
 }
 
 }  // namespace sonde::output

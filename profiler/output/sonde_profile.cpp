@@ -44,9 +44,15 @@ Json write_row(const Row& row) {
                            {"ns", totals.ns},
                            {"bytes", totals.bytes},
                            {"untimed", totals.untimed}});
+    for (std::size_t detail = 0; detail < names::gpu_details.size(); ++detail) {
+      const std::uint64_t value = totals.*model::GpuTotals::details()[detail];
+      if (value > 0) json["gpu"].back()[names::gpu_details[detail]] = value;
+    }
   }
   for (const auto& [use, amounts] : row.uses)
     json["uses"][names::of(names::uses, use)] = write_amounts(amounts);
+  for (const auto& [tally, sum] : row.tallies)
+    json["tallies"][names::of(names::tallies, tally)] = sum;
   for (const auto& [stack, found] : row.samples) {
     json["samples"].push_back({{"thread", stack.thread},
                                {"frames", stack.frames},
@@ -72,6 +78,7 @@ Json write_profile(const Profile& profile) {
               {"unmatched", caveats.gpu_losses.unmatched}}},
             {"mismatched_ends", caveats.mismatched_ends},
             {"first_mismatch", escape_invalid_utf8(caveats.first_mismatch)}};
+  if (caveats.knows_gpu_gaps) json["gpu"]["knows_gaps"] = true;
   if (profile.job_size > 1) json.update({{"rank", profile.rank}, {"job_size", profile.job_size}});
   for (const auto& [key, value] : profile.metadata) {
     json["metadata"][escape_invalid_utf8(key)] = escape_invalid_utf8(value);

@@ -25,6 +25,8 @@ struct Layout {
   bool visit_stats = false;
   bool gpu_time = false;
   bool gpu_busy = false;
+  bool gpu_energy = false;
+  bool gpu_counters = false;
   bool copies = false;
   bool kernels = false;
   bool inclusive_time = false;
@@ -41,6 +43,8 @@ struct Layout {
   bool order_by_time = false;
   std::size_t max_column_width = 48;
   std::size_t max_functions = 20;
+  std::size_t max_findings = 6;
+  double least_share = 0.01;  ///< of the run, for a finding
   LoopLayout loops;
   Encoding encoding = Encoding::json_split;  ///< of a table file
 };
@@ -50,6 +54,15 @@ struct Layout {
 struct TextWriter {
   model::Sheet (*tabulate)(const model::Profile&, const Layout&);
   std::string (*print)(const model::Sheet&, const Layout&);
+
+  /// Of at least one profile.
+  [[nodiscard]] model::Sheet merged(std::span<const model::Profile> profiles,
+                                    const Layout& layout) const {
+    model::Sheet sheet = tabulate(profiles[0], layout);
+    for (const model::Profile& profile : profiles.subspan(1))
+      sheet.merge(tabulate(profile, layout));
+    return sheet;
+  }
 
   std::string operator()(const model::Profile& profile, const Layout& layout) const {
     return print(tabulate(profile, layout), layout);
@@ -71,6 +84,11 @@ extern const TextWriter mpi_report;
 extern const TextWriter openmp_report;
 extern const TextWriter sample_report;
 extern const TextWriter loop_report;
+extern const TextWriter advice;
+extern const TextWriter roofline;
+
+/// Without a timeline; output/html.hpp has one with.
+extern const FileWriter html_report;
 
 // Table files.
 extern const TextWriter spot;

@@ -7,6 +7,7 @@
 #include "job/relay.hpp"
 #include "job/tree.hpp"
 #include "output/chrome_trace.hpp"
+#include "output/html.hpp"
 #include "output/notes.hpp"
 #include "output/otf2_trace.hpp"
 #include "session/libraries.hpp"
@@ -100,10 +101,24 @@ void deliver_trace(Ranks& ranks, int root, const Delivery* own, const job::Offse
   write_trace(ranks, *own, *sheet, play);
 }
 
+/// Ranks that keep no events send a trace without any.
+void deliver_page(Ranks& ranks, int root, Delivery* own, const job::Offset& early) {
+  const job::Player play = player_on_one_clock(ranks, own, early);
+  auto all = job::gather_profiles(
+      ranks, root, own != nullptr ? std::optional(std::move(own->profile)) : std::nullopt);
+  if (own == nullptr || ranks.rank() != root) return job::send_trace(ranks, root, play);
+  analysis::TimelineSink sink;
+  job::receive_traces(ranks, play, &sink);
+  const output::Run run{"", all};
+  own->destination.write(output::html_page({&run, 1}, sink.take(), own->report.settings.layout),
+                         all.front().metadata);
+}
+
 }  // namespace
 
 Shape Delivery::shape() const {
   if (report.recipe->has(config::timeline)) return Shape::trace;
+  if (report.recipe->has(config::web_page)) return Shape::page;
   return std::holds_alternative<const output::TextWriter*>(report.recipe->writer) ? Shape::text
                                                                                   : Shape::file;
 }
@@ -111,6 +126,7 @@ Shape Delivery::shape() const {
 void deliver(Ranks& ranks, int root, Shape shape, Delivery* own, const job::Offset& early) {
   if (shape == Shape::text) deliver_text(ranks, root, own);
   if (shape == Shape::file) deliver_file(ranks, root, own);
+  if (shape == Shape::page) deliver_page(ranks, root, own, early);
   if (shape == Shape::trace) deliver_trace(ranks, root, own, early);
 }
 

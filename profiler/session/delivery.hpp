@@ -7,7 +7,7 @@
 
 namespace sonde::session {
 
-enum class Shape : std::uint8_t { text, file, trace };
+enum class Shape : std::uint8_t { text, file, trace, page };
 
 /// One rank's share of one report. It refers to no manager, so it can outlive its own.
 struct Delivery {

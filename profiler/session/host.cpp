@@ -1,4 +1,6 @@
 // What sources call; core/source.hpp describes each function.
+#include <cmath>
+
 #include "core/regions.hpp"
 #include "session/gpu.hpp"
 #include "session/job.hpp"
@@ -43,6 +45,18 @@ class SourceHost final : public core::Host {
   PathId parent_of(PathId path) override { return Process::get().paths().step(path).parent; }
   PathId path_now() noexcept override {
     return this_lane != nullptr ? this_lane->current_path() : Lane::fork_point();
+  }
+
+  void describe(const std::string& key, const std::string& value) noexcept override {
+    sonde_set_metadata(key.c_str(), value.c_str());
+  }
+
+  void tally_time(Node* row, model::Tally tally) noexcept override {
+    const auto ticks = static_cast<double>(Clock::now() - row->start);
+    guarded([&] { this_lane->tally(*row, tally, std::floor(ticks * Clock::ns_per_tick())); });
+  }
+  std::vector<core::Pause> take_pauses(const Node* row) override {
+    return this_lane->pauses().take(row->start);
   }
 
   void count(Node* row, Use use, std::uint64_t bytes) noexcept override {

@@ -1,10 +1,13 @@
 #include "session/manager.hpp"
 
+#include <fmt/core.h>
+
 #include <utility>
 
 #include "config/grammar.hpp"
 #include "core/guest.hpp"
 #include "core/process.hpp"
+#include "session/ceilings.hpp"
 #include "session/job.hpp"
 #include "session/metadata.hpp"
 #include "session/run.hpp"
@@ -60,7 +63,7 @@ sonde_status Manager::add(std::string_view text) {
       const Report& report = extended.reports()[destinations.size()];
       const Destination& destination = destinations.emplace_back(report);
       if (!is_of_the_run_) destination.check();
-      if (report.recipe->has(config::timeline)) core::spill::prefer(destination.directory());
+      if ((report.needs() & need::events) != 0) core::spill::prefer(destination.directory());
     }
   } catch (const config::ConfigError& error) {
     return answer(SONDE_BAD_CONFIG, error.what());
@@ -72,7 +75,7 @@ sonde_status Manager::add(std::string_view text) {
   recording_.needs = sources_.connect(configuration_);
   if (!destinations_.empty()) Process::follow(recording_.needs);
   if (wants_start_) start();
-  const std::string problem = sources_.gpu_problem();
+  const std::string problem = wants_gpu() ? sources_.gpu_problem() : "";
   return problem.empty() ? answer(SONDE_OK, "")
                          : answer(SONDE_NO_GPU, "CUDA cannot be measured: " + problem);
 }
@@ -113,10 +116,12 @@ model::Profile Manager::measured() {
   model::Profile profile = recording_.profile(process.paths(), core::Clock::ns_per_tick(),
                                               std::move(found), Job::get().rank());
   profile.job_size = Job::get().size();
-  profile.caveats.unmeasured = Sources::unmeasured(recording_.needs);
+  profile.caveats.unmeasured = Sources::unmeasured(configuration_.required());
   profile.metadata = process.metadata();
   profile.metadata.merge(run_metadata());
   profile.metadata.emplace("threads", std::to_string(threads_of(profile)));
+  profile.metadata["sonde.clock_ns"] = fmt::format("{:.1f}", core::Clock::cost_ns());
+  add_ceilings(profile.metadata);
   return profile;
 }
 
@@ -129,7 +134,8 @@ void Manager::report(bool merged_only) {
     if (!profile) profile = measured();
     if (is_of_the_run_ && !is_worth_reporting(*profile)) return;
     Delivery delivery{report, destinations_[index], report.view_of(*profile), {}};
-    if (delivery.shape() == Shape::trace) delivery.trace = trace_for(report, recording_, *profile);
+    if ((report.needs() & need::events) != 0)
+      delivery.trace = trace_for(report, recording_, *profile);
     if (report.is_merged() && Job::get().is_under_way()) {
       Job::get().queue(std::move(delivery));
     } else {

@@ -16,7 +16,9 @@ class Manager {
   sonde_status set_default(const std::string& recipe, const std::string& option,
                            const std::string& value);
   [[nodiscard]] const std::string& message() const { return message_; }
-  [[nodiscard]] bool wants_gpu() const { return sources_.has_gpu(); }
+  [[nodiscard]] bool wants_gpu() const {
+    return (configuration_.required() & model::need::cuda) != 0;
+  }
 
   void start();
   void stop(bool at_exit = false);

@@ -16,6 +16,8 @@ namespace need = model::need;
 using core::demand;
 using core::Process;
 
+constexpr double long_visit_ns = 50'000;
+
 /// Kokkos loads the tool that a variable names. Before version 3.7 the variable was another, and
 /// later versions complain of that one.
 void offer_kokkos_tool() {
@@ -86,6 +88,8 @@ std::string why_silent(model::Needs source) {
 model::Needs Sources::connect(const config::Configuration& configuration) {
   model::Needs needs = configuration.needs();
   if ((needs & need::cuda) != 0 && !gpu_) gpu_ = open_gpu_listener();
+  if (gpu_)
+    demand.long_visit.set(static_cast<core::Ticks>(long_visit_ns / core::Clock::ns_per_tick()));
   if ((needs & need::samples) != 0 && !sampler_) sampler_ = open_sampler();
   if ((needs & need::kokkos) != 0) offer_kokkos_tool();
   if ((needs & need::nvtx) != 0 && !connect_nvtx()) needs &= ~need::nvtx;
@@ -97,6 +101,7 @@ model::Needs Sources::connect(const config::Configuration& configuration) {
     const auto has = [&](model::Needs all) { return (report.needs() & all) == all; };
     if (settings.layout.gpu_busy) gpu_->track_busy_time();
     if (has(need::cuda | need::events)) gpu_->trace();
+    if (has(need::gpu_counters)) demand.counted_launches.raise_to(settings.counted_launches);
     if (has(need::loop_blocks)) shorten_blocks_to(settings.layout.loops);
     if (has(need::samples)) {
       sampling_ = {std::max(sampling_.frequency, settings.sample_frequency),

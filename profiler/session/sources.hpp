@@ -13,7 +13,6 @@ class Sources {
   /// Connects what the reports need and is not yet there. Returns what can be had of their needs.
   model::Needs connect(const config::Configuration& configuration);
 
-  [[nodiscard]] bool has_gpu() const { return gpu_ != nullptr; }
   [[nodiscard]] std::string gpu_problem() const { return gpu_ ? gpu_->problem() : ""; }
 
   void listen(bool on);

@@ -1,7 +1,8 @@
 sonde_internal_library(sonde_symbols symbols/modules.cpp symbols/symbol_table.cpp)
 target_include_directories(sonde_symbols PUBLIC ..)
 
-sonde_internal_library(sonde_cuda_attribution cuda/api_call.cpp cuda/attribution.cpp cuda/launch_table.cpp)
+sonde_internal_library(sonde_cuda_attribution cuda/api_call.cpp cuda/attribution.cpp cuda/gaps.cpp
+  cuda/launch_table.cpp)
 target_include_directories(sonde_cuda_attribution PUBLIC ..)
 target_link_libraries(sonde_cuda_attribution PRIVATE sonde_support)
 
@@ -33,8 +34,10 @@ endif()
 
 if(SONDE_CUDA)
   sonde_library(sonde-cuda MODULE
-    SOURCES cuda/activity.cpp cuda/allocations.cpp cuda/contexts.cpp cuda/driver.cpp cuda/source.cpp
+    SOURCES cuda/activity.cpp cuda/allocations.cpp cuda/contexts.cpp cuda/counters.cpp cuda/driver.cpp
+      cuda/energy.cpp cuda/range_profiler.cpp cuda/source.cpp
     LIBRARIES sonde sonde_cuda_attribution sonde_cupti)
+  set_property(SOURCE cuda/range_profiler.cpp PROPERTY COMPILE_OPTIONS -Wno-missing-field-initializers)
   sonde_library(sonde-nvtx MODULE SOURCES nvtx/forward.cpp nvtx/ranges.cpp LIBRARIES sonde)
   target_include_directories(sonde-nvtx SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 endif()

@@ -74,7 +74,7 @@ class Profile:
     def gpu(self, field, under="", **wanted):
         """The sum of a field over the GPU work at or below a path that has the wanted values."""
         return sum(
-            work[field]
+            work.get(field, 0)
             for path, row in self.rows.items()
             if not under or f"{path}/".startswith(f"{under}/")
             for work in row.get("gpu", [])
@@ -132,6 +132,7 @@ class Case(unittest.TestCase):
         inherited = {
             k: v for k, v in os.environ.items() if k not in ("SONDE_CONFIG", "CALI_CONFIG")
         }
+        inherited["SONDE_CACHE_DIR"] = str(self.dir / "cache")
         done = subprocess.run(
             words,
             cwd=self.dir,

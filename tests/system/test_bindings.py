@@ -26,6 +26,7 @@ class Bindings(InstalledCase):
         profile = self.profile("from_fortran.json")
         self.assertEqual(profile.visits(), {"steps": 1, "steps/update": 3})
         self.assertEqual(profile.rows["steps"]["iterations"], 3)
+        self.assertEqual(profile.rows["steps"]["tallies"], {"bytes": 24, "fp32_flops": 6})
         expected = dict(
             scheme="update", cells="-5", particles="5000000000", dt="0.1", courant="0.5"
         )
@@ -51,6 +52,7 @@ class Bindings(InstalledCase):
                 with sonde.loop("steps"):
                     for _ in range(3):
                         sonde.iteration()
+                        sonde.add_work(8, 2)
                         with contextlib.suppress(KeyError):
                             fail()
                 print(fall(1), fall.__doc__)
@@ -70,6 +72,7 @@ class Bindings(InstalledCase):
             {**dict.fromkeys(once, 1), "main/steps/größe": 3, "main/threads/fall": 1},
         )
         self.assertEqual(profile.rows["main/steps"]["iterations"], 3)
+        self.assertEqual(profile.rows["main/steps"]["tallies"], {"bytes": 24, "fp64_flops": 6})
         expected = {"steps": "3", "restart": "true"}
         self.assertLessEqual(expected.items(), profile.file["metadata"].items())
 

@@ -35,7 +35,7 @@ TEST_F(AttributionTest, FollowsIdsWhateverTheOrderAndTheTimestamps) {
   attribution.launched(2, 20, false);
   attribution.completed(kernel(2, 1, 6));  // long before any launch
   attribution.completed(kernel(1, 900, 1000));
-  EXPECT_EQ(kernels_of(10), (GpuTotals{1, 100, 0}));
+  EXPECT_EQ(kernels_of(10), (GpuTotals{1, 100, 0, 0, 894}));
   EXPECT_EQ(kernels_of(20), (GpuTotals{1, 5, 0}));
   EXPECT_EQ(found().losses, GpuLosses{});
 }
@@ -68,6 +68,42 @@ TEST_F(AttributionTest, WorkBelongsToWhoListenedAtItsLaunch) {
   attribution.completed(kernel(2, 20, 27));
   EXPECT_EQ(kernels_of(10).ns, 1);
   EXPECT_EQ(attribution.findings(later).work[10].begin()->second.ns, 7);
+}
+
+TEST_F(AttributionTest, AGapFallsToThePausesThatLieInIt) {
+  attribution.launched(1, 10, false);
+  attribution.launched(2, 20, false, {{11, 5000, 3000}, {12, 700, 200}, {13, 150, 100}});
+  attribution.completed(kernel(2, 2600, 2700));
+  attribution.completed(kernel(1, 1000, 2000));
+  const auto idle = [](double ns) { return Tallies{{Tally::gpu_idle_ns, ns}}; };
+  EXPECT_EQ(found().tallies, (std::map<PathId, Tallies>{{12, idle(400)}, {13, idle(50)}}));
+  EXPECT_EQ(kernels_of(20).idle_before_ns, 150);
+  EXPECT_TRUE(found().knows_gaps);
+
+  attribution.completed(kernel(1, 2000, 2500));  // too late to take the gap back
+  EXPECT_FALSE(found().knows_gaps);
+}
+
+TEST_F(AttributionTest, OverlapAndNarrowKernelsCountOnce) {
+  attribution.launched(1, 10, true);
+  attribution.completed({{GpuKind::memcpy, "", Direction::to_device}, 1, 0, 100, 200, 8});
+  for (const std::uint64_t start : {150, 160, 400}) {
+    Record record = kernel(1, start, start + 100);
+    record.narrow_blocks = 3;
+    attribution.completed(record);
+  }
+  const GpuTotals totals = kernels_of(10);
+  EXPECT_EQ(std::tuple(totals.overlap_ns, totals.narrow, totals.narrow_ns, totals.narrow_blocks),
+            std::tuple(50, 2, 200, 6));
+}
+
+TEST_F(AttributionTest, CountersStandInForTheTimesOfTheirKernel) {
+  const GpuTotals counts{.count = 1, .ns = 70, .counted = 1, .counted_ns = 70, .dram_bytes = 9};
+  attribution.launched(1, 10, false);
+  attribution.counted(1, counts);
+  attribution.completed(kernel(1, 0, 0));
+  EXPECT_EQ(kernels_of(10), counts);
+  EXPECT_EQ(found().losses, GpuLosses{});
 }
 
 TEST_F(AttributionTest, BusyTimeIsTheUnionAtEachLevel) {

@@ -212,7 +212,10 @@ TEST(SondeProfile, LosesNothing) {
   row.visit_ns = {5, 6};
   row.left_open = true;
   row.gpu_busy_ns = 0;
-  row.gpu[{GpuKind::memcpy, "", Direction::to_host, true}] = {4, 2, 3, 1};
+  row.gpu[{GpuKind::memcpy, "", Direction::to_host, true}] = {4, 2, 3,  1,  5,  6,  7,
+                                                              8, 9, 10, 11, 12, 13, 14};
+  row.tallies = {{Tally::bytes, 0.1}, {Tally::gpu_joules, 1e30}};
+  profile.caveats.knows_gpu_gaps = true;
   row.ns_by_thread[7] = 8;
   row.uses[Use::received] = {3, 12, {0, 8}};
   row.samples[{2, {1, 0}}] = {4, 20 * ms};

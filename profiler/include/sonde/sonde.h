@@ -73,6 +73,15 @@ SONDE_API void sonde_begin_loop_n(const char* name, size_t length);
 SONDE_API void sonde_end_n(const char* name, size_t length);
 SONDE_API void sonde_count_iteration(void);
 
+/* ---- Work, for the roofline ---- */
+
+typedef enum sonde_precision { SONDE_FP32 = 32, SONDE_FP64 = 64 } sonde_precision;
+
+/* Adds to the innermost region open on this thread the bytes that it must move to and from memory,
+ * and its floating-point operations; a multiply-add is two. If the region launches kernels, the
+ * work is theirs. An amount that is negative or not finite is taken as 0. */
+SONDE_API void sonde_add_work(double bytes, double flops, sonde_precision precision);
+
 /* ---- Threads ---- */
 
 /* A place in the tree of regions, valid for the life of the process. */
@@ -156,12 +165,15 @@ SONDE_API const char* sonde_version(void);
 #define SONDE_END(name) ((void)sizeof(name))
 #define SONDE_LOOP_BEGIN(name) ((void)sizeof(name))
 #define SONDE_ITERATION() ((void)0)
+#define SONDE_WORK(bytes, flops, precision) \
+  ((void)sizeof(bytes), (void)sizeof(flops), (void)sizeof(precision))
 #define SONDE_METADATA(key, value) ((void)sizeof(key), (void)sizeof(value))
 #else
 #define SONDE_BEGIN(name) sonde_begin(name)
 #define SONDE_END(name) sonde_end(name)
 #define SONDE_LOOP_BEGIN(name) sonde_begin_loop(name)
 #define SONDE_ITERATION() sonde_iteration()
+#define SONDE_WORK(bytes, flops, precision) sonde_add_work(bytes, flops, precision)
 #define SONDE_METADATA(key, value) sonde_set_metadata(key, value)
 #endif
 

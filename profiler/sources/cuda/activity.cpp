@@ -2,6 +2,8 @@
 
 #include <cstdlib>
 
+#include "sources/cuda/driver.hpp"
+
 namespace sonde::cuda {
 namespace {
 
@@ -48,6 +50,10 @@ void decode(const CUpti_Activity& any, GpuKind kind, Record& record) {
   record.device = raw.deviceId;
   record.stream = raw.streamId;
   if constexpr (requires { raw.name; }) record.activity.kernel = raw.name ? raw.name : "(unnamed)";
+  if constexpr (requires { raw.gridX; }) {
+    const auto blocks = std::uint64_t{1} * raw.gridX * raw.gridY * raw.gridZ;
+    if (blocks < multiprocessors_of(raw.deviceId)) record.narrow_blocks = blocks;
+  }
   if constexpr (requires { raw.bytes; }) record.bytes = raw.bytes;
   if constexpr (requires { raw.runtimeCorrelationId; }) record.other_id = raw.runtimeCorrelationId;
   if constexpr (requires { raw.copyCount; })

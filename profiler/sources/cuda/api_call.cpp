@@ -15,6 +15,8 @@ ApiCall describe_call(std::string_view cupti_name) {
                        (verb.starts_with("Launch") && verb != "LaunchHostFunc");
   call.has_many_records = verb == "GraphLaunch" || verb.find("Batch") != verb.npos ||
                           verb.find("Peer") != verb.npos || verb.ends_with("MultiDevice");
+  call.is_kernel_of_driver = !is_runtime && (verb == "LaunchKernel" || verb == "LaunchKernelEx" ||
+                                             verb == "LaunchCooperativeKernel");
   call.destroys_context = verb == "DeviceReset" || verb == "ThreadExit" || verb == "CtxDestroy" ||
                           verb == "DevicePrimaryCtxReset";
   call.begins_capture = verb.starts_with("StreamBeginCapture");

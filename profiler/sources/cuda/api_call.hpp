@@ -9,6 +9,7 @@ namespace sonde::cuda {
 struct ApiCall {
   std::string name;  ///< as written in programs; empty for a call that is not followed
   bool launches_work = false;
+  bool is_kernel_of_driver = false;  ///< the driver's launch of one kernel
   bool has_many_records = false;
   bool destroys_context = false;
   bool begins_capture = false;

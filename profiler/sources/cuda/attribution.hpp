@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "core/listeners.hpp"
+#include "sources/cuda/gaps.hpp"
 #include "sources/cuda/interval_union.hpp"
 #include "sources/cuda/launch_table.hpp"
 
@@ -23,6 +24,7 @@ struct Record {
   std::uint64_t count = 1;
   std::uint32_t device = 0;
   std::uint32_t stream = 0;
+  std::uint64_t narrow_blocks = 0;  ///< of a kernel that has too few to fill the GPU
 };
 
 /// Thread-safe. Launches and records take different locks, so that a thread that launches does not
@@ -43,10 +45,16 @@ class Attribution {
   void leave(Listener listener);
   bool has_listeners();
   void listen(Listener listener, bool on);
+  [[nodiscard]] bool is_heard() const { return listening_ != 0; }
   void track_busy_time(Listener listener);
   void trace(Listener listener);
 
-  void launched(CorrelationId id, core::PathId path, bool has_many_records);
+  void launched(CorrelationId id, core::PathId path, bool has_many_records,
+                std::vector<core::Pause> pauses = {});
+  /// CUPTI gives no times for a kernel that was read with counters; these stand in.
+  void counted(CorrelationId id, const model::GpuTotals& counts);
+  /// For those who are listening now.
+  void add_energy(core::PathId path, double joules);
   void completed(const Record& record);
   void dropped(std::uint64_t records);
 
@@ -57,15 +65,26 @@ class Attribution {
     std::map<core::PathId, model::GpuWork> work;
     std::optional<std::map<core::PathId, IntervalUnion>> busy;
     model::GpuLosses losses;
+    Gaps gaps;
+    std::map<core::PathId, double> joules;
     bool is_tracing = false;
   };
 
-  void charge(Tally& tally, core::PathId path, const Record& record) const;
+  /// What few launches have.
+  struct Extra {
+    std::vector<core::Pause> pauses;
+    model::GpuTotals counts;
+  };
+
+  Extra take_extra(const Record& record);
+  void charge(Tally& tally, core::PathId path, const Record& record, const Extra& extra) const;
 
   ParentOf parent_of_;
   Tracer tracer_;
   LaunchTable launches_;
   std::atomic<Audience> listening_{0};
+  std::mutex extras_mutex_;
+  std::map<CorrelationId, Extra> extras_;
   std::mutex mutex_;
   std::array<std::optional<Tally>, max_listeners> tallies_;
 };

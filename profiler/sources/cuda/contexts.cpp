@@ -6,11 +6,11 @@ namespace sonde::cuda {
 
 using namespace std::chrono_literals;
 
-void Contexts::add(CUcontext context) {
-  if (context == last_added_.load(std::memory_order_relaxed)) return;
+bool Contexts::add(CUcontext context) {
+  if (context == last_added_.load(std::memory_order_relaxed)) return false;
   const std::scoped_lock lock(set_mutex_);
-  existing_.insert(context);
   last_added_ = context;
+  return existing_.insert(context).second;
 }
 
 void Contexts::remove(CUcontext context) {

@@ -14,14 +14,15 @@ namespace sonde::cuda {
 /// Thread-safe.
 class Contexts {
  public:
-  /// Cheap for the context that was added last.
-  void add(CUcontext context);
+  /// Whether it is new. Cheap for the context that was added last.
+  bool add(CUcontext context);
   void remove(CUcontext context);
   std::vector<CUcontext> all();
 
   /// Call before a graph capture begins, and after it has ended or has failed to begin.
   void capture_begins();
   void capture_ended();
+  [[nodiscard]] bool is_capturing() const { return captures_ > 0; }
 
   /// Waits until the contexts are idle, with three exceptions. Not during a capture, which it would
   /// invalidate. Not for long, since a kernel may never end, or may be waiting for this very

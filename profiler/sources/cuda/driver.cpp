@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <glob.h>
 
+#include <array>
+#include <atomic>
 #include <cstdlib>
 #include <string_view>
 
@@ -21,6 +23,8 @@ CUresult call(const char* name, Arguments... arguments) {
   return reinterpret_cast<CUresult (*)(Arguments...)>(function)(arguments...);
 }
 
+std::array<std::atomic<unsigned>, 256> multiprocessors;
+
 }  // namespace
 
 bool driver_is_installed() { return library() != nullptr; }
@@ -38,6 +42,24 @@ bool device_files_are_missing() {
   const int result = ::glob("/dev/{nvidia[0-9]*,dxg,nvgpu}", GLOB_BRACE, nullptr, &found);
   ::globfree(&found);
   return result == GLOB_NOMATCH;
+}
+
+Gpu look_at(unsigned device) {
+  const auto handle = static_cast<CUdevice>(device);
+  const auto text_from = [&](const char* function) {
+    std::array<char, 256> text{};
+    call(function, text.data(), static_cast<int>(text.size() - 1), handle);
+    return std::string(text.data());
+  };
+  Gpu gpu{text_from("cuDeviceGetName"), text_from("cuDeviceGetPCIBusId")};
+  call("cuDeviceGetAttribute", &gpu.multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
+       handle);
+  if (device < multiprocessors.size()) multiprocessors[device] = gpu.multiprocessors;
+  return gpu;
+}
+
+unsigned multiprocessors_of(unsigned device) {
+  return device < multiprocessors.size() ? multiprocessors[device].load() : 0;
 }
 
 void synchronise(CUcontext context) {

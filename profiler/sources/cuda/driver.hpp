@@ -4,6 +4,8 @@
 
 #include <cuda.h>
 
+#include <string>
+
 namespace sonde::cuda {
 
 bool driver_is_installed();
@@ -19,6 +21,18 @@ bool device_files_are_missing();
 
 /// Set on a thread whose calls of CUDA are the profiler's own.
 inline thread_local bool is_own_thread = false;
+
+struct Gpu {
+  std::string name;
+  std::string bus_id;
+  int multiprocessors = 0;
+};
+
+/// Asks the driver, which must have started.
+Gpu look_at(unsigned device);
+
+/// Of a GPU that has been looked at, and otherwise 0. It calls nothing.
+unsigned multiprocessors_of(unsigned device);
 
 /// Makes the context current on this thread, and waits until it is idle.
 void synchronise(CUcontext context);

@@ -9,6 +9,8 @@
 #include "sources/cuda/allocations.hpp"
 #include "sources/cuda/api_call.hpp"
 #include "sources/cuda/contexts.hpp"
+#include "sources/cuda/counters.hpp"
+#include "sources/cuda/energy.hpp"
 #include "support/text.hpp"
 
 namespace sonde::cuda {
@@ -21,6 +23,7 @@ struct CallsInProgress {
   int depth = 0;
   core::Node* row = nullptr;
   CorrelationId last_launch = 0;
+  std::optional<model::Tally> start_up;  ///< what CUDA has done on the side
 };
 thread_local CallsInProgress calls;
 
@@ -89,7 +92,8 @@ class Source {
     follow(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, runtime_calls_);
     follow(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, driver_calls_);
     for (const auto id :
-         {CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING}) {
+         {CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
+          CUPTI_CBID_RESOURCE_MODULE_LOADED}) {
       cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id);
     }
     return CUPTI_SUCCESS;
@@ -110,10 +114,7 @@ class Source {
                                 const void* data) try {
     auto& source = *static_cast<Source*>(self);
     if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
-      CUcontext context = static_cast<const CUpti_ResourceData*>(data)->context;
-      if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) return source.note_context(context);
-      source.allocations_.forget(context);
-      return source.contexts_.remove(context);
+      return source.note_resource(id, static_cast<const CUpti_ResourceData*>(data)->context);
     }
     if (is_own_thread) return;
     const auto& info = *static_cast<const CUpti_CallbackData*>(data);
@@ -128,8 +129,33 @@ class Source {
     return;  // out of memory: the call's records will be counted as unmatched
   }
 
+  void note_resource(CUpti_CallbackId event, CUcontext context) {
+    if (event == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
+      if (!calls.start_up) calls.start_up = model::Tally::module_ns;
+    } else if (event == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
+      calls.start_up = model::Tally::context_ns;
+      note_context(context);
+    } else {
+      allocations_.forget(context);
+      contexts_.remove(context);
+    }
+  }
+
+  /// Not in the callback of a new context, where the driver holds its locks.
+  void look_at_gpus() {
+    for (CUcontext context : contexts_.all()) {
+      std::uint32_t device = 0;
+      if (cuptiGetDeviceId(context, &device) != CUPTI_SUCCESS) continue;
+      const Gpu gpu = look_at(device);
+      core::host().describe("gpu.name", gpu.name);
+      core::host().describe("gpu.multiprocessors", std::to_string(gpu.multiprocessors));
+      if (core::host().wants(model::need::gpu_energy)) energy_.watch(gpu.bus_id);
+    }
+  }
+
   void enter(const ApiCall& call, const CUpti_CallbackData& info) {
     if (calls.depth++ == 0) {
+      calls.start_up.reset();
       calls.row = core::host().begin(model::RowKind::cuda_api, call.name);
       if (call.destroys_context) drain_before_destruction(call, info);
       if (call.begins_capture) contexts_.capture_begins();
@@ -137,20 +163,27 @@ class Source {
     if (call.launches_work && calls.row != nullptr && info.correlationId != calls.last_launch) {
       calls.last_launch = info.correlationId;
       attribution_.launched(info.correlationId, core::host().path_of(calls.row),
-                            call.has_many_records);
+                            call.has_many_records, core::host().take_pauses(calls.row));
       if (core::host().wants(model::need::events)) core::host().trace_launch(info.correlationId);
+    }
+    if (call.is_kernel_of_driver && calls.row != nullptr &&
+        core::host().wants(model::need::gpu_counters) && !contexts_.is_capturing()) {
+      counters_.begin(core::host().path_of(calls.row), info);
     }
   }
 
   void leave(const ApiCall& call, const CUpti_CallbackData& info) {
+    if (call.is_kernel_of_driver) counters_.end(info);
     if (call.holds_memory && core::host().wants(model::need::gpu_memory) &&
         *static_cast<const CUresult*>(info.functionReturnValue) == CUDA_SUCCESS) {
       allocations_.note(call.name, info);
     }
     if (calls.depth == 0 || --calls.depth > 0) return;
+    if (calls.row != nullptr && calls.start_up) core::host().tally_time(calls.row, *calls.start_up);
     if (calls.row != nullptr) core::host().end(calls.row);
     // A context that is older than the subscription shows only in its launches.
     if (call.launches_work) note_context(info.context);
+    if (has_new_context_ && has_new_context_.exchange(false)) look_at_gpus();
     if (!call.begins_capture && !call.ends_capture) return;
     // The runtime's codes equal the driver's. An end finishes even a capture that has gone wrong.
     const auto result = *static_cast<const CUresult*>(info.functionReturnValue);
@@ -178,7 +211,7 @@ class Source {
     // Handlers run last in, first out. CUDA has registered its own by now, so this one runs before
     // the contexts go, whenever the reports are written.
     if (!has_seen_context_ && !has_seen_context_.exchange(true)) std::atexit(at_exit);
-    contexts_.add(context);
+    if (contexts_.add(context)) has_new_context_ = true;
   }
 
   static void at_exit() {
@@ -188,6 +221,7 @@ class Source {
       flush_activity_records(Flush::everything);  // no thread could be started to wait
     }
     instance->has_exited_ = true;
+    if (::getpid() == instance->pid_) instance->energy_.stop();
   }
 
   static inline Source* instance = nullptr;
@@ -198,6 +232,9 @@ class Source {
   std::vector<ApiCall> driver_calls_;
   Contexts contexts_;
   Allocations allocations_;
+  Counters counters_{attribution_};
+  Energy energy_{attribution_};
+  std::atomic<bool> has_new_context_{false};
   std::atomic<bool> has_seen_context_{false};
   std::atomic<bool> has_exited_{false};
   pid_t pid_ = ::getpid();

@@ -22,6 +22,7 @@ program guest
   call sonde_begin_loop("steps")
   do step = 1, 3
     call sonde_iteration()
+    call sonde_add_work(8d0, 2d0, SONDE_FP32)
     call sonde_begin(padded)
     call sonde_end("update")
   end do

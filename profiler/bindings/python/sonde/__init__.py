@@ -12,7 +12,7 @@ import inspect
 import os
 import warnings
 from collections.abc import Callable
-from ctypes import c_char_p, c_int, c_size_t, c_void_p
+from ctypes import c_char_p, c_double, c_int, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any, TypeVar, cast, overload
 
@@ -20,6 +20,7 @@ __all__ = [
     "ConfigError",
     "ConfigManager",
     "Region",
+    "add_work",
     "begin",
     "end",
     "iteration",
@@ -58,6 +59,7 @@ _begin = _bind("begin_n", None, c_char_p, c_size_t, may_wait=False)
 _begin_loop = _bind("begin_loop_n", None, c_char_p, c_size_t, may_wait=False)
 _end = _bind("end_n", None, c_char_p, c_size_t, may_wait=False)
 _iteration = _bind("count_iteration", None, may_wait=False)
+_add_work = _bind("add_work", None, c_double, c_double, c_int, may_wait=False)
 _set_metadata = _bind("set_metadata", None, c_char_p, c_char_p)
 _create = _bind("manager_create", c_void_p)
 _destroy = _bind("manager_destroy", None, c_void_p)
@@ -144,6 +146,13 @@ def begin(name: str) -> None:
 def end(name: str) -> None:
     """Closes the innermost region open on this thread, which must be of this name."""
     Region(name).__exit__()
+
+
+def add_work(bytes_moved: float, flops: float, precision: int = 64) -> None:
+    """Declares work of the innermost region, for the roofline."""
+    if precision not in (32, 64):
+        raise ValueError(f"the precision is 32 or 64, not {precision!r}")
+    _add_work(bytes_moved, flops, precision)
 
 
 def set_metadata(key: str, value: object) -> None:

@@ -1,0 +1,237 @@
+// The rules about one process and its GPU.
+#include <fmt/core.h>
+
+#include "analysis/advice/gpu_use.hpp"
+#include "analysis/advice/rules.hpp"
+#include "analysis/tree.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace sonde::analysis {
+namespace {
+
+using enum GpuUse::Sort;
+using model::Row;
+using model::Tally;
+using support::as_size;
+using support::as_time;
+using Judged = std::optional<Verdict>;
+
+struct Scope {
+  const model::Profile& profile;
+  const Row& row;
+  const GpuUse& use;
+  double own_ns;
+
+  [[nodiscard]] double wall_ns() const { return static_cast<double>(row.wall_ns()); }
+
+  /// No change on the host can gain more, since the kernels must still run.
+  [[nodiscard]] double slack_ns() const {
+    return std::max(use.idle_ns, wall_ns() - use[kernels].gpu_ns);
+  }
+
+  [[nodiscard]] std::string metadata(const char* key) const {
+    return profile.metadata.contains(key) ? profile.metadata.at(key) : "";
+  }
+};
+
+// ---- Of one call ----
+
+Judged hidden_context(const Scope& at) {
+  const std::string& call = at.row.name;
+  const bool is_meant = call == "cudaFree" || call == "cudaSetDevice" || call == "cudaInitDevice" ||
+                        call.starts_with("cuCtx");
+  const double ns = at.row.tally(Tally::context_ns);
+  if (is_meant || ns == 0) return {};
+  return Verdict{ns,
+                 fmt::format("{} created the CUDA context, which took {} of its {}.", call,
+                             as_time(ns), as_time(at.wall_ns())),
+                 "Call cudaFree(0) first, in a region of its own. To save the time and not just "
+                 "move it, do so on "
+                 "another thread while the host prepares its data."};
+}
+
+Judged hidden_module_load(const Scope& at) {
+  const double ns = at.row.tally(Tally::module_ns);
+  if (at.row.gpu.empty() || ns == 0) return {};
+  return Verdict{ns,
+                 fmt::format("{} loaded GPU code at its first use, which took {} of its {}.",
+                             at.row.name, as_time(ns), as_time(at.wall_ns())),
+                 "Load the kernels in set-up, with cudaFuncGetAttributes or "
+                 "CUDA_MODULE_LOADING=EAGER, or warm up before timing."};
+}
+
+// ---- Of a region ----
+
+std::string copies_in_words(const Calls& copies) {
+  return fmt::format("{} in {:.0f} {}", as_size(copies.bytes), copies.count,
+                     copies.count == 1 ? "copy" : "copies");
+}
+
+Judged pageable(const Scope& at) {
+  const Calls& copies = at.use[pageable_copies];
+  if (copies.gpu_ns == 0) return {};
+  return Verdict{
+      copies.gpu_ns,
+      fmt::format("{} went through pageable host memory, in {}: {:.1f} GB/s.",
+                  copies_in_words(copies), as_time(copies.gpu_ns), copies.bytes / copies.gpu_ns),
+      "Allocate the host buffers with cudaMallocHost. Pinning takes about as long as one such "
+      "copy, so "
+      "send data that is copied only once through a small pinned ring."};
+}
+
+Judged blocking_async(const Scope& at) {
+  const Calls& copies = at.use[pageable_async];
+  if (copies.count == 0) return {};
+  return Verdict{
+      std::max(copies.host_ns, copies.gpu_ns),
+      fmt::format("Asynchronous calls held the host for {}, since {} went through pageable memory.",
+                  as_time(copies.host_ns), copies_in_words(copies)),
+      "Allocate the host buffers with cudaMallocHost, or register them once with "
+      "cudaHostRegister."};
+}
+
+Judged many_small_copies(const Scope& at) {
+  const Calls& copies = at.use[small_copies];
+  if (copies.count < 100) return {};
+  return Verdict{
+      std::min(copies.host_ns + copies.gpu_ns, at.slack_ns()),
+      fmt::format("{:.0f} copies of {} on average took {} each on the host.", copies.count,
+                  as_size(copies.bytes / copies.count), as_time(copies.host_ns / copies.count)),
+      "Gather the data into one buffer and copy that, or keep it on the GPU."};
+}
+
+Judged allocation_in_loop(const Scope& at) {
+  const Calls& made = at.use[allocations];
+  const Calls& freed = at.use[frees];
+  // With no region to show a loop, a set-up of many arrays must not look like one.
+  if (at.use.is_repeated ? std::max(made.count, freed.count) < 10
+                         : std::min(made.count, freed.count) < 50)
+    return {};
+  return Verdict{
+      std::min(made.host_ns + freed.host_ns, at.slack_ns()),
+      fmt::format("{:.0f} allocations took {}, and {:.0f} frees {}.", made.count,
+                  as_time(made.host_ns), freed.count, as_time(freed.host_ns)),
+      "Allocate once, before the loop, or take the memory from a pool with cudaMallocAsync."};
+}
+
+bool waits_for_each_launch(const GpuUse& use) {
+  return use[waits].count >= 0.8 * use[kernels].count;
+}
+
+Judged wait_after_launch(const Scope& at) {
+  const GpuUse& use = at.use;
+  if (use[kernels].count < 20 || !waits_for_each_launch(use)) return {};
+  return Verdict{std::min(use.idle_ns, use[waits].host_ns + use[kernels].host_ns),
+                 fmt::format("The host synchronised {:.0f} times for {:.0f} launches, and the GPU "
+                             "was idle for {} between them.",
+                             use[waits].count, use[kernels].count, as_time(use.idle_ns)),
+                 "Kernels of one stream run in order by themselves. Synchronise only where the "
+                 "host reads a result."};
+}
+
+Judged launch_bound(const Scope& at) {
+  constexpr double empty_kernel_ns = 2'500;
+  const GpuUse& use = at.use;
+  const Calls& brief = use[short_kernels];
+  if (brief.count < 100 || waits_for_each_launch(use) || use.idle_ns < use[kernels].gpu_ns / 4)
+    return {};
+  return Verdict{
+      std::min(use.idle_ns, 1.5 * brief.host_ns) +
+          std::min(brief.gpu_ns, brief.count * empty_kernel_ns),
+      fmt::format(
+          "{:.0f} kernels ran for {} each, but took {} each to launch; the GPU was idle for {}.",
+          brief.count, as_time(brief.gpu_ns / brief.count), as_time(brief.host_ns / brief.count),
+          as_time(use.idle_ns)),
+      "Fuse the kernels, give each more work, or capture the sequence in a CUDA graph."};
+}
+
+Judged idle_gpu(const Scope& at) {
+  constexpr double long_gap_ns = 100'000;
+  const double in_calls = at.use[allocations].host_ns + at.use[frees].host_ns;
+  double ns = std::min(at.row.tally(Tally::gpu_idle_ns), std::max(at.wall_ns() - in_calls, 0.0));
+  if (const double own = std::min(at.use.own_idle_ns, at.own_ns);
+      own > long_gap_ns * at.use.own_launches)
+    ns += own;
+  if (ns == 0) return {};
+  return Verdict{
+      ns,
+      fmt::format("The GPU had nothing to do for {} while the host worked here, between launches.",
+                  as_time(ns)),
+      "Launch the next GPU work first and do this while it runs, or move it to the GPU or to "
+      "another thread."};
+}
+
+Judged no_overlap(const Scope& at) {
+  const GpuUse& use = at.use;
+  const double computing = use[kernels].gpu_ns;
+  const double copying = use[to_device].gpu_ns + use[to_host].gpu_ns;
+  const double copies = use[to_device].count + use[to_host].count;
+  const bool are_comparable = 10 * std::min(computing, copying) > std::max(computing, copying);
+  if (copies - use[small_copies].count < 4 || use[kernels].count < 4 || !are_comparable ||
+      20 * use.overlap_ns > std::min(computing, copying))
+    return {};
+  return Verdict{computing + copying -
+                     std::max({computing, use[to_device].gpu_ns, use[to_host].gpu_ns}) +
+                     use.idle_ns,
+                 fmt::format("Copies took {} and kernels {}, but they ran together for only {}.",
+                             as_time(copying), as_time(computing), as_time(use.overlap_ns)),
+                 "Split the data into chunks, and send them through two or three streams with "
+                 "cudaMemcpyAsync from pinned memory."};
+}
+
+Judged few_blocks(const Scope& at) {
+  const Calls& narrow = at.use[narrow_kernels];
+  if (narrow.count == 0) return {};
+  const auto longest = std::ranges::max_element(
+      at.row.gpu, {}, [](const auto& work) { return work.second.narrow_ns; });
+  const std::string kernel =
+      longest == at.row.gpu.end() ? "kernels" : support::bare_name(longest->first.kernel);
+  return Verdict{narrow.gpu_ns,
+                 fmt::format("{:.0f} launches of {} had {:.0f} blocks on average, for {} "
+                             "multiprocessors, and ran for {}.",
+                             narrow.count, kernel, narrow.bytes / narrow.count,
+                             at.metadata("gpu.multiprocessors"), as_time(narrow.gpu_ns)),
+                 "Launch several blocks for each multiprocessor: less work in a thread, smaller "
+                 "blocks, or several problems at once."};
+}
+
+struct Rule {
+  const char* name;
+  Judged (*judge)(const Scope&);
+  enum { of_calls, of_regions, of_any } rows;
+  bool needs_gaps;
+};
+
+constexpr auto rules = std::to_array<Rule>({
+    {"context-creation", hidden_context, Rule::of_calls, false},
+    {"module-loading", hidden_module_load, Rule::of_calls, false},
+    {"pageable-copies", pageable, Rule::of_regions, false},
+    {"blocking-async-copies", blocking_async, Rule::of_regions, false},
+    {"small-copies", many_small_copies, Rule::of_regions, false},
+    {"allocation-in-loop", allocation_in_loop, Rule::of_regions, false},
+    {"sync-after-launch", wait_after_launch, Rule::of_regions, true},
+    {"launch-bound", launch_bound, Rule::of_regions, true},
+    {"idle-gpu", idle_gpu, Rule::of_regions, true},
+    {"no-overlap", no_overlap, Rule::of_regions, true},
+    {"few-blocks", few_blocks, Rule::of_any, true},
+});
+
+}  // namespace
+
+void apply_gpu_rules(const model::Profile& profile, model::Sheet& sheet) {
+  const std::vector<GpuUse> uses = gpu_use_of(profile);
+  const std::vector<std::uint64_t> own_ns = exclusive_ns(profile);
+  for (const Rule& rule : rules) {
+    if (rule.needs_gaps && !profile.caveats.knows_gpu_gaps) continue;
+    const auto judge = [&](std::size_t index) -> Judged {
+      const Row& row = profile.rows[index];
+      if (rule.rows == (row.kind == model::RowKind::cuda_api ? Rule::of_regions : Rule::of_calls))
+        return {};
+      return rule.judge({profile, row, uses[index], static_cast<double>(own_ns[index])});
+    };
+    apply(rule.name, profile.rows.size(), judge, sheet);
+  }
+}
+
+}  // namespace sonde::analysis

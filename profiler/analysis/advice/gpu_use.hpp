@@ -1,0 +1,45 @@
+// How a region uses the GPU, summed over all the calls at or below it.
+#pragma once
+
+#include "model/profile.hpp"
+
+namespace sonde::analysis {
+
+/// Calls of one sort, with the GPU work that they launched. Times are nanoseconds.
+struct Calls {
+  double count = 0;
+  double host_ns = 0;  ///< without CUDA's start-up
+  double gpu_ns = 0;
+  double bytes = 0;
+};
+
+struct GpuUse {
+  enum Sort : std::uint8_t {
+    kernels,
+    short_kernels,
+    narrow_kernels,  ///< their blocks stand for the bytes
+    to_device,
+    to_host,
+    small_copies,
+    pageable_copies,  ///< that are not small, by calls that block
+    pageable_async,
+    waits,
+    allocations,
+    frees,
+    sorts,
+  };
+
+  std::array<Calls, sorts> calls;
+  double idle_ns = 0;      ///< of the GPU, for any reason
+  double own_idle_ns = 0;  ///< before the region's own launches, with no inner region to explain it
+  double own_launches = 0;
+  double overlap_ns = 0;
+  bool is_repeated = false;  ///< it, or a region in or around it, runs many times
+
+  const Calls& operator[](Sort sort) const { return calls[sort]; }
+};
+
+/// One for each row.
+std::vector<GpuUse> gpu_use_of(const model::Profile& profile);
+
+}  // namespace sonde::analysis

@@ -1,0 +1,66 @@
+// Comparing two sets of runs, path by path. docs/saved.md gives the method.
+#pragma once
+
+#include <span>
+
+#include "model/sheet.hpp"
+
+namespace sonde::analysis {
+
+/// A figure on one side: the slowest rank's, over the runs.
+struct Sample {
+  double median = 0;
+  double least = 0;
+  double most = 0;
+  double noise = 0;  ///< the standard error of the median; 0 with one run
+};
+
+struct Pair {
+  Sample a;
+  Sample b;
+
+  [[nodiscard]] double change() const { return b.median - a.median; }
+};
+
+enum class Outcome : std::uint8_t {
+  same,     ///< within the threshold or the floor
+  unclear,  ///< beyond both, but not beyond the noise
+  faster,
+  slower,
+  slower_within,  ///< and a region inside it is the cause
+  added,
+  gone,
+};
+
+struct Difference {
+  Outcome outcome = Outcome::same;
+  bool is_on_gpu = false;  ///< it is the GPU time that changed
+  Pair time;               ///< in nanoseconds
+  Pair gpu_time;
+  Pair calls;  ///< of all ranks, as are the bytes
+  Pair bytes;  ///< copied, sent, received or declared by the path itself
+};
+
+struct Tolerance {
+  double share = 0.1;
+  double floor_ns = 1e7;
+};
+
+struct Comparison {
+  model::Sheet paths;                   ///< of both sides; only its tree counts
+  std::vector<Difference> differences;  ///< one for each of those
+  std::map<std::string, std::pair<std::string, std::string>> metadata;  ///< where the sides differ
+  std::array<std::size_t, 2> runs{};
+  Tolerance tolerance;
+
+  [[nodiscard]] bool has_regression() const;
+};
+
+/// All that a comparison needs of one run.
+model::Sheet summary_of(std::span<const model::Profile> ranks);
+
+/// Each side has at least one summary.
+Comparison compare(std::span<const model::Sheet> a, std::span<const model::Sheet> b,
+                   Tolerance tolerance);
+
+}  // namespace sonde::analysis

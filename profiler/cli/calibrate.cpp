@@ -1,0 +1,92 @@
+// sonde calibrate: measures this machine's ceilings, and caches them.
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include "calibrate/devices.hpp"
+#include "cli/arguments.hpp"
+#include "cli/commands.hpp"
+#include "cli/errors.hpp"
+#include "cli/replay.hpp"
+#include "config/values.hpp"
+#include "output/table.hpp"
+#include "session/ceilings.hpp"
+#include "support/machine.hpp"
+#include "support/whole_file.hpp"
+
+namespace sonde::cli {
+namespace {
+
+const Syntax syntax{
+    "calibrate",
+    "[OPTION...]",
+    "Measures memory bandwidth and arithmetic of the processor and the GPUs, and the host link, "
+    "for\n"
+    "'-P roofline'. Run it on an idle node. The results are kept in $SONDE_CACHE_DIR, or else in\n"
+    "~/.cache/sonde, by the model of each device.",
+    {{"threads", 't', "N",
+      "the most threads to measure with; default: all that this process may use"},
+     {"only", 0, "cpu|gpu", "leave the other out"}},
+    "  sonde calibrate\n"
+    "  srun --exclusive -n 1 sonde calibrate --only gpu\n"};
+
+std::vector<model::Ceilings> measure_gpus() {
+  const auto path = library_directory() / "libsonde-calibrate-cuda.so";
+  std::vector<model::Ceilings> found;
+  if (!std::filesystem::exists(path)) return found;
+  void* library = ::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* measure = library != nullptr ? ::dlsym(library, "sonde_measure_gpus") : nullptr;
+  if (measure == nullptr) throw std::runtime_error(::dlerror());
+  reinterpret_cast<calibrate::MeasureGpus*>(measure)(found);
+  return found;
+}
+
+void keep(const model::Ceilings& ceilings) {
+  session::store(ceilings);
+  const auto cell = [](double value, int decimals) {
+    return value > 0 ? fmt::format("{:.{}f}", value, decimals) : "";
+  };
+  std::vector<output::Line> lines;
+  lines.reserve(ceilings.roofs.size());
+  const bool is_gpu = ceilings.roofs[0].threads == 0;
+  for (const model::Roof& roof : ceilings.roofs) {
+    lines.push_back(
+        {0,
+         {cell(roof.memory, 1), cell(roof.fp32, 0), cell(roof.fp64, 0),
+          is_gpu ? cell(roof.to_device, 1) : cell(roof.threads, 0), cell(roof.to_host, 1)}});
+  }
+  const std::string table = output::format_table({{"Memory GB/s"},
+                                                  {"fp32 GFLOP/s"},
+                                                  {"fp64 GFLOP/s"},
+                                                  {is_gpu ? "To GPU GB/s" : "Threads"},
+                                                  {is_gpu ? "To host GB/s" : ""}},
+                                                 lines, 80);
+  print(fmt::format("{}, kept in {}\n{}\n", ceilings.device,
+                    session::ceilings_file(ceilings.device).string(), table));
+}
+
+}  // namespace
+
+int calibrate_machine(std::span<char*> words) {
+  const Arguments arguments(syntax, words);
+  std::ignore = arguments.operands(0, 0);
+  const std::string only = arguments.value("only");
+  if (arguments.has("only") && only != "cpu" && only != "gpu")
+    throw BadInput(fmt::format("--only: expected cpu or gpu, not '{}'", only));
+  const int usable = support::usable_processors();
+  const auto threads = arguments.parsed(
+      "threads", std::to_string(usable),
+      [&](const std::string& value) { return config::to_whole(value, 1, usable); });
+  support::check_writable(session::ceilings_file(support::processor_name()));
+
+  if (only != "gpu") keep(calibrate::measure_processor(static_cast<int>(threads)));
+  if (only == "cpu") return 0;
+  const std::vector<model::Ceilings> gpus = measure_gpus();
+  for (const model::Ceilings& gpu : gpus) keep(gpu);
+  constexpr const char* none =
+      "no GPU was measured: none answers, or this build of Sonde has no CUDA";
+  if (gpus.empty() && only == "gpu") throw std::runtime_error(none);
+  if (gpus.empty()) print(fmt::format("Note: {}.\n", none));
+  return 0;
+}
+
+}  // namespace sonde::cli

@@ -1,0 +1,53 @@
+// sonde html: one page of saved profiles and a trace.
+#include "output/html.hpp"
+#include "cli/arguments.hpp"
+#include "cli/commands.hpp"
+#include "cli/replay.hpp"
+#include "input/file.hpp"
+#include "input/trace.hpp"
+#include "session/ceilings.hpp"
+#include "support/whole_file.hpp"
+
+namespace sonde::cli {
+namespace {
+
+const Syntax syntax{"html",
+                    "FILE... [-o PAGE]",
+                    "Makes one web page, which needs no other file and no network, of saved "
+                    "profiles and at most one\n"
+                    "trace. The page switches between the profiles.",
+                    {{"output", 'o', "PAGE", "where to write (default report.html; - for stdout)"}},
+                    "  sonde html sonde_profile.json trace.json -o run.html\n"
+                    "  sonde html runs/*.cali\n"};
+
+/// A pipe can be read only once, and is taken for a profile.
+bool is_trace(const std::filesystem::path& path) {
+  return std::filesystem::is_regular_file(path) &&
+         input::reading(path, [&] { return input::is_trace(input::File(path).start()); });
+}
+
+}  // namespace
+
+int html(std::span<char*> words) {
+  const Arguments arguments(syntax, words);
+  const std::filesystem::path page = arguments.value("output", "report.html");
+  for (const char* path : arguments.operands(1)) protect(path, page);
+  if (page != "-") support::check_writable(page);
+
+  std::vector<output::Run> runs;
+  std::optional<analysis::Timeline> timeline;
+  for (const char* path : arguments.operands(1)) {
+    if (!is_trace(path)) {
+      runs.push_back({path, input::load(path).profiles});
+      for (model::Profile& profile : runs.back().ranks) session::add_ceilings(profile.metadata);
+    } else if (timeline) {
+      throw BadInput(std::string("a page has one timeline, and '") + path + "' is a second trace");
+    } else {
+      timeline = input::load_timeline(path);
+    }
+  }
+  put(page, output::html_page(runs, timeline.value_or(analysis::Timeline{}), {}));
+  return 0;
+}
+
+}  // namespace sonde::cli

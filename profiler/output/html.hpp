@@ -1,0 +1,18 @@
+// The one-file web page. Its parts are in html/.
+#pragma once
+
+#include "analysis/timeline.hpp"
+#include "output/writers.hpp"
+
+namespace sonde::output {
+
+struct Run {
+  std::string title;  ///< if empty, its command line
+  std::vector<model::Profile> ranks;
+};
+
+/// There may be no run, and the timeline may be empty.
+std::string html_page(std::span<const Run> runs, const analysis::Timeline& timeline,
+                      const Layout& layout);
+
+}  // namespace sonde::output

@@ -1,0 +1,34 @@
+// Reads the first few launches of each kernel in each region with the GPU's counters.
+#pragma once
+
+#include <cupti.h>
+
+#include "sources/cuda/attribution.hpp"
+#include "sources/cuda/range_profiler.hpp"
+
+namespace sonde::cuda {
+
+/// Thread-safe: from begin() to end(), no other thread launches, since its kernel could be the one
+/// that is read. After a failure it tells the core why, and reads no more.
+class Counters {
+ public:
+  explicit Counters(Attribution& attribution) : attribution_(attribution) {}
+
+  // At the two ends of the driver's launch. An end needs no begin.
+  void begin(core::PathId path, const CUpti_CallbackData& launch);
+  void end(const CUpti_CallbackData& launch);
+
+ private:
+  template <class Work>
+  void attempt(Work work);
+
+  Attribution& attribution_;
+  std::mutex mutex_;
+  std::map<std::pair<core::PathId, std::string>, std::uint64_t> launches_;
+  std::map<std::uint32_t, RangeProfiler> profilers_;  ///< by device
+  RangeProfiler* reading_ = nullptr;
+  std::uint64_t read_ = 0;
+  bool has_failed_ = false;
+};
+
+}  // namespace sonde::cuda

@@ -1,0 +1,51 @@
+// Goes through a GPU's work in the order of time, to find when it was idle and what ran at once.
+// A gap is measured on the GPU's clock and then laid before the launch that ended it, on the
+// host's, so the two clocks need not agree.
+#pragma once
+
+#include "core/source.hpp"
+
+namespace sonde::cuda {
+
+class Gaps {
+ public:
+  struct Work {
+    std::uint64_t start_ns;
+    std::uint64_t end_ns;
+    std::uint32_t device;
+    model::GpuKind kind;
+    std::uint64_t narrow_blocks;
+    model::GpuTotals* totals;  ///< which gets what is found, by the next settle() at the latest
+    std::vector<core::Pause> pauses;
+  };
+
+  void add(Work work);
+
+  /// Takes in all that is waiting, and returns the idle time of each path that paused the GPU.
+  const std::map<core::PathId, std::uint64_t>& settle();
+
+  void give_up() { is_given_up_ = true; }
+
+  /// Not if work came too late that may have filled a good part of the gaps.
+  [[nodiscard]] bool is_reliable() const { return !is_given_up_ && late_ns_ * 20 <= idle_ns_; }
+
+ private:
+  struct Device {
+    std::uint64_t reached = 0;  ///< the latest start so far
+    std::uint64_t busy_until = 0;
+    std::uint64_t kernels_until = 0;
+    std::uint64_t copies_until = 0;
+  };
+
+  void keep_latest(std::size_t count);
+  void take(const Work& work);
+
+  std::vector<Work> waiting_;
+  std::map<std::uint32_t, Device> devices_;
+  std::map<core::PathId, std::uint64_t> paused_ns_;
+  std::uint64_t idle_ns_ = 0;
+  std::uint64_t late_ns_ = 0;
+  bool is_given_up_ = false;
+};
+
+}  // namespace sonde::cuda

@@ -1,0 +1,66 @@
+"""The rules of `advice`, on profiles that were recorded on a real GPU node."""
+
+import json
+
+from advice_cases import RULES, AdviceCase, findings_in
+from harness import ROOT, SAMPLES
+
+RECORDED = SAMPLES / "advice"
+
+
+class Advice(AdviceCase):
+    def test_each_rule_fires_on_its_fault_alone_and_bounds_the_gain(self):
+        for rule in RULES:
+            with self.subTest(rule):
+                self.check_pair(
+                    rule, RECORDED / f"{rule}.fault.json", RECORDED / f"{rule}.fixed.json"
+                )
+
+    def test_a_fault_is_the_first_finding_about_its_work(self):
+        for rule in RULES:
+            with self.subTest(rule):
+                report = self.advice(RECORDED / f"{rule}.fault.json")
+                self.assertEqual(
+                    next(f.rule for f in findings_in(report) if "work" in f.region), rule, report
+                )
+
+    def test_tuned_acoustic_has_no_finding_about_its_time_loop(self):
+        self.check_tuned_acoustic(RECORDED / "acoustic.json")
+
+    def test_findings_are_ranked_and_few(self):
+        path = SAMPLES / "sonde-profile-v1.json"
+        self.assertIn("Not the GPU's idle time", self.advice(path))
+        self.assertIn("No finding is worth 50%", self.advice(path, "advice.min=50%"))
+        path = RECORDED / "xsbench.json"
+        gains = [one.gain for one in findings_in(self.advice(path))]
+        self.assertEqual((gains, len(gains) > 1), (sorted(gains, reverse=True), True))
+        self.assertIn(
+            f"left out: {len(gains) - 1}.", self.advice(path, "advice.min=0,advice.maxrows=1")
+        )
+
+    def test_a_job_names_the_rank_with_most_at_stake(self):
+        ranks = [
+            json.loads((RECORDED / f"pageable-copies.{form}.json").read_text())
+            for form in ("fixed", "fault", "fixed")
+        ]
+        for rank, profile in enumerate(ranks):
+            profile.update(rank=rank, job_size=3)
+        (self.dir / "job.json").write_text(
+            json.dumps({"format": "sonde-profile", "version": 2, "ranks": ranks})
+        )
+        (found,) = (
+            one for one in findings_in(self.advice("job.json")) if one.rule == "pageable-copies"
+        )
+        self.assertIn("That is rank 1; 1 of 3 ranks", found.words)
+
+    def test_it_needs_no_gpu(self):
+        done = self.run_program(
+            "heat -d 9 9 9 --steps 2 --backend openmp -P advice", CUDA_VISIBLE_DEVICES=""
+        )
+        self.assertRegex(
+            done.stderr, "Examined: regions, threads, OpenMP. Not CUDA, which was not measured.\n$"
+        )
+
+    def test_the_manual_has_every_rule(self):
+        manual = (ROOT / "docs/advice.md").read_text()
+        self.assertEqual([rule for rule in RULES if f"| `{rule}` |" not in manual], [])
