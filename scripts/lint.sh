@@ -7,7 +7,7 @@ cd "$(dirname -- "$(readlink -f -- "$0")")/.."
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
 echo "clang-format"
-files '*.[ch]' '*.[ch]pp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
+files '*.[ch]' '*.[ch]pp' '*.cu' '*.cuh' '*.js' | xargs -0 clang-format --dry-run --Werror
 echo "shellcheck"
 files '*.sh' .ci/run | xargs -0 shellcheck -x
 echo "ruff"

@@ -10,7 +10,8 @@ target_compile_definitions(miniapp_common
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}} ${OpenMP_CXX_FLAGS}" flags)
 string(REGEX REPLACE "[\"\\;]" "" flags "${flags}")
-set_property(SOURCE result.cpp APPEND PROPERTY COMPILE_DEFINITIONS "SONDE_FLAGS=\"${flags}\"")
+set_property(SOURCE result.cpp APPEND PROPERTY COMPILE_DEFINITIONS "SONDE_FLAGS=\"${flags}\""
+  "SONDE_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
 if(SONDE_CUDA)
   target_sources(miniapp_common PRIVATE cuda/runtime.cpp)
   target_link_libraries(miniapp_common PUBLIC CUDA::cudart_static)

@@ -53,6 +53,7 @@ std::string to_json(const Result& result) {
 }
 
 void publish_metadata(const Result& result) {
+  sonde::set_metadata("compiler", SONDE_COMPILER);
   sonde::set_metadata("compiler.flags", SONDE_FLAGS);
   sonde::set_metadata("app", result.app);
   sonde::set_metadata("backend", result.device.backend);

@@ -44,7 +44,11 @@ std::string print(const Sheet& sheet, const Layout& layout) {
         "\n{}. {} in {}: up to {:.6f} s ({:.0f}%)\n", index + 1, finding.rule,
         support::clip_middle(support::printable(finding.region), 2 * layout.max_column_width),
         finding.gain_ns / 1e9, 100 * finding.gain_ns / std::max(run_ns, 1.0));
-    text += paragraph("Seen:", evidence_of(finding, sheet)) + paragraph("Change:", finding.change);
+    const auto first = std::ranges::find(findings, finding.change, &model::Finding::change);
+    const std::string change = &*first == &finding
+                                   ? finding.change
+                                   : fmt::format("As in {}.", first - findings.begin() + 1);
+    text += paragraph("Seen:", evidence_of(finding, sheet)) + paragraph("Change:", change);
   }
   if (shown > 0) text += '\n';
   if (shown < findings.size())

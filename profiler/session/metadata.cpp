@@ -24,32 +24,34 @@ std::string command_line() {
   return line;
 }
 
-/// The last of the section's strings that `accepts`; the C library's start-up code comes first.
-std::string_view string_in(std::string_view section, bool (*accepts)(std::string_view)) {
-  std::string_view found;
+std::vector<std::string_view> strings_in(std::string_view section,
+                                         bool (*accepts)(std::string_view)) {
+  std::vector<std::string_view> found;
   while (!section.empty()) {
     const std::string_view one = section.substr(0, section.find('\0'));
-    if (accepts(one)) found = one;
+    if (accepts(one)) found.push_back(one);
     section.remove_prefix(std::min(one.size() + 1, section.size()));
   }
   return found;
 }
 
-/// Compilers sign a program. Their flags are there with -frecord-gcc-switches, or GCC's with -g.
+/// Every compiler that had a part in a program signs it. Flags are there with
+/// -frecord-gcc-switches, or GCC's with -g; the program's own objects come before its libraries'.
 void describe_program(model::Metadata& metadata) {
   const symbols::SymbolTable program("/proc/self/exe");
-  metadata["compiler"] = string_in(program.section(".comment"), [](std::string_view text) {
+  const auto compilers = strings_in(program.section(".comment"), [](std::string_view text) {
     return !text.empty() && !text.starts_with("Linker:") && !text.starts_with("mold ");
   });
-  const auto has_flags = [](std::string_view text) { return text.find(" -") != text.npos; };
-  std::string_view flags = string_in(program.section(".GCC.command.line"), has_flags);
-  const std::string_view debug = program.section(".debug_str").substr(0, std::size_t{1} << 22U);
+  metadata["compiler"] = fmt::to_string(fmt::join(compilers, "; "));
+  auto flags = strings_in(program.section(".GCC.command.line"),
+                          [](std::string_view text) { return text.find(" -") != text.npos; });
   if (flags.empty()) {
-    flags = string_in(debug, [](std::string_view text) {
-      return text.starts_with("GNU ") && text.find(" -") != text.npos;
-    });
+    flags = strings_in(program.section(".debug_str").substr(0, std::size_t{1} << 22U),
+                       [](std::string_view text) {
+                         return text.starts_with("GNU ") && text.find(" -") != text.npos;
+                       });
   }
-  if (!flags.empty()) metadata["compiler.flags"] = flags.substr(flags.find(" -") + 1);
+  if (!flags.empty()) metadata["compiler.flags"] = flags[0].substr(flags[0].find(" -") + 1);
 }
 
 /// If the program has loaded the driver. This neither starts CUDA nor minds that it has ended.

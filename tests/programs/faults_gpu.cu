@@ -135,12 +135,12 @@ void idle_gpu(bool is_fixed) {
   const Buffers at;
   const auto prepare = [] {
     SONDE_SCOPE("prepare");
-    keep_host_busy(4);
+    keep_host_busy(2);
   };
-  work(10, [&](int index) {
+  work(20, [&](int index) {
     if (!is_fixed || index == 0) prepare();
-    spin<<<full_grid, 32>>>(5'000'000);
-    if (is_fixed && index < 9) prepare();
+    spin<<<full_grid, 32>>>(2'500'000);
+    if (is_fixed && index < 19) prepare();
     cudaDeviceSynchronize();
   });
 }

@@ -51,10 +51,8 @@ class Html(Case):
         self.assertEqual(chosen.inner_text(), "cudaMalloc")
         for key in ("ArrowLeft", "ArrowLeft"):
             page.keyboard.press(key)
-        self.assertEqual(
-            self.names(page)[:4],
-            ["main", "grid_init_do_not_profile", "move_simulation_data_to_device", "simulation"],
-        )
+        names = self.names(page)
+        self.assertEqual(names[names.index(chosen.inner_text()) + 1], "simulation")
         page.keyboard.press("/")
         page.keyboard.type("GRID_init")
         self.assertEqual(self.names(page), ["main", "grid_init_do_not_profile"])

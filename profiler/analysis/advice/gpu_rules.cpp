@@ -105,8 +105,8 @@ Judged allocation_in_loop(const Scope& at) {
   const Calls& made = at.use[allocations];
   const Calls& freed = at.use[frees];
   // With no region to show a loop, a set-up of many arrays must not look like one.
-  if (at.use.is_repeated ? std::max(made.count, freed.count) < 10
-                         : std::min(made.count, freed.count) < 50)
+  if ((at.use.repeats >= 10 ? std::max(made.count, freed.count)
+                            : std::min(made.count, freed.count)) == 0)
     return {};
   return Verdict{
       std::min(made.host_ns + freed.host_ns, at.slack_ns()),
@@ -148,9 +148,9 @@ Judged launch_bound(const Scope& at) {
 
 Judged idle_gpu(const Scope& at) {
   constexpr double long_gap_ns = 100'000;
-  const double in_calls = at.use[allocations].host_ns + at.use[frees].host_ns;
+  const double in_calls = at.use[housekeeping].host_ns;
   double ns = std::min(at.row.tally(Tally::gpu_idle_ns), std::max(at.wall_ns() - in_calls, 0.0));
-  if (const double own = std::min(at.use.own_idle_ns, at.own_ns);
+  if (const double own = std::min(at.use.own_idle_ns - in_calls, at.own_ns);
       own > long_gap_ns * at.use.own_launches)
     ns += own;
   if (ns == 0) return {};
@@ -166,9 +166,8 @@ Judged no_overlap(const Scope& at) {
   const GpuUse& use = at.use;
   const double computing = use[kernels].gpu_ns;
   const double copying = use[to_device].gpu_ns + use[to_host].gpu_ns;
-  const double copies = use[to_device].count + use[to_host].count;
   const bool are_comparable = 10 * std::min(computing, copying) > std::max(computing, copying);
-  if (copies - use[small_copies].count < 4 || use[kernels].count < 4 || !are_comparable ||
+  if (use[kernels].count < 4 || !are_comparable ||
       20 * use.overlap_ns > std::min(computing, copying))
     return {};
   return Verdict{computing + copying -

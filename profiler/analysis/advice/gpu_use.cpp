@@ -35,7 +35,7 @@ std::optional<GpuUse::Sort> sort_of(const std::string& call) {
 }
 
 void add_work(const Row& row, const model::GpuActivity& activity, const model::GpuTotals& totals,
-              double host_ns, GpuUse& use) {
+              double host_ns, bool recurs, GpuUse& use) {
   const Calls calls{real(totals.count), host_ns, real(totals.ns), real(totals.bytes)};
   use.idle_ns += real(totals.idle_before_ns);
   use.overlap_ns += real(totals.overlap_ns);
@@ -50,23 +50,30 @@ void add_work(const Row& row, const model::GpuActivity& activity, const model::G
     }
   }
   if (activity.kind != model::GpuKind::memcpy) return;
-  if (activity.direction == Direction::to_device) add(use.calls[to_device], calls);
-  if (activity.direction == Direction::to_host) add(use.calls[to_host], calls);
   if (calls.bytes < small_copy_bytes * calls.count) {
     if (calls.bytes > 0) add(use.calls[small_copies], calls);
-  } else if (activity.pageable && activity.direction != Direction::on_host) {
+    return;
+  }
+  if (recurs && activity.direction == Direction::to_device) add(use.calls[to_device], calls);
+  if (recurs && activity.direction == Direction::to_host) add(use.calls[to_host], calls);
+  if (activity.pageable && activity.direction != Direction::on_host) {
     add(use.calls[row.name.ends_with("Async") ? pageable_async : pageable_copies], calls);
   }
 }
 
-GpuUse own_use(const Row& row) {
+GpuUse own_use(const Row& row, std::uint64_t repeats, bool is_beside_kernels) {
   GpuUse use;
+  use.repeats = repeats;
   use.idle_ns = row.tally(Tally::gpu_idle_ns);
   const bool is_call = row.kind == model::RowKind::cuda_api;
   const double start_up = row.tally(Tally::context_ns) + row.tally(Tally::module_ns);
   const double host_ns = is_call ? std::max(real(row.wall_ns()) - start_up, 0.0) : 0;
-  if (const auto sort = is_call ? sort_of(row.name) : std::nullopt)
-    use.calls[*sort] = {real(row.visits), host_ns};
+  use.calls[housekeeping].host_ns = row.tally(Tally::module_ns);
+  if (const auto sort = is_call ? sort_of(row.name) : std::nullopt) {
+    const bool recurs = row.visits >= (repeats >= 10 ? 10 : 50);
+    if (*sort == waits || recurs) use.calls[*sort] = {real(row.visits), host_ns};
+    if (*sort != waits) use.calls[housekeeping].host_ns += host_ns;
+  }
 
   // A call's time is shared among its sorts of work: by their number for launches, else by length.
   const model::GpuTotals all = total(row.gpu);
@@ -74,7 +81,8 @@ GpuUse own_use(const Row& row) {
     const bool is_by_number = activity.kind == model::GpuKind::kernel || all.ns == 0;
     const double share = is_by_number ? real(totals.count) / std::max(real(all.count), 1.0)
                                       : real(totals.ns) / real(all.ns);
-    add_work(row, activity, totals, share * host_ns, use);
+    add_work(row, activity, totals, share * host_ns,
+             totals.count >= 4 && (repeats >= 4 || is_beside_kernels), use);
   }
   return use;
 }
@@ -82,14 +90,17 @@ GpuUse own_use(const Row& row) {
 }  // namespace
 
 std::vector<GpuUse> gpu_use_of(const model::Profile& profile) {
-  constexpr std::uint64_t many = 10;
+  std::vector<bool> launches_kernels(profile.rows.size());
+  for (const Row& row : profile.rows) {
+    if (!row.gpu.empty() && row.gpu.begin()->first.kind == model::GpuKind::kernel)
+      launches_kernels[row.parent] = true;
+  }
   std::vector<GpuUse> uses;
   for (const Row& row : profile.rows) {
-    const bool is_in_repeated = !uses.empty() && uses[row.parent].is_repeated;
-    uses.push_back(own_use(row));
-    const bool is_region = row.kind != model::RowKind::cuda_api;
-    uses.back().is_repeated =
-        is_in_repeated || (is_region && std::max(row.visits, row.iterations) >= many);
+    std::uint64_t repeats = uses.empty() ? 0 : uses[row.parent].repeats;
+    if (row.kind != model::RowKind::cuda_api)
+      repeats = std::max({repeats, row.visits, row.iterations});
+    uses.push_back(own_use(row, repeats, launches_kernels[row.parent]));
   }
   for (std::size_t index = uses.size(); index-- > 1;) {
     const Row& row = profile.rows[index];
@@ -98,7 +109,6 @@ std::vector<GpuUse> gpu_use_of(const model::Profile& profile) {
     for (std::size_t sort = 0; sort < sorts; ++sort) add(above.calls[sort], use.calls[sort]);
     above.idle_ns += use.idle_ns;
     above.overlap_ns += use.overlap_ns;
-    above.is_repeated = above.is_repeated || (use.is_repeated && use[allocations].count >= many);
     if (row.kind != model::RowKind::cuda_api) continue;
     above.own_idle_ns += use.idle_ns;
     above.own_launches += real(total(row.gpu).count);

@@ -18,14 +18,15 @@ struct GpuUse {
     kernels,
     short_kernels,
     narrow_kernels,  ///< their blocks stand for the bytes
-    to_device,
+    to_device,       ///< large copies that recur beside kernels or in a loop, as are the next
     to_host,
     small_copies,
     pageable_copies,  ///< that are not small, by calls that block
     pageable_async,
     waits,
-    allocations,
+    allocations,  ///< that recur, as do the frees
     frees,
+    housekeeping,  ///< any of those two, and the loading of code
     sorts,
   };
 
@@ -34,7 +35,7 @@ struct GpuUse {
   double own_idle_ns = 0;  ///< before the region's own launches, with no inner region to explain it
   double own_launches = 0;
   double overlap_ns = 0;
-  bool is_repeated = false;  ///< it, or a region in or around it, runs many times
+  std::uint64_t repeats = 0;  ///< the most visits or iterations of it or of a region around it
 
   const Calls& operator[](Sort sort) const { return calls[sort]; }
 };

@@ -18,7 +18,11 @@ function inUnits(value, units) {
   if (value === null) return '';
   const step = Math.max(0, Math.min(Math.floor(Math.log10(value * 1.0005) / 3), units.length - 1));
   const scaled = value / 1000 ** step;
-  return `${scaled.toFixed(step === 0 || scaled >= 99.95 ? 0 : scaled >= 9.995 ? 1 : 2)} ${units[step]}`;
+  return `${
+      scaled.toFixed(
+          step === 0 || scaled >= 99.95 ? 0 :
+              scaled >= 9.995           ? 1 :
+                                          2)} ${units[step]}`;
 }
 
 const asTime = ns => inUnits(ns, ['ns', 'µs', 'ms', 's']);
@@ -32,7 +36,8 @@ const clipped = (text, most) => text.length > most ? `${text.slice(0, most - 1)}
 
 function hueOf(name) {
   let hash = 7;
-  for (let at = 0; at < Math.min(name.length, 200); ++at) hash = (hash * 131 + name.charCodeAt(at)) % 9973;
+  for (let at = 0; at < Math.min(name.length, 200); ++at)
+    hash = (hash * 131 + name.charCodeAt(at)) % 9973;
   return hash % 360;
 }
 
@@ -83,7 +88,8 @@ class Chart {
       Object.assign(pen, {font: '12px system-ui, sans-serif', textBaseline: 'middle'});
       const style = getComputedStyle(this.canvas);
       const names = ['ink', 'faint', 'line', 'accent', 'second', 'card', 'page', 'lightness'];
-      const colours = Object.fromEntries(names.map(name => [name, style.getPropertyValue(`--${name}`)]));
+      const colours =
+          Object.fromEntries(names.map(name => [name, style.getPropertyValue(`--${name}`)]));
       colours.of = name => `hsl(${hueOf(name)} 55% ${colours.lightness})`;
       this.draw(pen, this.width, colours);
     });
@@ -101,6 +107,7 @@ function paint(pen, x, y, width, height, colour) {
 
 /** A box, with as much of a name as fits. */
 function labelledBox(pen, name, x, y, width, height, fill, ink) {
-  paint(pen, x, y, Math.max(width - 0.5, 1), height - 1, fill);
-  if (width > 30) write(pen, clipped(name, Math.floor((width - 6) / 7)), x + 4, y + height / 2, ink);
+  paint(pen, Math.floor(x), y, Math.max(Math.round(width) - 1, 1), height - 1, fill);
+  if (width > 30)
+    write(pen, clipped(name, Math.floor((width - 6) / 7)), x + 4, y + height / 2, ink);
 }

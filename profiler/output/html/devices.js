@@ -3,40 +3,70 @@
 function kernelTable(run) {
   const kernels = run.gpuWork.filter(work => work.kind === 'kernel');
   const all = kernels.reduce((sum, kernel) => sum + kernel.time, 0) || 1;
-  return kernels.length === 0 ? [] : [flatGrid('Kernels', kernels, [
-    {title: 'Kernel', value: kernel => kernel.name},
-    {title: 'GPU time', value: kernel => kernel.time, show: asTime},
-    {title: 'Share', value: kernel => kernel.time / all, show: asPercent, share: kernel => kernel.time / all},
-    {title: 'Launches', value: kernel => kernel.count, show: asCount},
-    {title: 'Mean', value: kernel => kernel.time && kernel.time / kernel.count, show: asTime},
-  ], 1)];
+  return kernels.length === 0 ? [] : [
+    flatGrid(
+        'Kernels', kernels,
+        [
+          {title: 'Kernel', value: kernel => kernel.name},
+          {title: 'GPU time', value: kernel => kernel.time, show: asTime},
+          {
+            title: 'Share',
+            value: kernel => kernel.time / all,
+            show: asPercent,
+            share: kernel => kernel.time / all
+          },
+          {title: 'Launches', value: kernel => kernel.count, show: asCount},
+          {title: 'Mean', value: kernel => kernel.time && kernel.time / kernel.count, show: asTime},
+        ],
+        1)
+  ];
 }
 
 function copyTable(run) {
-  const directions = {to_device: 'To the GPU', to_host: 'To the host', on_device: 'Within GPUs', on_host: 'Within the host', none: 'Copies'};
+  const directions = {
+    to_device: 'To the GPU',
+    to_host: 'To the host',
+    on_device: 'Within GPUs',
+    on_host: 'Within the host',
+    none: 'Copies'
+  };
   const copies = run.gpuWork.filter(work => work.kind !== 'kernel');
-  const nameOf = copy => copy.kind === 'memset' ? 'Memset' : directions[copy.direction] + (copy.pageable ? ', pageable' : '');
-  return copies.length === 0 ? [] : [flatGrid('Copies', copies, [
-    {title: 'Copy', value: nameOf},
-    {title: 'GPU time', value: copy => copy.time, show: asTime},
-    {title: 'Bytes', value: copy => copy.bytes, show: asSize},
-    {title: 'Count', value: copy => copy.count, show: asCount},
-    {title: 'Mean size', value: copy => copy.bytes / copy.count, show: asSize},
-    {title: 'GB/s', value: copy => copy.time && copy.bytes / copy.time, show: asFixed},
-  ], 1)];
+  const nameOf = copy => copy.kind === 'memset' ?
+      'Memset' :
+      directions[copy.direction] + (copy.pageable ? ', pageable' : '');
+  return copies.length === 0 ?
+      [] :
+      [flatGrid(
+          'Copies', copies,
+          [
+            {title: 'Copy', value: nameOf},
+            {title: 'GPU time', value: copy => copy.time, show: asTime},
+            {title: 'Bytes', value: copy => copy.bytes, show: asSize},
+            {title: 'Count', value: copy => copy.count, show: asCount},
+            {title: 'Mean size', value: copy => copy.bytes / copy.count, show: asSize},
+            {title: 'GB/s', value: copy => copy.time && copy.bytes / copy.time, show: asFixed},
+          ],
+          1)];
 }
 
 /** GFLOP/s over FLOP per byte, both in powers of ten. */
 function rooflinePlot(device, roof, points) {
   const [height, left, bottom] = [300, 62, 38];
   const peaks = ['fp32', 'fp64'].filter(name => roof.memory > 0 && roof[name] > 0);
-  const spots = points.map(point => ({point, x: point.flops / point.bytes, y: point.flops / point.time}));
-  const decades = values => [Math.floor(Math.log10(Math.min(...values) / 2)), Math.ceil(Math.log10(Math.max(...values) * 1.5))];
-  const across = decades([...spots.map(spot => spot.x), ...peaks.map(name => roof[name] / roof.memory)]);
+  const spots =
+      points.map(point => ({point, x: point.flops / point.bytes, y: point.flops / point.time}));
+  const decades = values =>
+      [Math.floor(Math.log10(Math.min(...values) / 2)),
+       Math.ceil(Math.log10(Math.max(...values) * 1.5))];
+  const across =
+      decades([...spots.map(spot => spot.x), ...peaks.map(name => roof[name] / roof.memory)]);
   const up = decades([...spots.map(spot => spot.y), ...peaks.map(name => roof[name])]);
-  const xOf = value => left + (chart.width - left - 16) * (Math.log10(value) - across[0]) / (across[1] - across[0]);
-  const yOf = value => height - bottom - (height - bottom - 24) * (Math.log10(value) - up[0]) / (up[1] - up[0]);
-  const tick = power => power < 0 ? (10 ** power).toFixed(Math.min(-power, 20)) : asCount(10 ** power);
+  const xOf = value =>
+      left + (chart.width - left - 16) * (Math.log10(value) - across[0]) / (across[1] - across[0]);
+  const yOf = value =>
+      height - bottom - (height - bottom - 24) * (Math.log10(value) - up[0]) / (up[1] - up[0]);
+  const tick = power =>
+      power < 0 ? (10 ** power).toFixed(Math.min(-power, 20)) : asCount(10 ** power);
 
   function draw(pen, width, colours) {
     for (let power = across[0]; power <= across[1]; ++power) {
@@ -48,7 +78,11 @@ function rooflinePlot(device, roof, points) {
       write(pen, tick(power), left - 6, yOf(10 ** power), colours.faint, 'right');
     }
     write(pen, 'FLOP per byte', (left + width) / 2, height - 9, colours.faint, 'center');
-    write(pen, `GFLOP/s on the ${device}${peaks.length > 0 ? `; memory ${asFixed(roof.memory)} GB/s` : ''}`, 0, 9, colours.faint);
+    write(
+        pen,
+        `GFLOP/s on the ${device}${
+            peaks.length > 0 ? `; memory ${asFixed(roof.memory)} GB/s` : ''}`,
+        0, 9, colours.faint);
     for (const name of peaks) {
       const start = Math.max(10 ** across[0], 10 ** up[0] / roof.memory);
       Object.assign(pen, {strokeStyle: colours.accent, lineWidth: 2}).beginPath();
@@ -56,7 +90,9 @@ function rooflinePlot(device, roof, points) {
       pen.lineTo(xOf(roof[name] / roof.memory), yOf(roof[name]));
       pen.lineTo(width - 16, yOf(roof[name]));
       pen.stroke();
-      write(pen, `${name} ${asCount(Math.round(roof[name]))}`, width - 20, yOf(roof[name]) + (name === 'fp32' ? -9 : 11), colours.accent, 'right');
+      write(
+          pen, `${name} ${asCount(Math.round(roof[name]))}`, width - 20,
+          yOf(roof[name]) + (name === 'fp32' ? -9 : 11), colours.accent, 'right');
     }
     const labelled = [];
     for (const {point, x, y} of spots) {
@@ -66,15 +102,19 @@ function rooflinePlot(device, roof, points) {
       if (labelled.some(other => Math.abs(other - yOf(y)) < 14)) continue;
       labelled.push(yOf(y));
       const side = xOf(x) > width * 0.65 ? -1 : 1;
-      write(pen, clipped(point.name.split(/\/|:: ?|: /).pop(), 30), xOf(x) + 9 * side, yOf(y) + 6, colours.ink, side > 0 ? 'left' : 'right');
+      write(
+          pen, clipped(point.name.split(/\/|:: ?|: /).pop(), 30), xOf(x) + 9 * side, yOf(y) + 6,
+          colours.ink, side > 0 ? 'left' : 'right');
     }
   }
 
   const describe = (x, y) => {
     const spot = spots.find(one => Math.hypot(xOf(one.x) - x, yOf(one.y) - y) < 9);
-    return spot && `${spot.point.name}: ${asFixed(spot.y)} GFLOP/s at ${asFixed(spot.x)} FLOP per byte`;
+    return spot &&
+        `${spot.point.name}: ${asFixed(spot.y)} GFLOP/s at ${asFixed(spot.x)} FLOP per byte`;
   };
-  const chart = new Chart({label: `Roofline of the ${device}; the table below has its points`, height, draw, describe});
+  const chart = new Chart(
+      {label: `Roofline of the ${device}; the table below has its points`, height, draw, describe});
   return chart.canvas;
 }
 
@@ -82,21 +122,33 @@ function roofline(run) {
   if (run.points.length === 0) return [];
   const longestFirst = [...run.points].sort((a, b) => b.time - a.time);
   const plots = Object.entries(run.roofs).flatMap(([device, roof]) => {
-    const points = longestFirst.filter(point => point.device === device && point.time > 0 && point.bytes > 0 && point.flops > 0);
+    const points = longestFirst.filter(
+        point => point.device === device && point.time > 0 && point.bytes > 0 && point.flops > 0);
     return points.length > 0 ? [rooflinePlot(device, roof, points.slice(0, 200))] : [];
   });
   const lacksRoof = run.points.some(point => point.time !== null && point.share === null);
   return [
     make('div', {class: 'pair'}, ...plots),
-    flatGrid('Points of the roofline', run.points, [
-      {title: 'Work', value: point => point.name, weight: 5},
-      {title: 'Device', value: point => point.device},
-      {title: 'Time', value: point => point.time, show: asTime},
-      {title: 'GB/s', value: point => point.time && point.bytes / point.time, show: asFixed},
-      {title: 'GFLOP/s', value: point => point.time && point.flops / point.time, show: asFixed},
-      {title: 'Of the roof', value: point => point.share, show: asPercent, share: point => point.share},
-      {title: 'Bound', value: point => point.bound},
-    ], 2),
-    ...lacksRoof ? [make('p', {class: 'note'}, 'Ceilings are missing: run "sonde calibrate" on that machine.')] : [],
+    flatGrid(
+        'Points of the roofline', run.points,
+        [
+          {title: 'Work', value: point => point.name, weight: 5},
+          {title: 'Device', value: point => point.device},
+          {title: 'Time', value: point => point.time, show: asTime},
+          {title: 'GB/s', value: point => point.time && point.bytes / point.time, show: asFixed},
+          {title: 'GFLOP/s', value: point => point.time && point.flops / point.time, show: asFixed},
+          {
+            title: 'Of the roof',
+            value: point => point.share,
+            show: asPercent,
+            share: point => point.share
+          },
+          {title: 'Bound', value: point => point.bound},
+        ],
+        2),
+    ...lacksRoof ?
+        [make(
+            'p', {class: 'note'}, 'Ceilings are missing: run "sonde calibrate" on that machine.')] :
+        [],
   ];
 }

@@ -5,22 +5,36 @@ const rowHeight = 24;
 class Grid {
   /**
    * A column has a `title` and `value(item)`; numbers also have `show(value)`, and may have
-   * `share(item)` for a bar. `arrange(compare)` lists the items, in their own order if it gets null.
-   * A tree passes `nesting`: `depth(item)`, `parent(item)`, `isOpen(item)` and `setOpen(item, on)`.
+   * `share(item)` for a bar. `arrange(compare)` lists the items, in their own order if it gets
+   * null. A tree passes `nesting`: `depth(item)`, `parent(item)`, `isOpen(item)` and `setOpen(item,
+   * on)`.
    */
   constructor({label, columns, arrange, sortedBy = null, nesting = null}) {
-    Object.assign(this, {columns, arrange, nesting, sortedBy, direction: -1, chosen: 0, id: `grid${++Grid.count}`});
-    this.titles = columns.map(column => make('div', {role: 'columnheader', class: column.show ? undefined : 'text'},
-        make('button', {type: 'button', onclick: () => this.sort(column)}, column.title)));
+    Object.assign(
+        this,
+        {columns, arrange, nesting, sortedBy, direction: -1, chosen: 0, id: `grid${++Grid.count}`});
+    this.titles = columns.map(
+        column => make(
+            'div', {role: 'columnheader', class: column.show ? undefined : 'text'},
+            make('button', {type: 'button', onclick: () => this.sort(column)}, column.title)));
     this.body = make('div', {class: 'body', role: 'rowgroup'});
-    this.element = make('div', {
-      'class': 'grid', 'role': nesting ? 'treegrid' : 'grid', 'aria-label': label, 'tabindex': 0,
-      'onscroll': () => this.render(),
-      'onkeydown': event => this.press(event),
-    }, make('div', {class: 'titles', role: 'row'}, ...this.titles), this.body);
-    const widths = columns.map(column => column.show ? '112px' : `minmax(0, ${column.weight ?? 1}fr)`);
+    this.element = make(
+        'div', {
+          'class': 'grid',
+          'role': nesting ? 'treegrid' : 'grid',
+          'aria-label': label,
+          'tabindex': 0,
+          'onscroll': () => this.render(),
+          'onkeydown': event => this.press(event),
+        },
+        make('div', {class: 'titles', role: 'row'}, ...this.titles), this.body);
+    const pixels =
+        columns.map(column => column.show ? Math.max(92, 34 + 8 * column.title.length) : 140);
+    const widths = columns.map(
+        (column, index) =>
+            column.show ? `${pixels[index]}px` : `minmax(0, ${column.weight ?? 1}fr)`);
     this.element.style.setProperty('--columns', widths.join(' '));
-    this.element.style.setProperty('--least', `${112 * columns.length + 160}px`);
+    this.element.style.setProperty('--least', `${pixels.reduce((a, b) => a + b)}px`);
     this.refresh();
   }
 
@@ -35,9 +49,15 @@ class Grid {
 
   refresh(chosenItem = undefined) {
     const value = item => this.sortedBy.value(item) ?? -1;
-    this.items = this.arrange(this.sortedBy && ((a, b) => this.direction * (value(a) < value(b) ? -1 : +(value(a) > value(b)))));
-    this.titles.forEach((title, index) => title.setAttribute(
-        'aria-sort', this.columns[index] !== this.sortedBy ? 'none' : this.direction < 0 ? 'descending' : 'ascending'));
+    this.items = this.arrange(
+        this.sortedBy &&
+        ((a, b) => this.direction * (value(a) < value(b) ? -1 : +(value(a) > value(b)))));
+    this.titles.forEach(
+        (title, index) => title.setAttribute(
+            'aria-sort',
+            this.columns[index] !== this.sortedBy ? 'none' :
+                this.direction < 0                ? 'descending' :
+                                                    'ascending'));
     this.element.setAttribute('aria-rowcount', this.items.length + 1);
     this.body.style.height = `${this.items.length * rowHeight}px`;
     this.choose(this.items.indexOf(chosenItem));
@@ -59,11 +79,14 @@ class Grid {
   press(event) {
     const item = this.items[this.chosen];
     if (event.target !== this.element || item === undefined) return;
-    const steps = {ArrowDown: 1, ArrowUp: -1, PageDown: 16, PageUp: -16, End: Infinity, Home: -Infinity};
+    const steps =
+        {ArrowDown: 1, ArrowUp: -1, PageDown: 16, PageUp: -16, End: Infinity, Home: -Infinity};
     const isOpen = this.nesting?.isOpen(item);
     if (event.key in steps) {
       this.choose(this.chosen + steps[event.key]);
-    } else if (isOpen !== undefined && ['Enter', isOpen ? 'ArrowLeft' : 'ArrowRight'].includes(event.key)) {
+    } else if (isOpen !== undefined && [
+                 'Enter', isOpen ? 'ArrowLeft' : 'ArrowRight'
+               ].includes(event.key)) {
       this.toggle(item, !isOpen);
     } else if (this.nesting && event.key === 'ArrowLeft') {
       this.choose(this.items.indexOf(this.nesting.parent(item)));
@@ -75,18 +98,30 @@ class Grid {
 
   cell(column, item) {
     const value = column.value(item);
-    if (!column.show) return make('div', {role: 'gridcell', class: 'text', title: clipped(value, 2000)}, clipped(value, 400));
-    const cell = make('div', {role: 'gridcell', class: column.share ? 'share' : undefined}, column.show(value));
+    if (!column.show)
+      return make(
+          'div', {role: 'gridcell', class: 'text', title: clipped(value, 2000)},
+          clipped(value, 400));
+    const cell = make(
+        'div', {role: 'gridcell', class: column.share ? 'share' : undefined}, column.show(value));
     if (column.share) cell.style.setProperty('--share', `${100 * column.share(item)}%`);
     return cell;
   }
 
   row(item, index) {
-    const row = make('div', {
-      'id': `${this.id}-${index}`, 'role': 'row', 'aria-rowindex': index + 2, 'aria-selected': index === this.chosen,
-      'aria-expanded': this.nesting?.isOpen(item), 'aria-level': this.nesting ? this.nesting.depth(item) + 1 : undefined,
-      'onclick': event => event.target.matches('.twist') ? this.toggle(item, !this.nesting.isOpen(item)) : this.choose(index),
-    }, ...this.columns.map(column => this.cell(column, item)));
+    const row = make(
+        'div', {
+          'id': `${this.id}-${index}`,
+          'role': 'row',
+          'aria-rowindex': index + 2,
+          'aria-selected': index === this.chosen,
+          'aria-expanded': this.nesting?.isOpen(item),
+          'aria-level': this.nesting ? this.nesting.depth(item) + 1 : undefined,
+          'onclick': event => event.target.matches('.twist') ?
+              this.toggle(item, !this.nesting.isOpen(item)) :
+              this.choose(index),
+        },
+        ...this.columns.map(column => this.cell(column, item)));
     row.style.top = `${index * rowHeight}px`;
     if (this.nesting) {
       row.firstChild.prepend(make('span', {class: 'twist'}));
@@ -97,7 +132,8 @@ class Grid {
 
   render() {
     const first = Math.max(Math.floor(this.element.scrollTop / rowHeight) - 4, 0);
-    this.body.replaceChildren(...this.items.slice(first, first + 28).map((item, at) => this.row(item, first + at)));
+    this.body.replaceChildren(
+        ...this.items.slice(first, first + 28).map((item, at) => this.row(item, first + at)));
     this.element.setAttribute('aria-activedescendant', `${this.id}-${this.chosen}`);
   }
 }

@@ -1,14 +1,25 @@
-// Lays the page out from the data of output/html.cpp: `runs` and a `timeline`. Times are nanoseconds.
-// A track's slices are triples: the time since the last begin, the length, and the index of a name.
+// Lays the page out from the data of output/html.cpp: `runs` and a `timeline`. Times are
+// nanoseconds. A track's slices are triples: the time since the last begin, the length, and the
+// index of a name.
 
 function findingList(run, whole, reveal) {
-  const items = run.findings.map(({rule, region, evidence, change, gain}) => make('li', {},
-      make('div', {class: 'gain faint'}, 'up to', make('b', {}, asTime(gain)), `${asPercent(gain / whole)} of the run`),
-      make('div', {},
-          make('p', {}, make('b', {}, rule), ' in ', make('button', {class: 'link', type: 'button', onclick: () => reveal(region)}, clipped(region, 300))),
-          make('p', {}, evidence), make('p', {}, make('b', {}, 'Change: '), change))));
+  const items = run.findings.map(
+      ({rule, region, evidence, change, gain}) => make(
+          'li', {},
+          make(
+              'div', {class: 'gain faint'}, 'up to', make('b', {}, asTime(gain)),
+              `${asPercent(gain / whole)} of the run`),
+          make(
+              'div', {},
+              make(
+                  'p', {}, make('b', {}, rule), ' in ',
+                  make(
+                      'button', {class: 'link', type: 'button', onclick: () => reveal(region)},
+                      clipped(region, 300))),
+              make('p', {}, evidence), make('p', {}, make('b', {}, 'Change: '), change))));
   return [
-    items.length > 0 ? make('ol', {class: 'findings'}, ...items) : make('p', {}, 'No rule found anything worth changing.'),
+    items.length > 0 ? make('ol', {class: 'findings'}, ...items) :
+                       make('p', {}, 'No rule found anything worth changing.'),
     make('p', {class: 'faint'}, run.coverage),
   ];
 }
@@ -16,7 +27,9 @@ function findingList(run, whole, reveal) {
 function sectionsOf(run, timelineParts) {
   const nodes = nodesOf(run);
   const tree = regionTree(nodes, run.balance.length);
-  const metadata = [{title: 'Key', value: ([key]) => key}, {title: 'Value', value: ([, value]) => value, weight: 3}];
+  const metadata = [
+    {title: 'Key', value: ([key]) => key}, {title: 'Value', value: ([, value]) => value, weight: 3}
+  ];
   return {
     Findings: findingList(run, nodes[0].most || 1, tree.reveal),
     Regions: tree.elements,
@@ -33,7 +46,10 @@ function sectionsOf(run, timelineParts) {
 function introOf(run) {
   const about = run.metadata;
   const ranks = run.balance.length;
-  const facts = [asTime(run.rows[0][3]), ranks > 1 && `${ranks} ranks`, about['gpu.name'], about['cpu.name'], about.hostname, about.date];
+  const facts = [
+    asTime(run.rows[0][3]), ranks > 1 && `${ranks} ranks`, about['gpu.name'], about['cpu.name'],
+    about.hostname, about.date
+  ];
   document.title = `Sonde: ${about.cmdline || run.title}`;
   return [
     make('h1', {}, clipped(about.cmdline || run.title, 300)),
@@ -43,22 +59,29 @@ function introOf(run) {
 }
 
 function showRun(run, timelineParts) {
-  const sections = Object.entries(run ? sectionsOf(run, timelineParts) : {Timeline: timelineParts}).filter(([, parts]) => parts.length > 0);
-  document.querySelector('nav').replaceChildren(...sections.map(([title]) => make('a', {href: `#${title}`}, title)));
-  document.querySelector('main').replaceChildren(...run ? introOf(run) : [],
-      ...sections.map(([title, parts]) => make('section', {'id': title, 'aria-label': title}, make('h2', {}, title), ...parts)));
+  const sections = Object.entries(run ? sectionsOf(run, timelineParts) : {Timeline: timelineParts})
+                       .filter(([, parts]) => parts.length > 0);
+  document.querySelector('nav').replaceChildren(
+      ...sections.map(([title]) => make('a', {href: `#${title}`}, title)));
+  document.querySelector('main').replaceChildren(
+      ...run ? introOf(run) : [],
+      ...sections.map(
+          ([title, parts]) => make(
+              'section', {'id': title, 'aria-label': title}, make('h2', {}, title), ...parts)));
 }
 
 function setDark(on) {
   document.documentElement.dataset.theme = on ? 'dark' : 'light';
-  for (const canvas of document.querySelectorAll('canvas')) canvas.dispatchEvent(new Event('themechange'));
+  for (const canvas of document.querySelectorAll('canvas'))
+    canvas.dispatchEvent(new Event('themechange'));
 }
 
 function start() {
   const systemIsDark = matchMedia('(prefers-color-scheme: dark)');
   systemIsDark.addEventListener('change', event => setDark(event.matches));
   setDark(systemIsDark.matches);
-  document.getElementById('theme').addEventListener('click', () => setDark(document.documentElement.dataset.theme !== 'dark'));
+  document.getElementById('theme').addEventListener(
+      'click', () => setDark(document.documentElement.dataset.theme !== 'dark'));
   document.addEventListener('keydown', event => {
     if (event.key !== '/' || event.target.matches('input, select')) return;
     event.preventDefault();

@@ -5,7 +5,20 @@ function nodesOf(run) {
   const nodes = [];
   for (const [parentIndex, name, kind, time, own, gpu, calls, least, most, slowest] of run.rows) {
     const parent = nodes[parentIndex];
-    const node = {name, kind, time, own, gpu, calls, least, most, slowest, parent, children: [], isOpen: true};
+    const node = {
+      name,
+      kind,
+      time,
+      own,
+      gpu,
+      calls,
+      least,
+      most,
+      slowest,
+      parent,
+      children: [],
+      isOpen: true
+    };
     node.depth = parent ? parent.depth + 1 : -1;
     parent?.children.push(node);
     nodes.push(node);
@@ -26,11 +39,23 @@ function treeColumns(nodes, ranks) {
   return [
     {title: 'Region', value: node => node.name},
     timed(ranks > 1 ? 'Mean time' : 'Time', 'time'),
-    {title: 'Of the run', value: node => node.time / whole, show: asPercent, share: node => node.time / whole},
+    {
+      title: 'Of the run',
+      value: node => node.time / whole,
+      show: asPercent,
+      share: node => node.time / whole
+    },
     timed('Own time', 'own'),
     ...nodes.some(node => node.gpu !== null) ? [timed('GPU time', 'gpu')] : [],
-    ...nodes.some(node => node.calls !== null) ? [{title: 'Calls', value: node => node.calls, show: asCount}] : [],
-    ...ranks > 1 ? [timed('Least', 'least'), timed('Most', 'most'), {title: 'Slowest rank', value: node => node.slowest, show: asCount}] : [],
+    ...nodes.some(node => node.calls !== null) ?
+        [{title: 'Calls', value: node => node.calls, show: asCount}] :
+        [],
+    ...ranks > 1 ?
+        [
+          timed('Least', 'least'), timed('Most', 'most'),
+          {title: 'Slowest rank', value: node => node.slowest, show: asCount}
+        ] :
+        [],
   ];
 }
 
@@ -43,12 +68,15 @@ function regionTree(nodes, ranks) {
       const node = waiting.pop();
       if (node.parent) listed.push(node);
       const children = node.isOpen ? node.children.filter(child => !child.isHidden) : [];
-      for (const child of (compare ? children.sort(compare) : children).reverse()) waiting.push(child);
+      for (const child of (compare ? children.sort(compare) : children).reverse())
+        waiting.push(child);
     }
     return listed;
   };
   const grid = new Grid({
-    label: 'Regions', columns: treeColumns(nodes, ranks), arrange,
+    label: 'Regions',
+    columns: treeColumns(nodes, ranks),
+    arrange,
     nesting: {
       depth: node => node.depth,
       parent: node => node.parent,
@@ -56,7 +84,13 @@ function regionTree(nodes, ranks) {
       setOpen: (node, on) => node.isOpen = on,
     },
   });
-  const search = make('input', {'id': 'search', 'type': 'search', 'placeholder': 'Search (/)', 'aria-label': 'Search the regions', 'oninput': () => filter()});
+  const search = make('input', {
+    'id': 'search',
+    'type': 'search',
+    'placeholder': 'Search (/)',
+    'aria-label': 'Search the regions',
+    'oninput': () => filter()
+  });
 
   /** Keeps the rows that match, and those above them. */
   function filter(chosen = undefined) {
@@ -66,17 +100,28 @@ function regionTree(nodes, ranks) {
     for (let node of matches) {
       for (; node?.isHidden; node = node.parent) node.isHidden = false;
     }
-    found.textContent = `${wanted ? `${asCount(matches.length)} of ` : ''}${asCount(nodes.length - 1)} paths`;
+    found.textContent =
+        `${wanted ? `${asCount(matches.length)} of ` : ''}${asCount(nodes.length - 1)} paths`;
     grid.refresh(chosen);
   }
   filter();
 
-  const button = (title, isOpen) => make('button', {type: 'button', onclick: () => {
-    for (const node of nodes.slice(1)) node.isOpen = isOpen;
-    grid.refresh();
-  }}, title);
+  const button = (title, isOpen) => make(
+      'button', {
+        type: 'button',
+        onclick: () => {
+          for (const node of nodes.slice(1)) node.isOpen = isOpen;
+          grid.refresh();
+        }
+      },
+      title);
   return {
-    elements: [make('div', {class: 'tools'}, search, button('Expand all', true), button('Collapse all', false), found), grid.element],
+    elements: [
+      make(
+          'div', {class: 'tools'}, search, button('Expand all', true),
+          button('Collapse all', false), found),
+      grid.element
+    ],
     reveal(path) {
       search.value = '';
       filter(nodes.find(node => path.endsWith(node.name) && pathOf(node) === path));
@@ -88,13 +133,21 @@ function regionTree(nodes, ranks) {
 function icicle(nodes) {
   const boxHeight = 22;
   const levels = Math.min(largest(nodes.map(node => node.depth)) + 2, 14);
-  const status = make('p', {class: 'status', role: 'status'}, 'Click or press Enter to zoom in, and Escape to zoom out; the arrow keys move.');
+  const status = make(
+      'p', {class: 'status', role: 'status'},
+      'Click or press Enter to zoom in, and Escape to zoom out; the arrow keys move.');
   let top = nodes[0];
   let chosen = top;
   let boxes = [];
 
-  const describe = node => node && `${pathOf(node)}: ${asTime(node.time)}, ${asPercent(node.time / (nodes[0].time || 1))} of the run`;
-  const nodeAt = (x, y) => boxes.find(box => box.level === Math.floor(y / boxHeight) && x >= box.x && x < box.x + box.width)?.node;
+  const describe = node => node &&
+      `${pathOf(node)}: ${asTime(node.time)}, ${
+                               asPercent(node.time / (nodes[0].time || 1))} of the run`;
+  const nodeAt = (x, y) =>
+      boxes
+          .find(
+              box => box.level === Math.floor(y / boxHeight) && x >= box.x && x < box.x + box.width)
+          ?.node;
   const choose = node => {
     if (!node) return;
     chosen = node;
@@ -102,16 +155,22 @@ function icicle(nodes) {
     if (node.depth - top.depth >= levels) top = node.parent;
     status.textContent = describe(node);
   };
-  const beside = step => choose(chosen.parent?.children[chosen.parent.children.indexOf(chosen) + step]);
+  const beside = step =>
+      choose(chosen.parent?.children[chosen.parent.children.indexOf(chosen) + step]);
 
   function draw(pen, width, colours) {
     boxes = [{node: top, x: 0, width, level: 0}];
     for (const box of boxes) {
       const {node, level} = box;
-      labelledBox(pen, node.parent ? node.name : '(whole run)', box.x, level * boxHeight, box.width, boxHeight, node.parent ? colours.of(node.name) : colours.line, colours.ink);
-      if (node === chosen) Object.assign(pen, {strokeStyle: colours.ink}).strokeRect(box.x + 0.5, level * boxHeight + 0.5, box.width - 1.5, boxHeight - 2);
+      labelledBox(
+          pen, node.parent ? node.name : '(whole run)', box.x, level * boxHeight, box.width,
+          boxHeight, node.parent ? colours.of(node.name) : colours.line, colours.ink);
+      if (node === chosen)
+        Object.assign(pen, {strokeStyle: colours.ink})
+            .strokeRect(box.x + 0.5, level * boxHeight + 0.5, box.width - 1.5, boxHeight - 2);
       // Threads and ranks can make the children add up to more than their parent.
-      const scale = box.width / Math.max(node.time, node.children.reduce((sum, child) => sum + child.time, 0), 1);
+      const scale = box.width /
+          Math.max(node.time, node.children.reduce((sum, child) => sum + child.time, 0), 1);
       let x = box.x;
       for (const child of level + 1 < levels ? node.children : []) {
         const covers = Math.floor(x + scale * child.time) > Math.floor(x);
@@ -122,9 +181,13 @@ function icicle(nodes) {
   }
 
   const chart = new Chart({
-    label: 'Icicle chart of the regions', height: levels * boxHeight, draw, describe: (x, y) => describe(nodeAt(x, y)),
+    label: 'Icicle chart of the regions',
+    height: levels * boxHeight,
+    draw,
+    describe: (x, y) => describe(nodeAt(x, y)),
     keys: {
-      ArrowDown: () => choose(chosen.children.reduce((a, b) => b.time > a.time ? b : a, chosen.children[0])),
+      ArrowDown: () =>
+          choose(chosen.children.reduce((a, b) => b.time > a.time ? b : a, chosen.children[0])),
       ArrowUp: () => choose(chosen.parent),
       ArrowLeft: () => beside(-1),
       ArrowRight: () => beside(1),

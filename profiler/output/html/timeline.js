@@ -11,7 +11,8 @@ function lanesOf({tracks}) {
       const end = begin + track.slices[at + 1];
       while (open.length > 0 && open.at(-1) <= begin) open.pop();
       if (open.length < deepest) {
-        const lane = lanes[open.length] ??= {track: track.name, depth: open.length, begins: [], ends: [], names: []};
+        const lane = lanes[open.length] ??=
+            {track: track.name, depth: open.length, begins: [], ends: [], names: []};
         lane.begins.push(begin);
         lane.ends.push(end);
         lane.names.push(track.slices[at + 2]);
@@ -37,20 +38,34 @@ function firstAfter(lane, time, low = 0) {
 
 class TimelineView {
   constructor(data) {
-    Object.assign(this, {names: data.names, lanes: lanesOf(data), left: 170, top: 22, laneHeight: 19, firstLane: 0});
+    Object.assign(this, {
+      names: data.names,
+      lanes: lanesOf(data),
+      left: 170,
+      top: 22,
+      laneHeight: 19,
+      firstLane: 0
+    });
     this.inSight = Math.min(this.lanes.length, 26);
     this.end = largest(this.lanes.map(lane => lane.ends.at(-1))) || 1;
     this.status = make('p', {class: 'status', role: 'status'});
     this.chart = new Chart({
-      label: 'Timeline', height: this.top + this.inSight * this.laneHeight,
+      label: 'Timeline',
+      height: this.top + this.inSight * this.laneHeight,
       draw: (...all) => this.draw(...all),
       describe: (x, y) => this.describe(x, y),
       keys: {
-        '+': () => this.zoom(0.5), '=': () => this.zoom(0.5), 'w': () => this.zoom(0.5),
-        '-': () => this.zoom(2), 's': () => this.zoom(2),
-        'ArrowLeft': () => this.pan(-0.2), 'a': () => this.pan(-0.2),
-        'ArrowRight': () => this.pan(0.2), 'd': () => this.pan(0.2),
-        'ArrowUp': () => this.scroll(-3), 'ArrowDown': () => this.scroll(3),
+        '+': () => this.zoom(0.5),
+        '=': () => this.zoom(0.5),
+        'w': () => this.zoom(0.5),
+        '-': () => this.zoom(2),
+        's': () => this.zoom(2),
+        'ArrowLeft': () => this.pan(-0.2),
+        'a': () => this.pan(-0.2),
+        'ArrowRight': () => this.pan(0.2),
+        'd': () => this.pan(0.2),
+        'ArrowUp': () => this.scroll(-3),
+        'ArrowDown': () => this.scroll(3),
         '0': () => this.show(0, this.end),
       },
     });
@@ -62,7 +77,10 @@ class TimelineView {
     let grip = null;
     canvas.addEventListener('pointerdown', event => {
       canvas.setPointerCapture(event.pointerId);
-      grip = {time: this.timeAt(event.offsetX), lane: this.firstLane + event.offsetY / this.laneHeight};
+      grip = {
+        time: this.timeAt(event.offsetX),
+        lane: this.firstLane + event.offsetY / this.laneHeight
+      };
     });
     canvas.addEventListener('lostpointercapture', () => grip = null);
     canvas.addEventListener('pointermove', event => {
@@ -102,30 +120,40 @@ class TimelineView {
   }
 
   describe(x, y) {
-    const lane = y > this.top ? this.lanes[this.firstLane + Math.floor((y - this.top) / this.laneHeight)] : undefined;
+    const lane = y > this.top ?
+        this.lanes[this.firstLane + Math.floor((y - this.top) / this.laneHeight)] :
+        undefined;
     if (!lane || x < this.left) return lane?.track;
     const at = firstAfter(lane, this.timeAt(x - 1));
     if (!(lane.begins[at] <= this.timeAt(x + 1))) return null;
-    return `${this.names[lane.names[at]]}: ${asTime(lane.ends[at] - lane.begins[at])}, at ${asTime(lane.begins[at])}`;
+    return `${this.names[lane.names[at]]}: ${asTime(lane.ends[at] - lane.begins[at])}, at ${
+        asTime(lane.begins[at])}`;
   }
 
   draw(pen, width, colours) {
     const scale = (width - this.left) / this.span;
     const xOf = time => this.left + clamp((time - this.from) * scale, 0, width);
-    const step = [1, 2, 5, 10].map(digit => digit * 10 ** Math.floor(Math.log10(this.span / 8))).find(ns => ns * scale > 90) ?? this.span;
+    const step = [1, 2, 5, 10]
+                     .map(digit => digit * 10 ** Math.floor(Math.log10(this.span / 8)))
+                     .find(ns => ns * scale > 90) ??
+        this.span;
     for (let offset = 0; offset < this.span; offset += step) {
       paint(pen, this.left + offset * scale, 0, 1, this.chart.height, colours.line);
-      write(pen, offset > 0 ? `+${asTime(offset)}` : asTime(this.from), this.left + offset * scale + 4, 9, colours.faint);
+      write(
+          pen, offset > 0 ? `+${asTime(offset)}` : asTime(this.from),
+          this.left + offset * scale + 4, 9, colours.faint);
     }
     const fills = new Map();
     this.lanes.slice(this.firstLane, this.firstLane + this.inSight).forEach((lane, index) => {
       const y = this.top + index * this.laneHeight;
       if (lane.depth === 0) paint(pen, 0, y - 1, width, 1, colours.line);
-      if (lane.depth === 0 || index === 0) write(pen, clipped(lane.track, 25), 0, y + this.laneHeight / 2, colours.ink);
+      if (lane.depth === 0 || index === 0)
+        write(pen, clipped(lane.track, 25), 0, y + this.laneHeight / 2, colours.ink);
       for (let at = firstAfter(lane, this.from); lane.begins[at] < this.from + this.span;) {
         const [x, name] = [xOf(lane.begins[at]), this.names[lane.names[at]]];
         if (!fills.has(name)) fills.set(name, colours.of(name));
-        labelledBox(pen, name, x, y, xOf(lane.ends[at]) - x, this.laneHeight, fills.get(name), colours.ink);
+        labelledBox(
+            pen, name, x, y, xOf(lane.ends[at]) - x, this.laneHeight, fills.get(name), colours.ink);
         at = firstAfter(lane, this.from + (x + 1 - this.left) / scale, at + 1);
       }
     });
@@ -138,9 +166,18 @@ function timeline(data) {
   const button = (title, onclick) => make('button', {type: 'button', onclick}, title);
   const more = view.lanes.length > view.inSight ? '; up and down show more tracks' : '';
   return [
-    make('div', {class: 'tools'}, button('Zoom in', () => view.zoom(0.5)), button('Zoom out', () => view.zoom(2)), button('All', () => view.show(0, view.end)),
-        make('span', {class: 'faint'}, `Click it, then drag and use the wheel; or +, −, 0 and the arrow keys${more}.`)),
-    view.chart.canvas, view.status,
-    ...data.leftOut > 0 ? [make('p', {class: 'note'}, `The ${asCount(data.leftOut)} shortest slices are left out; the trace file has all.`)] : [],
+    make(
+        'div', {class: 'tools'}, button('Zoom in', () => view.zoom(0.5)),
+        button('Zoom out', () => view.zoom(2)), button('All', () => view.show(0, view.end)),
+        make(
+            'span', {class: 'faint'},
+            `Click it, then drag and use the wheel; or +, −, 0 and the arrow keys${more}.`)),
+    view.chart.canvas,
+    view.status,
+    ...data.leftOut > 0 ?
+        [make(
+            'p', {class: 'note'},
+            `The ${asCount(data.leftOut)} shortest slices are left out; the trace file has all.`)] :
+        [],
   ];
 }
