@@ -26,7 +26,8 @@ model::Profile synthetic(int rank, int size) {
     row.ns_by_thread[0] = 1'000'000 + (rank * 7919 + path * 104'729) % 500'000;
     row.visits = path;
   }
-  for (int step = 1; step <= 6; ++step) profile.traffic[{rank, (rank + step) % size}].bytes = 4096U + rank;
+  for (int step = 1; step <= 6; ++step)
+    profile.traffic[{rank, (rank + step) % size}].bytes = 4096U + rank;
   return profile;
 }
 
@@ -51,7 +52,8 @@ int main(int argc, char** argv) {
     const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
     total += seconds;
     // An upper bound: a rank really merges its first children while the last is still at work.
-    for (const int child : job::Place(ranks, 0).children) done_at[rank] = std::max(done_at[rank], done_at[child]);
+    for (const int child : job::Place(ranks, 0).children)
+      done_at[rank] = std::max(done_at[rank], done_at[child]);
     done_at[rank] += seconds;
     if (rank == 0 && sheet->ranks != size) return 1;
     const std::size_t with_sheet = ::mallinfo2().uordblks;
@@ -60,7 +62,8 @@ int main(int argc, char** argv) {
     most_messages = std::max(most_messages, ranks.messages_received);
     most_bytes = std::max(most_bytes, ranks.bytes_received);
   }
-  fmt::print(R"({{"chain_ms": {:.2f}, "total_s": {:.3f}, "held_kb": {}, "messages": {}, "received_kb": {}}})"
-             "\n",
-             1e3 * done_at[0], total, most_held / 1000, most_messages, most_bytes / 1000);
+  fmt::print(
+      R"({{"chain_ms": {:.2f}, "total_s": {:.3f}, "held_kb": {}, "messages": {}, "received_kb": {}}})"
+      "\n",
+      1e3 * done_at[0], total, most_held / 1000, most_messages, most_bytes / 1000);
 }

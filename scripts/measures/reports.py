@@ -13,6 +13,13 @@ from .bench import Bench, row, run
 
 RUNS_A_SIDE = 5
 
+MANY_REGIONS = """
+import sonde
+for n in range(200_000):
+    with sonde.region(f"group {n % 100}"), sonde.region(f"region {n % 10_000}"):
+        pass
+"""
+
 # The milliseconds of the slowest and of the median frame, over 60 frames that each follow a key.
 FRAMES = """async ([selector, keys]) => {
   const times = [];
@@ -61,11 +68,10 @@ def diffs(bench: Bench) -> None:
 def page(bench: Bench) -> None:
     from playwright.sync_api import sync_playwright
 
-    script = "import sonde\nfor n in range(200_000):\n with sonde.region(f'g{n % 100}'), sonde.region(f'r{n % 10_000}'): pass"
     modules = str(Path(__file__).parents[2] / "profiler/bindings/python")
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as driver:
         run(
-            [sys.executable, "-c", script],
+            [sys.executable, "-c", MANY_REGIONS],
             PYTHONPATH=modules,
             LD_LIBRARY_PATH=str(bench.build / "lib"),
             SONDE_CONFIG=f"html-report,html.timeline,outdir={scratch}",

@@ -60,7 +60,10 @@ void no_mpi() { SONDE_SCOPE("main"); }
 }  // namespace
 
 int main(int argc, char** argv) {
-  return play({{"managed", managed}, {"some_ranks_only", some_ranks_only}, {"no_mpi", no_mpi},
-               {"every_kind_of_call", every_kind_of_call}, {"threads_at_once", threads_at_once}},
+  return play({{"managed", managed},
+               {"some_ranks_only", some_ranks_only},
+               {"no_mpi", no_mpi},
+               {"every_kind_of_call", every_kind_of_call},
+               {"threads_at_once", threads_at_once}},
               argc, argv);
 }

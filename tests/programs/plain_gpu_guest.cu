@@ -63,7 +63,8 @@ void memory() {
 template <class... Arguments>
 void drive(const char* name, Arguments... values) {
   void* function = ::dlsym(::dlopen("libcuda.so.1", RTLD_NOW), name);
-  if (reinterpret_cast<CUresult (*)(Arguments...)>(function)(values...) != CUDA_SUCCESS) throw std::runtime_error(name);
+  if (reinterpret_cast<CUresult (*)(Arguments...)>(function)(values...) != CUDA_SUCCESS)
+    throw std::runtime_error(name);
 }
 
 void driver_alone() {
@@ -75,7 +76,8 @@ void driver_alone() {
   drive("cuInit", 0);
   drive("cuDevicePrimaryCtxRetain", &context, 0);
   drive("cuCtxSetCurrent", context);
-  drive("cuModuleLoadData", &module, ".version 7.0\n.target sm_75\n.address_size 64\n.entry empty() { ret; }\n");
+  drive("cuModuleLoadData", &module,
+        ".version 7.0\n.target sm_75\n.address_size 64\n.entry empty() { ret; }\n");
   drive("cuModuleGetFunction", &function, module, "empty");
   drive("cuMemAlloc_v2", &device, host.size());
   drive("cuMemcpyHtoD_v2", device, host.data(), host.size());
@@ -88,5 +90,9 @@ void driver_alone() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return play({{"ranges", ranges}, {"streams", streams}, {"memory", memory}, {"driver_alone", driver_alone}}, argc, argv);
+  return play({{"ranges", ranges},
+               {"streams", streams},
+               {"memory", memory},
+               {"driver_alone", driver_alone}},
+              argc, argv);
 }

@@ -15,4 +15,3 @@ inline int play(const std::map<std::string, void (*)()>& scenarios, int argc, ch
   scenarios.at(argc > 1 ? argv[1] : "")();
   return 0;
 }
-

@@ -1,4 +1,4 @@
-"""Fresh pairs of runs for the rules about the host. They compare times, and so need a quiet node."""
+"""Fresh pairs of runs for the rules about the host. They compare times: use a quiet node."""
 
 from advice_cases import AdviceCase
 
@@ -18,6 +18,7 @@ class AdvicePerf(AdviceCase):
 
     def test_tuned_acoustic(self):
         self.run_program(
-            "acoustic -d 120 120 120 --steps 100 -t 2 --backend openmp -P sonde-profile,profile.openmp"
+            "acoustic -d 120 120 120 --steps 100 -t 2 --backend openmp "
+            "-P sonde-profile,profile.openmp"
         )
         self.check_tuned_acoustic("sonde_profile.json")

@@ -131,7 +131,8 @@ class Files(Case):
     def test_a_saved_profile_gives_the_reports_of_its_run(self):
         recipes = "runtime-report,openmp-report,loop-report,region.count,profile.openmp"
         self.run_program(
-            f"heat -d 9 9 9 --steps 4 -t 2 --backend openmp -P {recipes},output=live,sonde-profile(output=p)"
+            f"heat -d 9 9 9 --steps 4 -t 2 --backend openmp "
+            f"-P {recipes},output=live,sonde-profile(output=p)"
         )
         self.assertEqual(self.report("p.json", "-P", recipes), (self.dir / "live").read_text())
 

@@ -67,7 +67,7 @@ class Run(Case):
         )
 
     def test_helpers_that_measured_nothing_stay_silent(self):
-        script = "import subprocess; subprocess.run('cd /; ls >/dev/null; plain_guest two_threads', shell=True)"
+        script = "import os; os.system('cd /; ls >/dev/null; plain_guest two_threads')"
         config = "sample-report,sonde-profile,cuda-activity-report"
         done = self.run_program(["sonde", "run", "-P", config, sys.executable, "-c", script])
         self.assertEqual(

@@ -9,7 +9,8 @@ from traces import ChromeTrace
 TRAINING = """
 import sys, torch
 def train():
-    model = torch.nn.Sequential(torch.nn.Linear(256, 512), torch.nn.ReLU(), torch.nn.Linear(512, 8)).cuda()
+    layers = torch.nn.Linear(256, 512), torch.nn.ReLU(), torch.nn.Linear(512, 8)
+    model = torch.nn.Sequential(*layers).cuda()
     optimiser = torch.optim.Adam(model.parameters())
     for step in range(10):
         with torch.cuda.nvtx.range("step"):
@@ -93,7 +94,8 @@ class RunGpu(GpuCase):
 
     def test_ranks_that_share_a_gpu_give_one_report_and_one_trace(self):
         done = self.run_program(
-            "heat -d 40 40 40 --steps 5 -P cuda-activity-report,show_kernels,event-trace,trace.cuda,trace.mpi",
+            "heat -d 40 40 40 --steps 5 "
+            "-P cuda-activity-report,show_kernels,event-trace,trace.cuda,trace.mpi",
             ranks=2,
         )
         self.assertEqual(done.stderr.count("Max GPU Time"), 1)
