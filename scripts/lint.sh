@@ -9,7 +9,7 @@ files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 echo "clang-format"
 files '*.[ch]' '*.[ch]pp' '*.cu' '*.cuh' '*.js' | xargs -0 clang-format --dry-run --Werror
 echo "shellcheck"
-files '*.sh' .ci/run | xargs -0 shellcheck -x
+files '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck -x
 echo "ruff"
 ruff check --quiet .
 ruff format --quiet --check .

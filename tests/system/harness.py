@@ -17,7 +17,13 @@ SAMPLES = ROOT / "tests/samples"
 HAS_CUDA = (BIN / "gpu_guest").exists()
 HAS_HDF5 = os.environ.get("SONDE_TEST_HDF5") == "ON"
 HAS_OTF2 = os.environ.get("SONDE_TEST_OTF2") == "ON"
-MPIEXEC = os.environ.get("SONDE_TEST_MPIEXEC", "")  # such as "mpiexec -n"; empty without MPI
+# Such as "mpiexec -n" or "srun -n"; empty without MPI.
+MPIEXEC = os.environ.get("SONDE_TEST_MPIEXEC", "") and os.environ.get("SONDE_MPIEXEC", os.environ["SONDE_TEST_MPIEXEC"])
+
+# A test sees only the GPU that CTest has given it.
+if share := re.match(r"id:(\d+),", os.environ.get("CTEST_RESOURCE_GROUP_0_GPUS", "")):
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    os.environ["CUDA_VISIBLE_DEVICES"] = share[1] if visible is None else visible.split(",")[int(share[1])]
 
 # Tests may run as root, on fewer cores than they have ranks.
 OPEN_MPI = {
@@ -132,7 +138,7 @@ class Case(unittest.TestCase):
         inherited = {
             k: v for k, v in os.environ.items() if k not in ("SONDE_CONFIG", "CALI_CONFIG")
         }
-        inherited["SONDE_CACHE_DIR"] = str(self.dir / "cache")
+        inherited.update(SONDE_CACHE_DIR=str(self.dir / "cache"), SONDE_MPIEXEC=MPIEXEC)
         done = subprocess.run(
             words,
             cwd=self.dir,

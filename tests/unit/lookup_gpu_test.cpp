@@ -8,8 +8,11 @@ namespace {
 class LookupCuda : public testing::Test {
  protected:
   void SetUp() override {
+    miniapp::CommonOptions options;
+    const char* share = std::getenv("CTEST_RESOURCE_GROUP_0_GPUS");  // id:N,slots:M
+    if (share != nullptr) options.device = std::atoi(share + 3);
     try {
-      device = miniapp::find_gpu({});
+      device = miniapp::find_gpu(options);
     } catch (const miniapp::MissingResource& lack) {
       const char* required = std::getenv("SONDE_REQUIRE_GPU");
       ASSERT_STRNE(required, "1") << lack.what();

@@ -1,0 +1,36 @@
+// The context and the scratch array are made before `solve`.
+#include <sonde/sonde.hpp>
+
+#include <cstdio>
+
+constexpr int size = 1 << 24;
+
+__device__ unsigned long long total;
+
+__global__ void fill(int* scratch, int step) {
+  scratch[blockIdx.x * blockDim.x + threadIdx.x] = step;
+}
+
+__global__ void add_last(const int* scratch) { total += scratch[size - 1]; }
+
+int main() {
+  SONDE_SCOPE("main");
+  int* scratch = nullptr;
+  {
+    SONDE_SCOPE("set_up");
+    cudaFree(nullptr);
+    cudaMalloc(&scratch, size * sizeof(int));
+  }
+  {
+    SONDE_SCOPE("solve");
+    for (int step = 0; step < 100; ++step) {
+      fill<<<size / 256, 256>>>(scratch, step);
+      add_last<<<1, 1>>>(scratch);
+    }
+    cudaDeviceSynchronize();
+  }
+  cudaFree(scratch);
+  unsigned long long result = 0;
+  cudaMemcpyFromSymbol(&result, total, sizeof result);
+  std::printf("result %llu\n", result);
+}

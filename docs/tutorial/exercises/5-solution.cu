@@ -1,0 +1,40 @@
+// Pinned chunks go through two streams in turn, so that one's copy overlaps the other's kernel.
+#include <sonde/sonde.hpp>
+
+#include <cstdio>
+#include <cstdlib>
+
+constexpr std::size_t chunks = 16;
+constexpr std::size_t size = 1 << 22;  // of a chunk
+constexpr std::size_t bytes = size * sizeof(unsigned);
+
+__device__ unsigned long long total;
+
+__global__ void work_on(const unsigned* chunk) {
+  const unsigned first = chunk[blockIdx.x * blockDim.x + threadIdx.x];
+  unsigned value = first;
+  for (int round = 0; round < 1024; ++round) value = value * value + first;
+  if (value % 1021 == 0) atomicAdd(&total, 1);
+}
+
+int main() {
+  SONDE_SCOPE("main");
+  unsigned* host = nullptr;
+  cudaMallocHost(&host, chunks * bytes);
+  for (unsigned at = 0; at < chunks * size; ++at) host[at] = at;
+  unsigned* device = nullptr;
+  cudaMalloc(&device, chunks * bytes);
+  cudaStream_t streams[2];
+  for (cudaStream_t& stream : streams) cudaStreamCreate(&stream);
+
+  SONDE_SCOPE("solve");
+  for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
+    const std::size_t at = chunk * size;
+    cudaMemcpyAsync(device + at, host + at, bytes, cudaMemcpyHostToDevice, streams[chunk % 2]);
+    work_on<<<size / 256, 256, 0, streams[chunk % 2]>>>(device + at);
+  }
+  cudaDeviceSynchronize();
+  unsigned long long result = 0;
+  cudaMemcpyFromSymbol(&result, total, sizeof result);
+  std::printf("result %llu\n", result);
+}

@@ -1,0 +1,127 @@
+"""Builds an exercise of the tutorial, runs it, and says what is still missing.
+
+The first call copies it to my-exercises/, where you edit it. Exit status: 0 solved; 1 not yet;
+2 bad input; 3 it needs something that this machine lacks.
+"""
+
+from __future__ import annotations
+
+import argparse
+import difflib
+import os
+import shlex
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from checks import machine, profiles
+from checks.machine import ROOT, Stop
+
+from .criteria import EXERCISES, Exercise
+
+TUTORIAL = ROOT / "docs/tutorial"
+SECONDS = 300
+
+
+def parse() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="exercise.sh", description=__doc__)
+    add = parser.add_argument
+    add("number", type=int, choices=sorted(EXERCISES), metavar="N", help="the chapter, 1 to 9")
+    add("--hint", action="store_true")
+    add("--solution", action="store_true", help="show the solution, and judge that instead")
+    add("--recorded", action="store_true", help="for a GPU exercise without a GPU: judge a recorded run")
+    return parser.parse_args()
+
+
+def compiler_for(source: Path, exercise: Exercise) -> list[str]:
+    library = machine.prefix() / "lib"
+    if source.suffix == ".cu":
+        if (gpu := machine.device_of("cuda")).startswith("not available"):
+            raise Stop(3, f"this needs a GPU, and {gpu.partition(': ')[2]}. Add --recorded to see a real run judged")
+        return ["nvcc", "-std=c++17", "-arch=native", "-lsonde"]
+    if exercise.ranks > 1:
+        if not (library / "libsonde-mpi.so").exists():
+            raise Stop(3, "this needs MPI; run '. setup-env.sh mpi' or cuda-mpi")
+        return [os.environ.get("MPICXX", "mpicxx"), "-std=c++17", "-lsonde-mpi", "-lsonde"]
+    if source.suffix == ".c":
+        return [os.environ.get("CC", "cc"), "-lsonde"]
+    return [os.environ.get("CXX", "c++"), "-std=c++17", "-lsonde"]
+
+
+def build(source: Path, exercise: Exercise, program: Path) -> str:
+    """Returns the compiler's complaint."""
+    library = machine.prefix() / "lib"
+    compiler, *flags = compiler_for(source, exercise)
+    paths = [f"-I{ROOT}/profiler/include", f"-L{library}", "-Xlinker", f"-rpath={library}"]
+    done = machine.run([*shlex.split(compiler), "-O2", source, *paths, *flags, "-o", program], SECONDS)
+    if done.returncode == 127:
+        raise Stop(3, done.stderr)
+    return done.stderr or "the compiler failed" if done.returncode != 0 else ""
+
+
+def try_out(source: Path, exercise: Exercise, saved: Path) -> list[str]:
+    """Leaves the profile in `saved`, and returns what is missing."""
+    saved.unlink(missing_ok=True)
+    config = f'sonde-profile,output="{saved}"'
+    config += ",profile.cuda" if source.suffix == ".cu" else ",profile.mpi" * (exercise.ranks > 1)
+    with tempfile.TemporaryDirectory(dir=saved.parent) as scratch:
+        program = Path(scratch, source.stem).resolve()
+        if complaint := build(source, exercise, program):
+            return [f"a program that compiles:\n{complaint}"]
+        missing = []
+        if exercise.takes_option:
+            done = machine.run([program, "-P", config], SECONDS)
+            refusal = machine.run([program, "-P", "runtime-reprot"], SECONDS)
+            if refusal.returncode != 2 or "runtime-report" not in refusal.stderr:
+                missing.append("status 2 and Sonde's message for a wrong -P")
+        else:
+            launcher = machine.launcher(exercise.ranks) if exercise.ranks > 1 else []
+            done = machine.run([*launcher, program], SECONDS, SONDE_CONFIG=config)
+    if done.returncode != 0:
+        return [f"a run that ends well, not with status {done.returncode}:\n{done.stderr}"]
+    if f"result {exercise.result}" not in done.stdout.splitlines():
+        missing.append(f"the line 'result {exercise.result}', not {done.stdout.strip()!r}")
+    return missing if saved.exists() else [*missing, "a profile; none was written"]
+
+
+def attempt(options: argparse.Namespace) -> int:
+    exercise = EXERCISES[options.number]
+    if options.hint:
+        print(exercise.hint)
+        return 0
+    (starter,) = (TUTORIAL / "exercises").glob(f"{options.number}.*")
+    own = Path("my-exercises", starter.name)
+    source = starter.with_stem(f"{starter.stem}-solution") if options.solution else own
+    if options.solution:
+        before, after = (path.read_text().splitlines(keepends=True) for path in (starter, source))
+        sys.stdout.writelines(difflib.unified_diff(before, after, starter.name, source.name))
+
+    saved = own.with_name(f"{source.stem}.json")
+    missing = []
+    if options.recorded:
+        if starter.suffix != ".cu":
+            raise Stop(2, f"exercise {options.number} needs no GPU, and has no recorded run")
+        saved = TUTORIAL / "recorded" / saved.name
+        gpu = profiles.load(saved)[0].metadata["gpu.name"]
+        print(f"This is the {'solution' if options.solution else 'starter'} as recorded on an {gpu}, not your copy.")
+    else:
+        own.parent.mkdir(exist_ok=True)
+        if not own.exists():
+            shutil.copyfile(starter, own)
+            print(f"Your copy, to edit, is {own}.")
+        missing = try_out(source, exercise, saved)
+    if saved.exists():
+        print(machine.run([machine.prefix() / "bin/sonde", "report", saved], SECONDS).stdout)
+        missing += [wish for wish, lacks in exercise.judge(profiles.load(saved)).items() if lacks]
+        print(f"That profile is {os.path.relpath(saved)}.")
+    print("Still missing:" if missing else f"Exercise {options.number} is solved.", *missing, sep="\n  - ")
+    return 1 if missing else 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(attempt(parse()))
+    except (Stop, OSError) as stop:
+        print(f"exercise: {stop}", file=sys.stderr)
+        sys.exit(stop.status if isinstance(stop, Stop) else 3)
