@@ -106,7 +106,7 @@ add_executable(sonde_command calibrate/processor.cpp cli/arguments.cpp cli/calib
 target_compile_options(sonde_command PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 set_property(SOURCE calibrate/processor.cpp PROPERTY COMPILE_OPTIONS -O3 -ffp-contract=fast)
 set_target_properties(sonde_command PROPERTIES OUTPUT_NAME sonde EXPORT_NAME command)
-target_link_libraries(sonde_command PRIVATE sonde_reports sonde_symbols Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(sonde_command PRIVATE sonde_reports sonde_symbols ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
 add_executable(Sonde::command ALIAS sonde_command)
 add_dependencies(sonde_command sonde-openmp sonde_modules)  # what `sonde run` injects
 if(SONDE_MPI)

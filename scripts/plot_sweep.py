@@ -30,7 +30,9 @@ def read(paths: list[Path]) -> Series:
             if not result["rate_valid"] or not result["rate"] > 0:
                 raise ValueError("its rate is not valid")
             name = f"{result['app']} {result['backend']} {result['variant']}, {result['rate_unit']}"
-            series.setdefault(name, {}).setdefault(result["parameters"]["ranks"], []).append(result["rate"])
+            series.setdefault(name, {}).setdefault(result["parameters"]["ranks"], []).append(
+                result["rate"]
+            )
         except (OSError, ValueError, KeyError, TypeError) as error:
             why = f"it has no {error}" if isinstance(error, KeyError) else error
             print(f"plot_sweep: {path}: {why}", file=sys.stderr)
@@ -67,7 +69,9 @@ def plot(series: Series, image_format: str) -> bytes:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path, nargs="+")
-    parser.add_argument("-o", "--output", type=Path, default=Path("sweep.png"), help=".png, .svg or .pdf")
+    parser.add_argument(
+        "-o", "--output", type=Path, default=Path("sweep.png"), help=".png, .svg or .pdf"
+    )
     options = parser.parse_args()
     if options.output.suffix not in (".png", ".svg", ".pdf"):
         parser.error("the output must end in .png, .svg or .pdf")

@@ -116,6 +116,13 @@ bool Comparison::has_regression() const {
   return std::ranges::count(differences, Outcome::slower, &Difference::outcome) > 0;
 }
 
+bool Comparison::shares_no_path() const {
+  return differences.size() > 1 &&
+         std::all_of(differences.begin() + 1, differences.end(), [](const Difference& one) {
+           return one.outcome == Outcome::added || one.outcome == Outcome::gone;
+         });
+}
+
 Sheet summary_of(std::span<const model::Profile> ranks) {
   std::optional<Sheet> all;
   for (const model::Profile& profile : ranks) {
@@ -124,6 +131,7 @@ Sheet summary_of(std::span<const model::Profile> ranks) {
       if (const double bytes = profile.rows[row].tally(model::Tally::bytes); bytes > 0)
         sheet.add(row, Figure::bytes, bytes);
     }
+    for (Entry& entry : sheet.entries) entry.kind = {};  // which not every format keeps
     if (all) {
       all->merge(sheet);
     } else {

@@ -54,6 +54,8 @@ struct Comparison {
   Tolerance tolerance;
 
   [[nodiscard]] bool has_regression() const;
+  /// Although there are some.
+  [[nodiscard]] bool shares_no_path() const;
 };
 
 /// All that a comparison needs of one run.

@@ -69,7 +69,11 @@ class Plotter {
                                    : !caveats.gpu_problem.empty();
     const std::string path = path_of(tree_, row);
     if (kernels.count > 0) {
-      plot(path, "GPU", work, kernels.untimed == 0 ? real(kernels.ns) : 0, gpu_);
+      plot(path, "GPU", work,
+           kernels.untimed == 0
+               ? real(std::min(kernels.ns, profile_.rows[row].gpu_busy_ns.value_or(kernels.ns)))
+               : 0,
+           gpu_);
     } else if (may_be_on_gpu) {
       plot(path, "unknown", work, 0, {});
     } else {

@@ -8,6 +8,7 @@
 #include "cli/errors.hpp"
 #include "cli/replay.hpp"
 #include "config/values.hpp"
+#include "input/file.hpp"
 #include "output/comparison.hpp"
 
 namespace sonde::cli {
@@ -45,8 +46,13 @@ std::vector<model::Sheet> runs_at(const fs::path& place) {
   }
   std::vector<model::Sheet> runs;
   runs.reserve(files.size());
-  for (const fs::path& file : files)
-    runs.push_back(analysis::summary_of(input::load(file).profiles));
+  for (const fs::path& file : files) {
+    input::Saved saved = input::load(file);
+    if (saved.is_of_averages)
+      saved.profiles = input::reading(
+          file, [&] { return input::import(*saved.table, input::OverRanks::slowest).profiles; });
+    runs.push_back(analysis::summary_of(saved.profiles));
+  }
   return runs;
 }
 
@@ -68,6 +74,8 @@ int diff(std::span<char*> words) {
   });
   const std::vector<model::Sheet> before = runs_at(places[0]);
   const analysis::Comparison comparison = analysis::compare(before, runs_at(places[1]), tolerance);
+  if (arguments.has("fail-above") && comparison.shares_no_path())
+    throw BadInput("A and B have no region in common, so there is nothing to judge");
   print(write(comparison, arguments.has("all")));
   return arguments.has("fail-above") && comparison.has_regression() ? 1 : 0;
 }

@@ -5,6 +5,7 @@
 #include "cli/replay.hpp"
 #include "input/file.hpp"
 #include "input/trace.hpp"
+#include "model/names.hpp"
 #include "session/ceilings.hpp"
 #include "support/whole_file.hpp"
 
@@ -38,7 +39,11 @@ int html(std::span<char*> words) {
   std::optional<analysis::Timeline> timeline;
   for (const char* path : arguments.operands(1)) {
     if (!is_trace(path)) {
-      runs.push_back({path, input::load(path).profiles});
+      input::Saved saved = input::load(path);
+      if (saved.is_of_averages)
+        saved.profiles[0].metadata[model::names::notes_key] +=
+            " This file has only averages over the ranks.";
+      runs.push_back({path, std::move(saved.profiles)});
       for (model::Profile& profile : runs.back().ranks) session::add_ceilings(profile.metadata);
     } else if (timeline) {
       throw BadInput(std::string("a page has one timeline, and '") + path + "' is a second trace");

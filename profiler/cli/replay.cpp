@@ -4,6 +4,7 @@
 
 #include "analysis/tree.hpp"
 #include "cli/errors.hpp"
+#include "output/gzip.hpp"
 #include "session/ceilings.hpp"
 #include "support/whole_file.hpp"
 
@@ -115,7 +116,7 @@ void print(std::string_view text) {
 
 void put(const std::filesystem::path& output, std::string_view content) {
   if (output == "-") return print(content);
-  support::replace_file(output, content);
+  support::replace_file(output, output.extension() == ".gz" ? output::gzipped(content) : content);
 }
 
 }  // namespace sonde::cli

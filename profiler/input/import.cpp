@@ -52,13 +52,13 @@ double scale_of(Meaning meaning, const Records::Metric& metric) {
 
 class Importer {
  public:
-  explicit Importer(const Records& table) : table_(table) {
-    for (int meaning = 0; meaning < meanings; ++meaning) {
-      for (const std::string_view spelling : spellings()[meaning]) {
-        const auto found = std::ranges::find(table.metrics, spelling, &Records::Metric::title);
-        if (!metrics_[meaning] && found != table.metrics.end())
-          metrics_[meaning] = found - table.metrics.begin();
-      }
+  Importer(const Records& table, OverRanks over) : table_(table) {
+    for (int meaning = 0; meaning < meanings; ++meaning)
+      metrics_[meaning] = find(spellings()[meaning]);
+    if (over == OverRanks::slowest) {
+      metrics_[own_time] = find({"Max time/rank (exc)"});
+      metrics_[time] = find({"Max time/rank", "max#inclusive#sum#time.duration"});
+      metrics_[calls] = find({"Calls (total)"});
     }
     if (!metrics_[own_time] && !metrics_[time] && !table.records.empty())
       throw BadFile("none of its metrics is a time that Sonde knows");
@@ -70,8 +70,14 @@ class Importer {
     if (by_rank.empty()) by_rank[0];
 
     Import result;
+    std::size_t rows = 0;
     for (const auto& [rank, records] : by_rank) {
       model::Profile& profile = result.profiles.emplace_back(profile_of(records));
+      rows += profile.rows.size();
+      if (rows > table_.nodes.size() + 4 * table_.records.size() + limit::bare_rows) {
+        throw BadFile(fmt::format(
+            "rank {}: the ranks' paths pass through too many rows that have no record", rank));
+      }
       profile.rank = rank;
       profile.job_size = by_rank.rbegin()->first + 1;
     }
@@ -88,6 +94,14 @@ class Importer {
   }
 
  private:
+  [[nodiscard]] std::optional<std::size_t> find(const std::vector<std::string_view>& titles) const {
+    for (const std::string_view title : titles) {
+      const auto found = std::ranges::find(table_.metrics, title, &Records::Metric::title);
+      if (found != table_.metrics.end()) return found - table_.metrics.begin();
+    }
+    return std::nullopt;
+  }
+
   [[nodiscard]] std::optional<std::uint64_t> value(const Records::Record& record,
                                                    Meaning meaning) const {
     const auto found =
@@ -144,21 +158,26 @@ class Importer {
       row.parent = row_of[node.parent];
     }
 
-    const Meaning given = metrics_[own_time] ? own_time : time;
-    std::vector<std::uint64_t> times(profile.rows.size());
+    std::vector<std::optional<std::uint64_t>> own(profile.rows.size());
+    std::vector<std::optional<std::uint64_t>> whole(profile.rows.size());
     for (const Records::Record* record : records) {
       Row& row = profile.rows[row_of[record->node]];
       add_gpu_work(*record, row);
       if (!row.gpu.empty()) profile.caveats.gpu_state = model::GpuState::measured;
       if (table_.nodes[record->node].is_kernel) continue;
-      times[row_of[record->node]] = value(*record, given).value_or(0);
+      own[row_of[record->node]] = value(*record, own_time);
+      whole[row_of[record->node]] = value(*record, time);
       row.visits = value(*record, calls).value_or(0);
       row.iterations = value(*record, iterations).value_or(0);
     }
-    std::vector<std::uint64_t> below(times.size());
-    for (std::size_t row = times.size(); row-- > 0;) {
-      const std::uint64_t ns =
-          given == own_time ? times[row] + below[row] : std::max(times[row], below[row]);
+    // The sum is too much where threads ran side by side, and Caliper's inclusive time can be too
+    // much where ranks were merged.
+    std::vector<std::uint64_t> below(own.size());
+    for (std::size_t row = own.size(); row-- > 0;) {
+      const std::uint64_t sum = own[row].value_or(0) + below[row];
+      const std::uint64_t ns = !whole[row] ? sum
+                               : own[row]  ? std::min(sum, *whole[row])
+                                           : *whole[row];
       profile.rows[row].ns_by_thread[0] = ns;
       below[profile.rows[row].parent] += ns;
     }
@@ -171,6 +190,6 @@ class Importer {
 
 }  // namespace
 
-Import import(const Records& table) { return Importer(table).run(); }
+Import import(const Records& table, OverRanks over) { return Importer(table, over).run(); }
 
 }  // namespace sonde::input

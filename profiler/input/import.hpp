@@ -12,7 +12,10 @@ struct Import {
   std::vector<std::size_t> unread;  ///< the metrics that a profile has no place for
 };
 
+/// What the one profile of such a file has. The slowest rank's times go with the calls of all.
+enum class OverRanks { average, slowest };
+
 /// Throws BadFile if the table has no times.
-Import import(const model::Records& table);
+Import import(const model::Records& table, OverRanks over = OverRanks::average);
 
 }  // namespace sonde::input

@@ -19,6 +19,7 @@ constexpr std::size_t path_depth = 100'000;
 constexpr std::size_t name_bytes = std::size_t{1} << 20U;
 constexpr std::size_t metrics = 1024;
 constexpr std::size_t ranks = std::size_t{1} << 24U;
+constexpr std::size_t bare_rows = 1'000'000;  ///< that only lead to a record, beyond four for each
 }  // namespace limit
 
 }  // namespace sonde::input

@@ -40,7 +40,7 @@ std::string as_csv(const model::Records& table) {
   for (const auto& metric : table.metrics) text += ',' + cell_of(support::printable(metric.title));
   text += fmt::format(",{}\n", names::version_key);
 
-  for (const auto& record : table.records) {
+  const auto put = [&](const model::Records::Record& record) {
     const auto& node = table.nodes[record.node];
     const char* kind = node.is_kernel ? "kernel" : names::of(names::row_kinds, node.kind);
     text += fmt::format("{},{},{},{},{}", cell_of(path_of(table, record.node, longest_path)),
@@ -52,6 +52,18 @@ std::string as_csv(const model::Records& table) {
       text += found == record.values.end() ? "," : fmt::format(",{}", found->second);
     }
     text += fmt::format(",{}\n", names::table_version);
+  };
+  std::vector<bool> is_there(table.nodes.size());
+  for (const auto& record : table.records) {
+    std::vector<std::size_t> above;  // that have had no line, and so get one without values
+    for (std::size_t node = table.nodes[record.node].parent; node != 0 && !is_there[node];
+         node = table.nodes[node].parent) {
+      above.push_back(node);
+      is_there[node] = true;
+    }
+    for (; !above.empty(); above.pop_back()) put({above.back(), record.rank, {}});
+    is_there[record.node] = true;
+    put(record);
   }
   return text;
 }

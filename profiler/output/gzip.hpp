@@ -42,4 +42,13 @@ class Gzip {
   z_stream stream_{};
 };
 
+inline std::string gzipped(std::string_view text) {
+  constexpr std::size_t piece = std::size_t{1} << 24U;
+  Gzip gzip;
+  std::string bytes;
+  for (; text.size() > piece; text.remove_prefix(piece))
+    bytes += gzip.compress(text.substr(0, piece), false);
+  return bytes + gzip.compress(text, true);
+}
+
 }  // namespace sonde::output

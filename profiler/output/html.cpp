@@ -107,9 +107,11 @@ std::string balance_of(Ranks ranks) {
       if (row.kind == model::RowKind::mpi && profile.rows[row.parent].kind != row.kind)
         in_mpi += row.wall_ns();
     }
+    const bool knows_mpi =
+        std::ranges::count(profile.rows, model::RowKind::mpi, &model::Row::kind) > 0;
     const std::uint64_t wall = profile.rows[0].wall_ns();
     return json_list({number(profile.rank), number(wall - std::min(in_mpi, wall)),
-                      number(std::min(in_mpi, wall))});
+                      knows_mpi ? number(std::min(in_mpi, wall)) : "null"});
   });
 }
 

@@ -75,6 +75,15 @@ Records::Record record_of(const Entry& entry, std::size_t node, int rank, const 
   return record;
 }
 
+/// Then exclusive times do not add up to the inclusive ones.
+bool has_rows_side_by_side(const model::Profile& profile) {
+  std::vector<std::uint64_t> below(profile.rows.size());
+  return std::ranges::any_of(std::span(profile.rows).subspan(1), [&](const model::Row& row) {
+    const std::uint64_t parents = profile.rows[row.parent].wall_ns();
+    return (below[row.parent] += row.wall_ns()) > parents + parents / 100;
+  });
+}
+
 /// `with_gpu` adds `time (gpu)`, and a node for each kernel under the call that launched it.
 template <bool with_gpu>
 std::string write_ranks(std::span<const model::Profile> profiles, const Layout& layout) {
@@ -90,7 +99,8 @@ std::string write_ranks(std::span<const model::Profile> profiles, const Layout& 
 
   Columns columns{host_column("time", Figure::own_time)};
   if (with_gpu) columns.push_back(gpu_column());
-  if (layout.inclusive_time) columns.push_back(host_column("time (inc)", Figure::time));
+  if (layout.inclusive_time || std::ranges::any_of(profiles, has_rows_side_by_side))
+    columns.push_back(host_column("time (inc)", Figure::time));
   append_optional(all, layout, false, columns);
 
   Records table = frame_of(all, columns);

@@ -10,6 +10,7 @@
 
 #include "config/grammar.hpp"
 #include "core/guest.hpp"
+#include "output/gzip.hpp"
 #include "session/run.hpp"
 
 namespace sonde::session {
@@ -65,7 +66,7 @@ Destination::Destination(const config::Report& report)
       append_(report.settings.append) {
   if (pattern_.empty() || standard_stream() != nullptr) return;
   if (fs::path(pattern_).stem() == config::unique_stem) pattern_ = unique_name();
-  if (report.recipe->has(config::timeline) && extension_ == ".json" && is_compressed())
+  if (!append_ && !extension_.empty() && extension_ != ".otf2" && is_compressed())
     extension_ = ".gz";
   pattern_ = fs::path(report.settings.directory) / pattern_;
   if (fs::path(pattern_).is_absolute()) return;
@@ -116,7 +117,9 @@ fs::path Destination::path(const model::Metadata& metadata) const {
 void Destination::put(const std::string& content, const model::Metadata& metadata) const {
   if (append_ && standard_stream() == nullptr)
     return support::append_to_file(path(metadata), content);
-  stream([&](const auto& write) { write(content); }, metadata);
+  stream(
+      [&](const auto& write) { write(extension_ == ".gz" ? output::gzipped(content) : content); },
+      metadata);
 }
 
 void Destination::write(const std::string& content, const model::Metadata& metadata) const {

@@ -99,7 +99,8 @@ model::Needs Sources::connect(const config::Configuration& configuration) {
   for (const config::Report& report : configuration.reports()) {
     const config::Settings& settings = report.settings;
     const auto has = [&](model::Needs all) { return (report.needs() & all) == all; };
-    if (settings.layout.gpu_busy) gpu_->track_busy_time();
+    if (settings.layout.gpu_busy || report.recipe->has(config::has_roofline))
+      gpu_->track_busy_time();
     if (has(need::cuda | need::events)) gpu_->trace();
     if (has(need::gpu_counters)) demand.counted_launches.raise_to(settings.counted_launches);
     if (has(need::loop_blocks)) shorten_blocks_to(settings.layout.loops);

@@ -65,7 +65,10 @@ def read_json(path: Path, kind: str) -> Any:
     if not isinstance(stored, dict) or stored.get("format") != kind:
         raise Stop(2, f"{path}: it is no {kind}")
     if stored.get("version") != VERSION:
-        raise Stop(2, f"{path}: it has version {stored.get('version')}, and this Sonde reads up to {VERSION}")
+        raise Stop(
+            2,
+            f"{path}: it has version {stored.get('version')}, and this Sonde reads up to {VERSION}",
+        )
     return stored
 
 
@@ -87,13 +90,17 @@ def cases_in(path: Path, kind: str, **fields: type) -> dict[str, dict[str, Any]]
                 raise Stop(2, f"{path}: '{key}' of case '{name}' must be a number above 0")
             if wanted is str and not (isinstance(value, str) and value.strip()):
                 raise Stop(2, f"{path}: '{key}' of case '{name}' must be a text")
-            if wanted is dict and not (isinstance(value, dict) and all(map(is_amount, value.values()))):
+            if wanted is dict and not (
+                isinstance(value, dict) and all(map(is_amount, value.values()))
+            ):
                 raise Stop(2, f"{path}: '{key}' of case '{name}' must be an object of numbers")
     return cases
 
 
 def read_suite(path: Path) -> list[Case]:
-    stored = cases_in(path, "sonde-suite", on=str, verify=str, measure=str, region=str, tolerance=float)
+    stored = cases_in(
+        path, "sonde-suite", on=str, verify=str, measure=str, region=str, tolerance=float
+    )
     cases = [Case(name, **case) for name, case in stored.items()]
     for case in cases:
         if case.on not in ("cpu", "gpu"):
@@ -118,4 +125,6 @@ def read_baseline(path: Path) -> dict[str, Measured]:
 
 
 def write_baseline(path: Path, cases: dict[str, Measured], **about: str) -> None:
-    write_json(path, "sonde-baseline", **about, cases={name: asdict(case) for name, case in cases.items()})
+    write_json(
+        path, "sonde-baseline", **about, cases={name: asdict(case) for name, case in cases.items()}
+    )

@@ -37,7 +37,9 @@ def prefix() -> Path:
     """Of the Sonde that setup-env.sh has put on PATH."""
     program = shutil.which("sonde")
     if not program:
-        raise Stop(3, "there is no sonde on PATH; first run '. setup-env.sh', with cuda or mpi as needed")
+        raise Stop(
+            3, "there is no sonde on PATH; first run '. setup-env.sh', with cuda or mpi as needed"
+        )
     return Path(program).resolve().parents[1]
 
 
@@ -45,11 +47,22 @@ def launcher(ranks: int) -> list[str]:
     return [*shlex.split(os.environ.get("SONDE_MPIEXEC") or "mpiexec -n"), str(ranks)]
 
 
-def run(command: Sequence[str | Path], seconds: float, cwd: Path | None = None, **variables: str) -> subprocess.CompletedProcess[str]:
+def run(
+    command: Sequence[str | Path], seconds: float, cwd: Path | None = None, **variables: str
+) -> subprocess.CompletedProcess[str]:
     """A program that cannot start, or that takes longer, has failed like any other."""
     inherited = {k: v for k, v in os.environ.items() if k not in ("SONDE_CONFIG", "CALI_CONFIG")}
     try:
-        return subprocess.run(command, cwd=cwd, env=inherited | variables, capture_output=True, errors="replace", timeout=seconds, stdin=subprocess.DEVNULL, check=False)
+        return subprocess.run(
+            command,
+            cwd=cwd,
+            env=inherited | variables,
+            capture_output=True,
+            errors="replace",
+            timeout=seconds,
+            stdin=subprocess.DEVNULL,
+            check=False,
+        )
     except subprocess.TimeoutExpired:
         return subprocess.CompletedProcess(command, 124, "", f"it did not end within {seconds:g} s")
     except OSError as error:
@@ -65,14 +78,20 @@ def device_of(backend: str, *options: str) -> str:
 
 def processor() -> Device:
     threads = len(os.sched_getaffinity(0))
-    return Device("CPU", f"{device_of('openmp')}, {threads} threads", ("--backend", "openmp", "-t", str(threads)))
+    return Device(
+        "CPU",
+        f"{device_of('openmp')}, {threads} threads",
+        ("--backend", "openmp", "-t", str(threads)),
+    )
 
 
 def gpus() -> tuple[list[Device], str]:
     """Those that answer, and why there are no more."""
     found: list[Device] = []
     while not (name := device_of("cuda", "--device", str(len(found)))).startswith("not available"):
-        found.append(Device(f"GPU {len(found)}", name, ("--backend", "cuda", "--device", str(len(found)))))
+        found.append(
+            Device(f"GPU {len(found)}", name, ("--backend", "cuda", "--device", str(len(found))))
+        )
     return found, name.partition(": ")[2]
 
 

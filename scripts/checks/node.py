@@ -26,7 +26,12 @@ def parse() -> argparse.Namespace:
     add("--baselines", type=Path, default=ROOT / "configs/baselines", metavar="DIR")
     add("--out", type=Path, default=Path(), metavar="DIR", help="for node-check-HOST.xml and .json")
     add("--only", choices=("cpu", "gpu"))
-    add("--gpus", type=int, metavar="N", help="fail with fewer; default: 1 if there is an NVIDIA driver")
+    add(
+        "--gpus",
+        type=int,
+        metavar="N",
+        help="fail with fewer; default: 1 if there is an NVIDIA driver",
+    )
     add("--require-baseline", action="store_true", help="fail if a case has none")
     return parser.parse_args()
 
@@ -36,7 +41,11 @@ def devices_for(options: argparse.Namespace) -> tuple[list[Device], list[Outcome
     if options.only == "cpu":
         return [machine.processor()], []
     gpus, why = machine.gpus()
-    expected = options.gpus if options.gpus is not None else options.only == "gpu" or machine.has_gpu_driver()
+    expected = (
+        options.gpus
+        if options.gpus is not None
+        else options.only == "gpu" or machine.has_gpu_driver()
+    )
     missing = []
     if len(gpus) < expected:
         case = files.Case("present", "gpu", "", "", "", 0)
@@ -48,9 +57,17 @@ def record(outcomes: list[Outcome], paths: dict[str, Path], **about: str) -> Non
     """Of like GPUs the middle one is kept. Cases of other suites stay in the file."""
     for hardware, path in paths.items():
         cases = files.read_baseline(path)
-        for name in dict.fromkeys(one.case.name for one in outcomes if one.device.hardware == hardware):
-            alike = [one.measured for one in outcomes if one.measured and (one.device.hardware, one.case.name) == (hardware, name)]
-            cases[name] = sorted(alike, key=lambda measured: measured.seconds)[(len(alike) - 1) // 2]
+        for name in dict.fromkeys(
+            one.case.name for one in outcomes if one.device.hardware == hardware
+        ):
+            alike = [
+                one.measured
+                for one in outcomes
+                if one.measured and (one.device.hardware, one.case.name) == (hardware, name)
+            ]
+            cases[name] = sorted(alike, key=lambda measured: measured.seconds)[
+                (len(alike) - 1) // 2
+            ]
         if cases:
             files.write_baseline(path, cases, hardware=hardware, **about)
             print(f"Recorded {path}")
@@ -58,13 +75,19 @@ def record(outcomes: list[Outcome], paths: dict[str, Path], **about: str) -> Non
 
 def check(options: argparse.Namespace) -> int:
     start = time.monotonic()
-    about = {"host": socket.gethostname(), "date": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())}
+    about = {
+        "host": socket.gethostname(),
+        "date": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+    }
     suite = files.read_suite(options.suite)
     devices, outcomes = devices_for(options)
     devices = [device for device in devices if any(case.on == device.kind for case in suite)]
     if not devices and not outcomes:
         raise Stop(2, f"{options.suite} has no case for a device of this node")
-    paths = {device.hardware: files.baseline_path(options.baselines, device.hardware) for device in devices}
+    paths = {
+        device.hardware: files.baseline_path(options.baselines, device.hardware)
+        for device in devices
+    }
     baselines = {hardware: files.read_baseline(path) for hardware, path in paths.items()}
     stem = options.out / f"node-check-{about['host']}"
     for directory in (options.out, *[options.baselines] * options.record):
@@ -94,10 +117,18 @@ def check(options: argparse.Namespace) -> int:
     reports.write_results(Path(f"{stem}.json"), outcomes, **about, passed=not failed)
     if options.record and not failed:
         record(outcomes, paths, **about)
-    for hardware in dict.fromkeys(one.device.hardware for one in outcomes if one.status == "no baseline"):
-        print(f"There is no baseline for {hardware}, so its speed is not judged. Use --record on a good node.")
+    for hardware in dict.fromkeys(
+        one.device.hardware for one in outcomes if one.status == "no baseline"
+    ):
+        print(
+            f"There is no baseline for {hardware}, so its speed is not judged. Use --record on a good node."
+        )
     names = ", ".join(f"{one.case.name} on {one.device.label}" for one in failed)
-    verdict = f"FAILED: {names}" + ("; nothing is recorded" if options.record else "") if failed else "Passed"
+    verdict = (
+        f"FAILED: {names}" + ("; nothing is recorded" if options.record else "")
+        if failed
+        else "Passed"
+    )
     print(f"{verdict} ({seconds:.0f} s). See {stem}.xml and .json.")
     return 1 if failed else 0
 

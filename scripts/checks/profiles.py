@@ -19,7 +19,11 @@ class Rank:
             self.rows[paths[-1]] = row
 
     def below(self, under: str) -> dict[str, Any]:
-        return {path: row for path, row in self.rows.items() if not under or f"{path}/".startswith(f"{under}/")}
+        return {
+            path: row
+            for path, row in self.rows.items()
+            if not under or f"{path}/".startswith(f"{under}/")
+        }
 
     def total(self, key: str, under: str = "") -> int:
         return sum(row.get(key, 0) for row in self.below(under).values())
@@ -28,7 +32,9 @@ class Rank:
         return sum(row.get("tallies", {}).get(key, 0) for row in self.below(under).values())
 
     def calls(self, part_of_name: str, under: str = "") -> int:
-        return sum(row["visits"] for row in self.below(under).values() if part_of_name in row["name"])
+        return sum(
+            row["visits"] for row in self.below(under).values() if part_of_name in row["name"]
+        )
 
     def gpu(self, key: str, under: str = "", **wanted: object) -> int:
         return sum(

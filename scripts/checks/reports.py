@@ -19,13 +19,17 @@ def table(outcomes: list[Outcome]) -> str:
     for one in outcomes:
         ratio = ratio_of(one)
         status = one.status.upper() if one.status in FAILURES else one.status
-        lines.append([
-            one.device.label, one.case.name, one.rate,
-            f"{one.measured.seconds:.6f}" if one.measured else "",
-            f"{one.baseline:.6f}" if one.baseline else "",
-            f"{ratio:.2f}" if ratio else "",
-            f"{status}: {one.detail}" if one.detail else status,
-        ])
+        lines.append(
+            [
+                one.device.label,
+                one.case.name,
+                one.rate,
+                f"{one.measured.seconds:.6f}" if one.measured else "",
+                f"{one.baseline:.6f}" if one.baseline else "",
+                f"{ratio:.2f}" if ratio else "",
+                f"{status}: {one.detail}" if one.detail else status,
+            ]
+        )
     widths = [max(map(len, column)) for column in zip(*lines)]
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
@@ -34,10 +38,18 @@ def write_junit(path: Path, outcomes: list[Outcome], host: str, seconds: float) 
     tags = {"wrong": "failure", "slow": "failure", "error": "error", "no baseline": "skipped"}
     found = [tags.get(one.status) for one in outcomes]
     counts = {"failures": "failure", "errors": "error", "skipped": "skipped"}
-    suite = ElementTree.Element("testsuite", {key: str(found.count(tag)) for key, tag in counts.items()},
-        name="node-check", hostname=host, tests=str(len(outcomes)), time=f"{seconds:.1f}")
+    suite = ElementTree.Element(
+        "testsuite",
+        {key: str(found.count(tag)) for key, tag in counts.items()},
+        name="node-check",
+        hostname=host,
+        tests=str(len(outcomes)),
+        time=f"{seconds:.1f}",
+    )
     for one, tag in zip(outcomes, found):
-        case = ElementTree.SubElement(suite, "testcase", classname=one.device.label, name=one.case.name)
+        case = ElementTree.SubElement(
+            suite, "testcase", classname=one.device.label, name=one.case.name
+        )
         if one.measured:
             case.set("time", f"{one.measured.seconds:.6f}")
         if tag:
@@ -49,9 +61,14 @@ def write_junit(path: Path, outcomes: list[Outcome], host: str, seconds: float) 
 def write_results(path: Path, outcomes: list[Outcome], **about: object) -> None:
     results = [
         {
-            "device": one.device.label, "hardware": one.device.hardware, "case": one.case.name,
-            "status": one.status, "detail": one.detail,
-            "seconds": one.measured and one.measured.seconds, "baseline_seconds": one.baseline, "ratio": ratio_of(one),
+            "device": one.device.label,
+            "hardware": one.device.hardware,
+            "case": one.case.name,
+            "status": one.status,
+            "detail": one.detail,
+            "seconds": one.measured and one.measured.seconds,
+            "baseline_seconds": one.baseline,
+            "ratio": ratio_of(one),
             "parts": one.measured and one.measured.parts,
         }
         for one in outcomes

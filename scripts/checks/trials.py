@@ -59,13 +59,17 @@ def verify(device: Device, case: Case) -> Outcome:
 def measure_once(device: Device, case: Case) -> tuple[Measured, str]:
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch, "profile.json")
-        config = f'sonde-profile,output="{file}"' + (",profile.cuda" if device.kind == "gpu" else "")
+        config = f'sonde-profile,output="{file}"' + (
+            ",profile.cuda" if device.kind == "gpu" else ""
+        )
         result = result_of(case.measure, device, "-P", config)
         parts = profiles.load(file)[0].parts(case.region) if file.exists() else {}
     if not parts:
         raise Failed("error", f"'{case.measure}' has no region {case.region}")
     parts = {name: round(seconds, 6) for name, seconds in parts.items()}
-    return Measured(case.measure, result["seconds"], parts), f"{result['rate']:.3g} {result['rate_unit']}"
+    return Measured(
+        case.measure, result["seconds"], parts
+    ), f"{result['rate']:.3g} {result['rate_unit']}"
 
 
 def culprit(now: Measured, then: Measured, region: str) -> str:

@@ -84,7 +84,8 @@ def balanced(ranks: list[Rank]) -> Missing:
 def as_before(ranks: list[Rank]) -> Missing:
     run = ranks[0]
     return {
-        "the calls of recorded/8-before.json": (run.calls("build_table"), run.calls("step")) != (1, 30),
+        "the calls of recorded/8-before.json": (run.calls("build_table"), run.calls("step"))
+        != (1, 30),
         "the metadata steps=30": run.metadata.get("steps") != "30",
     }
 
@@ -94,13 +95,42 @@ def with_an_option(ranks: list[Rank]) -> Missing:
 
 
 EXERCISES = {
-    1: Exercise(299981, "SONDE_FUNCTION() names a region after its function. A loop takes SONDE_LOOP_SCOPE before it and SONDE_ITERATION() inside.", marked),
-    2: Exercise(4950, "Any CUDA call that needs the context makes it. One scratch array will do for all steps.", set_up_first),
-    3: Exercise(51000, "Kernels of one stream run in order, and cudaMemcpy waits for them by itself.", running_ahead),
+    1: Exercise(
+        299981,
+        "SONDE_FUNCTION() names a region after its function. A loop takes SONDE_LOOP_SCOPE before it and SONDE_ITERATION() inside.",
+        marked,
+    ),
+    2: Exercise(
+        4950,
+        "Any CUDA call that needs the context makes it. One scratch array will do for all steps.",
+        set_up_first,
+    ),
+    3: Exercise(
+        51000,
+        "Kernels of one stream run in order, and cudaMemcpy waits for them by itself.",
+        running_ahead,
+    ),
     4: Exercise(107115, "The kernel can work out the material that it is given.", one_launch),
-    5: Exercise(65306, "You need cudaMallocHost, cudaMemcpyAsync and two streams. A chunk's kernel belongs in the stream of its copy.", overlapped),
-    6: Exercise(125371, "A point's neighbours come from the cache, so it reads one double and writes one. Two vectors can be swapped.", on_the_roofline),
+    5: Exercise(
+        65306,
+        "You need cudaMallocHost, cudaMemcpyAsync and two streams. A chunk's kernel belongs in the stream of its copy.",
+        overlapped,
+    ),
+    6: Exercise(
+        125371,
+        "A point's neighbours come from the cache, so it reads one double and writes one. Two vectors can be swapped.",
+        on_the_roofline,
+    ),
     7: Exercise(472422786, "Neighbouring rows cost nearly the same.", balanced, ranks=2),
-    8: Exercise(36228307, "Look at the column Calls of sonde diff. sonde::set_metadata takes a key and a value.", as_before),
-    9: Exercise(78498, "docs/api.md has the five calls of a manager that you need: create, add, message, start and destroy.", with_an_option, takes_option=True),
+    8: Exercise(
+        36228307,
+        "Look at the column Calls of sonde diff. sonde::set_metadata takes a key and a value.",
+        as_before,
+    ),
+    9: Exercise(
+        78498,
+        "docs/api.md has the five calls of a manager that you need: create, add, message, start and destroy.",
+        with_an_option,
+        takes_option=True,
+    ),
 }

@@ -30,7 +30,11 @@ def parse() -> argparse.Namespace:
     add("number", type=int, choices=sorted(EXERCISES), metavar="N", help="the chapter, 1 to 9")
     add("--hint", action="store_true")
     add("--solution", action="store_true", help="show the solution, and judge that instead")
-    add("--recorded", action="store_true", help="for a GPU exercise without a GPU: judge a recorded run")
+    add(
+        "--recorded",
+        action="store_true",
+        help="for a GPU exercise without a GPU: judge a recorded run",
+    )
     return parser.parse_args()
 
 
@@ -38,7 +42,10 @@ def compiler_for(source: Path, exercise: Exercise) -> list[str]:
     library = machine.prefix() / "lib"
     if source.suffix == ".cu":
         if (gpu := machine.device_of("cuda")).startswith("not available"):
-            raise Stop(3, f"this needs a GPU, and {gpu.partition(': ')[2]}. Add --recorded to see a real run judged")
+            raise Stop(
+                3,
+                f"this needs a GPU, and {gpu.partition(': ')[2]}. Add --recorded to see a real run judged",
+            )
         return ["nvcc", "-std=c++17", "-arch=native", "-lsonde"]
     if exercise.ranks > 1:
         if not (library / "libsonde-mpi.so").exists():
@@ -54,7 +61,9 @@ def build(source: Path, exercise: Exercise, program: Path) -> str:
     library = machine.prefix() / "lib"
     compiler, *flags = compiler_for(source, exercise)
     paths = [f"-I{ROOT}/profiler/include", f"-L{library}", "-Xlinker", f"-rpath={library}"]
-    done = machine.run([*shlex.split(compiler), "-O2", source, *paths, *flags, "-o", program], SECONDS)
+    done = machine.run(
+        [*shlex.split(compiler), "-O2", source, *paths, *flags, "-o", program], SECONDS
+    )
     if done.returncode == 127:
         raise Stop(3, done.stderr)
     return done.stderr or "the compiler failed" if done.returncode != 0 else ""
@@ -104,7 +113,9 @@ def attempt(options: argparse.Namespace) -> int:
             raise Stop(2, f"exercise {options.number} needs no GPU, and has no recorded run")
         saved = TUTORIAL / "recorded" / saved.name
         gpu = profiles.load(saved)[0].metadata["gpu.name"]
-        print(f"This is the {'solution' if options.solution else 'starter'} as recorded on an {gpu}, not your copy.")
+        print(
+            f"This is the {'solution' if options.solution else 'starter'} as recorded on an {gpu}, not your copy."
+        )
     else:
         own.parent.mkdir(exist_ok=True)
         if not own.exists():
@@ -115,7 +126,11 @@ def attempt(options: argparse.Namespace) -> int:
         print(machine.run([machine.prefix() / "bin/sonde", "report", saved], SECONDS).stdout)
         missing += [wish for wish, lacks in exercise.judge(profiles.load(saved)).items() if lacks]
         print(f"That profile is {os.path.relpath(saved)}.")
-    print("Still missing:" if missing else f"Exercise {options.number} is solved.", *missing, sep="\n  - ")
+    print(
+        "Still missing:" if missing else f"Exercise {options.number} is solved.",
+        *missing,
+        sep="\n  - ",
+    )
     return 1 if missing else 0
 
 

@@ -54,9 +54,7 @@ class AdviceCase(Case):
     def check_pair(self, rule, fault, fixed):
         region, evidence = RULES[rule]
         report = self.advice(fault)
-        found = [
-            one for one in findings_in(report) if one.rule == rule and "set_up" not in one.region
-        ]
+        found = [one for one in findings_in(report) if one.rule == rule]
         self.assertEqual(len(found), 1, report)
         self.assertRegex(found[0].region, f"^{region}$")
         self.assertRegex(found[0].words, f"^Seen: .*{evidence}.* Change: ")

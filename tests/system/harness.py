@@ -18,12 +18,16 @@ HAS_CUDA = (BIN / "gpu_guest").exists()
 HAS_HDF5 = os.environ.get("SONDE_TEST_HDF5") == "ON"
 HAS_OTF2 = os.environ.get("SONDE_TEST_OTF2") == "ON"
 # Such as "mpiexec -n" or "srun -n"; empty without MPI.
-MPIEXEC = os.environ.get("SONDE_TEST_MPIEXEC", "") and os.environ.get("SONDE_MPIEXEC", os.environ["SONDE_TEST_MPIEXEC"])
+MPIEXEC = os.environ.get("SONDE_TEST_MPIEXEC", "") and os.environ.get(
+    "SONDE_MPIEXEC", os.environ["SONDE_TEST_MPIEXEC"]
+)
 
 # A test sees only the GPU that CTest has given it.
 if share := re.match(r"id:(\d+),", os.environ.get("CTEST_RESOURCE_GROUP_0_GPUS", "")):
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
-    os.environ["CUDA_VISIBLE_DEVICES"] = share[1] if visible is None else visible.split(",")[int(share[1])]
+    os.environ["CUDA_VISIBLE_DEVICES"] = (
+        share[1] if visible is None else visible.split(",")[int(share[1])]
+    )
 
 # Tests may run as root, on fewer cores than they have ranks.
 OPEN_MPI = {

@@ -3,7 +3,7 @@
 import json
 
 from advice_cases import RULES, AdviceCase, findings_in
-from harness import ROOT, SAMPLES
+from harness import ROOT, SAMPLES, Profile
 
 RECORDED = SAMPLES / "advice"
 
@@ -64,3 +64,56 @@ class Advice(AdviceCase):
     def test_the_manual_has_every_rule(self):
         manual = (ROOT / "docs/advice.md").read_text()
         self.assertEqual([rule for rule in RULES if f"| `{rule}` |" not in manual], [])
+
+    def job(self, *ranks):
+        """Each rank is a list of top rows: a name, milliseconds, and what else the row has."""
+        profiles = []
+        for rank, rows in enumerate(ranks):
+            profile = json.loads((RECORDED / "rank-imbalance.fixed.json").read_text())["ranks"][
+                rank
+            ]
+            rows = [("", sum(row[1] for row in rows)), *rows]
+            profile["rows"] = [
+                {
+                    "name": name,
+                    "kind": "mpi" if "MPI" in name else "region",
+                    "parent": 0,
+                    "visits": 1,
+                    "ns_by_thread": [[0, ms * 10**6]],
+                    **dict(*more),
+                }
+                for name, ms, *more in rows
+            ]
+            profiles.append(profile)
+        (self.dir / "job.json").write_text(
+            json.dumps({"format": "sonde-profile", "version": 2, "ranks": profiles})
+        )
+        return findings_in(self.advice("job.json"))
+
+    def test_ranks_with_roles_of_their_own_are_balanced(self):
+        for start in ([], [("MPI_Init", 240)]):
+            self.assertEqual(self.job([*start, ("air", 300)], [*start, ("sea", 300)]), [])
+        found = self.job([("air", 300), ("MPI_Barrier", 0)], [("sea", 100), ("MPI_Barrier", 200)])
+        self.assertEqual([(one.region, one.gain) for one in found], [("air", 0.1), ("sea", 0.05)])
+
+    def test_spinning_on_a_test_is_waiting(self):
+        tests = {"parent": 1, "visits": 100_000, "uses": {"received": {"count": 1, "bytes": 4}}}
+        ranks = (
+            [("poll", 300), ("MPI_Test", 0, {**tests, "ns_by_thread": [[0, 10**8]]})],
+            [("compute", 300)],
+        )
+        found = {one.rule: one for one in self.job(*ranks)}
+        self.assertEqual(
+            (found["late-sender"].gain, found["rank-imbalance"].region), (0.3, "compute")
+        )
+
+    def test_a_gap_before_a_region_is_not_its_own(self):
+        profile = Profile(RECORDED / "no-overlap.fault.json")
+        profile.root["ns_by_thread"][0][1] += 10**10
+        profile.rows["work/cudaMemcpyAsync"]["gpu"][0]["idle_before_ns"] += 10**10
+        (self.dir / "p.json").write_text(json.dumps(profile.file))
+        found = {one.rule: one for one in findings_in(self.advice("p.json"))}
+        self.assertLess(found["no-overlap"].gain, profile.rows["work"]["wall_ns"] / 1e9)
+        self.assertEqual(
+            (found["idle-gpu"].region, round(found["idle-gpu"].gain)), ("(whole run)", 10)
+        )

@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 
 from harness import SAMPLES, Case, Profile, strict_json
 
@@ -118,3 +119,25 @@ class Diff(Case):
         ):
             with self.subTest(words):
                 self.assertIn(message, self.run_program(f"sonde diff {words}", status).stderr)
+
+    def test_a_run_equals_itself_in_every_format(self):
+        profile = Profile(SAMPLES / "advice/idle-gpu.fault.json")
+        for path in ("work/prepare", "work/cudaDeviceSynchronize"):  # as if on threads of their own
+            profile.rows[path]["ns_by_thread"] = profile.rows["work"]["ns_by_thread"]
+        (self.dir / "threads.json").write_text(json.dumps(profile.file))
+        for source in (self.dir / "threads.json", SAMPLES / "advice/rank-imbalance.fault.json"):
+            shutil.copy(source, self.dir / "a")
+            for to in ("cali", "csv", "json", "json-split", "spot"):
+                with self.subTest(source=source.name, to=to):
+                    self.run_program(f"sonde convert --to {to} a b")
+                    found = self.outcomes(0, "--fail-above 1%")
+                    self.assertEqual(
+                        [p for p in found if "/cudaLaunchKernel/" not in p and p != "(whole run)"],
+                        [],
+                    )
+        self.assertIn(
+            "no region in common",
+            self.run_program(
+                ["sonde", "diff", "a", SAMPLES / "caliper-spot.cali", "--fail-above=1"], 2
+            ).stderr,
+        )

@@ -234,6 +234,16 @@ class Files(Case):
                 (self.dir / "changed").write_bytes(changed)
                 self.assertEqual(self.report("changed"), self.report(SAMPLES / name))
 
+    def test_gzip_and_rows_without_a_record(self):
+        cali = (SAMPLES / "caliper-ranks.cali").read_text()
+        (self.dir / "gaps.cali").write_text(
+            "".join(line for line in cali.splitlines(True) if "ref=66," not in line)
+        )
+        gzip.decompress(self.convert("gaps.cali", "gaps.csv.gz", "csv").read_bytes())
+        self.assertEqual(self.report("gaps.csv.gz"), self.report("gaps.cali"))
+        self.run_program("host_guest nested", SONDE_CONFIG="sonde-profile,output=p.json.gz")
+        self.assertIn(b"solve", gzip.decompress((self.dir / "p.json.gz").read_bytes()))
+
     def test_bad_files_are_refused_with_the_place(self):
         cali = (SAMPLES / "caliper-ranks.cali").read_text()
         split = (SAMPLES / "caliper-ranks.json").read_text()

@@ -94,7 +94,7 @@ TEST_F(AttributionTest, OverlapAndNarrowKernelsCountOnce) {
   }
   const GpuTotals totals = kernels_of(10);
   EXPECT_EQ(std::tuple(totals.overlap_ns, totals.narrow, totals.narrow_ns, totals.narrow_blocks),
-            std::tuple(50, 2, 200, 6));
+            std::tuple(50, 1, 100, 3));
 }
 
 TEST_F(AttributionTest, CountersStandInForTheTimesOfTheirKernel) {

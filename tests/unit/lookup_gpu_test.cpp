@@ -13,6 +13,7 @@ class LookupCuda : public testing::Test {
     if (share != nullptr) options.device = std::atoi(share + 3);
     try {
       device = miniapp::find_gpu(options);
+      if (device.gpu != 0) cudaSetDevice(device.gpu);
     } catch (const miniapp::MissingResource& lack) {
       const char* required = std::getenv("SONDE_REQUIRE_GPU");
       ASSERT_STRNE(required, "1") << lack.what();

@@ -22,6 +22,7 @@ struct Scope {
   const Row& row;
   const GpuUse& use;
   double own_ns;
+  const model::GpuWork& all_work;
 
   [[nodiscard]] double wall_ns() const { return static_cast<double>(row.wall_ns()); }
 
@@ -51,9 +52,17 @@ Judged hidden_context(const Scope& at) {
                  "another thread while the host prepares its data."};
 }
 
+/// Each of its kernels runs once here, and some again elsewhere.
+bool is_warm_up(const Scope& at) {
+  const auto is_repeated = [&](const auto& work) { return at.all_work.at(work.first).count > 1; };
+  return total(at.row.gpu).count == at.row.gpu.size() &&
+         std::ranges::any_of(at.row.gpu, is_repeated);
+}
+
 Judged hidden_module_load(const Scope& at) {
   const double ns = at.row.tally(Tally::module_ns);
-  if (at.row.gpu.empty() || ns == 0) return {};
+  if (ns == 0 || at.row.gpu.empty() || is_warm_up(at) || !at.metadata("cuda.counters.read").empty())
+    return {};
   return Verdict{ns,
                  fmt::format("{} loaded GPU code at its first use, which took {} of its {}.",
                              at.row.name, as_time(ns), as_time(at.wall_ns())),
@@ -172,7 +181,7 @@ Judged no_overlap(const Scope& at) {
     return {};
   return Verdict{computing + copying -
                      std::max({computing, use[to_device].gpu_ns, use[to_host].gpu_ns}) +
-                     use.idle_ns,
+                     std::clamp(at.wall_ns() - computing - copying, 0.0, use.idle_ns),
                  fmt::format("Copies took {} and kernels {}, but they ran together for only {}.",
                              as_time(copying), as_time(computing), as_time(use.overlap_ns)),
                  "Split the data into chunks, and send them through two or three streams with "
@@ -221,13 +230,15 @@ constexpr auto rules = std::to_array<Rule>({
 void apply_gpu_rules(const model::Profile& profile, model::Sheet& sheet) {
   const std::vector<GpuUse> uses = gpu_use_of(profile);
   const std::vector<std::uint64_t> own_ns = exclusive_ns(profile);
+  model::GpuWork all_work;
+  for (const Row& row : profile.rows) model::add_to(all_work, row.gpu);
   for (const Rule& rule : rules) {
     if (rule.needs_gaps && !profile.caveats.knows_gpu_gaps) continue;
     const auto judge = [&](std::size_t index) -> Judged {
       const Row& row = profile.rows[index];
       if (rule.rows == (row.kind == model::RowKind::cuda_api ? Rule::of_regions : Rule::of_calls))
         return {};
-      return rule.judge({profile, row, uses[index], static_cast<double>(own_ns[index])});
+      return rule.judge({profile, row, uses[index], static_cast<double>(own_ns[index]), all_work});
     };
     apply(rule.name, profile.rows.size(), judge, sheet);
   }

@@ -44,7 +44,8 @@ void add_work(const Row& row, const model::GpuActivity& activity, const model::G
     add(use.calls[kernels], calls);
     const bool is_short = calls.gpu_ns < short_kernel_ns * calls.count;
     if (is_short && row.name.find("Graph") == row.name.npos) add(use.calls[short_kernels], calls);
-    if (!is_short && 2 * totals.narrow_ns > totals.ns) {
+    // Those of NCCL are narrow by design, and mostly wait for other GPUs.
+    if (!is_short && !activity.kernel.starts_with("nccl") && 2 * totals.narrow_ns > totals.ns) {
       add(use.calls[narrow_kernels],
           {real(totals.narrow), 0, real(totals.narrow_ns), real(totals.narrow_blocks)});
     }
@@ -104,12 +105,18 @@ std::vector<GpuUse> gpu_use_of(const model::Profile& profile) {
   }
   for (std::size_t index = uses.size(); index-- > 1;) {
     const Row& row = profile.rows[index];
-    const GpuUse& use = uses[index];
+    GpuUse& use = uses[index];
     GpuUse& above = uses[row.parent];
     for (std::size_t sort = 0; sort < sorts; ++sort) add(above.calls[sort], use.calls[sort]);
     above.idle_ns += use.idle_ns;
     above.overlap_ns += use.overlap_ns;
-    if (row.kind != model::RowKind::cuda_api) continue;
+    if (row.kind != model::RowKind::cuda_api) {
+      // The gap before a region's first launch may have begun in the code around it.
+      const double before = std::max(use.idle_ns - real(row.wall_ns()), 0.0);
+      above.own_idle_ns += before;
+      use.idle_ns -= before;
+      continue;
+    }
     above.own_idle_ns += use.idle_ns;
     above.own_launches += real(total(row.gpu).count);
   }

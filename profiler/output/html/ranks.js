@@ -1,14 +1,16 @@
 // The balance of the ranks, and the bytes between them.
 
-function balanceChart(balance) {
+function balanceChart(balance, knowsMpi) {
   const [height, left, top, bottom] = [280, 62, 24, 22];
   const longest = largest(balance.map(([, work, mpi]) => work + mpi)) || 1;
   const step = () => (chart.width - left) / balance.length;
 
   function draw(pen, width, colours) {
     const scale = (height - top - bottom) / longest;
-    write(pen, '■ outside MPI', left, 9, colours.accent);
-    write(pen, '■ in MPI', left + 110, 9, colours.second);
+    write(
+        pen, knowsMpi ? '■ outside MPI' : '■ the whole run; MPI was not measured', left, 9,
+        colours.accent);
+    if (knowsMpi) write(pen, '■ in MPI', left + 110, 9, colours.second);
     for (const ns of [0, longest / 2, longest])
       write(pen, asTime(ns), left - 6, height - bottom - scale * ns, colours.faint, 'right');
     balance.forEach(([rank, work, mpi], index) => {
@@ -22,7 +24,9 @@ function balanceChart(balance) {
 
   const describe = x => {
     const one = balance[Math.floor((x - left) / step())];
-    return one && `Rank ${one[0]}: ${asTime(one[1])} outside MPI, ${asTime(one[2])} in it`;
+    return one &&
+        `Rank ${one[0]}: ${asTime(one[1])}` +
+        (knowsMpi ? ` outside MPI, ${asTime(one[2])} in it` : '');
   };
   const chart = new Chart(
       {label: 'Time of each rank; the table below has the figures', height, draw, describe});
@@ -81,11 +85,11 @@ function rankViews({balance, traffic}) {
   if (balance.length < 2) return [];
   const columns = (...all) =>
       all.map(([title, show], index) => ({title, value: item => item[index], show}));
+  const knowsMpi = balance.some(([, , mpi]) => mpi !== null);
+  const timed = knowsMpi ? [['Outside MPI', asTime], ['In MPI', asTime]] : [['Time', asTime]];
   const times = make(
-      'div', {}, balanceChart(balance),
-      flatGrid(
-          'Ranks', balance, columns(['Rank', asCount], ['Outside MPI', asTime], ['In MPI', asTime]),
-          1));
+      'div', {}, balanceChart(balance, knowsMpi),
+      flatGrid('Ranks', balance, columns(['Rank', asCount], ...timed), 1));
   if (traffic.length === 0) return [make('div', {class: 'pair'}, times)];
   const pairs = flatGrid(
       'Messages', traffic,

@@ -2,7 +2,6 @@
 
 /** A lane holds the slices of one depth of one track, which therefore never overlap. */
 function lanesOf({tracks}) {
-  const deepest = 12;
   return tracks.flatMap(track => {
     const lanes = [];
     const open = [];
@@ -10,13 +9,11 @@ function lanesOf({tracks}) {
       begin += track.slices[at];
       const end = begin + track.slices[at + 1];
       while (open.length > 0 && open.at(-1) <= begin) open.pop();
-      if (open.length < deepest) {
-        const lane = lanes[open.length] ??=
-            {track: track.name, depth: open.length, begins: [], ends: [], names: []};
-        lane.begins.push(begin);
-        lane.ends.push(end);
-        lane.names.push(track.slices[at + 2]);
-      }
+      const lane = lanes[open.length] ??=
+          {track: track.name, depth: open.length, begins: [], ends: [], names: []};
+      lane.begins.push(begin);
+      lane.ends.push(end);
+      lane.names.push(track.slices[at + 2]);
       open.push(end);
     }
     return lanes;

@@ -8,7 +8,8 @@
 namespace sonde::cuda {
 namespace {
 
-thread_local bool holds_lock = false;
+enum class Hold { none, shared, alone };
+thread_local Hold hold = Hold::none;
 
 std::uint64_t whole(double value) { return value > 0 ? std::llround(value) : 0; }
 
@@ -26,14 +27,18 @@ void Counters::attempt(Work work) {
   is_own_thread = false;
 }
 
+bool Counters::is_due(core::PathId path, const char* kernel) {
+  const std::scoped_lock lock(launches_mutex_);
+  return launches_[{path, kernel != nullptr ? kernel : ""}]++ < core::host().counted_launches();
+}
+
 void Counters::begin(core::PathId path, const CUpti_CallbackData& launch) {
-  if (launch.context == nullptr || std::exchange(holds_lock, true)) return;
-  mutex_.lock();
-  if (has_failed_ || !attribution_.is_heard()) return;
+  if (launch.context == nullptr || hold != Hold::none || has_failed_ || !attribution_.is_heard())
+    return;
+  hold = is_due(path, launch.symbolName) ? Hold::alone : Hold::shared;
+  if (hold == Hold::shared) return gate_.lock_shared();
+  gate_.lock();
   attempt([&] {
-    if (launches_[{path, launch.symbolName != nullptr ? launch.symbolName : ""}]++ >=
-        core::host().counted_launches())
-      return;
     std::uint32_t device = 0;
     cuptiGetDeviceId(launch.context, &device);
     RangeProfiler& profiler =
@@ -44,8 +49,10 @@ void Counters::begin(core::PathId path, const CUpti_CallbackData& launch) {
 }
 
 void Counters::end(const CUpti_CallbackData& launch) {
-  if (!std::exchange(holds_lock, false)) return;
-  const std::scoped_lock lock(std::adopt_lock, mutex_);
+  const Hold held = std::exchange(hold, Hold::none);
+  if (held == Hold::shared) gate_.unlock_shared();
+  if (held != Hold::alone) return;
+  const std::scoped_lock lock(std::adopt_lock, gate_);
   if (reading_ == nullptr) return;
   attempt([&] {
     const auto found = std::exchange(reading_, nullptr)->end();

@@ -7,6 +7,12 @@ namespace {
 
 std::uint64_t less(std::uint64_t a, std::uint64_t b) { return a > b ? a - b : 0; }
 
+void count_narrow(const Gaps::Work& work, int times) {
+  work.totals->narrow += times;
+  work.totals->narrow_ns += times * (work.end_ns - work.start_ns);
+  work.totals->narrow_blocks += times * work.narrow_blocks;
+}
+
 }  // namespace
 
 void Gaps::add(Work work) {
@@ -53,11 +59,13 @@ void Gaps::take(const Work& work) {
   const std::uint64_t other_until = is_kernel ? device.copies_until : device.kernels_until;
   work.totals->overlap_ns +=
       less(std::min(work.end_ns, other_until), std::max(work.start_ns, own_until));
-  if (work.narrow_blocks > 0 && own_until <= work.start_ns) {
-    work.totals->narrow += 1;
-    work.totals->narrow_ns += work.end_ns - work.start_ns;
-    work.totals->narrow_blocks += work.narrow_blocks;
+  if (is_kernel && device.narrow &&
+      2 * work.start_ns < device.narrow->start_ns + device.narrow->end_ns) {
+    count_narrow(*device.narrow, -1);  // it had company for most of its time
   }
+  if (is_kernel) device.narrow.reset();
+  if (work.narrow_blocks > 0 && own_until <= work.start_ns)
+    count_narrow(device.narrow.emplace(work), 1);
   own_until = std::max(own_until, work.end_ns);
 }
 

@@ -35,6 +35,7 @@ class Gaps {
     std::uint64_t busy_until = 0;
     std::uint64_t kernels_until = 0;
     std::uint64_t copies_until = 0;
+    std::optional<Work> narrow;  ///< the last kernel, if it has been counted as such
   };
 
   void keep_latest(std::size_t count);

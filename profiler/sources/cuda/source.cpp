@@ -78,6 +78,9 @@ class Source {
     flush_activity_records(Flush::everything);
   }
 
+  /// For a listener that may want more of the GPUs than the others did.
+  void look_again() { has_new_context_ = true; }
+
   [[nodiscard]] bool has_seen_context() const { return has_seen_context_; }
 
  private:
@@ -252,7 +255,10 @@ class Listener final : public core::GpuListener {
   }
   void track_busy_time() override { source_.attribution().track_busy_time(id_); }
   void trace() override { source_.attribution().trace(id_); }
-  void listen(bool on) override { source_.attribution().listen(id_, on); }
+  void listen(bool on) override {
+    source_.attribution().listen(id_, on);
+    if (on && core::host().wants(model::need::gpu_energy)) source_.look_again();
+  }
 
   core::GpuFindings collect() override {
     source_.drain();
