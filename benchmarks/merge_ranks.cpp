@@ -23,7 +23,7 @@ model::Profile synthetic(int rank, int size) {
     model::Row& row = profile.rows.emplace_back();
     row.name = fmt::format("region_{}", path);
     row.parent = path / 4;
-    row.ns_by_thread[0] = 1'000'000 + (rank * 7919 + path * 104'729) % 500'000;
+    row.ns_by_thread[0] = 1'000'000 + (rank * std::size_t{7919} + path * 104'729) % 500'000;
     row.visits = path;
   }
   for (int step = 1; step <= 6; ++step)

@@ -24,7 +24,7 @@ compiler=$(dirname -- "$(readlink -f -- "$(command -v clang-tidy)")")/clang++
 if printf '#include <%s>\n' algorithm chrono filesystem fmt/format.h functional map mutex span thread \
   >build/lint.hpp && "$compiler" --no-default-config --gcc-toolchain=/usr -std=c++20 -O2 -fPIC \
   -fpch-instantiate-templates -c build/lint.hpp -o build/lint.pch 2>/dev/null; then
-  tidy+=(--extra-arg={-include-pch,"$PWD/build/lint.pch",-Xclang,-fno-validate-pch})
+  tidy+=(--extra-arg={-std=c++20,-include-pch,"$PWD/build/lint.pch",-Xclang,-fno-validate-pch})
 fi
 files '*.cpp' | xargs -0 -n 4 -P "$(nproc)" "${tidy[@]}" 2>&1 |
   sed '/ warnings\? generated\.$/d; /^\[[0-9]*\/[0-9]*\] .*Processing file/d'

@@ -139,8 +139,8 @@ Outcome run(Miniapp& app, const Options& options, const Plan& plan) {
   {
     SONDE_SCOPE("simulation");
     const Progress progress("Simulating");
-    const auto own_lookups = static_cast<double>(share_of(options).size *
-                                                 (plan.work.total_lookups() / plan.work.items()));
+    const std::uint64_t per_item = plan.work.mode == Mode::event ? 1 : plan.work.lookups;
+    const auto own_lookups = static_cast<double>(share_of(options).size * per_item);
     const auto wait = [&] {
       backend->wait();
       world::barrier();

@@ -43,7 +43,7 @@ class KokkosBackend final : public Backend {
 
   void copy(const Array& to, const Array& from, Call call, int /*lane*/) override {
     with_view(to, [&](auto target) {
-      with_view(from, [&](auto source) {
+      with_view(from, [&](const auto& source) {
         if (call == Call::blocking) {
           Kokkos::deep_copy(target, source);
         } else {

@@ -85,8 +85,8 @@ std::size_t array_bytes() {
 model::Roof measure(int threads) {
   using Clock = std::chrono::steady_clock;
   const std::size_t count = array_bytes() / sizeof(double) / threads;
-  const auto data = std::make_unique_for_overwrite<double[]>(
-      count * threads);  // NOLINT(modernize-avoid-c-arrays)
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): each thread must be the first to touch its part
+  const auto data = std::make_unique_for_overwrite<double[]>(count * threads);
   model::Roof roof{.threads = static_cast<double>(threads)};
   std::barrier together(threads);
   const auto work = [&](int thread) {

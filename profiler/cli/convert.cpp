@@ -36,6 +36,7 @@ std::string format_for(const Arguments& arguments, const std::filesystem::path& 
 
 void warn_of_losses(const input::Saved& saved) {
   std::vector<std::string> titles;
+  titles.reserve(saved.unread.size());
   for (const std::size_t metric : saved.unread)
     titles.push_back(saved.table->metrics[metric].title);
   if (!titles.empty())

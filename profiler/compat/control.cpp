@@ -34,7 +34,7 @@ void hand_over(const char* text, cali_SHROUD_array* array) {
   array->elem_len = std::strlen(array->addr.ccharp);
 }
 
-std::string quoted(std::string_view word) {
+std::string in_quotes(std::string_view word) {
   std::string text = "\"";
   for (const char c : word) text += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
   return text + '"';
@@ -45,8 +45,8 @@ std::string without_extras(const char* config, cali_detail_extra* extra, void* c
   if (extra == nullptr) return text_of(config);
   std::string kept;
   for (const auto& [name, value, in_parentheses] : sonde::config::parse_items(text_of(config))) {
-    std::string item = quoted(name);
-    if (value) item += in_parentheses ? "(" + *value + ")" : "=" + quoted(*value);
+    std::string item = in_quotes(name);
+    if (value) item += in_parentheses ? "(" + *value + ")" : "=" + in_quotes(*value);
     const char* fault = sonde_check_config(item.c_str());
     if (std::string_view(text_of(fault)).starts_with("Unknown config or parameter")) {
       extra(context, name.c_str(), value.value_or("").c_str());

@@ -86,8 +86,9 @@ void Builder::add(const Reading& reading) {
       records_.try_emplace({static_cast<int>(rank), at}, table_.records.size());
   if (is_new) table_.records.push_back({at, static_cast<int>(rank), {}});
   for (const auto& [metric, value] : reading.values) {
-    if (!std::isfinite(table_.records[known->second].values[metric] += value))
-      throw BadFile("a sum is too large");
+    double& sum = table_.records[known->second].values[metric];
+    sum += value;
+    if (!std::isfinite(sum)) throw BadFile("a sum is too large");
   }
 }
 

@@ -195,6 +195,7 @@ std::string comparison_json(const Comparison& comparison, bool /*all*/) {
                             {"bytes", json_of(one.bytes, 1)}}));
   }
   Members metadata;
+  metadata.reserve(comparison.metadata.size());
   for (const auto& [key, values] : comparison.metadata)
     metadata.emplace_back(key, json_list({json_string(values.first), json_string(values.second)}));
   return json_object({{"format", json_string("sonde-diff")},

@@ -117,7 +117,8 @@ class Otf2Trace final : public model::TraceSink {
     check(OTF2_Archive_CloseDefFiles(archive));
     std::string description;
     for (const auto& [key, value] : metadata)
-      description += support::printable(key + "=" + value) + '\n';
+      description +=
+          support::printable(key).append("=").append(support::printable(value)).append("\n");
     for (const std::string& note : notes) description += "Note: " + support::printable(note) + '\n';
     check(OTF2_Archive_SetDescription(archive, description.c_str()));
     definitions_ = checked(OTF2_Archive_GetGlobalDefWriter(archive));

@@ -134,6 +134,7 @@ std::string write_spreads(const Sheet& sheet, const Layout& layout) {
     table.records.push_back(record_of(sheet.entries[entry], entry, 0, columns));
   }
   std::vector<std::string> attributes;
+  attributes.reserve(table.metrics.size());
   for (const Records::Metric& metric : table.metrics) {
     attributes.push_back(metric.attribute.empty() ? metric.title : metric.attribute);
   }

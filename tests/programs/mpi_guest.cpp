@@ -32,7 +32,7 @@ void work(int rank) {
 
 /// Argument 1 says when and where the manager is flushed.
 void managed() {
-  const std::string when = arguments.at(1);
+  const std::string& when = arguments.at(1);
   auto manager = std::make_unique<sonde::ConfigManager>(manager_from_argument());
   manager->start();
   const int rank = start();

@@ -1,3 +1,4 @@
+#include "miniapps/common/cuda/runtime.hpp"
 #include "miniapps/common/errors.hpp"
 #include "miniapps/lookup/cuda/sorted.hpp"
 #include "tests/unit/lookup_variants.hpp"
@@ -13,7 +14,7 @@ class LookupCuda : public testing::Test {
     if (share != nullptr) options.device = std::atoi(share + 3);
     try {
       device = miniapp::find_gpu(options);
-      if (device.gpu != 0) cudaSetDevice(device.gpu);
+      miniapp::cuda::use(device);
     } catch (const miniapp::MissingResource& lack) {
       const char* required = std::getenv("SONDE_REQUIRE_GPU");
       ASSERT_STRNE(required, "1") << lack.what();

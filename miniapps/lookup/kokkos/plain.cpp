@@ -68,7 +68,7 @@ void distribute(const Samples& from, const Samples& to, Batch part, bool has_one
 
 /// The sum of `term(i)` for i below `size`. Terms are so light that an iteration takes several.
 template <class Term>
-std::uint64_t sum_of(const std::string& label, std::uint64_t size, Term term) {
+std::uint64_t sum_of(const std::string& label, std::uint64_t size, const Term& term) {
   constexpr int each = 16;
   const auto end = static_cast<int>(size);
   std::uint64_t total = 0;

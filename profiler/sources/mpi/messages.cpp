@@ -101,8 +101,11 @@ void remember(MPI_Request request, const Transfer& transfer) {
 }
 
 void start_persistent(Row row, MPI_Request request) {
-  std::optional<Transfer> transfer;
-  if (const TableLock lock; !(transfer = tables.requests.take(request))) return;
+  std::optional<Transfer> transfer = [&] {
+    const TableLock lock;
+    return tables.requests.take(request);
+  }();
+  if (!transfer) return;
   transfer->begin(row);
   remember(request, *transfer);
 }

@@ -1,6 +1,7 @@
 // A program's NVTX ranges as regions. NVTX loads this because `sonde run` names it in a variable.
-#include <nvtx3/nvToolsExt.h>
+#include <bit>
 
+#include <bit>
 #include <mutex>
 #include <set>
 
@@ -13,7 +14,7 @@ using namespace sonde;
 std::string utf8(const wchar_t* text) {
   std::string bytes;
   for (; text != nullptr && *text != 0; ++text) {
-    const auto code = static_cast<std::uint32_t>(*text);
+    const auto code = std::bit_cast<std::uint32_t>(*text);
     const unsigned more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
     bytes += static_cast<char>((more == 0 ? 0 : 0xFF80U >> more) | code >> 6 * more);
     for (unsigned left = more; left-- > 0;)

@@ -92,7 +92,8 @@ Runtime::Runtime(const Module& module) {
   // The handle is kept, so that the runtime stays loaded.
   void* handle = ::dlopen(module.path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
   for (std::size_t index = 0; index < functions.size(); ++index) {
-    functions[index] = reinterpret_cast<Function*>(::dlsym(handle, entry_points[index].data()));
+    functions[index] =
+        reinterpret_cast<Function*>(::dlsym(handle, std::string(entry_points[index]).c_str()));
   }
   thread_number = reinterpret_cast<int (*)()>(::dlsym(handle, any_entry));
   has_ompt = ::dlsym(handle, "__kmpc_fork_call") != nullptr;

@@ -1,0 +1,62 @@
+"""The README and the tutorial, as far as they need neither a GPU nor MPI."""
+
+import re
+import shutil
+
+from harness import ROOT, module
+from manual import GPU_EXERCISES, PAGES, ManualCase, blocks_of
+
+
+class Tutorial(ManualCase):
+    def test_commands(self):
+        self.run_blocks(lambda needs: not needs)
+
+    def test_commands_with_hatchet(self):
+        module(self, "hatchet")
+        self.run_blocks(lambda needs: needs == {"hatchet"})
+
+    def test_every_command_is_in_a_block_that_some_test_runs(self):
+        for page in PAGES:
+            prose = re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S)
+            self.assertNotRegex(prose, r"\n\n    \S", page)
+            for needs, _, _ in blocks_of(page):
+                self.assertTrue(
+                    needs <= {"gpu", "mpi", "kokkos", "torch"} or needs == {"hatchet"}, needs
+                )
+
+    def test_starters_fail_and_solutions_pass(self):
+        for number in (1, 6, 8, 9):
+            with self.subTest(number):
+                self.check_exercise(number)
+
+    def test_recorded_starters_fail_and_recorded_solutions_pass(self):
+        for number in GPU_EXERCISES:
+            with self.subTest(number):
+                self.check_exercise(number, "--recorded")
+        done = self.run_program("scripts/exercise.sh 2", 3, CUDA_VISIBLE_DEVICES="")
+        self.assertIn("Add --recorded", done.stderr)
+
+    def test_the_learners_copy_is_judged_and_kept(self):
+        self.run_program("scripts/exercise.sh 1", 1)
+        copy = self.dir / "my-exercises/1.cpp"
+        shutil.copy(ROOT / "docs/tutorial/exercises/1-solution.cpp", copy)
+        self.run_program("scripts/exercise.sh 1")
+        for old, new, wish in (
+            ("at % 7", "at % 5", "the line 'result 299981'"),
+            ("int main", "main(", "compiles"),
+        ):
+            copy.write_text(copy.read_text().replace(old, new))
+            self.assertIn(wish, self.run_program("scripts/exercise.sh 1", 1).stdout)
+        self.assertIn("invalid choice", self.run_program("scripts/exercise.sh 10", 2).stderr)
+
+    def test_every_link_of_the_manual_leads_somewhere(self):
+        for page in (ROOT / "README.md", *(ROOT / "docs").rglob("*.md")):
+            prose = re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S)
+            for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose):
+                path = page.parent / target if target else page
+                self.assertTrue(path.exists(), (page, target))
+                if anchor:
+                    titles = re.findall("^#+ (.*)", path.read_text().lower(), re.M)
+                    self.assertIn(
+                        anchor, [re.sub(r"[^\w -]", "", t).replace(" ", "-") for t in titles], page
+                    )
