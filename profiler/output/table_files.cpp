@@ -80,7 +80,7 @@ bool has_rows_side_by_side(const model::Profile& profile) {
   std::vector<std::uint64_t> below(profile.rows.size());
   return std::ranges::any_of(std::span(profile.rows).subspan(1), [&](const model::Row& row) {
     const std::uint64_t parents = profile.rows[row.parent].wall_ns();
-    return (below[row.parent] += row.wall_ns()) > parents + parents / 100;
+    return parents > 0 && (below[row.parent] += row.wall_ns()) > parents + parents / 100;
   });
 }
 

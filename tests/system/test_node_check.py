@@ -86,7 +86,9 @@ class NodeCheck(Case):
         ):
             with self.subTest(message):
                 self.suite(**changes)
-                self.assertRegex(self.check(1, "--record", FAULT="throws"), f"(?s){message}.*nothing is recorded")
+                self.assertRegex(
+                    self.check(1, "--record", FAULT="nan"), f"(?s){message}.*nothing is recorded"
+                )
                 self.assertEqual(list((self.dir / "kept").iterdir()), [])
 
     def test_a_missing_gpu_fails(self):

@@ -173,19 +173,21 @@ Judged idle_gpu(const Scope& at) {
 
 Judged no_overlap(const Scope& at) {
   const GpuUse& use = at.use;
+  constexpr double change_over_ns = 20'000;
   const double computing = use[kernels].gpu_ns;
   const double copying = use[to_device].gpu_ns + use[to_host].gpu_ns;
   const bool are_comparable = 10 * std::min(computing, copying) > std::max(computing, copying);
   if (use[kernels].count < 4 || !are_comparable ||
       20 * use.overlap_ns > std::min(computing, copying))
     return {};
-  return Verdict{computing + copying -
-                     std::max({computing, use[to_device].gpu_ns, use[to_host].gpu_ns}) +
-                     std::clamp(at.wall_ns() - computing - copying, 0.0, use.idle_ns),
-                 fmt::format("Copies took {} and kernels {}, but they ran together for only {}.",
-                             as_time(copying), as_time(computing), as_time(use.overlap_ns)),
-                 "Split the data into chunks, and send them through two or three streams with "
-                 "cudaMemcpyAsync from pinned memory."};
+  return Verdict{
+      computing + copying - std::max({computing, use[to_device].gpu_ns, use[to_host].gpu_ns}) +
+          std::min(use.idle_ns, change_over_ns * (use[kernels].count + use[to_device].count +
+                                                  use[to_host].count)),
+      fmt::format("Copies took {} and kernels {}, but they ran together for only {}.",
+                  as_time(copying), as_time(computing), as_time(use.overlap_ns)),
+      "Split the data into chunks, and send them through two or three streams with "
+      "cudaMemcpyAsync from pinned memory."};
 }
 
 Judged few_blocks(const Scope& at) {

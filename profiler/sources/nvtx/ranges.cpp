@@ -1,5 +1,5 @@
 // A program's NVTX ranges as regions. NVTX loads this because `sonde run` names it in a variable.
-#include <bit>
+#include <nvtx3/nvToolsExt.h>
 
 #include <bit>
 #include <mutex>
