@@ -60,7 +60,7 @@ class Roofline(Case):
         (self.dir / "cache").mkdir()
         shutil.copy(
             SAMPLES / "sonde-ceilings-v1.json",
-            self.dir / "cache/ceilings-nvidia-h100-80gb-hbm3.json",
+            self.dir / "cache/ceilings-nvidia-h200.json",
         )
         profile = strict_json((SAMPLES / "advice/acoustic.json").read_text())
         profile["metadata"] = {
