@@ -81,11 +81,30 @@ Difference difference_of(const std::array<Runs, 2>& sides, const Tolerance& tole
   return found;
 }
 
+/// By its name, since not every format keeps the kind of a row.
+bool is_runtime_call(std::string_view name) {
+  return std::ranges::any_of(std::array<std::string_view, 3>{"cuda", "cu", "MPI_"},
+                             [&](auto start) {
+                               return name.size() > start.size() && name.starts_with(start) &&
+                                      name[start.size()] >= 'A' && name[start.size()] <= 'Z';
+                             });
+}
+
+/// A wait may move from one call to another and leave the region around them as it was.
+bool is_moved_wait(const Comparison& result, std::size_t path) {
+  const model::Entry& entry = result.paths.entries[path];
+  const Difference& one = result.differences[path];
+  return is_runtime_call(entry.name) && !one.is_on_gpu &&
+         2 * result.differences[entry.parent].time.change() < one.time.change();
+}
+
 void find_causes(Comparison& result) {
   std::vector<double> explained(result.differences.size());
   for (std::size_t path = explained.size(); path-- > 0;) {
     Difference& one = result.differences[path];
-    if (one.outcome == Outcome::slower) {
+    if (one.outcome == Outcome::slower && is_moved_wait(result, path)) {
+      one.outcome = Outcome::slower_within;
+    } else if (one.outcome == Outcome::slower) {
       const double change = (one.is_on_gpu ? one.gpu_time : one.time).change();
       if (2 * explained[path] > change) one.outcome = Outcome::slower_within;
       explained[path] = std::max(explained[path], change);

@@ -27,7 +27,7 @@ enum class Outcome : std::uint8_t {
   unclear,  ///< beyond both, but not beyond the noise
   faster,
   slower,
-  slower_within,  ///< and a region inside it is the cause
+  slower_within,  ///< but the cause is elsewhere: inside it, or it is a wait that moved
   added,
   gone,
 };

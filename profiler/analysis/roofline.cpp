@@ -48,7 +48,9 @@ class Plotter {
     }
     for (std::size_t index = 0; index < rows.size(); ++index) {
       const Row& row = rows[index];
-      if (row.tally(Tally::bytes) + row.tally(Tally::fp32_flops) + row.tally(Tally::fp64_flops) > 0)
+      // The root has work only from regions that a filter took out.
+      if (index > 0 &&
+          row.tally(Tally::bytes) + row.tally(Tally::fp32_flops) + row.tally(Tally::fp64_flops) > 0)
         plot_region(index, declared[index], kernels[index]);
       for (const auto& [activity, totals] : row.gpu) {
         plot_gpu_work(row.kind == model::RowKind::cuda_api ? row.parent : index, activity, totals);
@@ -91,7 +93,8 @@ class Plotter {
     if (totals.counted > 0) {
       // The launches that were read stand for all, by their time.
       const double scale = real(totals.ns) / std::max(real(totals.counted_ns), 1.0);
-      plot(named(support::bare_name(activity.kernel)), "GPU",
+      const std::string kernel = support::bare_name(activity.kernel);
+      plot(named(kernel.substr(kernel.rfind(':') + 1)), "GPU",
            {scale * real(totals.dram_bytes), scale * real(totals.fp32_flops),
             scale * real(totals.fp64_flops)},
            real(totals.ns), gpu_);

@@ -2,6 +2,7 @@
 
 #include "analysis/tree.hpp"
 #include "output/json_text.hpp"
+#include "output/kernel_name.hpp"
 #include "output/table.hpp"
 #include "support/units.hpp"
 
@@ -15,6 +16,7 @@ using analysis::Pair;
 using support::printable;
 
 constexpr int format_version = 1;
+constexpr std::size_t kernel_width = 40;
 constexpr std::array outcome_names{"same",          "unclear", "faster", "slower",
                                    "slower_within", "added",   "gone"};
 constexpr std::array outcome_words{"",       "within noise", "faster", "SLOWER",
@@ -66,9 +68,9 @@ Table table_of(const Comparison& comparison, bool all) {
   for (const auto [path, depth] : shown_paths(comparison, all)) {
     const Difference& one = comparison.differences[path];
     const model::Entry& entry = comparison.paths.entries[path];
-    std::vector<std::string> cells{path == 0 ? "(whole run)"
-                                             : (entry.role == model::Role::kernel ? "|- " : "") +
-                                                   printable(entry.name)};
+    std::vector<std::string> cells{path == 0 ? "(whole run)" : printable(entry.name)};
+    if (entry.role == model::Role::kernel)
+      cells[0] = "|- " + printable(shorten_kernel_name(entry.name, kernel_width));
     append_times(one.time, cells);
     const double noise = std::hypot(one.time.a.noise, one.time.b.noise);
     cells.push_back(noise > 0 ? fmt::format("{:.6f}", noise / 1e9) : "");

@@ -69,6 +69,16 @@ class Diff(Case):
             r"\nRegression: .*look_up_tiles.* takes 2900% longer on the GPU.*\nWith 1 and 1 runs",
         )
 
+    def test_a_wait_that_moves_between_calls_is_no_regression(self):
+        def move(profile):
+            profile.rows[f"{MOVE}/cudaMalloc"]["ns_by_thread"][0][1] -= 50_000_000
+            profile.rows[f"{MOVE}/cudaMemcpy"]["ns_by_thread"][0][1] += 50_000_000
+
+        self.runs("a", [1])
+        self.runs("b", [1], edit=move)
+        expected = {f"{MOVE}/cudaMalloc": "faster", f"{MOVE}/cudaMemcpy": "slower_within"}
+        self.assertEqual(self.outcomes(0), expected)
+
     def test_paths_calls_bytes_and_metadata(self):
         def change(profile):
             profile.rows["main/grid_init_do_not_profile"]["name"] = "<b>|new*"

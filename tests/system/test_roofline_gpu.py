@@ -39,11 +39,16 @@ class RooflineGpu(GpuCase):
     def test_counters_agree_with_ncu(self):
         if not shutil.which("ncu"):
             self.skipTest("there is no ncu")
-        command = "XSBench -s small -m event -k 0"
-        self.run_program(f"sonde run -P sonde-profile,cuda.counters {command}")
+        for command in ("heat -d 512 512 512 --steps 2", "acoustic -d 432 432 432 --steps 2"):
+            with self.subTest(command):
+                self.compare_with_ncu(command)
+
+    def compare_with_ncu(self, command):
+        """Only kernels that stream move the same bytes in every run, whatever the caches hold."""
+        self.run_program(f"sonde run -P sonde-profile,cuda.counters.launches=99 {command}")
         metrics = ",".join(["dram__bytes_read.sum", "dram__bytes_write.sum", *OPERATIONS])
         lines = self.run_program(
-            f"ncu --csv --print-units base --metrics {metrics} {command}"
+            f"ncu --csv --print-units base --clock-control none --metrics {metrics} {command}"
         ).stdout.splitlines()
         theirs = {"dram_bytes": 0, "fp64_flops": 0, "fp32_flops": 0}
         for row in csv.DictReader(line for line in lines if line.startswith('"')):

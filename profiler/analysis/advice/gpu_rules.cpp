@@ -130,7 +130,10 @@ bool waits_for_each_launch(const GpuUse& use) {
 
 Judged wait_after_launch(const Scope& at) {
   const GpuUse& use = at.use;
-  if (use[kernels].count < 20 || !waits_for_each_launch(use)) return {};
+  // With far more waits than launches, they are for something else, such as copies.
+  if (use[kernels].count < 20 || !waits_for_each_launch(use) ||
+      use[waits].count > 4 * use[kernels].count)
+    return {};
   return Verdict{std::min(use.idle_ns, use[waits].host_ns + use[kernels].host_ns),
                  fmt::format("The host synchronised {:.0f} times for {:.0f} launches, and the GPU "
                              "was idle for {} between them.",
