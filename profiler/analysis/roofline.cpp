@@ -46,11 +46,10 @@ class Plotter {
       kernels[row.parent] += kernels[index] +=
           total(row.gpu, [](const auto& work) { return work.kind == model::GpuKind::kernel; });
     }
-    for (std::size_t index = 0; index < rows.size(); ++index) {
+    // The root has work of its own only from rows that a filter took out.
+    for (std::size_t index = 1; index < rows.size(); ++index) {
       const Row& row = rows[index];
-      // The root has work only from regions that a filter took out.
-      if (index > 0 &&
-          row.tally(Tally::bytes) + row.tally(Tally::fp32_flops) + row.tally(Tally::fp64_flops) > 0)
+      if (row.tally(Tally::bytes) + row.tally(Tally::fp32_flops) + row.tally(Tally::fp64_flops) > 0)
         plot_region(index, declared[index], kernels[index]);
       for (const auto& [activity, totals] : row.gpu) {
         plot_gpu_work(row.kind == model::RowKind::cuda_api ? row.parent : index, activity, totals);
