@@ -43,11 +43,17 @@ Timeline TimelineBuilder::take() {
 }
 
 void TimelineSink::begin_rank(const model::TraceHeader& header) {
-  tracks_.clear();
+  tracks_.resize(header.tracks.size());
   names_.clear();
-  for (const model::Track& track : header.tracks)
-    tracks_.push_back(
-        builder_.add_track("rank " + std::to_string(header.rank) + ", " + track.name));
+  // The GPU belongs right under the main thread, before a screenful of workers.
+  for (const bool is_worker : {false, true}) {
+    for (std::size_t index = 0; index < tracks_.size(); ++index) {
+      const model::Track& track = header.tracks[index];
+      if (is_worker == (index > 0 && !track.is_gpu))
+        tracks_[index] =
+            builder_.add_track("rank " + std::to_string(header.rank) + ", " + track.name);
+    }
+  }
   for (const model::SliceName& name : header.names)
     names_.push_back(builder_.name_index(name.name));
 }

@@ -46,14 +46,12 @@ Node* Lane::find(const Step& step) {
   return node;
 }
 
-Extras& Lane::extras_of(Node& node) {
-  if (!node.extras) [[unlikely]] {
-    const Locking locking;
-    const std::scoped_lock lock(nodes_mutex_);
-    node.extras = std::make_unique<Extras>();
-    node.extras->cut_iterations.set(node.harvested.iterations);
-    node.extras->cut_ticks.set(node.harvested.ticks);
-  }
+Extras& Lane::add_extras(Node& node) {
+  const Locking locking;
+  const std::scoped_lock lock(nodes_mutex_);
+  node.extras = std::make_unique<Extras>();
+  node.extras->cut_iterations.set(node.harvested.iterations);
+  node.extras->cut_ticks.set(node.harvested.ticks);
   return *node.extras;
 }
 

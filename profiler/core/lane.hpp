@@ -152,7 +152,8 @@ class Lane {
   }
 
   Node* find(const Step& step);
-  Extras& extras_of(Node& node);
+  Extras& extras_of(Node& node) { return node.extras ? *node.extras : add_extras(node); }
+  Extras& add_extras(Node& node);
   void cut_block_if_due(Node& loop);
   [[nodiscard]] PathId outside_shared_work(const Step& step) const;
 

@@ -8,18 +8,6 @@
 #include "core/guest.hpp"
 
 namespace sonde::core {
-namespace {
-
-bool forked = false;
-
-void stand_down_in_child() {
-  forked = true;
-  demand.wanted.set(0);
-  demand.running.set(0);
-  __atomic_store_n(&sonde_detail_measuring, 0, __ATOMIC_RELAXED);
-}
-
-}  // namespace
 
 constinit thread_local Lane* this_lane __attribute__((tls_model("initial-exec"))) = nullptr;
 
@@ -36,7 +24,12 @@ Process& Process::get() {
   return *process;
 }
 
-bool Process::is_forked_child() { return forked; }
+void Process::stand_down_in_child() {
+  is_forked_ = true;
+  demand.wanted.set(0);
+  demand.running.set(0);
+  __atomic_store_n(&sonde_detail_measuring, 0, __ATOMIC_RELAXED);
+}
 
 void Process::follow(model::Needs needs) {
   get();
@@ -64,7 +57,7 @@ Lane& Process::claim_lane(std::size_t preferred) {
 }
 
 void Process::release_lane(void* lane) {
-  if (forked) return;
+  if (is_forked_) return;
   auto* ended = static_cast<Lane*>(lane);
   ended->vacate();
   this_lane = nullptr;

@@ -21,7 +21,7 @@ class Process {
 
   /// In a forked child, whose locks may be held by threads that are gone, nothing else may be
   /// called.
-  static bool is_forked_child();
+  static bool is_forked_child() { return is_forked_; }
 
   /// Regions are followed from now on, so that a recording that starts inside one knows of it,
   /// and so is what `needs` asks of the sources.
@@ -63,6 +63,9 @@ class Process {
   Ticks harvest(bool is_last);
   void publish_needs();
   static void release_lane(void* lane);
+  static void stand_down_in_child();
+
+  static inline bool is_forked_ = false;
 
   mutable std::mutex mutex_;
   PathTable paths_;

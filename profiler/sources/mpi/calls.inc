@@ -30,7 +30,7 @@ CALL(Rsend_init, after<prepare_send>)
 CALL(Recv_init, after<prepare_receive>)
 CALL(Start, after<start>)
 CALL(Startall, after<start_all>)
-CALL(Cancel, only_timed)
+CALL(Cancel, cancel)
 CALL(Request_free, free_request)
 
 CALL(Wait, wait)

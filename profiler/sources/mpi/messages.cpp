@@ -19,15 +19,18 @@ class Requests {
     }
   }
 
-  std::optional<Transfer> take(MPI_Request request) {
-    if (request == MPI_REQUEST_NULL) return std::nullopt;
+  /// False if it is not there.
+  bool take(MPI_Request request, Transfer& transfer) {
+    if (request == MPI_REQUEST_NULL) return false;
     if (Slot& slot = slots_[place_of(request, bits)]; slot.request == request) {
       slot.request = MPI_REQUEST_NULL;
-      return slot.transfer;
+      transfer = slot.transfer;
+      return true;
     }
-    if (others_.empty()) return std::nullopt;
+    if (others_.empty()) return false;
     const auto node = others_.extract(request);
-    return node ? std::optional(node.mapped()) : std::nullopt;
+    if (node) transfer = node.mapped();
+    return !node.empty();
   }
 
  private:
@@ -48,18 +51,6 @@ struct Tables {
 
 Tables& tables = *new Tables;  // MPI may be called from the host's destructors
 
-/// MPI keeps the order of the messages between two ranks with one tag, so numbering them at both
-/// ends pairs them without a word being exchanged. A `step` of -1 takes the last number back.
-std::uint64_t next_link(Use use, int peer, int tag, int step = 1) {
-  constexpr std::size_t most_envelopes = 250'000;
-  if (peer < 0 || !core::host().wants(model::need::events)) return 0;
-  const std::uint64_t key =
-      (std::uint64_t{2} * peer + (use == Use::sent ? 1 : 0)) << 32U | static_cast<unsigned>(tag);
-  const TableLock lock;
-  if (tables.counts.size() >= most_envelopes && !tables.counts.contains(key)) return 0;
-  return tables.counts[key] += step;
-}
-
 std::uint64_t bytes_in(const MPI_Status& status) {
   int count = 0;
   PMPI_Get_count(&status, MPI_BYTE, &count);
@@ -70,21 +61,19 @@ std::uint64_t bytes_in(const MPI_Status& status) {
 
 }  // namespace
 
-void Transfer::begin(Row row) {
-  if (rank == MPI_PROC_NULL) return;
-  if (use == Use::sent) {
-    const int peer = peers.world_rank(rank);
-    return core::host().count(row, use, {peer, tag, bytes, next_link(use, peer, tag)});
-  }
-  is_active = true;
-  link = rank == MPI_ANY_SOURCE || tag == MPI_ANY_TAG ? 0
-                                                      : next_link(use, peers.world_rank(rank), tag);
+std::uint64_t count_envelope(Use use, int peer, int tag, int step) {
+  constexpr std::size_t most_envelopes = 250'000;
+  const std::uint64_t key =
+      (std::uint64_t{2} * peer + (use == Use::sent ? 1 : 0)) << 32U | static_cast<unsigned>(tag);
+  const TableLock lock;
+  if (tables.counts.size() >= most_envelopes && !tables.counts.contains(key)) return 0;
+  return tables.counts[key] += step;
 }
 
 void Transfer::end(Row row, const MPI_Status& status) {
   if (!std::exchange(is_active, false)) return;
   int is_cancelled = 0;
-  PMPI_Test_cancelled(&status, &is_cancelled);
+  if (has_cancelled.get()) PMPI_Test_cancelled(&status, &is_cancelled);
   if (is_cancelled != 0) {
     if (link != 0) next_link(use, peers.world_rank(rank), tag, -1);
     return;
@@ -101,13 +90,10 @@ void remember(MPI_Request request, const Transfer& transfer) {
 }
 
 void start_persistent(Row row, MPI_Request request) {
-  std::optional<Transfer> transfer = [&] {
-    const TableLock lock;
-    return tables.requests.take(request);
-  }();
-  if (!transfer) return;
-  transfer->begin(row);
-  remember(request, *transfer);
+  Transfer transfer{};
+  if (const TableLock lock; !tables.requests.take(request, transfer)) return;
+  transfer.begin(row);
+  remember(request, transfer);
 }
 
 void remember_match(MPI_Message message, const Transfer& transfer) {
@@ -131,7 +117,7 @@ Completion::Completion(Row row, int count, const MPI_Request* requests) noexcept
     Held* next = first;
     const TableLock lock;
     for (int index = 0; index < count; ++index) {
-      if (const auto transfer = tables.requests.take(requests[index])) *next++ = {index, *transfer};
+      if (tables.requests.take(requests[index], next->transfer)) next++->index = index;
     }
     held_ = {first, next};
   });

@@ -7,6 +7,18 @@
 
 namespace sonde::mpi {
 
+/// Until the program does, no status need be asked.
+inline core::Relaxed<bool> has_cancelled;
+
+std::uint64_t count_envelope(Use use, int peer, int tag, int step);
+
+/// MPI keeps the order of the messages between two ranks with one tag, so numbering them at both
+/// ends pairs them without a word being exchanged. A `step` of -1 takes the last number back.
+inline std::uint64_t next_link(Use use, int peer, int tag, int step = 1) {
+  return peer >= 0 && core::host().wants(model::need::events) ? count_envelope(use, peer, tag, step)
+                                                              : 0;
+}
+
 /// A send, or a receive that has been asked for. It has no defaults, so that room for it is free.
 struct Transfer {
   Use use;
@@ -18,7 +30,18 @@ struct Transfer {
   bool is_active;       ///< a receive that has begun and not ended
 
   /// Counts a send. A receive takes its place in the order of messages.
-  void begin(Row row);
+  void begin(Row row) {
+    if (rank == MPI_PROC_NULL) return;
+    if (use == Use::sent) {
+      const int peer = peers.world_rank(rank);
+      return core::host().count(row, use, {peer, tag, bytes, next_link(use, peer, tag)});
+    }
+    is_active = true;
+    link = rank == MPI_ANY_SOURCE || tag == MPI_ANY_TAG
+               ? 0
+               : next_link(use, peers.world_rank(rank), tag);
+  }
+
   /// Counts what an active receive got.
   void end(Row row, const MPI_Status& status);
 };

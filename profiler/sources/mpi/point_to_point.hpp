@@ -117,6 +117,11 @@ constexpr auto free_request = [](Row row, auto real, MPI_Request* request) {
   return real(request);
 };
 
+constexpr auto cancel = [](Row, auto real, MPI_Request* request) {
+  has_cancelled.set(true);
+  return real(request);
+};
+
 constexpr auto wait = [](Row row, auto real, MPI_Request* request, MPI_Status* status) {
   Completion completion(row, 1, request);
   const int result = real(request, status = completion.status(status));
