@@ -68,6 +68,12 @@ endif()
 if(NOT CMAKE_CXX_FLAGS MATCHES "(^| )-O")
   target_compile_options(sonde_options INTERFACE "$<$<CONFIG:>:-O2>")
 endif()
+if(SONDE_SANITIZE)
+  target_compile_options(sonde_options INTERFACE
+    "$<${on_host}:-fsanitize=${SONDE_SANITIZE};-fno-sanitize-recover=all;-fno-omit-frame-pointer>")
+  target_compile_definitions(sonde_options INTERFACE _GLIBCXX_ASSERTIONS)
+  target_link_options(sonde_options INTERFACE -fsanitize=${SONDE_SANITIZE})
+endif()
 if(SONDE_WERROR)
   target_compile_options(sonde_options INTERFACE
     "$<${on_host}:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")

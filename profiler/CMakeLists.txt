@@ -23,6 +23,9 @@ include(output/html/embed.cmake)
 target_include_directories(sonde_reports PUBLIC .)
 target_link_libraries(sonde_reports PUBLIC sonde_support PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
+sonde_internal_library(sonde_symbols symbols/modules.cpp symbols/symbol_table.cpp)
+target_include_directories(sonde_symbols PUBLIC .)
+
 # Each fact of the build reaches only the files that use it, so configurations share their objects.
 function(sonde_define definition)
   set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_DEFINITIONS ${definition})
@@ -70,9 +73,13 @@ add_library(sonde_modules INTERFACE)
 sonde_library(sonde SHARED
   SOURCES core/clock.cpp core/event_log.cpp core/gpu_tracks.cpp core/host_memory.cpp core/lane.cpp
     core/node.cpp core/process.cpp core/recording.cpp core/regions.cpp core/spill.cpp core/trace.cpp
-    session/api.cpp session/delivery.cpp session/gpu.cpp session/host.cpp session/job.cpp
+    session/api.cpp session/delivery.cpp session/gpu.cpp session/host.cpp session/interim.cpp session/job.cpp
     session/libraries.cpp session/manager.cpp session/metadata.cpp session/sources.cpp
   LIBRARIES sonde_reports sonde_symbols)
+
+set_property(SOURCE session/api.cpp session/delivery.cpp session/gpu.cpp session/interim.cpp session/job.cpp
+  session/libraries.cpp session/manager.cpp session/metadata.cpp session/sources.cpp
+  PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 set(stamp "${CMAKE_CURRENT_BINARY_DIR}/stamp/sonde_build.hpp")

@@ -11,7 +11,7 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
-from measures import lookups, profiler, reports, stencils, transfers
+from measures import lookups, profiler, reports, scale, stencils, transfers
 from measures.bench import ROOT, Bench
 
 WITH_PEER: dict[str, tuple[Callable[[Bench, Path], None], str, str]] = {
@@ -33,6 +33,7 @@ ALONE: dict[str, tuple[Callable[[Bench], None], str]] = {
     "--sampling": (profiler.sampling, "the cost of sampling"),
     "--diffs": (reports.diffs, "false alarms and catches of `sonde diff`"),
     "--page": (reports.page, "a large web page, in Chromium through Playwright"),
+    "--scale": (scale.growth, "a million paths, a depth of 10,000, and 256 threads"),
     "--merges": (profiler.merges, "merging up to 10,000 synthetic ranks"),
 }
 

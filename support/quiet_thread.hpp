@@ -2,11 +2,14 @@
 
 #include <pthread.h>
 
+#include <chrono>
 #include <csignal>
 #include <memory>
 #include <thread>
 
 namespace sonde::support {
+
+constexpr const char* quiet_name = "sonde";
 
 /// A thread with every signal blocked, so that none that is meant for the program lands on it.
 template <class Work>
@@ -18,8 +21,21 @@ std::thread quiet_thread(Work work) {
   const auto restore = [](sigset_t* mask) { ::pthread_sigmask(SIG_SETMASK, mask, nullptr); };
   const std::unique_ptr<sigset_t, decltype(restore)> guard(&before);
   std::thread thread(std::move(work));
-  ::pthread_setname_np(thread.native_handle(), "sonde");
+  ::pthread_setname_np(thread.native_handle(), quiet_name);
   return thread;
 }
+
+/// After pthread_exit() on the main thread, a process ends with its last thread. So a quiet thread
+/// must end once only such threads are left.
+class HostWatch {
+ public:
+  static constexpr std::chrono::milliseconds period{250};
+
+  /// Looks at most once in a period.
+  bool has_left() noexcept;
+
+ private:
+  std::chrono::steady_clock::time_point next_look_ = std::chrono::steady_clock::now() + period;
+};
 
 }  // namespace sonde::support

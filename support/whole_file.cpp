@@ -43,7 +43,7 @@ void write_all(int fd, const Producer& produce, const fs::path& shown_as) {
 class File {
  public:
   File(const fs::path& path, int flags, const fs::path& shown_as)
-      : fd_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {
+      : fd_(above_standard_streams(::open(path.c_str(), flags | O_CLOEXEC, 0666))) {
     if (fd_ < 0) fail(shown_as, errno);
   }
   File(const File&) = delete;
@@ -147,11 +147,18 @@ bool written_since(const fs::path& path, system_clock::time_point since) {
 
 }  // namespace
 
-fs::path numbered(const fs::path& path, int number) {
+fs::path tagged(const fs::path& path, const std::string& tag) {
   const bool is_compressed = path.extension() == ".gz";
   fs::path name = is_compressed ? path.parent_path() / path.stem() : path;
-  name.replace_extension("." + std::to_string(number) + name.extension().string());
+  name.replace_extension("." + tag + name.extension().string());
   return is_compressed ? name += ".gz" : name;
+}
+
+int above_standard_streams(int fd) {
+  if (fd < 0 || fd > STDERR_FILENO) return fd;
+  const int moved = ::fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  ::close(fd);
+  return moved;
 }
 
 bool is_stream(const fs::path& path) {

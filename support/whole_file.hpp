@@ -10,8 +10,16 @@
 
 namespace sonde::support {
 
-/// `stem.ext` as `stem.1.ext`, and `stem.ext.gz` as `stem.1.ext.gz`.
-std::filesystem::path numbered(const std::filesystem::path& path, int number);
+/// `stem.ext` as `stem.tag.ext`, and `stem.ext.gz` as `stem.tag.ext.gz`.
+std::filesystem::path tagged(const std::filesystem::path& path, const std::string& tag);
+
+inline std::filesystem::path numbered(const std::filesystem::path& path, int number) {
+  return tagged(path, std::to_string(number));
+}
+
+/// Moves a new descriptor away from the numbers of standard streams that the program has closed,
+/// where messages would land in it. A negative one stays so. This does not throw.
+int above_standard_streams(int fd);
 
 /// Whether `path` is a device, a pipe or the name of an open descriptor.
 bool is_stream(const std::filesystem::path& path);

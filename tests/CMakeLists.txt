@@ -17,7 +17,7 @@ endfunction()
 
 sonde_test_program(unit_tests
   SOURCES unit/attribution_test.cpp unit/config_test.cpp unit/job_test.cpp unit/lookup_test.cpp
-    unit/miniapp_test.cpp unit/report_test.cpp unit/rsbench_test.cpp unit/stencil_test.cpp
+    unit/miniapp_test.cpp unit/property_test.cpp unit/report_test.cpp unit/rsbench_test.cpp unit/stencil_test.cpp
     unit/support_test.cpp unit/transfer_test.cpp unit/xsbench_test.cpp
   LIBRARIES sonde_reports sonde_cuda_attribution acoustic_core rsbench_core transfer_core xsbench_core
     GTest::gmock_main)
@@ -26,6 +26,8 @@ target_compile_options(unit_tests PRIVATE -O1 -Wno-missing-field-initializers)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
 
 sonde_test_program(host_guest SOURCES programs/host_guest.cpp LIBRARIES Sonde::sonde OpenMP::OpenMP_CXX)
+sonde_test_program(large_guest SOURCES programs/large_guest.cpp LIBRARIES Sonde::sonde Threads::Threads)
+sonde_test_program(rude_guest SOURCES programs/rude_guest.cpp LIBRARIES Sonde::sonde Threads::Threads)
 sonde_test_program(faulty_xsbench SOURCES programs/faulty_xsbench.cpp LIBRARIES xsbench_core)
 sonde_test_program(faulty_heat SOURCES programs/faulty_heat.cpp LIBRARIES heat_core)
 sonde_test_program(faulty_transfer SOURCES programs/faulty_transfer.cpp LIBRARIES transfer_core)
@@ -81,7 +83,7 @@ if(SONDE_MPI)
   list(APPEND environment "SONDE_TEST_MPIEXEC=${mpiexec}")
 endif()
 
-# Each Python test method is a CTest test, so that each skip shows.
+# Each Python test method is a CTest test, so that each skip shows. CI leaves out those `at_length`.
 function(sonde_system_tests module class label)
   set(file "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/system/${module}.py")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
@@ -91,13 +93,23 @@ function(sonde_system_tests module class label)
     set(name ${class}.${CMAKE_MATCH_1})
     add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${module}.${class}.${method}
       WORKING_DIRECTORY "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/system")
-    set_tests_properties(${name} PROPERTIES LABELS "${label}" TIMEOUT 900
+    set(labels ${label})
+    if(method MATCHES "^test_at_length_")
+      list(APPEND labels long)
+    endif()
+    set_tests_properties(${name} PROPERTIES LABELS "${labels}" TIMEOUT 900
       SKIP_REGULAR_EXPRESSION "OK \\(skipped=[0-9]+\\)" ENVIRONMENT "${environment}" ${ARGN})
   endforeach()
 endfunction()
 
+include(sanitized.cmake)
+add_subdirectory(fuzz)
 add_subdirectory(package)
 sonde_system_tests(test_regions Regions cpu)
+sonde_system_tests(test_hosts Hosts cpu)
+sonde_system_tests(test_limits Limits cpu)
+sonde_system_tests(test_interim Interim cpu)
+sonde_system_tests(test_layers Layers unit)
 sonde_system_tests(test_outputs Outputs cpu)
 sonde_system_tests(test_files Files cpu)
 sonde_system_tests(test_advice Advice cpu)

@@ -11,13 +11,9 @@ namespace {
 
 template <class Real>
 std::unique_ptr<Backend<Real>> make_backend(const Setup<Real>& setup) {
-#if SONDE_WITH_CUDA
-  if (setup.plan.device.backend == "cuda") return make_cuda_backend(setup);
-#endif
-#if SONDE_WITH_KOKKOS
-  if (setup.plan.device.backend == "kokkos") return make_kokkos_backend(setup);
-#endif
-  return make_openmp_backend(setup);
+  return miniapp::for_backend(
+      setup.plan.device, [&] { return make_cuda_backend(setup); },
+      [&] { return make_kokkos_backend(setup); }, [&] { return make_openmp_backend(setup); });
 }
 
 template <class Real>

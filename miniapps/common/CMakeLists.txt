@@ -12,6 +12,8 @@ string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}} ${OpenMP_CXX_F
 string(REGEX REPLACE "[\"\\;]" "" flags "${flags}")
 set_property(SOURCE result.cpp APPEND PROPERTY COMPILE_DEFINITIONS "SONDE_FLAGS=\"${flags}\""
   "SONDE_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
+# Nothing is timed in these, and their libraries take long to optimise.
+set_property(SOURCE command_line.cpp result.cpp hdf5/format.cpp PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 if(SONDE_CUDA)
   target_sources(miniapp_common PRIVATE cuda/runtime.cpp)
   target_link_libraries(miniapp_common PUBLIC CUDA::cudart_static)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -19,6 +20,22 @@ struct Device {
 
 /// In order of preference. Kokkos comes after one that is always there, so it runs only by name.
 constexpr std::array<std::string_view, 3> all_backends{"cuda", "openmp", "kokkos"};
+
+/// Calls the one of the three that is for the device. One that this build lacks need not be
+/// defined.
+template <class Cuda, class Kokkos, class Openmp>
+auto for_backend(const Device& device, [[maybe_unused]] Cuda cuda, [[maybe_unused]] Kokkos kokkos,
+                 Openmp openmp) {
+#if SONDE_WITH_CUDA
+  if (device.backend == "cuda") return cuda();
+#endif
+#if SONDE_WITH_KOKKOS
+  if (device.backend == "kokkos") return kokkos();
+#endif
+  if (device.backend != "openmp")
+    throw std::logic_error("this build has no backend " + device.backend);
+  return openmp();
+}
 
 /// Takes the backend that the options name, or else the first of `backends` that is available, and
 /// says so if that is not the first. Sets the number of host threads. Throws if there is none.

@@ -63,13 +63,9 @@ stencil::Outcome run(const Problem& problem, const stencil::Options& options,
 }  // namespace
 
 std::unique_ptr<Backend> make_chosen_backend(const Setup& setup) {
-#if SONDE_WITH_CUDA
-  if (setup.plan.device.backend == "cuda") return make_cuda_backend(setup);
-#endif
-#if SONDE_WITH_KOKKOS
-  if (setup.plan.device.backend == "kokkos") return make_kokkos_backend(setup);
-#endif
-  return make_openmp_backend(setup);
+  return miniapp::for_backend(
+      setup.plan.device, [&] { return make_cuda_backend(setup); },
+      [&] { return make_kokkos_backend(setup); }, [&] { return make_openmp_backend(setup); });
 }
 
 miniapp::ExitStatus run_app(int argc, char** argv, MakeBackend make_backend) {

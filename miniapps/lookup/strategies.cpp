@@ -63,26 +63,27 @@ std::vector<Pass> arrange(Phases& phases, int strategy, std::uint64_t size) {
 
 }  // namespace
 
-std::uint64_t run_strategy(Phases& phases, const Plan& plan, Batch batch) {
-  if (plan.work.mode == Mode::history) {
+std::uint64_t Phases::run_strategy(Batch batch) {
+  size_ = batch.size;
+  if (plan_.work.mode == Mode::history) {
     SONDE_SCOPE("lookup_kernel");
-    phases.follow_particles(batch);
-  } else if (plan.strategy == 0) {
+    follow_particles(batch);
+  } else if (plan_.strategy == 0) {
     SONDE_SCOPE("lookup_kernel");
-    phases.sample_and_look_up(batch);
+    sample_and_look_up(batch);
   } else {
     {
       SONDE_SCOPE("sampling_kernel");
-      phases.sample(batch);
+      sample(batch);
     }
-    const std::vector<Pass> passes = arrange(phases, plan.strategy, batch.size);
+    const std::vector<Pass> passes = arrange(*this, plan_.strategy, batch.size);
     SONDE_SCOPE("lookup_kernel");
     for (const Pass& pass : passes) {
-      if (pass.part.size > 0) phases.look_up(pass.part, pass.materials);
+      if (pass.part.size > 0) look_up(pass.part, pass.materials);
     }
   }
   SONDE_SCOPE("verification");
-  return phases.sum_scores();
+  return sum_scores();
 }
 
 }  // namespace lookup

@@ -11,6 +11,7 @@ namespace lookup {
 /// still sees all of it.
 class Phases {
  public:
+  explicit Phases(Plan plan) : plan_(std::move(plan)) {}
   virtual ~Phases() = default;
 
   virtual void follow_particles(Batch batch) = 0;
@@ -25,9 +26,13 @@ class Phases {
   virtual void look_up(Batch part, unsigned materials) = 0;
   /// Returns once all is done.
   virtual std::uint64_t sum_scores() = 0;
-};
 
-/// Runs one batch and returns its summed scores.
-std::uint64_t run_strategy(Phases& phases, const Plan& plan, Batch batch);
+ protected:
+  /// Runs one batch and returns its summed scores.
+  std::uint64_t run_strategy(Batch batch);
+
+  Plan plan_;
+  std::uint64_t size_ = 0;  ///< of the current batch
+};
 
 }  // namespace lookup

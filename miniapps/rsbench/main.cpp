@@ -17,13 +17,10 @@ class Rsbench final : public Miniapp {
   void make_data() override { data_ = make_dataset(options_.problem); }
 
   std::unique_ptr<Backend> make_backend(const Plan& plan) override {
-#if SONDE_WITH_CUDA
-    if (plan.device.backend == "cuda") return make_cuda_backend(plan, *data_);
-#endif
-#if SONDE_WITH_KOKKOS
-    if (plan.device.backend == "kokkos") return make_kokkos_backend(plan, *data_);
-#endif
-    return make_openmp_backend(plan, *data_, options_.shared.simd);
+    return miniapp::for_backend(
+        plan.device, [&] { return make_cuda_backend(plan, *data_); },
+        [&] { return make_kokkos_backend(plan, *data_); },
+        [&] { return make_openmp_backend(plan, *data_, options_.shared.simd); });
   }
 
   [[nodiscard]] Reference reference() const override { return reference_for(*data_); }

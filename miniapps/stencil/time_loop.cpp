@@ -78,19 +78,18 @@ Timed run_time_loop(Simulation& simulation, std::uint64_t steps, const Options& 
   Options without_files = options;
   without_files.snapshot_every.reset();
   without_files.checkpoint_every.reset();
-  std::vector<double> seconds;
-  for (std::uint64_t run = 0; run < options.common.repeat.value_or(0); ++run) {
-    const std::uint64_t done = set_state(simulation, steps, options);
-    const double elapsed = run_steps(simulation, done, steps, without_files, nullptr);
-    if (run > 0) seconds.push_back(elapsed);  // the first is the warm-up
-  }
-  const std::uint64_t done = set_state(simulation, steps, options);
-  if (output != nullptr && done > 0) output->keep_snapshots(done);
-  seconds.push_back(run_steps(simulation, done, steps, options, output));
+  std::uint64_t done = 0;
+  const auto seconds = miniapp::repeat_runs(options.common.repeat, [&](miniapp::Turn turn) {
+    done = set_state(simulation, steps, options);
+    if (turn != miniapp::Turn::last)
+      return run_steps(simulation, done, steps, without_files, nullptr);
+    if (output != nullptr && done > 0) output->keep_snapshots(done);
+    return run_steps(simulation, done, steps, options, output);
+  });
   if (options.snapshot_every && output->last_snapshot() < steps) output->add_snapshot(steps);
   if (output != nullptr) finish_output();
   if (!options.checkpoint.empty()) save_checkpoint(options.checkpoint, simulation, steps);
-  return {miniapp::summarise(std::move(seconds)), steps - done};
+  return {miniapp::summarise(seconds), steps - done};
 }
 
 }  // namespace stencil

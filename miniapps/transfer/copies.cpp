@@ -44,16 +44,11 @@ class Series {
                 const std::vector<Flow>& flows, bool is_headline) {
     const Options& options = experiment_.options;
     warm_up(call, flows);
-    std::vector<double> returned;
-    std::vector<double> arrived;
-    if (options.common.repeat) run_once("warm_up", call, flows);
-    while (arrived.size() < options.common.repeat.value_or(1)) {
-      const Times times = run_once(key, call, flows);
-      returned.push_back(times.returned);
-      arrived.push_back(times.arrived);
-    }
-    const miniapp::Timing timing = miniapp::summarise(arrived);
-    const Times times{miniapp::summarise(returned).median, timing.median};
+    const auto runs = miniapp::repeat_runs(options.common.repeat, [&](miniapp::Turn turn) {
+      return run_once(turn == miniapp::Turn::warm_up ? "warm_up" : key, call, flows);
+    });
+    const miniapp::Timing timing = miniapp::summarise(runs, &Times::arrived);
+    const Times times{miniapp::summarise(runs, &Times::returned).median, timing.median};
     const auto bytes =
         static_cast<double>(flows.size() * options.copies * flows.front().from.bytes());
     if (is_headline) experiment_.set_headline(timing, bytes);

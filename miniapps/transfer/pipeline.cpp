@@ -15,29 +15,28 @@ namespace {
 template <class Run>
 miniapp::Timing time_checked(Experiment& experiment, const char* region,
                              const Pipeline::Arrays& arrays, Run run) {
-  std::vector<double> seconds;
-  while (seconds.size() <= experiment.options.common.repeat.value_or(1)) {
+  const auto run_checked = [&](miniapp::Turn turn) {
     experiment.fill_with_poison(arrays.on_device);
     experiment.fill_with_poison(arrays.output);
     miniapp::world::barrier();
+    double seconds = 0;
     {
-      SONDE_SCOPE(seconds.empty() ? "warm_up" : region);
+      SONDE_SCOPE(turn == miniapp::Turn::warm_up ? "warm_up" : region);
       const Clock::time_point start = Clock::now();
       run();
-      seconds.push_back(seconds_since(start));
+      seconds = seconds_since(start);
     }
     experiment.check(arrays.output, static_cast<float>(experiment.options.work));
-  }
-  return miniapp::summarise({seconds.begin() + 1, seconds.end()});
+    return seconds;
+  };
+  return miniapp::summarise(
+      miniapp::repeat_runs(experiment.options.common.repeat.value_or(1), run_checked));
 }
 
 Stages medians_of(std::span<const Stages> runs) {
   Stages medians;
-  for (const auto stage : {&Stages::in, &Stages::compute, &Stages::out}) {
-    std::vector<double> seconds(runs.size());
-    std::ranges::transform(runs, seconds.begin(), stage);
-    medians.*stage = miniapp::summarise(seconds).median;
-  }
+  for (const auto stage : {&Stages::in, &Stages::compute, &Stages::out})
+    medians.*stage = miniapp::summarise(runs, stage).median;
   return medians;
 }
 

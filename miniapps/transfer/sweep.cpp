@@ -44,7 +44,7 @@ miniapp::Timing time_copies(Experiment& experiment, const std::string& key, cons
     for (std::size_t place = 0; place < now; ++place)
       experiment.check(room.part(place * stride, from.size));
   }
-  return miniapp::summarise({seconds.begin() + 1, seconds.end()});  // the first is the warm-up
+  return miniapp::summarise(std::span(seconds).subspan(1));  // the first is the warm-up
 }
 
 void sweep(Experiment& experiment, Route& route) {

@@ -43,8 +43,9 @@ class Xsbench final : public Miniapp {
   [[nodiscard]] std::string original() const override { return "XSBench 20"; }
 
   [[nodiscard]] std::optional<std::uint64_t> known_checksum() const override {
-    if (options_.binary == Binary::read && !is_as_generated(*data_)) return std::nullopt;
-    return xsbench::known_checksum(options_.problem, options_.shared.work);
+    const auto known = xsbench::known_checksum(options_.problem, options_.shared.work);
+    return known && options_.binary == Binary::read && !is_as_generated(*data_) ? std::nullopt
+                                                                                : known;
   }
 
  private:
@@ -84,13 +85,10 @@ std::string smaller_choice(Problem problem) {
 
 std::unique_ptr<Backend> make_chosen_backend(const Plan& plan, const Dataset& data,
                                              miniapp::Simd simd) {
-#if SONDE_WITH_CUDA
-  if (plan.device.backend == "cuda") return make_cuda_backend(plan, data);
-#endif
-#if SONDE_WITH_KOKKOS
-  if (plan.device.backend == "kokkos") return make_kokkos_backend(plan, data);
-#endif
-  return make_openmp_backend(plan, data, simd);
+  return miniapp::for_backend(
+      plan.device, [&] { return make_cuda_backend(plan, data); },
+      [&] { return make_kokkos_backend(plan, data); },
+      [&] { return make_openmp_backend(plan, data, simd); });
 }
 
 miniapp::ExitStatus run_app(int argc, char** argv, MakeBackend make_backend) {

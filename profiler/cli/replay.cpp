@@ -74,8 +74,7 @@ std::string all_options(const input::Saved& saved) {
 }
 
 std::string replay(const config::Report& report, const input::Saved& saved) {
-  const config::Writer& writer = report.recipe->writer;
-  if (std::holds_alternative<std::monostate>(writer)) {
+  if (std::holds_alternative<std::monostate>(report.recipe->writer)) {
     throw BadInput(fmt::format("{} needs a running program; a saved profile has no events",
                                report.recipe->name));
   }
@@ -92,11 +91,7 @@ std::string replay(const config::Report& report, const input::Saved& saved) {
       caveats.gpu_problem = "the run that saved this profile did not ask for it";
     }
   }
-  const output::Layout& layout = report.settings.layout;
-  if (const auto* file = std::get_if<const output::FileWriter*>(&writer))
-    return (*file)->write(views, layout);
-  const output::TextWriter& text = *std::get<const output::TextWriter*>(writer);
-  return text.print(text.merged(views, layout), layout);
+  return report.text_of(views);
 }
 
 void protect(const std::filesystem::path& input, const std::filesystem::path& output) {

@@ -18,9 +18,10 @@ namespace {
 
 const Syntax syntax{
     "report",
-    "[-P CONFIG] FILE",
+    "[-P CONFIG] FILE...",
     "Prints a saved profile: Sonde's own, or a .cali or json-split file that Caliper wrote.\n"
-    "Without a recipe it shows the tree of regions with all that was measured.",
+    "Without a recipe it shows the tree of regions with all that was measured.\n"
+    "Several files are the sonde-profiles of the ranks of one job.",
     {{"profile", 'P', "CONFIG", "the reports to make, as for a run; '-P help' lists them"}},
     "  sonde report sonde_profile.json\n"
     "  sonde report region_profile.cali -P order_by_time,print.metadata\n"
@@ -36,13 +37,13 @@ std::string default_recipes(const input::Saved& saved) {
 }
 
 void deliver(config::Report report, const std::string& content, const input::Saved& saved,
-             const char* input) {
+             std::span<char* const> inputs) {
   if (report.settings.output == "stderr" && !report.settings.metadata.contains("opts:output")) {
     report.settings.output = "stdout";
   }
   const session::Destination destination(report);
   destination.check();
-  protect(input, destination.path(saved.profiles[0].metadata));
+  for (const char* input : inputs) protect(input, destination.path(saved.profiles[0].metadata));
   destination.put(content, saved.profiles[0].metadata);
 }
 
@@ -66,8 +67,8 @@ int report(std::span<char*> words) {
   const Arguments arguments(syntax, words);
   const std::string asked = arguments.joined("profile");
   config::Configuration configuration = configure(asked);
-  const char* path = arguments.operands(1, 1)[0];
-  const input::Saved saved = input::load(path);
+  const std::span<char*> paths = arguments.operands(1);
+  const input::Saved saved = input::load_ranks(paths);
   const auto options = configuration.unused_options();
   const bool has_recipe = !configuration.reports().empty();
   if (!has_recipe) configuration = configure(asked + default_recipes(saved));
@@ -87,7 +88,7 @@ int report(std::span<char*> words) {
     } else {
       content = replay(one, saved) + (has_recipe ? "" : rest_of(saved, layout));
     }
-    deliver(one, content + (one.recipe->has(config::text) ? notes_of(saved) : ""), saved, path);
+    deliver(one, content + (one.recipe->has(config::text) ? notes_of(saved) : ""), saved, paths);
   }
   return 0;
 }

@@ -12,7 +12,7 @@
 #include "core/guest.hpp"
 #include "session/destination.hpp"
 #include "session/run.hpp"
-#include "sources/symbols/symbol_table.hpp"
+#include "symbols/symbol_table.hpp"
 
 namespace sonde::cli {
 namespace {

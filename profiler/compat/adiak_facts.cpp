@@ -13,7 +13,7 @@
 
 #include "compat/adiak_job.hpp"
 #include "compat/notices.hpp"
-#include "sources/symbols/modules.hpp"
+#include "symbols/modules.hpp"
 
 namespace {
 

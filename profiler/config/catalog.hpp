@@ -56,6 +56,7 @@ struct Settings {
   model::Needs asked = 0;  ///< by options; the rows of these sources are shown
   unsigned sample_frequency = 200;
   std::uint64_t counted_launches = 3;
+  std::uint64_t interval_ns = 0;  ///< between interim profiles; 0 for none
   output::Layout layout;
   analysis::RowFilter filter;
   model::Metadata metadata;

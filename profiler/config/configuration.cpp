@@ -129,6 +129,13 @@ model::Profile Report::view_of(const model::Profile& profile) const {
   return view;
 }
 
+std::string Report::text_of(std::span<const model::Profile> views) const {
+  if (const auto* file = std::get_if<const output::FileWriter*>(&recipe->writer))
+    return (*file)->write(views, settings.layout);
+  const output::TextWriter& writer = *std::get<const output::TextWriter*>(recipe->writer);
+  return writer.print(writer.merged(views, settings.layout), settings.layout);
+}
+
 bool Report::is_merged() const {
   const std::string path = settings.directory + settings.output;
   return settings.across_ranks &&

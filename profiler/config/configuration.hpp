@@ -21,6 +21,9 @@ struct Report {
   /// The rows, metadata and caveats that it is about.
   [[nodiscard]] model::Profile view_of(const model::Profile& profile) const;
 
+  /// What its writer, which it must have, makes of the views of all ranks.
+  [[nodiscard]] std::string text_of(std::span<const model::Profile> views) const;
+
   /// Whether the ranks of a job make one report together. An output that is named after the rank,
   /// the process or the host asks for one from each.
   [[nodiscard]] bool is_merged() const;

@@ -16,6 +16,8 @@ thread_local volatile std::sig_atomic_t locking_depth = 0;
 
 GuestScope::GuestScope() : errno_before_(errno) {
   ::pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state_before_);
+  std::fegetenv(&floating_point_before_);
+  std::fesetenv(FE_DFL_ENV);
   ::sigemptyset(&held_);
   ::sigaddset(&held_, SIGPIPE);
   ::sigaddset(&held_, SIGXFSZ);
@@ -30,6 +32,7 @@ GuestScope::~GuestScope() {
   while (::sigtimedwait(&held_, nullptr, &no_wait) > 0) continue;
   ::pthread_sigmask(SIG_SETMASK, &mask_before_, nullptr);
   ::pthread_setcancelstate(cancel_state_before_, nullptr);
+  std::fesetenv(&floating_point_before_);
   errno = errno_before_;
 }
 

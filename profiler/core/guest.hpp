@@ -1,12 +1,14 @@
 // How the profiler keeps out of its host's way wherever it takes locks or writes.
 #pragma once
 
+#include <cfenv>
 #include <csignal>
 #include <string_view>
 
 namespace sonde::core {
 
-/// For a stay in the profiler's slow paths. It keeps errno, puts off thread cancellation, and turns
+/// For a stay in the profiler's slow paths. It keeps errno and the floating-point flags, puts off
+/// thread cancellation and floating-point traps, and turns
 /// the signals of a closed pipe or a file size limit into plain errors.
 class GuestScope {
  public:
@@ -18,6 +20,7 @@ class GuestScope {
  private:
   int errno_before_;
   int cancel_state_before_ = 0;
+  std::fenv_t floating_point_before_{};
   sigset_t mask_before_{};
   sigset_t held_{};
 };

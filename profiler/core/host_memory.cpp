@@ -53,7 +53,7 @@ bool watch() {
     ticks_between_looks = static_cast<Ticks>(200'000 / Clock::ns_per_tick());
     look();
     support::quiet_thread([] {
-      while (true) {
+      for (support::HostWatch host; !host.has_left();) {
         const bool is_needed = (demand.running.get() & model::need::host_memory) != 0;
         if (is_needed) look();
         std::this_thread::sleep_for(is_needed ? 1ms : 10ms);

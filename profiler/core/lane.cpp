@@ -38,12 +38,23 @@ Node* Lane::find(const Step& step) {
       slot->step = stored;
       slot->path = path;
       slot->parent = stored.parent;
+      slot->is_folded = model::limit::is_folded(stored.name);
     }
     node = slot;
+    if (node->is_folded) {
+      folded_name_ = std::hash<std::string_view>{}(step.name);
+      return node;
+    }
     by_step_[{step.parent, step.kind, node->step.name}] = node;
   }
   node->step.parent = step.parent;
   return node;
+}
+
+Node* Lane::begin_inside(Node& folded, model::RowKind kind) {
+  if (kind == model::RowKind::openmp_wait) return nullptr;
+  ++folded.inner;
+  return &folded;
 }
 
 Extras& Lane::add_extras(Node& node) {
@@ -73,12 +84,17 @@ void Lane::before_end(Node& node, Ticks now) noexcept {
 
 Node* Lane::innermost(model::RowKind kind) const {
   Node* node = top();
-  while (node != nullptr && node->step.kind != kind) node = node->below.get();
-  return node;
+  while (node != nullptr && node->step.kind != kind && !node->is_folded) node = node->below.get();
+  return node != nullptr && node->is_folded && kind == model::RowKind::openmp_wait ? nullptr : node;
 }
 
 std::optional<std::string> Lane::recover(std::string_view name, Ticks now) {
   const Node* named = top();
+  if (named != nullptr && named->is_folded &&
+      (named->inner > 0 || folded_name_ == std::hash<std::string_view>{}(name))) {
+    pop(now);
+    return std::nullopt;
+  }
   while (named != nullptr && named->step.name != name) named = named->below.get();
   const auto early = std::ranges::find(closed_early_, name);
   if (named == nullptr && early != closed_early_.end()) {
@@ -96,6 +112,7 @@ void Lane::close(const Node* node, Ticks now) {
   while (open != nullptr && open != node) open = open->below.get();
   if (open == nullptr) return;
   for (bool is_first = true; top() != node; pop(now)) {
+    top()->inner = 0;
     if (top()->step.kind == model::RowKind::openmp_wait) continue;  // no end of its own comes
     if (std::exchange(is_first, false)) closed_early_.clear();
     closed_early_.push_back(top()->step.name);

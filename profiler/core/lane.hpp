@@ -29,12 +29,15 @@ class Lane {
 
   Lane(PathTable& paths, bool is_main) : paths_(paths), is_main_(is_main) {}
 
+  /// Null for a wait that would be folded, since no end of its own may come.
   Node* begin(model::RowKind kind, std::string_view name) {
     const PathId parent = current_path();
     Node* node = *guess_;
     if (node == nullptr || node->step.parent != parent || node->step.kind != kind ||
         !same_name(node->step.name, name)) [[unlikely]] {
+      if (Node* open = top(); open != nullptr && open->is_folded) return begin_inside(*open, kind);
       node = *guess_ = find({parent, kind, name});
+      if (node->is_folded && kind == model::RowKind::openmp_wait) return nullptr;
     }
     if ((demand.wanted.get() & slow_needs) != 0) [[unlikely]] {
       before_begin(*node);
@@ -53,6 +56,9 @@ class Lane {
   /// Closes the innermost region, which must exist.
   void pop(Ticks now) {
     Node* node = top();
+    if (node->inner > 0) [[unlikely]] {
+      return void(--node->inner);
+    }
     const Ticks spent = std::max<Ticks>(now - node->start, 0);
     node->balance.add(node->start + spent);
     node->visit_ticks.add(static_cast<std::uint64_t>(spent));
@@ -74,6 +80,7 @@ class Lane {
     const Node* node = top();
     return node != nullptr && same_name(node->step.name, name);
   }
+  /// Or a folded row, which may stand for one.
   [[nodiscard]] Node* innermost(model::RowKind kind) const;
 
   static bool is_tracing() { return (demand.running.get() & model::need::events) != 0; }
@@ -152,6 +159,7 @@ class Lane {
   }
 
   Node* find(const Step& step);
+  static Node* begin_inside(Node& folded, model::RowKind kind);
   Extras& extras_of(Node& node) { return node.extras ? *node.extras : add_extras(node); }
   Extras& add_extras(Node& node);
   void cut_block_if_due(Node& loop);
@@ -173,6 +181,7 @@ class Lane {
   std::unordered_map<Step, Node*, Step::Hash> by_step_;
   std::unordered_map<PathId, Node*> by_path_;
   std::vector<std::string_view> closed_early_;  ///< by close(); their own ends may still come
+  std::size_t folded_name_ = 0;  ///< a hash of that of the region that opened a folded row
   std::mutex nodes_mutex_;
   std::deque<Node> nodes_;
   std::map<Peer, Meter> traffic_;  ///< grows under that lock too

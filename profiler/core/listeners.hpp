@@ -17,6 +17,11 @@ struct GpuFindings {
   bool knows_gaps = false;
 };
 
+enum class Moment : std::uint8_t {
+  final,    ///< wait for the GPU
+  interim,  ///< take what has finished, and disturb nothing
+};
+
 /// One recording's view of the GPU: the work that was launched while it was listening.
 class GpuListener {
  public:
@@ -29,8 +34,9 @@ class GpuListener {
   virtual void trace() = 0;
   /// Does not wait for the GPU.
   virtual void listen(bool on) = 0;
-  /// Waits for the GPU.
-  virtual GpuFindings collect() = 0;
+  /// Records should not wait long for others.
+  virtual void hurry() = 0;
+  virtual GpuFindings collect(Moment moment) = 0;
 };
 
 struct SampleFindings {
@@ -64,7 +70,8 @@ class AbsentGpu final : public GpuListener {
   void track_busy_time() override {}
   void trace() override {}
   void listen(bool /*on*/) override {}
-  GpuFindings collect() override { return {why_, {}, {}, {}, {}}; }
+  void hurry() override {}
+  GpuFindings collect(Moment /*moment*/) override { return {why_, {}, {}, {}, {}}; }
 
  private:
   std::string why_;

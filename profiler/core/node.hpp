@@ -80,6 +80,7 @@ struct Node {
   Node* likely_next = nullptr;
   Relaxed<Node*> below;  ///< on the stack, while open
   Ticks start = 0;
+  std::uint64_t inner = 0;  ///< of a folded row: the regions open inside it, which have no rows
 
   /// The time spent here, less `start` while open (and so negative). One word, so that a reader
   /// can never count a visit twice or not at all.
@@ -89,6 +90,7 @@ struct Node {
   RangeMeter visit_ticks;
   Relaxed<bool> left_open;
   bool is_in_nvtx = false;
+  bool is_folded = false;
   std::array<Relaxed<std::uint64_t>, 2> peaks;
   std::unique_ptr<Extras> extras;  ///< set, and its blocks changed, under the lane's lock
 

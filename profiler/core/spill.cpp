@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "core/guest.hpp"
+#include "support/whole_file.hpp"
 
 namespace sonde::core::spill {
 namespace {
@@ -31,7 +32,7 @@ class File {
     for (const auto& directory : {state().directory, std::filesystem::temp_directory_path(none)}) {
       if (directory.empty()) continue;
       std::string name = directory / ".sonde-events-XXXXXX";
-      fd_ = ::mkostemp(name.data(), O_CLOEXEC);
+      fd_ = support::above_standard_streams(::mkostemp(name.data(), O_CLOEXEC));
       if (fd_ < 0) continue;
       ::unlink(name.c_str());
       ::fstat(fd_, &identity_);

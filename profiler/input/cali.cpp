@@ -8,23 +8,16 @@
 #include "input/builder.hpp"
 #include "input/file.hpp"
 #include "input/tables.hpp"
+#include "model/cali.hpp"
 #include "model/names.hpp"
 
 namespace sonde::input {
 namespace {
 
 namespace names = model::names;
-using Id = std::uint64_t;
+using namespace model::cali;
 using Values = std::vector<std::string>;
 using Fields = std::map<std::string, Values, std::less<>>;
-
-constexpr Id name_attribute = 8;
-constexpr Id flags_attribute = 10;
-constexpr Id first_id = 12;
-constexpr unsigned hidden = 128;
-constexpr unsigned nested = 256;
-constexpr unsigned global = 512;
-constexpr unsigned summable = 2048;
 
 Fields fields_of(std::string_view line) {
   Fields fields;

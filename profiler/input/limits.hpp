@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <stdexcept>
 
+#include "model/limits.hpp"
+
 namespace sonde::input {
 
 /// A file that is damaged, too large or of another kind. The message names the place.
@@ -15,7 +17,7 @@ struct BadFile : std::runtime_error {
 namespace limit {
 constexpr std::size_t file_bytes = std::size_t{1} << 30U;
 constexpr std::size_t json_depth = 32;
-constexpr std::size_t path_depth = 100'000;
+constexpr std::size_t path_depth = model::limit::depth;
 constexpr std::size_t name_bytes = std::size_t{1} << 20U;
 constexpr std::size_t metrics = 1024;
 constexpr std::size_t ranks = std::size_t{1} << 24U;

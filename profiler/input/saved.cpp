@@ -52,4 +52,25 @@ Saved load(const std::filesystem::path& path) {
   });
 }
 
+Saved load_ranks(std::span<char* const> paths) {
+  if (paths.size() == 1) return load(paths[0]);
+  Saved job;
+  std::map<int, const char*> files;
+  for (const char* path : paths) {
+    Saved one = load(path);
+    reading(path, [&] {
+      if (one.table) throw BadFile("only sonde-profiles can be joined; name one file");
+      for (model::Profile& profile : one.profiles) {
+        if (const auto [other, is_new] = files.try_emplace(profile.rank, path); !is_new)
+          throw BadFile(fmt::format("it has rank {}, as {} does; name the files of one job",
+                                    profile.rank, other->second));
+        if (job.profiles.emplace_back(std::move(profile)).job_size != job.profiles[0].job_size)
+          throw BadFile(fmt::format("its job has another size than that of {}", paths[0]));
+      }
+    });
+  }
+  std::ranges::sort(job.profiles, {}, &model::Profile::rank);
+  return job;
+}
+
 }  // namespace sonde::input

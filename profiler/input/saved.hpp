@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 
 #include "input/import.hpp"
 
@@ -16,5 +17,8 @@ Saved parse(std::string_view text);
 
 /// The same, with the path in the message. Throws std::system_error if the file cannot be read.
 Saved load(const std::filesystem::path& path);
+
+/// One such file, or sonde-profiles of different ranks of one job.
+Saved load_ranks(std::span<char* const> paths);
 
 }  // namespace sonde::input

@@ -33,6 +33,9 @@ constexpr int profile_of_many = 2;  ///< a list of what version 1 holds
 
 constexpr int trace_version = 1;
 
+/// In the metadata of a profile that was written for flush.interval.
+constexpr const char* interim_key = "sonde.interim";
+
 // Of table files.
 constexpr const char* version_key = "sonde.format.version";
 constexpr int table_version = 1;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <set>
 
+#include "model/cali.hpp"
 #include "model/names.hpp"
 #include "output/encodings.hpp"
 #include "support/text.hpp"
@@ -14,26 +15,7 @@ namespace {
 
 namespace names = model::names;
 using model::Records;
-using Id = std::size_t;
-
-// The nodes that every file has without saying so.
-constexpr Id int_type = 1;
-constexpr Id whole_type = 2;
-constexpr Id string_type = 3;
-constexpr Id double_type = 5;
-constexpr Id name_attribute = 8;
-constexpr Id flags_attribute = 10;
-constexpr Id first_id = 12;
-
-enum Flags {
-  as_value = 1,
-  of_process = 12,
-  of_thread = 20,
-  no_events = 64,
-  nested = 256,
-  global = 512,
-  summable = 2048
-};
+using namespace model::cali;
 
 class CaliFile {
  public:

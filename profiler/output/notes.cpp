@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "model/limits.hpp"
+#include "model/names.hpp"
+
 namespace sonde::output {
 namespace {
 
@@ -50,6 +53,15 @@ std::vector<std::string> notes(const model::Sheet& sheet) {
     found.push_back(fmt::format("Mismatched region ends: {}. The first: {}.",
                                 caveats.mismatched_ends, caveats.first_mismatch));
   }
+  namespace limit = model::limit;
+  if (std::ranges::any_of(sheet.entries, limit::is_folded, &model::Entry::name)) {
+    found.push_back(fmt::format(
+        "The rows {}, {} and {} hold all that is beyond {} levels, {} paths or {} bytes of a name.",
+        limit::too_deep, limit::too_many, limit::too_long, limit::depth, limit::paths,
+        limit::name_bytes));
+  }
+  if (sheet.metadata.contains(model::names::interim_key))
+    found.emplace_back("The run had not ended when this was written.");
   const auto open = std::ranges::count(sheet.entries, true, &model::Entry::left_open);
   if (open > 0) {
     found.push_back(fmt::format(

@@ -40,8 +40,7 @@ void deliver_file(Ranks& ranks, int root, Delivery* own) {
   const auto all = job::gather_profiles(
       ranks, root, own != nullptr ? std::optional(std::move(own->profile)) : std::nullopt);
   if (own == nullptr || ranks.rank() != root) return;
-  const auto& writer = *std::get<const output::FileWriter*>(own->report.recipe->writer);
-  own->destination.write(writer.write(all, own->report.settings.layout), all.front().metadata);
+  own->destination.write(own->report.text_of(all), all.front().metadata);
 }
 
 /// Empty if this rank has no trace.

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <memory>
 #include <random>
+#include <utility>
 
 #include "config/grammar.hpp"
 #include "core/guest.hpp"
@@ -117,9 +118,41 @@ fs::path Destination::path(const model::Metadata& metadata) const {
 void Destination::put(const std::string& content, const model::Metadata& metadata) const {
   if (append_ && standard_stream() == nullptr)
     return support::append_to_file(path(metadata), content);
-  stream(
-      [&](const auto& write) { write(extension_ == ".gz" ? output::gzipped(content) : content); },
-      metadata);
+  stream(producer_of(content), metadata);
+}
+
+support::Producer Destination::producer_of(const std::string& content) const {
+  return [&](const auto& write) {
+    extension_ == ".gz" ? write(output::gzipped(content)) : write(content);
+  };
+}
+
+fs::path Destination::supersede(const fs::path& wanted, const support::Producer& produce) const {
+  if (!interim_->used.empty() && wanted == interim_->wanted) {
+    support::stream_beside_newer(interim_->used, produce,
+                                 std::chrono::system_clock::time_point::max());
+    return std::exchange(interim_->used, {});
+  }
+  fs::path used = support::stream_beside_newer(wanted, produce, this_run().start);
+  tell_if_renamed(wanted, used, "was written during this run");
+  remove_interim();
+  return used;
+}
+
+void Destination::write_interim(const std::string& content, const model::Metadata& metadata,
+                                std::optional<int> rank) const try {
+  const fs::path wanted =
+      rank ? support::tagged(path(metadata), fmt::format("rank-{}", *rank)) : path(metadata);
+  interim_->used = supersede(wanted, producer_of(content));
+  interim_->wanted = wanted;
+} catch (const std::exception& error) {
+  if (!std::exchange(interim_->has_warned, true))
+    core::warn(fmt::format("flush.interval: {}; it is tried again each time", error.what()));
+}
+
+void Destination::remove_interim() const {
+  std::error_code ignored;
+  if (!interim_->used.empty()) fs::remove(std::exchange(interim_->used, {}), ignored);
 }
 
 void Destination::write(const std::string& content, const model::Metadata& metadata) const {
@@ -137,9 +170,7 @@ void Destination::stream(const support::Producer& produce, const model::Metadata
       if (!print(standard, piece)) throw std::runtime_error("cannot write to " + pattern_);
     });
   }
-  const fs::path wanted = path(metadata);
-  tell_if_renamed(wanted, support::stream_beside_newer(wanted, produce, this_run().start),
-                  "was written during this run");
+  supersede(path(metadata), produce);
 }
 
 void Destination::write_archive(

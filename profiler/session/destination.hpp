@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 
 #include "config/configuration.hpp"
 #include "support/whole_file.hpp"
@@ -29,6 +30,13 @@ class Destination {
   /// If that fails, says why and writes to stderr instead.
   void write(const std::string& content, const model::Metadata& metadata) const;
 
+  /// Writes a file that the next one, or the report itself, replaces. With a `rank`, that is in its
+  /// name. It warns of the first failure only, and leaves the file from before.
+  void write_interim(const std::string& content, const model::Metadata& metadata,
+                     std::optional<int> rank) const;
+  /// Once another rank has written the report.
+  void remove_interim() const;
+
   // For a trace, which is too large for that. These throw std::exception.
 
   void stream(const support::Producer& produce, const model::Metadata& metadata) const;
@@ -39,6 +47,16 @@ class Destination {
                      const model::Metadata& metadata) const;
 
  private:
+  struct Interim {
+    std::filesystem::path wanted;
+    std::filesystem::path used;  ///< empty if there is none
+    bool has_warned = false;
+  };
+
+  /// Writes a file in place of the interim one, if any, and returns its name.
+  std::filesystem::path supersede(const std::filesystem::path& wanted,
+                                  const support::Producer& produce) const;
+  [[nodiscard]] support::Producer producer_of(const std::string& content) const;
   [[nodiscard]] std::FILE* standard_stream() const;
   [[nodiscard]] std::filesystem::path path_of(const std::string& name) const;
   [[nodiscard]] std::filesystem::path first_known_path() const;
@@ -47,6 +65,7 @@ class Destination {
   std::filesystem::path directory_;
   std::filesystem::path extension_;
   bool append_;
+  std::shared_ptr<Interim> interim_ = std::make_shared<Interim>();  ///< of all copies
 };
 
 }  // namespace sonde::session

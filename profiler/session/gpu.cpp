@@ -42,9 +42,10 @@ class Waiting final : public GpuListener {
   void track_busy_time() override { change(tracks_busy_time_, true); }
   void trace() override { change(traces_, true); }
   void listen(bool on) override { change(listens_, on); }
-  core::GpuFindings collect() override {
+  void hurry() override { change(hurries_, true); }
+  core::GpuFindings collect(core::Moment moment) override {
     const std::scoped_lock lock(all().mutex);
-    return real_->collect();
+    return real_->collect(moment);
   }
 
   void connect() {
@@ -62,12 +63,14 @@ class Waiting final : public GpuListener {
   void pass_on() {
     if (tracks_busy_time_) real_->track_busy_time();
     if (traces_) real_->trace();
+    if (hurries_) real_->hurry();
     real_->listen(listens_);
   }
 
   std::unique_ptr<GpuListener> real_ = std::make_unique<AbsentGpu>("the program did not start it");
   bool tracks_busy_time_ = false;
   bool traces_ = false;
+  bool hurries_ = false;
   bool listens_ = false;
 };
 

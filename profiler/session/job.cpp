@@ -50,7 +50,7 @@ void Job::start(model::Ranks& ranks) {
 }
 
 void Job::take_part(bool is_ending) {
-  while (true) {
+  for (std::list<Delivery> share;;) {
     Proposal own{.all_are_ending = is_ending};
     if (!queued_.empty())
       own = {rank_, key_of(queued_.front()), queued_.front().shape(), is_ending};
@@ -60,11 +60,12 @@ void Job::take_part(bool is_ending) {
                     "aggregate_across_ranks=false");
     const Proposal agreed = job::agree(*ranks_, own, combine);
     ranks_->warn_when_kept_waiting(nullptr);
+    // All ranks are here, so the last report has been written.
+    for (const Delivery& done : std::exchange(share, {})) done.destination.remove_interim();
     if (agreed.rank == Proposal::nobody) {
       if (agreed.all_are_ending || !is_ending) return;
       continue;
     }
-    std::list<Delivery> share;
     if (const auto found = std::ranges::find(queued_, agreed.key, key_of); found != queued_.end()) {
       share.splice(share.end(), queued_, found);
     }

@@ -7,7 +7,9 @@
 #include "config/grammar.hpp"
 #include "core/guest.hpp"
 #include "core/process.hpp"
+#include "model/names.hpp"
 #include "session/ceilings.hpp"
+#include "session/interim.hpp"
 #include "session/job.hpp"
 #include "session/metadata.hpp"
 #include "session/run.hpp"
@@ -100,6 +102,10 @@ void Manager::start() {
   Process::get().start(recording_);
   sources_.listen(true);
   is_flush_due_ = true;
+  interim_times_.resize(destinations_.size(), std::chrono::steady_clock::now());
+  for (std::size_t index = 0; index < destinations_.size(); ++index) {
+    if (keeps_interim(index)) keep_interim_profiles();
+  }
 }
 
 void Manager::stop(bool at_exit) {
@@ -109,10 +115,10 @@ void Manager::stop(bool at_exit) {
   Process::get().stop(recording_, at_exit);
 }
 
-model::Profile Manager::measured() {
+model::Profile Manager::measured(core::Moment moment) {
   Process& process = Process::get();
   process.update();  // first, so that waiting for the GPU is not charged to the host
-  core::Findings found = sources_.collect();
+  core::Findings found = sources_.collect(moment);
   model::Profile profile = recording_.profile(process.paths(), core::Clock::ns_per_tick(),
                                               std::move(found), Job::get().rank());
   profile.job_size = Job::get().size();
@@ -131,7 +137,7 @@ void Manager::report(bool merged_only) {
   for (std::size_t index = 0; index < destinations_.size(); ++index) {
     const Report& report = configuration_.reports()[index];
     if (!report.has_output() || (report.is_merged() ? has_ended_with_job_ : merged_only)) continue;
-    if (!profile) profile = measured();
+    if (!profile) profile = measured(core::Moment::final);
     if (is_of_the_run_ && !is_worth_reporting(*profile)) return;
     Delivery delivery{report, destinations_[index], report.view_of(*profile), {}};
     if ((report.needs() & need::events) != 0)
@@ -142,6 +148,36 @@ void Manager::report(bool merged_only) {
       deliver_alone(std::move(delivery));
     }
   }
+}
+
+bool Manager::keeps_interim(std::size_t report) const {
+  const Report& wanted = configuration_.reports()[report];
+  return wanted.settings.interval_ns > 0 && is_flush_due_ &&
+         !destinations_[report].directory().empty() && !(wanted.is_merged() && has_ended_with_job_);
+}
+
+Manager::Time Manager::write_interim() {
+  Time next = Time::max();
+  std::optional<model::Profile> profile;
+  for (std::size_t index = 0; index < interim_times_.size(); ++index) {
+    if (!keeps_interim(index)) continue;
+    const Report& report = configuration_.reports()[index];
+    const std::chrono::nanoseconds interval(report.settings.interval_ns);
+    if (interim_times_[index] + interval <= std::chrono::steady_clock::now()) {
+      if (!profile) profile = measured(core::Moment::interim);
+      profile->metadata[model::names::interim_key] = "true";
+      if (!is_of_the_run_ || is_worth_reporting(*profile)) {
+        const model::Profile view = report.view_of(*profile);
+        destinations_[index].write_interim(report.text_of({&view, 1}), view.metadata,
+                                           report.is_merged() && Job::get().is_under_way()
+                                               ? std::optional(view.rank)
+                                               : std::nullopt);
+      }
+      interim_times_[index] = std::chrono::steady_clock::now();
+    }
+    next = std::min(next, interim_times_[index] + interval);
+  }
+  return next;
 }
 
 void Manager::finish(bool at_exit) {

@@ -12,6 +12,8 @@ namespace sonde::session {
 /// ranks is only queued here; Job delivers it.
 class Manager {
  public:
+  using Time = std::chrono::steady_clock::time_point;
+
   sonde_status add(std::string_view text);
   sonde_status set_default(const std::string& recipe, const std::string& option,
                            const std::string& value);
@@ -27,6 +29,9 @@ class Manager {
   /// Stops, and flushes unless there has been no start since the last flush.
   void finish(bool at_exit);
 
+  /// Writes the interim profiles that are due, and returns when the next one is.
+  Time write_interim();
+
   /// The last chance for merged reports. Later flushes leave them out, until the next start.
   void before_job_ends();
 
@@ -35,11 +40,13 @@ class Manager {
 
  private:
   sonde_status answer(sonde_status status, std::string message);
-  model::Profile measured();
+  model::Profile measured(core::Moment moment);
+  [[nodiscard]] bool keeps_interim(std::size_t report) const;
   void report(bool merged_only);
 
   config::Configuration configuration_;
   std::vector<Destination> destinations_;  ///< one for each report
+  std::vector<Time> interim_times_;        ///< when each was last written, or measuring began
   core::Recording recording_;
   Sources sources_;
   std::string message_;

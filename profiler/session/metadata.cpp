@@ -9,8 +9,8 @@
 
 #include "session/run.hpp"
 #include "sonde_build.hpp"
-#include "sources/symbols/symbol_table.hpp"
 #include "support/machine.hpp"
+#include "symbols/symbol_table.hpp"
 
 namespace sonde::session {
 namespace {

@@ -102,6 +102,7 @@ model::Needs Sources::connect(const config::Configuration& configuration) {
     if (settings.layout.gpu_busy || report.recipe->has(config::has_roofline))
       gpu_->track_busy_time();
     if (has(need::cuda | need::events)) gpu_->trace();
+    if (gpu_ && settings.interval_ns > 0) gpu_->hurry();
     if (has(need::gpu_counters)) demand.counted_launches.raise_to(settings.counted_launches);
     if (has(need::loop_blocks)) shorten_blocks_to(settings.layout.loops);
     if (has(need::samples)) {
@@ -117,10 +118,10 @@ void Sources::listen(bool on) {
   if (sampler_) sampler_->listen(on ? sampling_ : core::Sampling{});
 }
 
-core::Findings Sources::collect() {
+core::Findings Sources::collect(core::Moment moment) {
   core::Findings found;
   if (sampler_) found.samples = sampler_->collect();
-  if (gpu_) found.gpu = gpu_->collect();
+  if (gpu_) found.gpu = gpu_->collect(moment);
   return found;
 }
 

@@ -16,8 +16,7 @@ class Sources {
   [[nodiscard]] std::string gpu_problem() const { return gpu_ ? gpu_->problem() : ""; }
 
   void listen(bool on);
-  /// Waits for the GPU.
-  core::Findings collect();
+  core::Findings collect(core::Moment moment);
 
   /// Those of `needs` that measured nothing, and why. CUDA tells that in its findings.
   static std::map<model::Needs, std::string> unmeasured(model::Needs needs);

@@ -1,6 +1,3 @@
-sonde_internal_library(sonde_symbols symbols/modules.cpp symbols/symbol_table.cpp)
-target_include_directories(sonde_symbols PUBLIC ..)
-
 sonde_internal_library(sonde_cuda_attribution cuda/api_call.cpp cuda/attribution.cpp cuda/gaps.cpp
   cuda/launch_table.cpp)
 target_include_directories(sonde_cuda_attribution PUBLIC ..)

@@ -32,6 +32,17 @@ def run(command: Sequence[str | Path], **variables: str) -> Output:
     return Output(done.stdout, done.stderr, seconds)
 
 
+def run_for_peak(command: Sequence[str], **variables: str) -> tuple[Output, float]:
+    """Also the most resident memory, in MB."""
+    waiter = (
+        "import os, subprocess, sys; _, status, used = os.wait4(subprocess.Popen(sys.argv[1:]).pid, 0); "
+        "print(used.ru_maxrss); sys.exit(status != 0)"
+    )
+    done = run([sys.executable, "-S", "-c", waiter, *command], **variables)
+    done.text, _, peak_kib = done.text.rstrip().rpartition("\n")
+    return done, int(peak_kib) * 1024 / 1e6
+
+
 def row(what: str, ours: str, peer: str = "", ratio: float | None = None) -> None:
     print(f"| {what} | {ours} | {peer} | {f'{ratio:.2f}×' if ratio else ''} |", flush=True)
 

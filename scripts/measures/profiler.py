@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import json
 import os
-import sys
 import tempfile
 from pathlib import Path
 from statistics import median
 from typing import Any
 
-from .bench import ROOT, Bench, row, run
+from .bench import ROOT, Bench, row, run, run_for_peak
 
 
 def region_pairs(bench: Bench, caliper: Path) -> None:
@@ -69,15 +68,13 @@ def mpi_calls(bench: Bench) -> None:
 
 def events(bench: Bench) -> None:
     """The trace goes to the temporary directory, and takes 2.6 GB there."""
-    peak = "import os, subprocess as s, sys; print(os.wait4(s.Popen(sys.argv[1:]).pid, 0)[2][2])"
-    command = [sys.executable, "-c", peak, str(bench.build / "bin/region_pair"), "1785715"]
+    command = [str(bench.build / "bin/region_pair"), "1785715"]
     with tempfile.TemporaryDirectory() as scratch:
-        done = run(command, SONDE_CONFIG=f"event-trace,outdir={scratch}")
+        done, megabytes = run_for_peak(command, SONDE_CONFIG=f"event-trace,outdir={scratch}")
         size = Path(scratch, "trace.json").stat().st_size
-    pair_ns, peak_kib = (float(word) for word in done.text.split())
     row("**50 million events under `event-trace`**", "")
-    row("an event", f"{pair_ns / 2:.1f} ns")
-    row("peak memory of the process, writing included", f"{peak_kib * 1024 / 1e6:.1f} MB")
+    row("an event", f"{float(done.text) / 2:.1f} ns")
+    row("peak memory of the process, writing included", f"{megabytes:.1f} MB")
     row(f"the whole process, with {size / 1e9:.1f} GB of JSON", f"{done.seconds:.1f} s")
 
 

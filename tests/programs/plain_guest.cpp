@@ -24,7 +24,7 @@ double cpu_seconds() {
 /// By this thread's CPU time, so that a busy machine changes nothing.
 [[gnu::always_inline]] inline void burn(double seconds) {
   for (const double end = cpu_seconds() + seconds; cpu_seconds() < end;) {
-    for (int i = 0; i < 500'000; ++i) asm volatile("");
+    for (int i = 0; i < 2'000'000; ++i) asm volatile("");
   }
 }
 

@@ -8,6 +8,7 @@ import re
 import shlex
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -131,7 +132,7 @@ class Case(unittest.TestCase):
         self.addCleanup(scratch.cleanup)
         self.dir = Path(scratch.name)
 
-    def run_program(self, command, status=0, limits=None, timeout=300, ranks=None, **variables):
+    def launch_of(self, command, limits, ranks, variables):
         """`command` is a list or a shell-like string; `limits` are arguments for ulimit."""
         words = shlex.split(command) if isinstance(command, str) else command
         if limits:
@@ -143,10 +144,28 @@ class Case(unittest.TestCase):
             k: v for k, v in os.environ.items() if k not in ("SONDE_CONFIG", "CALI_CONFIG")
         }
         inherited.update(SONDE_CACHE_DIR=str(self.dir / "cache"), SONDE_MPIEXEC=MPIEXEC)
+        environment = {**OPEN_MPI, **inherited, "PATH": f"{BIN}:{os.environ['PATH']}", **variables}
+        return {"args": words, "cwd": self.dir, "env": environment}
+
+    def start(self, command, ranks=None, stdout=subprocess.PIPE, **variables):
+        """A program that runs beside the test, and no longer."""
+        launch = self.launch_of(command, None, ranks, variables)
+        host = subprocess.Popen(
+            **launch, stdin=subprocess.PIPE, stdout=stdout, stderr=subprocess.PIPE
+        )
+        self.addCleanup(host.__exit__, None, None, None)
+        self.addCleanup(host.terminate)
+        return host
+
+    def wait_until(self, condition):
+        deadline = time.monotonic() + 120
+        while not condition():
+            self.assertLess(time.monotonic(), deadline, self.files())
+            time.sleep(0.01)
+
+    def run_program(self, command, status=0, limits=None, timeout=300, ranks=None, **variables):
         done = subprocess.run(
-            words,
-            cwd=self.dir,
-            env={**OPEN_MPI, **inherited, "PATH": f"{BIN}:{os.environ['PATH']}", **variables},
+            **self.launch_of(command, limits, ranks, variables),
             capture_output=True,
             encoding="utf-8",
             timeout=timeout,

@@ -20,9 +20,11 @@ class Advice(AdviceCase):
         for rule in RULES:
             with self.subTest(rule):
                 report = self.advice(RECORDED / f"{rule}.fault.json")
-                self.assertEqual(
-                    next(f.rule for f in findings_in(report) if "work" in f.region), rule, report
-                )
+                gains = {
+                    f.rule: f.gain for f in reversed(findings_in(report)) if "work" in f.region
+                }
+                # A wait before host work is two findings about the same seconds.
+                self.assertGreater(gains[rule], 0.95 * max(gains.values()), report)
 
     def test_tuned_acoustic_has_no_finding_about_its_time_loop(self):
         self.check_tuned_acoustic(RECORDED / "acoustic.json")

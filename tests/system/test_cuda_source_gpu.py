@@ -11,7 +11,7 @@ class CudaSourceGpu(GpuCase):
     def complete_profile(self):
         profile = self.profile()
         expected = {"state": "measured", "problem": "", "dropped": 0, "invalid": 0, "unmatched": 0}
-        self.assertEqual(profile.file["gpu"], expected)
+        self.assertEqual({key: profile.file["gpu"][key] for key in expected}, expected)
         return profile
 
     def measure(self, scenario, config=CONFIG, **options):
@@ -22,6 +22,24 @@ class CudaSourceGpu(GpuCase):
         measured_ms = self.measure("known_length").gpu("ns", "timed") / 1e6
         self.assertAlmostEqual(measured_ms / float(self.done.stdout), 1, delta=0.02)
         self.assertAlmostEqual(measured_ms, 50, delta=1)
+
+    def test_interim_profiles_follow_a_busy_gpu_and_cost_no_record(self):
+        heat = "heat -d 256 256 256 -P sonde-profile,profile.cuda,flush.interval=0.02 --steps"
+        run = self.start(f"{heat} 100000000")
+        for steps in (100, 5000):
+            self.wait_until(
+                lambda steps=steps: (
+                    "sonde_profile.json" in self.files()
+                    and self.profile().gpu("count", kernel="update") > steps
+                )
+            )
+        run.kill()
+        run.wait()
+        self.assertIn("sonde.interim", self.complete_profile().file["metadata"])
+        self.run_program(f"{heat} 8000")
+        profile = self.complete_profile()
+        self.assertEqual(profile.gpu("count", "main/time_loop", kernel="update"), 8000)
+        self.assertTrue(profile.file["gpu"]["knows_gaps"])
 
     def test_copies_and_memsets(self):
         profile = self.measure("copies", CONFIG + ",cuda-activity-report(cuda.memcpy)")

@@ -58,7 +58,8 @@ class Html(Case):
         self.assertEqual(self.names(page), ["main", "grid_init_do_not_profile"])
         page.locator("#search").fill("")
         page.get_by_role("button", name="Collapse all").press("Enter")
-        page.locator("#Regions .grid").press("ArrowRight")
+        for key in ("End", "ArrowRight"):
+            page.locator("#Regions .grid").press(key)
         page.locator("#Regions").get_by_role("button", name="Time", exact=True).press("Enter")
         self.assertEqual(self.names(page)[1], "move_simulation_data_to_device")
 

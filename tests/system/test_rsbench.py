@@ -10,7 +10,7 @@ class Rsbench(Case):
     def test_short_checksums(self):
         check_checksums(self, SHORT, "openmp", (0, 1, 7))
 
-    def test_full_size_event_checksums(self):
+    def test_at_length_full_size_event_checksums(self):
         """History mode takes minutes on a few cores; the GPU tests have its full sizes."""
         events = {key: value for key, value in FULL_SIZE.items() if "event" in key}
         check_checksums(self, events, "openmp", (7,))

@@ -22,7 +22,7 @@ class Sampler(Case):
             self.assertAlmostEqual(functions[name]["Time %"], share, delta=3, msg=report)
         self.assertAlmostEqual(table(report, "Module")["plain_guest"]["Time (sec)"], 2, delta=0.1)
         self.assertAlmostEqual(table(report, "Call path")["caller"]["Time %"], 40, delta=3)
-        self.assertRegex(report, r"\n( +)caller .*\n\1  thirty .*\n(.*\n)?\1  ten ")
+        self.assertRegex(report, r"\n( +)caller .*\n\1  thirty .*\n(\1    .*\n)*\1  ten ")
 
     def test_each_thread_is_sampled(self):
         report = self.sample("plain_guest two_threads", "show_threads")

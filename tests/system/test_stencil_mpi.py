@@ -1,5 +1,7 @@
 """The stencils over MPI, on the CPU."""
 
+import random
+
 from harness import Profile, module
 from stencil_cases import BRICK, HALO_MODES, SEAMS, StencilCase
 
@@ -33,6 +35,16 @@ class StencilMpi(StencilCase):
         runs = [(2, "basic"), (3, "diag2"), (4, "full"), (8, "overlap")]
         self.check_ranks_agree("heat -d 21 22 23 --steps 9", runs)
         self.assert_verified("heat -d 21 22 23 --steps 9 --residual-every 2", ranks=7)
+
+    def test_random_problems_and_decompositions_agree(self):
+        numbers = random.Random(1)
+        for _ in range(5):
+            shape = " ".join(str(numbers.randint(9, 30)) for _ in range(3))
+            order, layers = numbers.choice((2, 4, 6, 8)), numbers.randint(4, 7)
+            self.check_ranks_agree(
+                f"acoustic -d {shape} -so {order} --nbl {layers} --steps 9 --start noise",
+                [(numbers.choice((2, 3, 4, 6, 8)), numbers.choice(HALO_MODES))],
+            )
 
     def test_a_known_norm_and_the_reference(self):
         result = self.solve(f"acoustic {BRICK} --constant", ranks=4)

@@ -21,10 +21,16 @@ class Xsbench(Case):
                     self, f"--backend openmp {arguments} -k {k} -G {GRIDS[k % 3]}", checksum
                 )
 
-    def test_full_size_checksums(self):
+    def check_full_size(self, mode, method):
         for arguments, checksum in FULL_SIZE.items():
-            method = "-k 7" if "event" in arguments else "-G hash"
-            check_checksum(self, f"--backend openmp {arguments} {method}", checksum)
+            if mode in arguments:
+                check_checksum(self, f"--backend openmp {arguments} {method}", checksum)
+
+    def test_full_size_event_checksums(self):
+        self.check_full_size("event", "-k 7")
+
+    def test_at_length_full_size_history_checksums(self):
+        self.check_full_size("history", "-G hash")
 
     def test_lines_that_job_scripts_read(self):
         self.assertRegex(

@@ -20,8 +20,8 @@ TEST(Timing, WaitsBeforeEachTimedRunAndWarmsUpOnlyWithRepeat) {
 }
 
 TEST(Timing, Median) {
-  EXPECT_EQ(summarise({9, 1, 2}).median, 2);
-  const Timing even = summarise({9, 1, 2, 4});
+  EXPECT_EQ(summarise(std::array{9.0, 1.0, 2.0}).median, 2);
+  const Timing even = summarise(std::array{9.0, 1.0, 2.0, 4.0});
   EXPECT_EQ(std::tuple(even.median, even.min, even.max), std::tuple(3, 1, 9));
 }
 

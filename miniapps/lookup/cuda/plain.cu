@@ -27,7 +27,7 @@ struct IsFuel {
 
 CudaPhases::CudaPhases(const Plan& plan)
     : CudaBackend(plan),
-      plan_(plan),
+      Phases(plan),
       scores_(plan.event_scores()),
       particle_scores_(plan.particle_scores()),
       energies_(plan.samples()),

@@ -46,10 +46,7 @@ class CudaPhases : public CudaBackend, public Phases {
  public:
   explicit CudaPhases(const Plan& plan);
 
-  std::uint64_t run(Batch batch) override {
-    size_ = batch.size;
-    return run_strategy(*this, plan_, batch);
-  }
+  std::uint64_t run(Batch batch) override { return run_strategy(batch); }
 
   void sample(Batch batch) override;
   std::uint64_t count(int material) override;
@@ -59,14 +56,12 @@ class CudaPhases : public CudaBackend, public Phases {
   std::uint64_t sum_scores() override;
 
  protected:
-  Plan plan_;
   DeviceArray<std::uint8_t> scores_;
   DeviceArray<std::uint64_t> particle_scores_;
   DeviceArray<double> energies_;
   DeviceArray<std::uint8_t> materials_;
 
  private:
-  std::uint64_t size_ = 0;  ///< of the current batch
   miniapp::cuda::ThrustPool pool_;
 };
 

@@ -84,8 +84,8 @@ std::uint64_t sum_of(const std::string& label, std::uint64_t size, const Term& t
 }  // namespace
 
 KokkosPhases::KokkosPhases(const Plan& plan)
-    : runtime_(plan.device),
-      plan_(plan),
+    : Phases(plan),
+      runtime_(plan.device),
       scores_("scores", plan.event_scores()),
       particle_scores_("particle scores", plan.particle_scores()),
       samples_(make_samples("sample", plan.samples())),

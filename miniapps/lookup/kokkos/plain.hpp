@@ -24,10 +24,7 @@ class KokkosPhases : public Backend, public Phases {
   void watch(Watch watch) override;
   std::vector<Observation> observations() override;
 
-  std::uint64_t run(Batch batch) override {
-    size_ = batch.size;
-    return run_strategy(*this, plan_, batch);
-  }
+  std::uint64_t run(Batch batch) override { return run_strategy(batch); }
 
   void sample(Batch batch) override;
   std::uint64_t count(int material) override;
@@ -51,7 +48,6 @@ class KokkosPhases : public Backend, public Phases {
   }
 
   miniapp::kokkos::Runtime runtime_;
-  Plan plan_;
   Kokkos::View<std::uint8_t*> scores_;
   Kokkos::View<std::uint64_t*> particle_scores_;
   Samples samples_;
@@ -65,7 +61,6 @@ class KokkosPhases : public Backend, public Phases {
   std::vector<Kokkos::View<char*>> data_;
   Kokkos::View<Observation*> slots_;
   Kokkos::View<unsigned long long> seen_;
-  std::uint64_t size_ = 0;  ///< of the current batch
 };
 
 template <class Physics>

@@ -7,7 +7,7 @@
 namespace lookup {
 
 OpenmpPhases::OpenmpPhases(const Plan& plan)
-    : plan_(plan),
+    : Phases(plan),
       scores_(plan.event_scores()),
       particle_scores_(plan.particle_scores()),
       samples_(plan.samples()),

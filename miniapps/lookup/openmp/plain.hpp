@@ -12,10 +12,7 @@ class OpenmpPhases : public OpenmpBackend, public Phases {
  public:
   explicit OpenmpPhases(const Plan& plan);
 
-  std::uint64_t run(Batch batch) override {
-    size_ = batch.size;
-    return run_strategy(*this, plan_, batch);
-  }
+  std::uint64_t run(Batch batch) override { return run_strategy(batch); }
 
   void sample(Batch batch) override;
   std::uint64_t count(int material) override;
@@ -38,7 +35,6 @@ class OpenmpPhases : public OpenmpBackend, public Phases {
     miniapp::HostArray<std::uint8_t> materials;
   };
 
-  Plan plan_;
   miniapp::HostArray<std::uint8_t> scores_;
   miniapp::HostArray<std::uint64_t> particle_scores_;
   Samples samples_;
@@ -48,7 +44,6 @@ class OpenmpPhases : public OpenmpBackend, public Phases {
   std::vector<std::uint64_t> distribute(Batch part, int buckets, BucketOf bucket_of);
 
   Samples spare_;
-  std::uint64_t size_ = 0;  ///< of the current batch
 };
 
 template <class Physics>

@@ -20,7 +20,7 @@ using CopyRecord = CUpti_ActivityMemcpy6;
 using CopyRecord = CUpti_ActivityMemcpy5;
 #endif
 
-constexpr std::size_t buffer_bytes = std::size_t{1} << 20U;
+std::atomic<std::size_t> buffer_bytes = std::size_t{1} << 20U;
 
 Attribution* sink = nullptr;
 
@@ -92,8 +92,9 @@ void count_dropped() {
 
 /// With no buffer, CUPTI drops records and counts them.
 void CUPTIAPI give_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* max_records) {
-  *buffer = static_cast<std::uint8_t*>(std::malloc(buffer_bytes));
-  *size = *buffer != nullptr ? buffer_bytes : 0;
+  const std::size_t bytes = buffer_bytes;
+  *buffer = static_cast<std::uint8_t*>(std::malloc(bytes));
+  *size = *buffer != nullptr ? bytes : 0;
   *max_records = 0;
 }
 
@@ -125,6 +126,8 @@ CUptiResult start_activity_records(Attribution& attribution) {
   }
   return result;
 }
+
+void use_small_buffers() { buffer_bytes = std::size_t{1} << 13U; }
 
 void flush_activity_records(Flush what) {
   cuptiActivityFlushAll(what == Flush::everything ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);

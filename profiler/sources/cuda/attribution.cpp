@@ -135,16 +135,18 @@ void Attribution::dropped(std::uint64_t records) {
   }
 }
 
-core::GpuFindings Attribution::findings(Listener listener) {
+core::GpuFindings Attribution::findings(Listener listener, core::Moment moment) {
   const std::scoped_lock lock(mutex_);
   Tally& tally = *tallies_[listener];
   core::GpuFindings found;
   found.losses = tally.losses;
-  for (const auto& [path, ns] : tally.gaps.settle())
-    found.tallies[path][model::Tally::gpu_idle_ns] = static_cast<double>(ns);
+  if (moment == core::Moment::final) {  // before that, work that is still to come may fill a gap
+    for (const auto& [path, ns] : tally.gaps.settle())
+      found.tallies[path][model::Tally::gpu_idle_ns] = static_cast<double>(ns);
+    found.knows_gaps = tally.gaps.is_reliable() && tally.losses.dropped == 0;
+  }
   for (const auto& [path, joules] : tally.joules)
     found.tallies[path][model::Tally::gpu_joules] = joules;
-  found.knows_gaps = tally.gaps.is_reliable() && tally.losses.dropped == 0;
   for (const auto& [path, work] : tally.work) {
     for (const auto& [mangled, totals] : work) {
       model::GpuActivity activity = mangled;

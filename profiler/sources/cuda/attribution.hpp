@@ -58,7 +58,7 @@ class Attribution {
   void completed(const Record& record);
   void dropped(std::uint64_t records);
 
-  core::GpuFindings findings(Listener listener);
+  core::GpuFindings findings(Listener listener, core::Moment moment = core::Moment::final);
 
  private:
   struct Tally {

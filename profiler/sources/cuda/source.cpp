@@ -78,6 +78,12 @@ class Source {
     flush_activity_records(Flush::everything);
   }
 
+  /// On any thread, even while another one exits.
+  void take_finished() {
+    const std::scoped_lock lock(exit_mutex_);
+    if (may_have_records()) flush_activity_records(Flush::finished);
+  }
+
   /// For a listener that may want more of the GPUs than the others did.
   void look_again() { has_new_context_ = true; }
 
@@ -218,13 +224,15 @@ class Source {
   }
 
   static void at_exit() {
+    if (::getpid() != instance->pid_) return void(instance->has_exited_ = true);
+    const std::scoped_lock lock(instance->exit_mutex_);
     try {
-      if (::getpid() == instance->pid_) instance->drain();
+      instance->drain();
     } catch (const std::exception&) {
       flush_activity_records(Flush::everything);  // no thread could be started to wait
     }
     instance->has_exited_ = true;
-    if (::getpid() == instance->pid_) instance->energy_.stop();
+    instance->energy_.stop();
   }
 
   static inline Source* instance = nullptr;
@@ -240,6 +248,7 @@ class Source {
   std::atomic<bool> has_new_context_{false};
   std::atomic<bool> has_seen_context_{false};
   std::atomic<bool> has_exited_{false};
+  std::mutex exit_mutex_;
   pid_t pid_ = ::getpid();
 };
 
@@ -260,9 +269,11 @@ class Listener final : public core::GpuListener {
     if (on && core::host().wants(model::need::gpu_energy)) source_.look_again();
   }
 
-  core::GpuFindings collect() override {
-    source_.drain();
-    core::GpuFindings findings = source_.attribution().findings(id_);
+  void hurry() override { use_small_buffers(); }
+
+  core::GpuFindings collect(core::Moment moment) override {
+    moment == core::Moment::final ? source_.drain() : source_.take_finished();
+    core::GpuFindings findings = source_.attribution().findings(id_, moment);
     if (!source_.has_seen_context() && (devices_are_hidden() || device_files_are_missing())) {
       findings.problem = no_device;
     }

@@ -7,7 +7,7 @@
 #include <cstdlib>
 
 #include "core/source.hpp"
-#include "sources/symbols/modules.hpp"
+#include "symbols/modules.hpp"
 
 namespace {
 

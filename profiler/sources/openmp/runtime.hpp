@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "sources/symbols/modules.hpp"
+#include "symbols/modules.hpp"
 
 namespace sonde::openmp {
 

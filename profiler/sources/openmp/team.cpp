@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "sources/symbols/modules.hpp"
-#include "sources/symbols/symbol_table.hpp"
 #include "support/text.hpp"
+#include "symbols/modules.hpp"
+#include "symbols/symbol_table.hpp"
 
 namespace sonde::openmp {
 namespace {

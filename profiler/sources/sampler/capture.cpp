@@ -9,7 +9,7 @@
 #include <cerrno>
 
 #include "core/source.hpp"
-#include "sources/symbols/modules.hpp"
+#include "symbols/modules.hpp"
 
 namespace sonde::sampler {
 namespace {

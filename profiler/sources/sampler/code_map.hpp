@@ -4,8 +4,8 @@
 #include <deque>
 
 #include "model/profile.hpp"
-#include "sources/symbols/modules.hpp"
-#include "sources/symbols/symbol_table.hpp"
+#include "symbols/modules.hpp"
+#include "symbols/symbol_table.hpp"
 
 namespace sonde::sampler {
 

@@ -35,8 +35,10 @@ struct Sampler {
 
   void run() {
     std::unique_lock lock(mutex);
-    for (const pid_t own_thread = ::gettid();; woken.wait_for(lock, 10ms)) {
-      woken.wait(lock, [&] { return timers.period_ns() > 0; });
+    const pid_t own_thread = ::gettid();
+    for (support::HostWatch host; !host.has_left(); woken.wait_for(lock, 10ms)) {
+      if (!woken.wait_for(lock, support::HostWatch::period, [&] { return timers.period_ns() > 0; }))
+        continue;
       try {
         timers.update(own_thread);
       } catch (const std::exception&) {

@@ -1,4 +1,4 @@
-#include "sources/symbols/modules.hpp"
+#include "symbols/modules.hpp"
 
 #include <dlfcn.h>
 

@@ -1,4 +1,4 @@
-#include "sources/symbols/symbol_table.hpp"
+#include "symbols/symbol_table.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>

@@ -1,0 +1,42 @@
+#include "support/quiet_thread.hpp"
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <string>
+
+namespace sonde::support {
+namespace {
+
+/// `id (name) state ...`; empty once the thread is gone.
+std::string status_of(const std::filesystem::path& thread) {
+  std::string line;
+  std::getline(std::ifstream(thread / "stat"), line);
+  return line;
+}
+
+bool has_ended(const std::string& status) {
+  const std::size_t end = status.rfind(") ");
+  return end != status.npos && status[end + 2] == 'Z';
+}
+
+}  // namespace
+
+bool HostWatch::has_left() noexcept try {
+  const auto now = std::chrono::steady_clock::now();
+  if (now < next_look_) return false;
+  next_look_ = now + period;
+  const std::filesystem::path threads = "/proc/self/task";
+  if (!has_ended(status_of(threads / std::to_string(::getpid())))) return false;
+  for (const auto& thread : std::filesystem::directory_iterator(threads)) {
+    const std::string status = status_of(thread);
+    if (!has_ended(status) && status.find(std::string(" (") + quiet_name + ") ") == status.npos)
+      return false;
+  }
+  return true;
+} catch (const std::exception&) {
+  return false;
+}
+
+}  // namespace sonde::support

@@ -1,0 +1,11 @@
+# libFuzzer's harnesses. Any other build only compiles them, for the sake of warnings and clang-tidy.
+foreach(name config profiles traces)
+  if(SONDE_SANITIZE MATCHES fuzzer)
+    add_executable(fuzz_${name} ${name}.cpp)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT ${name}.cpp)
+    target_compile_options(fuzz_${name} PRIVATE -O0)
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE sonde_reports)
+endforeach()

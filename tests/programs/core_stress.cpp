@@ -1,0 +1,84 @@
+// Everything at once in the profiler's core, to be run under the sanitizers: threads that come and
+// go, nest at random, misbehave and join teams, while recordings start, stop and are read.
+#include <sonde/sonde.hpp>
+
+#include <cstdio>
+#include <random>
+#include <thread>
+
+#include "core/regions.hpp"
+
+namespace {
+
+using namespace sonde;
+using core::Process;
+
+constexpr int rounds = 8;
+constexpr int threads = 4;
+constexpr int steps = 2000;
+
+void wander(unsigned seed, const core::Node& leader) {
+  std::minstd_rand random(seed);
+  core::Lane& lane = core::own_lane();
+  lane.join_team(leader);
+  for (int step = 0; step < steps; ++step) {
+    SONDE_LOOP_SCOPE("loop " + std::to_string(random() % 20));
+    SONDE_ITERATION();
+    SONDE_WORK(8, 1, SONDE_FP64);
+    lane.count_traffic({static_cast<int>(random() % 50), false}, 8);
+    SONDE_BEGIN("counted");
+    if (random() % 50 == 0) SONDE_SCOPE(std::string(model::limit::name_bytes + 1, 'n'));
+    if (random() % 50 == 0) SONDE_BEGIN("never closed");
+    SONDE_END("counted");
+  }
+}
+
+class Discard final : public model::TraceSink {
+  void begin_rank(const model::TraceHeader& /*header*/) override {}
+  void add(std::size_t /*track*/, std::span<const model::Event> /*events*/) override {}
+  void finish(const model::Metadata& /*unused*/,
+              const std::vector<std::string>& /*unused*/) override {}
+};
+
+void read_again_and_again(const std::stop_token& stop) {
+  Process& process = Process::get();
+  for (std::uint64_t bytes = 0; !stop.stop_requested(); ++bytes) {
+    core::Recording recording;
+    recording.needs = model::need::events | model::need::loop_blocks | model::need::gpu_memory;
+    process.start(recording);
+    process.set_in_use(model::gpu_memory, bytes, bytes);
+    std::this_thread::yield();
+    process.stop(recording, false);
+    Discard sink;
+    process.trace_of(recording, false).play(sink, [](core::Ticks ticks) { return ticks; });
+  }
+}
+
+}  // namespace
+
+int main() {
+  Process& process = Process::get();
+  core::Recording all;
+  all.needs = model::need::events | model::need::loop_blocks;
+  core::demand.block_iterations.set(3);
+  Process::follow(all.needs | model::need::gpu_memory);
+  process.start(all);
+  {
+    const std::jthread reader(read_again_and_again);
+    for (unsigned round = 0; round < rounds; ++round) {
+      const core::Node* leader = core::begin_row(model::RowKind::openmp, "team");
+      std::vector<std::jthread> team(threads);
+      for (unsigned index = 0; index < threads; ++index)
+        team[index] = std::jthread([=] { wander(1 + round * threads + index, *leader); });
+      team.clear();
+      core::end_row(leader);
+    }
+  }
+  process.stop(all, true);
+
+  std::uint64_t visits = 0;
+  for (const model::Row& row : all.profile(process.paths(), 1, {}, 0).rows)
+    visits += row.name == "counted" ? row.visits : 0;
+  std::printf("%llu visits\n", static_cast<unsigned long long>(visits));
+  return visits == std::uint64_t{rounds} * threads * steps ? 0 : 1;
+}

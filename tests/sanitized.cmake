@@ -1,0 +1,27 @@
+# The quick part of the asan and tsan presets, which every build has: the profiler's core alone.
+include(CheckSourceCompiles)
+find_program(SETARCH setarch)
+if(SETARCH)  # older sanitizers fail under the address randomisation of newer kernels
+  set(steady_addresses "${SETARCH}" "${CMAKE_SYSTEM_PROCESSOR}" -R)
+endif()
+file(GLOB core CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/profiler/core/*.cpp")
+
+foreach(sanitizers thread address,undefined)
+  string(REPLACE , _and_ name ${sanitizers})
+  block()
+    set(CMAKE_REQUIRED_FLAGS -fsanitize=${sanitizers})
+    check_source_compiles(CXX "int main() {}" has_${name})
+  endblock()
+  if(SONDE_SANITIZE OR NOT has_${name})
+    add_test(NAME Sanitized.${name} COMMAND "${CMAKE_COMMAND}" -E echo "this build cannot have it")
+  else()
+    sonde_test_program(core_under_${name} SOURCES programs/core_stress.cpp ${core} LIBRARIES sonde_support Threads::Threads)
+    target_include_directories(core_under_${name} PRIVATE ../profiler ../profiler/include)
+    target_compile_options(core_under_${name} PRIVATE -O0 -fsanitize=${sanitizers} -fno-sanitize-recover=all)
+    target_link_options(core_under_${name} PRIVATE -fsanitize=${sanitizers})
+    set_target_properties(core_under_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    add_test(NAME Sanitized.${name} COMMAND ${steady_addresses} $<TARGET_FILE:core_under_${name}>)
+  endif()
+  set_tests_properties(Sanitized.${name} PROPERTIES LABELS unit SKIP_REGULAR_EXPRESSION "cannot have it")
+endforeach()
+set_property(SOURCE programs/core_stress.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)  # for clang-tidy
