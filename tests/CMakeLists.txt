@@ -77,7 +77,7 @@ endif()
 target_sources(exercises PRIVATE ${exercises})
 
 set(environment "SONDE_TEST_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "SONDE_TEST_HDF5=${with_hdf5}"
-  "SONDE_TEST_OTF2=${with_otf2}")
+  "SONDE_TEST_OTF2=${with_otf2}" "SONDE_TEST_SANITIZE=${SONDE_SANITIZE}")
 if(SONDE_MPI)
   string(JOIN " " mpiexec ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
   list(APPEND environment "SONDE_TEST_MPIEXEC=${mpiexec}")

@@ -18,6 +18,7 @@ SAMPLES = ROOT / "tests/samples"
 HAS_CUDA = (BIN / "gpu_guest").exists()
 HAS_HDF5 = os.environ.get("SONDE_TEST_HDF5") == "ON"
 HAS_OTF2 = os.environ.get("SONDE_TEST_OTF2") == "ON"
+IS_SANITIZED = bool(os.environ.get("SONDE_TEST_SANITIZE"))
 # Such as "mpiexec -n" or "srun -n"; empty without MPI.
 MPIEXEC = os.environ.get("SONDE_TEST_MPIEXEC", "") and os.environ.get(
     "SONDE_MPIEXEC", os.environ["SONDE_TEST_MPIEXEC"]
@@ -136,6 +137,8 @@ class Case(unittest.TestCase):
         """`command` is a list or a shell-like string; `limits` are arguments for ulimit."""
         words = shlex.split(command) if isinstance(command, str) else command
         if limits:
+            if limits[:2] in ("-v", "-d", "-n"):
+                self.require_no_sanitizer(f"cannot work under ulimit {limits}")
             words = ["sh", "-c", f'ulimit {limits} && exec "$@"', "sh", *words]
         if ranks:
             self.require_mpi()
@@ -192,6 +195,10 @@ class Case(unittest.TestCase):
         if not HAS_HDF5:
             self.skipTest("this build has no HDF5")
         return module(self, "h5py")
+
+    def require_no_sanitizer(self, which):
+        if IS_SANITIZED:
+            self.skipTest(f"this build has a sanitizer, which {which}")
 
     def require_mpi(self):
         if not MPIEXEC:

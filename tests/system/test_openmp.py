@@ -63,6 +63,7 @@ class Openmp(Case):
         self.check_uneven_team(r"omp parallel uneven_team #\d")
 
     def test_work_and_waiting_through_ompt(self):
+        self.require_no_sanitizer("puts a frame between libomp and its caller")
         self.use_llvm()
         self.check_uneven_team(r"omp parallel uneven_team\+0x")
 

@@ -67,6 +67,7 @@ class Run(Case):
         )
 
     def test_helpers_that_measured_nothing_stay_silent(self):
+        self.require_no_sanitizer("fails Python for its leaks")
         script = "import os; os.system('cd /; ls >/dev/null; plain_guest two_threads')"
         config = "sample-report,sonde-profile,cuda-activity-report"
         done = self.run_program(["sonde", "run", "-P", config, sys.executable, "-c", script])

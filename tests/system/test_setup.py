@@ -39,7 +39,7 @@ class Setup(Case):
     def shell(self, shell, commands):
         if not shutil.which(shell):
             self.skipTest(f"there is no {shell}")
-        prefix = f'PATH="{self.dir}/tools:$PATH"; '
+        prefix = f'unset Kokkos_ROOT HDF5_ROOT; PATH="{self.dir}/tools:$PATH"; '
         return self.run_program([shell, "-c", prefix + commands], CALLS=str(self.dir / "calls"))
 
     def check_sourcing(self, shell):

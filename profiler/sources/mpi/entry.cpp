@@ -47,14 +47,26 @@ FindWrapper* load_wrappers() {
   return reinterpret_cast<Function*>(function);
 }
 
+/// An entry point is a bare jump to its target. The first one finds the real target.
+template <const std::string_view& name>
+struct Entry {
+  template <class... Words>
+  [[gnu::no_sanitize_address]] static int first_call(Words... words) {
+    Function* const found = resolve(name.data());
+    target.store(found, std::memory_order_release);
+    return found(words...);
+  }
+  static inline std::atomic<Function*> target{first_call};
+};
+
 }  // namespace
 
-#define CALL(name, action)                                                                    \
-  extern "C" [[gnu::visibility("default"), gnu::no_sanitize_address]] int MPI_##name(         \
-      Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j, Word k, \
-      Word l, Word m) {                                                                       \
-    static std::atomic<Function*> target{nullptr};                                            \
-    if (target.load(std::memory_order_acquire) == nullptr) target = resolve("MPI_" #name);    \
-    return target.load(std::memory_order_relaxed)(a, b, c, d, e, f, g, h, i, j, k, l, m);     \
+#define CALL(name, action)                                                                       \
+  constexpr std::string_view name_of_##name = "MPI_" #name;                                      \
+  extern "C" [[gnu::visibility("default"), gnu::no_sanitize_address]] int MPI_##name(            \
+      Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j, Word k,    \
+      Word l, Word m) {                                                                          \
+    return Entry<name_of_##name>::target.load(std::memory_order_relaxed)(a, b, c, d, e, f, g, h, \
+                                                                         i, j, k, l, m);         \
   }
 #include "sources/mpi/calls.inc"

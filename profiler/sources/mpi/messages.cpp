@@ -52,11 +52,15 @@ struct Tables {
 Tables& tables = *new Tables;  // MPI may be called from the host's destructors
 
 std::uint64_t bytes_in(const MPI_Status& status) {
+#ifdef OPEN_MPI
+  return status._ucount;  // MPI_Get_count would check its arguments, and divide
+#else
   int count = 0;
   PMPI_Get_count(&status, MPI_BYTE, &count);
   MPI_Count large = count;
   if (count == MPI_UNDEFINED) PMPI_Get_elements_x(&status, MPI_BYTE, &large);
   return static_cast<std::uint64_t>(large);
+#endif
 }
 
 }  // namespace

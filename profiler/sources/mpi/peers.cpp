@@ -49,8 +49,9 @@ const Table* attached(Handle handle, int key, auto get, auto set, auto group_of)
     const Table* table;
   };
   constexpr unsigned bits = 4;
-  thread_local std::array<Seen, 1U << bits> recent;
-  Seen& seen = recent[place_of(handle, bits)];
+  thread_local std::array<Seen, 1U << bits> of_thread;
+  static std::array<Seen, 1U << bits> of_all;  // which is quicker to reach
+  Seen& seen = (TableLock::is_needed ? of_thread : of_all)[place_of(handle, bits)];
   const std::uint64_t freed = handles_freed;
   if (seen.handle == handle && seen.handles_freed == freed) return seen.table;
   const Table* table = nullptr;

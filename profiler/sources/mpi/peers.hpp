@@ -15,7 +15,7 @@ using Row = core::Node*;
 
 /// For bookkeeping: if memory runs out, a message goes uncounted.
 template <class Work>
-void quietly(Work work) noexcept {
+[[gnu::always_inline]] inline void quietly(Work work) noexcept {
   try {
     work();
   } catch (const std::exception&) {
