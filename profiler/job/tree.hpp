@@ -28,22 +28,68 @@ struct Place {
   std::vector<int> children;  ///< their subtrees hold the following ranks, in order
 };
 
-/// `combine(value, other)` takes in the value of the ranks that follow. Only the root has them all.
+namespace detail {
+
+/// Does one step unless an earlier one has failed, here or on another rank. The messages go on
+/// regardless, so that no rank is left waiting.
+template <class Step>
+void attempt(const Ranks& ranks, std::string& failure, Step step) {
+  try {
+    if (failure.empty()) step();
+  } catch (const std::exception& error) {
+    failure = "rank " + std::to_string(ranks.rank()) + ": " + error.what();
+  }
+}
+
+/// A message is a value, or the reason why there is none; its last byte tells which.
+template <class T>
+void send(Ranks& ranks, int to, const T& value, std::string& failure) {
+  std::string bytes;
+  attempt(ranks, failure, [&] { bytes = pack(value) + 'v'; });
+  if (!failure.empty()) bytes = failure + 'f';
+  ranks.send(to, bytes);
+}
+
+template <class T, class Use>
+void receive(Ranks& ranks, int from, std::string& failure, Use use) {
+  const std::string bytes = ranks.receive(from);
+  if (failure.empty() && bytes.ends_with('f')) failure = bytes.substr(0, bytes.size() - 1);
+  attempt(ranks, failure, [&] { use(unpack<T>(bytes)); });
+}
+
+/// Returns what went wrong in this rank's subtree, if anything did.
+template <class T, class Combine>
+std::string climb(Ranks& ranks, const Place& place, T& value, Combine combine) {
+  std::string failure;
+  for (const int child : place.children) {
+    receive<T>(ranks, child, failure, [&](T other) { combine(value, std::move(other)); });
+  }
+  if (place.parent) send(ranks, *place.parent, value, failure);
+  return failure;
+}
+
+}  // namespace detail
+
+/// `combine(value, other)` takes in the value of the ranks that follow. Only the root has them all,
+/// and only the root throws, whichever rank failed.
 template <class T, class Combine>
 T reduce(Ranks& ranks, int root, T value, Combine combine) {
   const Place place(ranks, root);
-  for (const int child : place.children) combine(value, unpack<T>(ranks.receive(child)));
-  if (place.parent) ranks.send(*place.parent, pack(value));
+  const std::string failure = detail::climb(ranks, place, value, combine);
+  if (!place.parent && !failure.empty()) throw std::runtime_error(failure);
   return value;
 }
 
-/// As reduce(), and every rank gets the result.
+/// As reduce(), and every rank gets the result or the failure.
 template <class T, class Combine>
 T agree(Ranks& ranks, T value, Combine combine) {
-  value = reduce(ranks, 0, std::move(value), combine);
   const Place place(ranks, 0);
-  if (place.parent) value = unpack<T>(ranks.receive(*place.parent));
-  for (const int child : place.children) ranks.send(child, pack(value));
+  std::string failure = detail::climb(ranks, place, value, combine);
+  if (place.parent) {
+    detail::receive<T>(ranks, *place.parent, failure, [&](T all) { value = std::move(all); });
+  }
+  for (const int child : place.children) detail::send(ranks, child, value, failure);
+  if (!failure.empty()) throw std::runtime_error(failure);
   return value;
 }
 

@@ -28,17 +28,38 @@ class Alone final : public Ranks {
   std::string receive(int /*from*/) override { throw std::logic_error("no other rank"); }
 };
 
+/// A rank that cannot make its sheet still takes part, and the report counts it as missing.
+template <class Make>
+std::optional<Sheet> merged_sheet(Ranks& ranks, int root, const Delivery* own, Make make) {
+  std::optional<Sheet> sheet;
+  try {
+    if (own != nullptr) sheet = make(*own);
+  } catch (const std::exception& error) {
+    core::warn(fmt::format("rank {} has no share in a report: {}", ranks.rank(), error.what()));
+  }
+  return job::merge_sheets(ranks, root, std::move(sheet));
+}
+
+const output::TextWriter& writer_of(const Delivery& delivery) {
+  return *std::get<const output::TextWriter*>(delivery.report.recipe->writer);
+}
+
 void deliver_text(Ranks& ranks, int root, const Delivery* own) {
-  if (own == nullptr) return void(job::merge_sheets(ranks, root, std::nullopt));
-  const auto& writer = *std::get<const output::TextWriter*>(own->report.recipe->writer);
-  const output::Layout& layout = own->report.settings.layout;
-  const auto sheet = job::merge_sheets(ranks, root, writer.tabulate(own->profile, layout));
-  if (ranks.rank() == root) own->destination.write(writer.print(*sheet, layout), sheet->metadata);
+  const auto sheet = merged_sheet(ranks, root, own, [](const Delivery& share) {
+    return writer_of(share).tabulate(share.profile, share.report.settings.layout);
+  });
+  if (own == nullptr || ranks.rank() != root || !sheet) return;
+  own->destination.write(writer_of(*own).print(*sheet, own->report.settings.layout),
+                         sheet->metadata);
+}
+
+std::vector<model::Profile> gathered_profiles(Ranks& ranks, int root, Delivery* own) {
+  return job::gather_profiles(
+      ranks, root, own != nullptr ? std::optional(std::move(own->profile)) : std::nullopt);
 }
 
 void deliver_file(Ranks& ranks, int root, Delivery* own) {
-  const auto all = job::gather_profiles(
-      ranks, root, own != nullptr ? std::optional(std::move(own->profile)) : std::nullopt);
+  const auto all = gathered_profiles(ranks, root, own);
   if (own == nullptr || ranks.rank() != root) return;
   own->destination.write(own->report.text_of(all), all.front().metadata);
 }
@@ -92,19 +113,31 @@ void write_trace(Ranks& ranks, const Delivery& own, const Sheet& sheet, const jo
   }
 }
 
+/// The other ranks wait to be asked for their traces, so the root asks even if `step` fails.
+template <class Step>
+auto before_traces(Ranks& ranks, Step step) {
+  try {
+    return step();
+  } catch (const std::exception&) {
+    job::receive_traces(ranks, {}, nullptr);
+    throw;
+  }
+}
+
 void deliver_trace(Ranks& ranks, int root, const Delivery* own, const job::Offset& early) {
   const job::Player play = player_on_one_clock(ranks, own, early);
-  const auto sheet = job::merge_sheets(
-      ranks, root, own != nullptr ? std::optional(Sheet(own->profile)) : std::nullopt);
+  const auto sheet = before_traces(ranks, [&] {
+    return merged_sheet(ranks, root, own,
+                        [](const Delivery& share) { return Sheet(share.profile); });
+  });
   if (own == nullptr || ranks.rank() != root) return job::send_trace(ranks, root, play);
-  write_trace(ranks, *own, *sheet, play);
+  write_trace(ranks, *own, sheet.value_or(Sheet{}), play);
 }
 
 /// Ranks that keep no events send a trace without any.
 void deliver_page(Ranks& ranks, int root, Delivery* own, const job::Offset& early) {
   const job::Player play = player_on_one_clock(ranks, own, early);
-  auto all = job::gather_profiles(
-      ranks, root, own != nullptr ? std::optional(std::move(own->profile)) : std::nullopt);
+  const auto all = before_traces(ranks, [&] { return gathered_profiles(ranks, root, own); });
   if (own == nullptr || ranks.rank() != root) return job::send_trace(ranks, root, play);
   analysis::TimelineSink sink;
   job::receive_traces(ranks, play, &sink);

@@ -1,4 +1,4 @@
-"""Verifies every miniapp on every GPU and on the CPU, measures a suite, and compares with a baseline.
+"""Verifies every miniapp on every GPU and the CPU, and compares a suite's times with a baseline.
 
 Exit status: 0 passed; 1 a wrong answer, a slowdown, or a device that failed; 2 bad input;
 3 a program or a file is missing. docs/node-check.md says more.
@@ -121,7 +121,8 @@ def check(options: argparse.Namespace) -> int:
         one.device.hardware for one in outcomes if one.status == "no baseline"
     ):
         print(
-            f"There is no baseline for {hardware}, so its speed is not judged. Use --record on a good node."
+            f"There is no baseline for {hardware}, so its speed is not judged. "
+            "Use --record on a good node."
         )
     names = ", ".join(f"{one.case.name} on {one.device.label}" for one in failed)
     verdict = (

@@ -35,7 +35,8 @@ def run(command: Sequence[str | Path], **variables: str) -> Output:
 def run_for_peak(command: Sequence[str], **variables: str) -> tuple[Output, float]:
     """Also the most resident memory, in MB."""
     waiter = (
-        "import os, subprocess, sys; _, status, used = os.wait4(subprocess.Popen(sys.argv[1:]).pid, 0); "
+        "import os, subprocess, sys; "
+        "_, status, used = os.wait4(subprocess.Popen(sys.argv[1:]).pid, 0); "
         "print(used.ru_maxrss); sys.exit(status != 0)"
     )
     done = run([sys.executable, "-S", "-c", waiter, *command], **variables)

@@ -97,7 +97,8 @@ def with_an_option(ranks: list[Rank]) -> Missing:
 EXERCISES = {
     1: Exercise(
         299981,
-        "SONDE_FUNCTION() names a region after its function. A loop takes SONDE_LOOP_SCOPE before it and SONDE_ITERATION() inside.",
+        "SONDE_FUNCTION() names a region after its function. "
+        "A loop takes SONDE_LOOP_SCOPE before it and SONDE_ITERATION() inside.",
         marked,
     ),
     2: Exercise(
@@ -113,12 +114,14 @@ EXERCISES = {
     4: Exercise(107115, "The kernel can work out the material that it is given.", one_launch),
     5: Exercise(
         65306,
-        "You need cudaMallocHost, cudaMemcpyAsync and two streams. A chunk's kernel belongs in the stream of its copy.",
+        "You need cudaMallocHost, cudaMemcpyAsync and two streams. "
+        "A chunk's kernel belongs in the stream of its copy.",
         overlapped,
     ),
     6: Exercise(
         125371,
-        "A point's neighbours come from the cache, so it reads one double and writes one. Two vectors can be swapped.",
+        "A point's neighbours come from the cache, so it reads one double and writes one. "
+        "Two vectors can be swapped.",
         on_the_roofline,
     ),
     7: Exercise(472422786, "Neighbouring rows cost nearly the same.", balanced, ranks=2),
@@ -129,7 +132,8 @@ EXERCISES = {
     ),
     9: Exercise(
         78498,
-        "docs/api.md has the five calls of a manager that you need: create, add, message, start and destroy.",
+        "docs/api.md has the five calls of a manager that you need: "
+        "create, add, message, start and destroy.",
         with_an_option,
         takes_option=True,
     ),

@@ -44,7 +44,8 @@ def compiler_for(source: Path, exercise: Exercise) -> list[str]:
         if (gpu := machine.device_of("cuda")).startswith("not available"):
             raise Stop(
                 3,
-                f"this needs a GPU, and {gpu.partition(': ')[2]}. Add --recorded to see a real run judged",
+                f"this needs a GPU, and {gpu.partition(': ')[2]}. "
+                "Add --recorded to see a real run judged",
             )
         return ["nvcc", "-std=c++17", "-arch=native", "-lsonde"]
     if exercise.ranks > 1:
@@ -113,9 +114,8 @@ def attempt(options: argparse.Namespace) -> int:
             raise Stop(2, f"exercise {options.number} needs no GPU, and has no recorded run")
         saved = TUTORIAL / "recorded" / saved.name
         gpu = profiles.load(saved)[0].metadata["gpu.name"]
-        print(
-            f"This is the {'solution' if options.solution else 'starter'} as recorded on an {gpu}, not your copy."
-        )
+        version = "solution" if options.solution else "starter"
+        print(f"This is the {version} as recorded on an {gpu}, not your copy.")
     else:
         own.parent.mkdir(exist_ok=True)
         if not own.exists():

@@ -11,9 +11,8 @@ using namespace sonde;
 
 config::Configuration every_report() {
   std::string text =
-      "profile.cuda,profile.mpi,profile.openmp,profile.kokkos,region.count,region.stats,cuda."
-      "memcpy,"
-      "cuda.busy,cuda.energy,show_kernels,show_threads,show_ranks,callpath,mpi.matrix,"
+      "profile.cuda,profile.mpi,profile.openmp,profile.kokkos,region.count,region.stats,"
+      "cuda.memcpy,cuda.busy,cuda.energy,show_kernels,show_threads,show_ranks,callpath,mpi.matrix,"
       "mpi.message.size,exclude_regions=main,runtime-profile(output.format=csv)";
   for (const config::Recipe& recipe : config::recipes()) {
     if (!std::holds_alternative<std::monostate>(recipe.writer)) (text += ',') += recipe.name;

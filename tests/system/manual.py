@@ -38,7 +38,10 @@ class ManualCase(Case):
     def run_block(self, commands, shown):
         # The build under test is set up already, and these tests are scripts/test.sh.
         script = re.sub(
-            r"^(\. setup-env|scripts/test)\.sh( (mpi|cuda|cuda-mpi))?( +#.*)?$", "", commands, flags=re.M
+            r"^(\. setup-env|scripts/test)\.sh( (mpi|cuda|cuda-mpi))?( +#.*)?$",
+            "",
+            commands,
+            flags=re.M,
         )
         script = script.replace("mpirun -n", "$SONDE_MPIEXEC")
         script = re.sub(

@@ -1,4 +1,4 @@
-"""scripts/node-check.sh on the CPU, against baselines that are edited so that no real time decides."""
+"""scripts/node-check.sh on the CPU, against baselines edited so that no real time decides."""
 
 import json
 import os
@@ -126,7 +126,8 @@ class NodeCheck(Case):
     def test_the_slurm_examples_with_a_stand_in_for_srun(self):
         module(self, "matplotlib")
         (self.dir / "srun").write_text(
-            '#!/bin/sh\nwhile [ "${1#--}" != "$1" ]; do echo "$1" >>options; shift; done; exec "$@"\n'
+            "#!/bin/sh\n"
+            'while [ "${1#--}" != "$1" ]; do echo "$1" >>options; shift; done; exec "$@"\n'
         )
         (self.dir / "srun").chmod(0o755)
         (self.dir / "scripts").symlink_to(ROOT / "scripts")

@@ -4,6 +4,7 @@
 #include "job/clocks.hpp"
 #include "job/merge.hpp"
 #include "job/relay.hpp"
+#include "job/tree.hpp"
 #include "output/writers.hpp"
 #include "tests/programs/threaded_ranks.hpp"
 #include "tests/unit/helpers.hpp"
@@ -114,6 +115,26 @@ TEST(Job, ProfilesComeInTheOrderOfTheirRanks) {
     if (rank != 1) return;
     EXPECT_THAT(all, ElementsAre(profile_of(1, 6), profile_of(3, 6), profile_of(5, 6)));
   });
+}
+
+TEST(Job, ARankThatFailsInAMergeStrandsNoOther) {
+  for (const int failing_rank : {0, 2, 4}) {
+    on_ranks(7, [&](ThreadedRanks& ranks) {
+      const auto add = [](int& sum, int other) { sum += other; };
+      const auto add_or_fail = [&](int& sum, int other) {
+        if (ranks.rank() == failing_rank) throw std::runtime_error("no memory");
+        add(sum, other);
+      };
+      const std::string reason = "rank " + std::to_string(failing_rank) + ": no memory";
+      if (ranks.rank() == 0) {
+        EXPECT_THAT([&] { reduce(ranks, 0, 1, add_or_fail); }, FailsWith(reason));
+      } else {
+        reduce(ranks, 0, 1, add_or_fail);
+      }
+      EXPECT_THAT([&] { agree(ranks, 1, add_or_fail); }, FailsWith(reason));
+      EXPECT_EQ(agree(ranks, 1, add), 7);
+    });
+  }
 }
 
 TEST(Job, ClocksThatAreAheadAndDriftMeetThatOfRankZero) {
