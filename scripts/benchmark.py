@@ -24,6 +24,7 @@ WITH_PEER: dict[str, tuple[Callable[[Bench, Path], None], str, str]] = {
 }
 ALONE: dict[str, tuple[Callable[[Bench], None], str]] = {
     "--stencils": (stencils.gpu_stencils, "acoustic and heat on a GPU"),
+    "--heat": (stencils.heat_on_cpu, "heat's two-step variant on the CPU"),
     "--ranks": (stencils.ranks, "MPI against OpenMP; the launcher is $MPIEXEC or 'mpiexec -n'"),
     "--kokkos": (lookups.kokkos_lookups, "XSBench and rsbench on Kokkos against CUDA"),
     "--transfers": (transfers.ring, "transfer's ring against plain copies"),

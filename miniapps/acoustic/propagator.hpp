@@ -34,7 +34,11 @@ class Propagator final : public stencil::Simulation {
     return work_of(job_.problem).on(job_.domain.owned);
   }
   void start() override;
-  void step(std::uint64_t number) override;
+  void step(std::uint64_t number);
+  std::uint64_t pass(std::uint64_t first, std::uint64_t /*limit*/) override {
+    step(first);
+    return first;
+  }
   [[nodiscard]] std::vector<stencil::Stored> state(std::uint64_t steps) const override;
   void resume() override { reflect_top(); }
 

@@ -9,9 +9,12 @@
 namespace heat {
 namespace {
 
+using stencil::Variant;
+
 constexpr const char* examples =
     "  heat -d 256 256 256 --variant plain -P runtime-report\n"
     "  heat -d 512 512 512 --backend kokkos --repeat 5\n"
+    "  heat -d 512 512 512 --variant two-step\n"
     "  mpirun -n 4 heat --halo basic --output heat.h5 --snapshots 50\n";
 
 bool parse(int argc, char** argv, Problem& problem, stencil::Options& options) {
@@ -28,7 +31,7 @@ bool parse(int argc, char** argv, Problem& problem, stencil::Options& options) {
   line.add_real("--dt", dt, 1e-9, 1e9, "Time step, at most 1/6 (default 0.125)");
   line.add_count("--residual-every", residual_every, 1, stencil::max_steps,
                  "Steps between reductions of the residual (default 100)");
-  if (!stencil::parse(line, argc, argv, options)) return false;
+  if (!stencil::parse(line, argc, argv, options, Variant::two_step)) return false;
   problem = {grid.value_or(problem.grid), dt.value_or(problem.dt), steps.value_or(problem.steps),
              residual_every.value_or(problem.residual_every)};
   if (problem.dt > max_dt) {
@@ -48,7 +51,7 @@ stencil::Outcome run(const Problem& problem, const stencil::Options& options,
     SONDE_SCOPE("allocate");
     backend = make_backend(setup);
   });
-  Diffusion diffusion(problem, domain, halo, *backend);
+  Diffusion diffusion(problem, domain, halo, *backend, options.variant == Variant::two_step);
   std::optional<stencil::Output> output;
   if (!options.output.empty()) {
     output.emplace(options.output, diffusion, problem.steps, diffusion.snapshot_kind());
@@ -76,12 +79,15 @@ miniapp::ExitStatus run_app(int argc, char** argv, MakeBackend make_backend) {
   if (!startup) return miniapp::done;
   const miniapp::Device& device = startup->device;
 
-  const stencil::Domain domain =
-      stencil::decompose(problem.grid, 1, miniapp::world::rank(), miniapp::world::size());
-  const stencil::HaloPlan halo = plan_halo(domain, {}, options.halo);
-  const Setup setup{
-      stencil::plan_fields(device, sizeof(double), domain.owned.sides(), 1, halo.buffer_size),
-      problem.dt, is_tuned(options, device), options.simd};
+  const stencil::Footprint footprint =
+      options.variant == Variant::two_step ? stencil::Footprint{2, true} : stencil::Footprint{};
+  const stencil::Domain domain = stencil::decompose(problem.grid, footprint.depth,
+                                                    miniapp::world::rank(), miniapp::world::size());
+  const stencil::HaloPlan halo = plan_halo(domain, footprint, options.halo);
+  const Setup setup{stencil::plan_fields(device, sizeof(double), domain.owned.sides(),
+                                         footprint.depth, halo.buffer_size),
+                    problem.dt, is_tuned(options, device), options.simd,
+                    Box{{}, problem.grid}.seen_from(domain.owned.low)};
   check_files(options);
   miniapp::together([&] {
     require_memory(setup.plan.memory(), device, "Try a smaller -d, or more nodes or GPUs.");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <stdexcept>
 
 #include "miniapps/common/simd.hpp"
 #include "miniapps/heat/physics.hpp"
@@ -19,6 +20,7 @@ struct Setup {
   double dt = 0;
   bool is_tuned = false;
   miniapp::Simd simd = miniapp::Simd::automatic;
+  Box grid;  ///< the whole of it, in this rank's indices
 };
 
 class Backend {
@@ -30,6 +32,11 @@ class Backend {
   /// Sets the other level in `box` from the current one. May return before that is done.
   virtual void update(const Box& box) = 0;
 
+  /// The same with two steps, which needs a halo of two layers and their edges.
+  virtual void update_twice(const Box& /*box*/) {
+    throw std::logic_error("this backend has no two-step variant");
+  }
+
   /// The sum, over this rank's points, of the squared difference between the levels.
   virtual double squared_change() = 0;
 };
@@ -40,8 +47,10 @@ std::unique_ptr<Backend> make_openmp_backend(const Setup& setup);
 std::unique_ptr<Backend> make_cuda_backend(const Setup& setup);
 std::unique_ptr<Backend> make_kokkos_backend(const Setup& setup);
 
-// The tuned variants of update(). The pointers are to the point (0, 0, 0).
+// The tuned variants of update() and update_twice(). The pointers are to the point (0, 0, 0).
 void update_tuned_on_host(const Setup& setup, const double* u, double* next, const Box& box);
 void update_tuned_on_gpu(const Setup& setup, const double* u, double* next, const Box& box);
+void update_twice_on_host(const Setup& setup, const double* u, double* next, const Box& box);
+void update_twice_on_gpu(const Setup& setup, const double* u, double* next, const Box& box);
 
 }  // namespace heat

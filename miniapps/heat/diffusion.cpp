@@ -20,10 +20,11 @@ miniapp::Values identity_of(const Problem& problem) {
 }
 
 Diffusion::Diffusion(const Problem& problem, const stencil::Domain& domain,
-                     const stencil::HaloPlan& plan, Backend& backend)
+                     const stencil::HaloPlan& plan, Backend& backend, bool pairs_steps)
     : problem_(problem),
       domain_(domain),
       backend_(backend),
+      pairs_steps_(pairs_steps),
       halo_(plan, backend.fields()),
       mode_(domain, problem.dt) {}
 
@@ -32,13 +33,19 @@ void Diffusion::start() {
   residuals_.clear();
 }
 
-void Diffusion::step(std::uint64_t number) {
-  halo_.exchange_and([&](const Box& box) { backend_.update(box); });
+std::uint64_t Diffusion::pass(std::uint64_t first, std::uint64_t limit) {
+  // A residual needs the level before its step, which a pair does not keep.
+  const auto has_residual = [&](std::uint64_t step) { return step % problem_.residual_every == 0; };
+  const bool is_pair =
+      pairs_steps_ && first < limit && !has_residual(first) && !has_residual(first + 1);
+  halo_.exchange_and(
+      [&](const Box& box) { is_pair ? backend_.update_twice(box) : backend_.update(box); });
   fields().swap_levels();
-  if (number % problem_.residual_every == 0) {
+  if (has_residual(first)) {
     SONDE_SCOPE("residual");
-    residuals_.push_back({number, std::sqrt(miniapp::world::sum(backend_.squared_change()))});
+    residuals_.push_back({first, std::sqrt(miniapp::world::sum(backend_.squared_change()))});
   }
+  return is_pair ? first + 1 : first;
 }
 
 std::vector<stencil::Stored> Diffusion::state(std::uint64_t /*steps*/) const {

@@ -24,13 +24,13 @@ class Diffusion final : public stencil::Simulation {
  public:
   /// All of these must outlive it.
   Diffusion(const Problem& problem, const stencil::Domain& domain, const stencil::HaloPlan& plan,
-            Backend& backend);
+            Backend& backend, bool pairs_steps);
 
   stencil::Fields& fields() override { return backend_.fields(); }
   [[nodiscard]] miniapp::Values identity() const override { return identity_of(problem_); }
   [[nodiscard]] stencil::Work step_work() const override { return point_work.on(domain_.owned); }
   void start() override;
-  void step(std::uint64_t number) override;
+  std::uint64_t pass(std::uint64_t first, std::uint64_t limit) override;
   [[nodiscard]] std::vector<stencil::Stored> state(std::uint64_t steps) const override;
   void resume() override { residuals_.clear(); }
 
@@ -48,6 +48,7 @@ class Diffusion final : public stencil::Simulation {
   const Problem& problem_;
   const stencil::Domain& domain_;
   Backend& backend_;
+  bool pairs_steps_;
   stencil::Halo halo_;
   Mode mode_;
   std::vector<Residual> residuals_;

@@ -28,6 +28,10 @@ class OpenmpBackend final : public Backend {
     }
   }
 
+  void update_twice(const Box& box) override {
+    update_twice_on_host(setup_, fields_.origin(current), fields_.origin(other), box);
+  }
+
   double squared_change() override {
     const double* u = fields_.origin(current);
     const double* before = fields_.origin(other);

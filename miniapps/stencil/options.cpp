@@ -11,12 +11,14 @@ namespace {
 
 using miniapp::BadInput;
 
+const std::vector<std::string> variant_names{"best", "plain", "tuned", "two-step"};
 const std::vector<std::string> halo_names{"basic", "diag", "diag2", "overlap", "overlap2", "full"};
 
 }  // namespace
 
-bool parse(miniapp::CommandLine& line, int argc, char** argv, Options& options) {
-  line.add_choice("--variant", options.variant, {"best", "plain", "tuned"},
+bool parse(miniapp::CommandLine& line, int argc, char** argv, Options& options, Variant last) {
+  line.add_choice("--variant", options.variant,
+                  {variant_names.begin(), variant_names.begin() + static_cast<int>(last) + 1},
                   "best is tuned, where the backend has that");
   miniapp::add_simd_option(line, options.simd);
   line.add_choice("--halo", options.halo, halo_names, "How ranks exchange halos");
@@ -32,8 +34,11 @@ bool parse(miniapp::CommandLine& line, int argc, char** argv, Options& options) 
   options.common = *common;
   if (common->list) {
     fmt::print("{}Variants (--variant):\n", miniapp::list_backends(*common, miniapp::all_backends));
-    fmt::print("  plain   a loop over the points, on every backend\n");
-    fmt::print("  tuned   keeps neighbours in registers and caches, on cuda and openmp\n");
+    fmt::print("  plain      a loop over the points, on every backend\n");
+    fmt::print("  tuned      keeps neighbours in registers and caches, on cuda and openmp\n");
+    if (last == Variant::two_step) {
+      fmt::print("  two-step   two time steps in each pass over the memory, on cuda and openmp\n");
+    }
     return false;
   }
   if (options.snapshot_every && options.output.empty()) {
@@ -55,11 +60,15 @@ void check_files(const Options& options, const std::string& model) {
                             options.common);
 }
 
-bool is_tuned(const Options& options, const miniapp::Device& device) {
-  if (device.backend != "kokkos") return options.variant != Variant::plain;
-  if (options.variant != Variant::tuned) return false;
-  throw BadInput("--variant: the kokkos backend has only plain; cuda and openmp have tuned");
+Variant settle_variant(const Options& options, const miniapp::Device& device) {
+  const bool has_only_plain = device.backend == "kokkos";
+  if (options.variant == Variant::best) return has_only_plain ? Variant::plain : Variant::tuned;
+  if (!has_only_plain || options.variant == Variant::plain) return options.variant;
+  throw BadInput("--variant: the kokkos backend has only plain; cuda and openmp have " +
+                 name_of(options.variant));
 }
+
+std::string name_of(Variant variant) { return variant_names.at(static_cast<std::size_t>(variant)); }
 
 std::string name_of(HaloMode mode) { return halo_names.at(static_cast<std::size_t>(mode)); }
 

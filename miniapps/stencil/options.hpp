@@ -9,7 +9,7 @@ namespace stencil {
 
 constexpr std::uint64_t max_steps = 1'000'000'000;
 
-enum class Variant { best, plain, tuned };
+enum class Variant { best, plain, tuned, two_step };
 
 struct Options {
   miniapp::CommonOptions common;
@@ -24,15 +24,21 @@ struct Options {
 };
 
 /// Adds these options to a miniapp's own and parses them all. Returns false if there is nothing
-/// more to do, as after --help or --list.
-bool parse(miniapp::CommandLine& line, int argc, char** argv, Options& options);
+/// more to do, as after --help or --list. The miniapp has the variants up to `last`.
+bool parse(miniapp::CommandLine& line, int argc, char** argv, Options& options,
+           Variant last = Variant::tuned);
 
 /// As miniapp::check_hdf5_files(). `model` may be empty.
 void check_files(const Options& options, const std::string& model = "");
 
-/// Whether to run the tuned variant. Throws if it is asked for and the backend has none.
-bool is_tuned(const Options& options, const miniapp::Device& device);
+/// Never `best`. Throws if the backend lacks the one asked for.
+Variant settle_variant(const Options& options, const miniapp::Device& device);
 
+inline bool is_tuned(const Options& options, const miniapp::Device& device) {
+  return settle_variant(options, device) != Variant::plain;
+}
+
+std::string name_of(Variant variant);
 std::string name_of(HaloMode mode);
 
 }  // namespace stencil

@@ -14,7 +14,7 @@ Report::Report(const Options& options, const miniapp::Device& device, const Doma
     : work_(work), points_(static_cast<double>(Box{{}, domain.grid}.points())) {
   result_.app = std::get<std::string>(parameters.extract("app").mapped());
   result_.device = device;
-  result_.variant = is_tuned(options, device) ? "tuned" : "plain";
+  result_.variant = name_of(settle_variant(options, device));
   result_.rate_unit = "points/s";
   parameters["bytes_per_point"] = work.bytes;
   parameters["flops_per_point"] = work.flops;
@@ -41,18 +41,20 @@ Report::Report(const Options& options, const miniapp::Device& device, const Doma
 
 miniapp::ExitStatus Report::finish(const Outcome& outcome, std::string_view label,
                                    const miniapp::JsonOutput& json) {
-  const auto& [timing, steps] = outcome.timed;
+  const auto& [timing, steps, passes] = outcome.timed;
   const bool has_failed = outcome.verdict == miniapp::Verdict::failed;
   result_.timing = timing;
   result_.rate = steps == 0 ? 0 : points_ * static_cast<double>(steps) / timing.median;
   result_.verdict = outcome.verdict;
   result_.verification_value = outcome.value;
   result_.parameters["timed_steps"] = steps;
+  result_.parameters["timed_passes"] = passes;
 
   const double giga = result_.rate / 1e9;
+  const double share = steps == 0 ? 0 : static_cast<double>(passes) / static_cast<double>(steps);
   miniapp::print_runtime(timing);
   print_field("Rate", fmt::format("{:.3f} Gpoints/s, {:.1f} GB/s, {:.1f} GFLOP/s{}", giga,
-                                  giga * static_cast<double>(work_.bytes),
+                                  giga * share * static_cast<double>(work_.bytes),
                                   giga * static_cast<double>(work_.flops),
                                   has_failed ? " (INVALID: the result is wrong)" : ""));
   print_field(label, fmt::format("{:.9g} ({})", outcome.value, label_of(outcome.verdict)));

@@ -28,8 +28,8 @@ inline miniapp::hdf5::Type stored_type(const Fields& fields) {
   return fields.plan().element_bytes == sizeof(float) ? Type::float32 : Type::float64;
 }
 
-/// What updating one point must move to and from memory, and compute. It is the same for all
-/// variants, so that their rates compare.
+/// What a pass must move to and from memory for one point, and what a step computes. It is the same
+/// for all variants, so that their rates compare.
 struct Work {
   std::uint64_t bytes = 0;
   std::uint64_t flops = 0;
@@ -49,14 +49,15 @@ class Simulation {
   /// The miniapp's name and all that decides its results, but for the number of steps.
   [[nodiscard]] virtual miniapp::Values identity() const = 0;
 
-  /// Of one step on this rank.
+  /// Of all points of this rank.
   [[nodiscard]] virtual Work step_work() const = 0;
 
   /// Sets the state before the first step.
   virtual void start() = 0;
 
-  /// Takes the step of that number, counted from 1. On a device it may return before that is done.
-  virtual void step(std::uint64_t number) = 0;
+  /// Goes over the grid once, which takes the step `first`, counted from 1, and perhaps more up to
+  /// `limit`. Returns the last step taken. On a device it may return before they are done.
+  virtual std::uint64_t pass(std::uint64_t first, std::uint64_t limit) = 0;
 
   /// All that is needed to go on after `steps` steps.
   [[nodiscard]] virtual std::vector<Stored> state(std::uint64_t steps) const = 0;

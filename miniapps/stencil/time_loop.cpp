@@ -1,5 +1,6 @@
 #include "miniapps/stencil/time_loop.hpp"
 
+#include <limits>
 #include <sonde/sonde.hpp>
 
 #include "miniapps/common/console.hpp"
@@ -8,6 +9,8 @@
 
 namespace stencil {
 namespace {
+
+constexpr std::uint64_t never = std::numeric_limits<std::uint64_t>::max();
 
 /// Counts the time between start() and stop(), with the device idle at both.
 class Stopwatch {
@@ -42,31 +45,36 @@ std::uint64_t set_state(Simulation& simulation, std::uint64_t steps, const Optio
   return 0;
 }
 
+/// The first multiple of `every` after `done`, or `never`.
+std::uint64_t next_due(std::optional<std::uint64_t> every, std::uint64_t done) {
+  return every ? (done / *every + 1) * *every : never;
+}
+
+/// Counts the steps and passes in `timed`, and returns their seconds.
 double run_steps(Simulation& simulation, std::uint64_t done, std::uint64_t steps,
-                 const Options& options, Output* output) {
+                 const Options& options, Output* output, Timed& timed) {
   SONDE_LOOP_SCOPE("time_loop");
   const miniapp::Progress progress("Stepping");
   Stopwatch watch(simulation.fields());
   watch.start();
-  for (std::uint64_t step = done + 1; step <= steps; ++step) {
+  for (timed = {.steps = steps - done}; done < steps; ++timed.passes) {
     SONDE_ITERATION();
-    simulation.step(step);
-    if (step % (steps / 100 + 1) == 0) progress.update(step, steps);
-    const auto is_due = [&](std::optional<std::uint64_t> every) {
-      return every && step % *every == 0;
-    };
-    const bool takes_snapshot = is_due(options.snapshot_every);
-    const bool saves = is_due(options.checkpoint_every) && step < steps;
-    if (!takes_snapshot && !saves) continue;
+    const std::uint64_t snapshot = next_due(options.snapshot_every, done);
+    const std::uint64_t checkpoint = next_due(options.checkpoint_every, done);
+    const std::uint64_t news = next_due(steps / 100 + 1, done);
+    done = simulation.pass(done + 1, std::min({steps, snapshot, checkpoint}));
+    if (done >= news) progress.update(done, steps);
+    const bool saves = done == checkpoint && done < steps;
+    if (done != snapshot && !saves) continue;
     watch.stop();
-    if (takes_snapshot) output->add_snapshot(step);
-    if (saves) save_checkpoint(options.checkpoint, simulation, step);
+    if (done == snapshot) output->add_snapshot(done);
+    if (saves) save_checkpoint(options.checkpoint, simulation, done);
     watch.start();
   }
   watch.stop();
   const auto [bytes, flops] = simulation.step_work();
-  SONDE_WORK(static_cast<double>(bytes) * static_cast<double>(steps - done),
-             static_cast<double>(flops) * static_cast<double>(steps - done),
+  SONDE_WORK(static_cast<double>(bytes) * static_cast<double>(timed.passes),
+             static_cast<double>(flops) * static_cast<double>(timed.steps),
              simulation.fields().plan().element_bytes == sizeof(float) ? SONDE_FP32 : SONDE_FP64);
   return watch.seconds();
 }
@@ -78,18 +86,19 @@ Timed run_time_loop(Simulation& simulation, std::uint64_t steps, const Options& 
   Options without_files = options;
   without_files.snapshot_every.reset();
   without_files.checkpoint_every.reset();
-  std::uint64_t done = 0;
+  Timed timed;
   const auto seconds = miniapp::repeat_runs(options.common.repeat, [&](miniapp::Turn turn) {
-    done = set_state(simulation, steps, options);
+    const std::uint64_t done = set_state(simulation, steps, options);
     if (turn != miniapp::Turn::last)
-      return run_steps(simulation, done, steps, without_files, nullptr);
+      return run_steps(simulation, done, steps, without_files, nullptr, timed);
     if (output != nullptr && done > 0) output->keep_snapshots(done);
-    return run_steps(simulation, done, steps, options, output);
+    return run_steps(simulation, done, steps, options, output, timed);
   });
   if (options.snapshot_every && output->last_snapshot() < steps) output->add_snapshot(steps);
   if (output != nullptr) finish_output();
   if (!options.checkpoint.empty()) save_checkpoint(options.checkpoint, simulation, steps);
-  return {miniapp::summarise(seconds), steps - done};
+  timed.timing = miniapp::summarise(seconds);
+  return timed;
 }
 
 }  // namespace stencil

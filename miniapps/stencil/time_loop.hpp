@@ -8,8 +8,9 @@
 namespace stencil {
 
 struct Timed {
-  miniapp::Timing timing;   ///< of the steps alone, on the slowest rank
-  std::uint64_t steps = 0;  ///< in each run; fewer than all after a restart
+  miniapp::Timing timing;    ///< of the steps alone, on the slowest rank
+  std::uint64_t steps = 0;   ///< in each run; fewer than all after a restart
+  std::uint64_t passes = 0;  ///< over the grid, which those took
 };
 
 /// Runs from the start, or from --restart, until `steps` are done. Of repeated runs only the last

@@ -34,12 +34,28 @@ def gpu_stencils(bench: Bench) -> None:
         row(f"**`{command}`, on {tuned['device']}; a copy does {copy / 1e9:,.0f} GB/s**", "")
         compare("tuned against the copy", tuned["rate"], roof)
         compare("plain against the copy", plain["rate"], roof)
+        if command.startswith("heat"):
+            twice = best(f"{command} --backend cuda --variant two-step")
+            compare("two-step against the copy", twice["rate"], roof)
         if has_kokkos:
             compare(
                 "Kokkos against plain", best(f"{command} --backend kokkos")["rate"], plain["rate"]
             )
         else:
             row("Kokkos against plain", "this build's Kokkos is not on the GPU")
+
+
+def heat_on_cpu(bench: Bench) -> None:
+    """The variants take turns, so that noise hits both."""
+    command = "heat --backend openmp -d 400 400 400 --steps 40 --variant"
+    pairs = [
+        (bench.result(f"{command} two-step"), bench.result(f"{command} tuned"))
+        for _ in range(bench.rounds)
+    ]
+    first = pairs[0][0]
+    row(f"**`{command} …`, on {first['parameters']['threads']} threads of {first['device']}**", "")
+    twice, once = (median(result["rate"] for result in column) for column in zip(*pairs))
+    compare("two-step against tuned", twice, once)
 
 
 def devito(bench: Bench, example: Path) -> None:

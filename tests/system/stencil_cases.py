@@ -66,6 +66,21 @@ class StencilCase(Case):
         for size in ("1 1 1 --steps 9", "3 1 130 --steps 40", "37 21 75 --dt 0.16666 --steps 99"):
             self.assert_verified(f"heat -d {size} --residual-every 3 {more}")
 
+    def check_two_step(self, more=""):
+        """Steps are paired around residuals, snapshots and the end, and the field is the same."""
+        two_step = f"--variant two-step {more}"
+        self.check_heat(two_step)
+        result = self.assert_verified(f"heat -d 70 67 131 --steps 9 --residual-every 6 {two_step}")
+        self.assertEqual(result["variant"], "two-step")
+        self.assertEqual(result["parameters"]["timed_passes"], 6)  # 1-2, 3-4, 5, 6, 7-8, 9
+        self.check_restart(f"heat -d 5 6 7 {two_step}")
+        command = "heat -d 9 8 7 --steps 10 --snapshots 3"
+        self.solve(f"{command} --variant plain --output one.h5")
+        self.solve(f"{command} {two_step} --output two.h5")
+        for step in (3, 6, 9, 10):
+            fields = [self.dataset(name, f"snapshots/{step:010}") for name in ("one.h5", "two.h5")]
+            module(self, "numpy").testing.assert_allclose(*fields, 1e-14)
+
     def dataset(self, name, dataset):
         with module(self, "h5py").File(self.dir / name) as file:
             return file[dataset][()]

@@ -13,6 +13,11 @@ class Heat(StencilCase):
         self.check_heat("-t 3")
         self.assert_verified("heat -d 130 131 133 --steps 5")  # large enough for streaming stores
 
+    def test_two_step(self):
+        self.assert_verified("heat -d 130 131 133 --steps 5 --variant two-step")
+        self.assert_refused("acoustic --variant two-step", "--variant")
+        self.check_two_step("-t 3")
+
     def test_against_the_equation_stepped_by_numpy(self):
         self.require_hdf5()
         np = module(self, "numpy")

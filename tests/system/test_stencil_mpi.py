@@ -35,6 +35,9 @@ class StencilMpi(StencilCase):
         runs = [(2, "basic"), (3, "diag2"), (4, "full"), (8, "overlap")]
         self.check_ranks_agree("heat -d 21 22 23 --steps 9", runs)
         self.assert_verified("heat -d 21 22 23 --steps 9 --residual-every 2", ranks=7)
+        self.check_ranks_agree(
+            "heat -d 21 22 23 --steps 9 --variant two-step", [(8, "overlap"), (4, "basic")]
+        )
 
     def test_random_problems_and_decompositions_agree(self):
         numbers = random.Random(1)
