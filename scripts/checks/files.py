@@ -64,11 +64,8 @@ def read_json(path: Path, kind: str) -> Any:
         raise Stop(2, f"{path}: {error}") from None
     if not isinstance(stored, dict) or stored.get("format") != kind:
         raise Stop(2, f"{path}: it is no {kind}")
-    if stored.get("version") != VERSION:
-        raise Stop(
-            2,
-            f"{path}: it has version {stored.get('version')}, and this Sonde reads up to {VERSION}",
-        )
+    if (version := stored.get("version")) != VERSION:
+        raise Stop(2, f"{path}: it has version {version!r}, and this Sonde reads up to {VERSION}")
     return stored
 
 
@@ -88,7 +85,9 @@ def cases_in(path: Path, kind: str, **fields: type) -> dict[str, dict[str, Any]]
             value = case[key]
             if wanted is float and not (is_amount(value) and value > 0):
                 raise Stop(2, f"{path}: '{key}' of case '{name}' must be a number above 0")
-            if wanted is str and not (isinstance(value, str) and value.strip()):
+            if wanted is str and not (
+                isinstance(value, str) and value.strip() and "\0" not in value
+            ):
                 raise Stop(2, f"{path}: '{key}' of case '{name}' must be a text")
             if wanted is dict and not (
                 isinstance(value, dict) and all(map(is_amount, value.values()))
