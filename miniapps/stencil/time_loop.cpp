@@ -57,7 +57,7 @@ double run_steps(Simulation& simulation, std::uint64_t done, std::uint64_t steps
   const miniapp::Progress progress("Stepping");
   Stopwatch watch(simulation.fields());
   watch.start();
-  for (timed = {.steps = steps - done}; done < steps; ++timed.passes) {
+  for (timed = {{}, steps - done}; done < steps; ++timed.passes) {
     SONDE_ITERATION();
     const std::uint64_t snapshot = next_due(options.snapshot_every, done);
     const std::uint64_t checkpoint = next_due(options.checkpoint_every, done);

@@ -149,6 +149,7 @@ std::string comparison_text(const Comparison& comparison, bool all) {
   Table table = table_of(comparison, all);
   std::string text = format_table(table.headings, std::move(table.lines), width);
   std::vector<Line> metadata;
+  metadata.reserve(comparison.metadata.size());
   for (const auto& [key, values] : comparison.metadata)
     metadata.push_back({0, {printable(key), printable(values.first), printable(values.second)}});
   if (!metadata.empty())

@@ -33,7 +33,7 @@ void wander(unsigned seed, const core::Node& leader) {
   }
 }
 
-class Discard final : public model::TraceSink {
+struct Discard final : model::TraceSink {
   void begin_rank(const model::TraceHeader& /*header*/) override {}
   void add(std::size_t /*track*/, std::span<const model::Event> /*events*/) override {}
   void finish(const model::Metadata& /*unused*/,

@@ -71,7 +71,7 @@ void wander(const std::string& above, unsigned seed, int steps) {
     if (choice < 48) {
       const std::string name(1 + random() % 3 * 4, static_cast<char>('a' + random() % 2));
       SONDE_BEGIN(name.c_str());
-      std::puts(open.emplace_back(name, here + '/' + name).second.c_str());
+      std::puts(open.emplace_back(name, (here + '/').append(name)).second.c_str());
     } else if (choice > 48 && !open.empty()) {
       close();
     } else if (choice == 48) {

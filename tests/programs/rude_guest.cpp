@@ -45,6 +45,7 @@ void floating_point_traps() {
 
 void commas_for_points() {
   struct Commas : std::numpunct<char> {
+   protected:
     [[nodiscard]] char do_decimal_point() const override { return ','; }
     [[nodiscard]] char do_thousands_sep() const override { return '.'; }
     [[nodiscard]] std::string do_grouping() const override { return "\3"; }

@@ -8,6 +8,7 @@
 namespace lookup {
 
 /// The phases that need no physics.
+// NOLINTNEXTLINE(misc-multiple-inheritance): OpenmpBackend also serves variants without phases
 class OpenmpPhases : public OpenmpBackend, public Phases {
  public:
   explicit OpenmpPhases(const Plan& plan);

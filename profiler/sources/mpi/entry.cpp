@@ -48,11 +48,11 @@ FindWrapper* load_wrappers() {
 }
 
 /// An entry point is a bare jump to its target. The first one finds the real target.
-template <const std::string_view& name>
+template <const char* const& name>
 struct Entry {
   template <class... Words>
   [[gnu::no_sanitize_address]] static int first_call(Words... words) {
-    Function* const found = resolve(name.data());
+    Function* const found = resolve(name);
     target.store(found, std::memory_order_release);
     return found(words...);
   }
@@ -62,7 +62,7 @@ struct Entry {
 }  // namespace
 
 #define CALL(name, action)                                                                       \
-  constexpr std::string_view name_of_##name = "MPI_" #name;                                      \
+  constexpr const char* name_of_##name = "MPI_" #name;                                           \
   extern "C" [[gnu::visibility("default"), gnu::no_sanitize_address]] int MPI_##name(            \
       Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j, Word k,    \
       Word l, Word m) {                                                                          \
