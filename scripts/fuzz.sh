@@ -21,6 +21,6 @@ grep -ohE '"[a-z_.]+"' profiler/input/*.cpp profiler/model/names.hpp | sort -u |
   tee build/fuzz/profiles.words >build/fuzz/traces.words
 
 for name in "${harnesses[@]}"; do
-  "build/fuzz/bin/fuzz_$name" -max_total_time="${1:-300}" -timeout=10 -max_len=16384 \
+  "build/fuzz/bin/fuzz_$name" -max_total_time="${1:-300}" -timeout=10 -max_len=16384 -print_funcs=0 \
     -dict="build/fuzz/$name.words" -artifact_prefix=build/fuzz/ "$corpus/$name"
 done
