@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
 
+#include "miniapps/common/device.hpp"
 #include "miniapps/common/errors.hpp"
 #include "support/text.hpp"
 
@@ -163,10 +164,12 @@ void CommandLine::add_common_options() {
   app_->add_flag("--verify", common_.verify, "Check this run against the plain CPU reference");
   app_->add_option("--json", common_.json, "Write the result as JSON; '-' is stdout")
       ->type_name("FILE");
-  app_->add_flag("--list", common_.list, "List the backends and variants of this build");
+  app_->add_flag("--list", wants_list_, "List the backends and variants of this build");
 }
 
-std::optional<CommonOptions> CommandLine::parse(int argc, char** argv) {
+std::optional<CommonOptions> CommandLine::parse(int argc, char** argv,
+                                                std::span<const std::string_view> backends,
+                                                std::string_view variants) {
   add_common_options();
   std::vector<std::string> words;  // last first, as CLI11 takes them
   for (int n = argc - 1; n > 0; --n) {
@@ -180,7 +183,9 @@ std::optional<CommonOptions> CommandLine::parse(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     throw BadInput(fmt::format("{} (see --help)", error.what()));
   }
-  return common_;
+  if (!wants_list_) return common_;
+  fmt::print("{}{}", list_backends(common_, backends), variants);
+  return std::nullopt;
 }
 
 }  // namespace miniapp

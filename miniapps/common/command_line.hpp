@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -24,7 +25,6 @@ struct CommonOptions {
   std::optional<std::uint64_t> repeat;
   bool verify = false;
   std::string json;
-  bool list = false;
 };
 
 class CommandLine {
@@ -66,8 +66,11 @@ class CommandLine {
   /// An option of the original program that this one lacks.
   void refuse(const std::string& names, const std::string& why);
 
-  /// Nothing if --help or --version has been answered. Throws BadInput.
-  std::optional<CommonOptions> parse(int argc, char** argv);
+  /// Nothing if --help, --version or --list has been answered. That one prints which of `backends`
+  /// are available, and then `variants`. Throws BadInput.
+  std::optional<CommonOptions> parse(int argc, char** argv,
+                                     std::span<const std::string_view> backends,
+                                     std::string_view variants);
 
   /// After parse(): whether `first` came before `second` was first given `value`.
   [[nodiscard]] bool precedes(const std::string& first, const std::string& second,
@@ -84,6 +87,7 @@ class CommandLine {
   std::map<std::string, std::string> aliases_;
   std::map<std::string, std::string> for_numbers_;
   CommonOptions common_;
+  bool wants_list_ = false;
 };
 
 }  // namespace miniapp

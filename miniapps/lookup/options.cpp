@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "miniapps/common/device.hpp"
 #include "miniapps/common/errors.hpp"
 #include "miniapps/common/world.hpp"
 
@@ -31,8 +32,8 @@ OptionReader::OptionReader(miniapp::CommandLine& line, Workload history,
   miniapp::add_simd_option(line, options_.simd);
 }
 
-std::optional<Options> OptionReader::parse(int argc, char** argv) {
-  const auto common = line_.parse(argc, argv);
+std::optional<Options> OptionReader::parse(int argc, char** argv, std::string_view variants) {
+  const auto common = line_.parse(argc, argv, miniapp::all_backends, variants);
   if (!common) return std::nullopt;
   Options options = options_;
   options.common = *common;

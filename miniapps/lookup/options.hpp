@@ -27,8 +27,8 @@ class OptionReader {
   OptionReader(const OptionReader&) = delete;
   OptionReader& operator=(const OptionReader&) = delete;
 
-  /// Nothing if --help or --version has been answered. Throws BadInput.
-  std::optional<Options> parse(int argc, char** argv);
+  /// As CommandLine::parse().
+  std::optional<Options> parse(int argc, char** argv, std::string_view variants);
 
   [[nodiscard]] bool has_lookups() const { return lookups_.has_value(); }
 

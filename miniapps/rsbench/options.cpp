@@ -71,12 +71,8 @@ std::optional<Options> parse_options(int argc, char** argv) {
                  "Mean windows per nuclide (default 100)");
   line.add_flag("-d,--no-doppler", given.is_cold, "Turn Doppler broadening off");
   OptionReader reader(line, default_history, "Event variant: 0 (default), 1 (sorted) or 7 (tuned)");
-  const auto shared = reader.parse(argc, argv);
+  const auto shared = reader.parse(argc, argv, variants);
   if (!shared) return std::nullopt;
-  if (shared->common.list) {
-    fmt::print("{}{}", miniapp::list_backends(shared->common, miniapp::all_backends), variants);
-    return std::nullopt;
-  }
 
   Options options{*shared, {}};
   settle_problem(given, options);

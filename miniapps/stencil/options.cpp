@@ -29,18 +29,16 @@ bool parse(miniapp::CommandLine& line, int argc, char** argv, Options& options, 
   line.add_count("--checkpoint-every", options.checkpoint_every, 1, max_steps,
                  "... and every N steps");
   line.add_file("--restart", options.restart, "Go on from a checkpoint of the same problem");
-  const auto common = line.parse(argc, argv);
+  std::string variants =
+      "Variants (--variant):\n"
+      "  plain      a loop over the points, on every backend\n"
+      "  tuned      keeps neighbours in registers and caches, on cuda and openmp\n";
+  if (last == Variant::two_step) {
+    variants += "  two-step   two time steps in each pass over the memory, on cuda and openmp\n";
+  }
+  const auto common = line.parse(argc, argv, miniapp::all_backends, variants);
   if (!common) return false;
   options.common = *common;
-  if (common->list) {
-    fmt::print("{}Variants (--variant):\n", miniapp::list_backends(*common, miniapp::all_backends));
-    fmt::print("  plain      a loop over the points, on every backend\n");
-    fmt::print("  tuned      keeps neighbours in registers and caches, on cuda and openmp\n");
-    if (last == Variant::two_step) {
-      fmt::print("  two-step   two time steps in each pass over the memory, on cuda and openmp\n");
-    }
-    return false;
-  }
   if (options.snapshot_every && options.output.empty()) {
     throw BadInput("--snapshots needs --output FILE");
   }

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "miniapps/common/device.hpp"
 #include "miniapps/common/errors.hpp"
 
 namespace transfer {
@@ -46,12 +45,8 @@ std::optional<Options> parse_options(int argc, char** argv) {
   line.add_count("--chunks", chunks, 1, 100'000, "Of the pipeline (default 32)");
   line.add_count("--work", work, 0, 1'000'000,
                  "The pipeline's additions to each float (default 2000)");
-  const auto common = line.parse(argc, argv);
+  const auto common = line.parse(argc, argv, backends, modes);
   if (!common) return std::nullopt;
-  if (common->list) {
-    fmt::print("{}{}", miniapp::list_backends(*common, backends), modes);
-    return std::nullopt;
-  }
 
   options.common = *common;
   if (common->backend.empty()) options.common.backend = "cuda";  // there is nothing to fall back to

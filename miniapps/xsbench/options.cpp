@@ -1,7 +1,5 @@
 #include "miniapps/xsbench/options.hpp"
 
-#include <fmt/core.h>
-
 #include <array>
 
 #include "miniapps/common/errors.hpp"
@@ -72,12 +70,8 @@ std::optional<Options> parse_options(int argc, char** argv) {
   line.add_choice("-b,--binary", options.binary, {"none", "read", "write"},
                   "Take the data set from a file, or store it");
   line.add_file("--data", options.data_file, "The HDF5 file of -b (default XS_data.h5)");
-  const auto shared = reader.parse(argc, argv);
+  const auto shared = reader.parse(argc, argv, variants);
   if (!shared) return std::nullopt;
-  if (shared->common.list) {
-    fmt::print("{}{}", miniapp::list_backends(shared->common, miniapp::all_backends), variants);
-    return std::nullopt;
-  }
   options.shared = *shared;
   settle_problem(given, shared->variant, options.problem);
   if (options.data_file.empty()) {
