@@ -45,8 +45,10 @@ template <class T>
 T part_for(int /*rank*/, T one) {
   return one;
 }
-inline int part_for(int rank, const int* counts) { return counts[rank]; }
-inline MPI_Datatype part_for(int rank, const MPI_Datatype* types) { return types[rank]; }
+template <class T>
+T part_for(int rank, const T* each) {
+  return each[rank];
+}
 
 template <class Counts, class Types>
 std::uint64_t bytes_for(int ranks, Counts counts, Types types) {
