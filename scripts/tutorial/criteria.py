@@ -76,6 +76,8 @@ def on_the_roofline(ranks: list[Rank]) -> Missing:
 def balanced(ranks: list[Rank]) -> Missing:
     points = [rank.total("iterations") for rank in ranks]
     return {
+        f"one job of 2 ranks, not {len(ranks)}; do mpicxx and the launcher belong to the MPI "
+        "that Sonde was built with?": len(ranks) != 2,
         "every point counted once": sum(points) != 1_999_000,
         f"shares within 10% of each other, not {points}": max(points) > 1.1 * min(points),
     }
