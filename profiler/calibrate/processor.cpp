@@ -42,6 +42,10 @@ template <class Real>
 [[gnu::target("avx2,fma")]] double with_avx2() {
   return multiply_and_add<Real, 32>();
 }
+#endif
+
+// The loader chooses among the clones before ThreadSanitizer has started, and would crash.
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
 #define FOR_EACH_SIMD [[gnu::target_clones("avx512f", "avx2", "default")]]
 #else
 #define FOR_EACH_SIMD
