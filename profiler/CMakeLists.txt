@@ -23,7 +23,7 @@ include(output/html/embed.cmake)
 target_include_directories(sonde_reports PUBLIC .)
 target_link_libraries(sonde_reports PUBLIC sonde_support PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
-sonde_internal_library(sonde_symbols symbols/modules.cpp symbols/symbol_table.cpp)
+sonde_internal_library(sonde_symbols symbols/imports.cpp symbols/modules.cpp symbols/symbol_table.cpp)
 target_include_directories(sonde_symbols PUBLIC .)
 
 # Each fact of the build reaches only the files that use it, so configurations share their objects.

@@ -24,7 +24,7 @@ target_link_options(sonde-sampler PRIVATE "LINKER:-z,now") # the signal handler 
 if(SONDE_MPI)
   sonde_interposer(mpi SOURCES mpi/entry.cpp)
   sonde_library(sonde-mpi-wrappers MODULE SOURCES mpi/job.cpp mpi/messages.cpp mpi/peers.cpp mpi/wrappers.cpp
-    LIBRARIES sonde MPI::MPI_C)
+    LIBRARIES sonde sonde_symbols MPI::MPI_C)
   target_compile_definitions(sonde-mpi-wrappers PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
   add_dependencies(sonde-mpi sonde-mpi-wrappers)
 endif()

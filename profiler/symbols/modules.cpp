@@ -14,8 +14,12 @@ std::string Module::name() const {
   return (path.empty() ? fs::read_symlink(file(), unknown) : fs::path(path)).filename();
 }
 
+void* Module::open() const {
+  return ::dlopen(path.empty() ? nullptr : path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+}
+
 void* Module::find(const char* symbol) const {
-  void* handle = ::dlopen(path.empty() ? nullptr : path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  void* handle = open();
   if (handle == nullptr) return nullptr;
   void* found = ::dlsym(handle, symbol);
   ::dlclose(handle);
@@ -30,6 +34,10 @@ std::vector<Module> loaded_modules() {
         for (const auto& segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
           const std::uintptr_t start = module.bias + segment.p_vaddr;
           if (segment.p_type == PT_DYNAMIC) module.dynamic_section = start;
+          if (segment.p_type == PT_GNU_RELRO) {
+            module.sealed_begin = start;
+            module.sealed_end = start + segment.p_memsz;
+          }
           if (segment.p_type != PT_LOAD) continue;
           module.begin = std::min(module.begin, start);
           module.end = std::max(module.end, start + segment.p_memsz);

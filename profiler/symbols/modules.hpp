@@ -16,6 +16,8 @@ struct Module {
   std::uintptr_t begin = 0;
   std::uintptr_t end = 0;
   std::uintptr_t dynamic_section = 0;
+  std::uintptr_t sealed_begin = 0;  ///< what the loader made read-only after relocating it
+  std::uintptr_t sealed_end = 0;
 
   [[nodiscard]] bool holds(const void* address) const {
     const auto number = reinterpret_cast<std::uintptr_t>(address);
@@ -24,6 +26,9 @@ struct Module {
   /// A path that opens it, and the name to show.
   [[nodiscard]] std::string file() const { return path.empty() ? "/proc/self/exe" : path; }
   [[nodiscard]] std::string name() const;
+
+  /// A handle for dlclose(); null if it is no longer loaded.
+  [[nodiscard]] void* open() const;
 
   /// A symbol of this module or of those that it needs; null if there is none.
   [[nodiscard]] void* find(const char* symbol) const;

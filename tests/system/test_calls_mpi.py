@@ -137,6 +137,38 @@ else:
         )
         self.assertEqual(receiver.uses("received", "MPI_Recv"), (1, 1000))
 
+    def test_large_counts(self):
+        """mpi4py makes these calls where the library has them, and otherwise the usual ones."""
+        module(self, "mpi4py")
+        script = """
+from mpi4py import MPI
+world = MPI.COMM_WORLD
+other = 1 - world.rank
+world.Sendrecv(bytes(10), other, recvbuf=bytearray(99))
+MPI.Request.Waitall([world.Irecv(bytearray(99)), world.Isend(bytes(20), other)])
+world.Allgatherv(MPI.IN_PLACE, [bytearray(70), [30, 40]])
+world.Alltoallv([bytes(10), [5, 5]], [bytearray(10), [5, 5]])
+world.Reduce_scatter_block(bytes(16), bytearray(8), MPI.BOR)
+window = MPI.Win.Allocate(64, comm=world)
+window.Fence()
+window.Put(bytes(50), other)
+window.Fence()
+window.Free()"""
+        config = "sonde-profile,profile.mpi"
+        self.run_program(["sonde", "run", "-P", config, sys.executable, "-c", script], ranks=2)
+        rank = self.ranks()[1]
+        for use, call, size in (
+            ("sent", "Sendrecv", 10),
+            ("received", "Sendrecv", 10),
+            ("sent", "Isend", 20),
+            ("received", "Waitall", 20),
+            ("collective", "Allgatherv", 40),
+            ("collective", "Alltoallv", 10),
+            ("collective", "Reduce_scatter_block", 16),
+            ("sent", "Put", 50),
+        ):
+            self.assertEqual(rank.uses(use, f"MPI_{call}"), (1, size), call)
+
     def test_another_mpi_library_is_left_alone(self):
         self.require_mpi()
         (self.dir / "stub.c").write_text(

@@ -52,7 +52,7 @@ T part_for(int rank, const T* each) {
 
 template <class Counts, class Types>
 std::uint64_t bytes_for(int ranks, Counts counts, Types types) {
-  if constexpr (std::is_same_v<Counts, int>) {
+  if constexpr (std::is_integral_v<Counts>) {
     return bytes_of(std::int64_t{ranks} * counts, types);
   } else {
     std::uint64_t bytes = 0;
@@ -65,11 +65,11 @@ constexpr auto no_data = [](Row row, auto...) {
   core::host().count(row, Use::collective, std::uint64_t{0});
 };
 
-constexpr auto broadcast = [](Row row, void*, int count, MPI_Datatype type, auto... rest) {
+constexpr auto broadcast = [](Row row, void*, MPI_Count count, MPI_Datatype type, auto... rest) {
   count_collective(row, last_handle(rest...), [&] { return bytes_of(count, type); });
 };
 
-constexpr auto reduction = [](Row row, const void*, void* out, int count, MPI_Datatype type,
+constexpr auto reduction = [](Row row, const void*, void* out, MPI_Count count, MPI_Datatype type,
                               auto... rest) { broadcast(row, out, count, type, rest...); };
 
 constexpr auto scattered_reduction = [](Row row, const void*, void*, auto counts, MPI_Datatype type,
@@ -79,8 +79,8 @@ constexpr auto scattered_reduction = [](Row row, const void*, void*, auto counts
                    [&] { return bytes_for(size_of(Audience::all, comm), counts, type); });
 };
 
-constexpr auto gather = [](Row row, const void* own, int count, MPI_Datatype type, const void*,
-                           auto counts, MPI_Datatype all_type, auto... rest) {
+constexpr auto gather = [](Row row, const void* own, MPI_Count count, MPI_Datatype type,
+                           const void*, auto counts, MPI_Datatype all_type, auto... rest) {
   MPI_Comm comm = last_handle(rest...);
   count_collective(row, comm, [&] {
     return own == MPI_IN_PLACE ? bytes_of(part_for(rank_in(comm), counts), all_type)
@@ -88,18 +88,19 @@ constexpr auto gather = [](Row row, const void* own, int count, MPI_Datatype typ
   });
 };
 
-constexpr auto gather_varying = [](Row row, const void* own, int count, MPI_Datatype type,
-                                   void* all, const int* counts, const int*, auto... rest) {
+constexpr auto gather_varying = [](Row row, const void* own, MPI_Count count, MPI_Datatype type,
+                                   void* all, auto counts, auto, auto... rest) {
   gather(row, own, count, type, all, counts, rest...);
 };
 
 constexpr auto scatter = [](Row row, const void* all, auto counts, MPI_Datatype all_type, void* own,
-                            int count, MPI_Datatype type, auto... rest) {
+                            MPI_Count count, MPI_Datatype type, auto... rest) {
   gather(row, own, count, type, all, counts, all_type, rest...);
 };
 
-constexpr auto scatter_varying = [](Row row, const void* all, const int* counts, const int*,
-                                    auto... rest) { scatter(row, all, counts, rest...); };
+constexpr auto scatter_varying = [](Row row, const void* all, auto counts, auto, auto... rest) {
+  scatter(row, all, counts, rest...);
+};
 
 template <Audience audience>
 constexpr auto all_to_all = [](Row row, const void* out, auto out_counts, auto out_types, void*,
@@ -113,8 +114,8 @@ constexpr auto all_to_all = [](Row row, const void* out, auto out_counts, auto o
 };
 
 template <Audience audience>
-constexpr auto all_to_all_varying = [](Row row, const void* out, const int* out_counts, auto,
-                                       auto out_types, void* in, const int* in_counts, auto,
+constexpr auto all_to_all_varying = [](Row row, const void* out, auto out_counts, auto,
+                                       auto out_types, void* in, auto in_counts, auto,
                                        auto... rest) {
   all_to_all<audience>(row, out, out_counts, out_types, in, in_counts, rest...);
 };

@@ -5,7 +5,7 @@
 
 namespace sonde::mpi {
 
-inline void count_transfer(Row row, Use use, int count, MPI_Datatype type, int rank,
+inline void count_transfer(Row row, Use use, MPI_Count count, MPI_Datatype type, int rank,
                            MPI_Win window) {
   if (rank == MPI_PROC_NULL) return;
   core::host().count(row, use,
@@ -14,14 +14,14 @@ inline void count_transfer(Row row, Use use, int count, MPI_Datatype type, int r
 
 template <Use use>
 constexpr auto one_sided =
-    [](Row row, const void*, int count, MPI_Datatype type, int rank, auto... rest) {
+    [](Row row, const void*, MPI_Count count, MPI_Datatype type, int rank, auto... rest) {
       count_transfer(row, use, count, type, rank, last_handle(rest...));
     };
 
-constexpr auto get_and_accumulate = [](Row row, const void*, int count, MPI_Datatype type, void*,
-                                       int result_count, MPI_Datatype result_type, int rank,
-                                       MPI_Aint, int, MPI_Datatype, MPI_Op operation,
-                                       MPI_Win window, auto...) {
+constexpr auto get_and_accumulate = [](Row row, const void*, MPI_Count count, MPI_Datatype type,
+                                       void*, MPI_Count result_count, MPI_Datatype result_type,
+                                       int rank, MPI_Aint, MPI_Count, MPI_Datatype,
+                                       MPI_Op operation, MPI_Win window, auto...) {
   if (operation != MPI_NO_OP) count_transfer(row, Use::sent, count, type, rank, window);
   count_transfer(row, Use::received, result_count, result_type, rank, window);
 };

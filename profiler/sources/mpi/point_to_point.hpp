@@ -5,7 +5,7 @@
 
 namespace sonde::mpi {
 
-inline Transfer outgoing(int count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
+inline Transfer outgoing(MPI_Count count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
   return {Use::sent, Peers::of(comm), to, tag, bytes_of(count, type), 0, false};
 }
 
@@ -25,11 +25,11 @@ int with_status(MPI_Status* given, auto note, auto real, auto... arguments) {
   return result;
 }
 
-constexpr auto send = [](Row row, const void*, int count, MPI_Datatype type, int to, int tag,
+constexpr auto send = [](Row row, const void*, auto count, MPI_Datatype type, int to, int tag,
                          MPI_Comm comm,
                          auto...) { outgoing(count, type, to, tag, comm).begin(row); };
 
-constexpr auto receive = [](Row row, auto real, void* buffer, int count, MPI_Datatype type,
+constexpr auto receive = [](Row row, auto real, void* buffer, auto count, MPI_Datatype type,
                             int from, int tag, MPI_Comm comm, MPI_Status* given) {
   const auto note = [&](const MPI_Status& status) {
     incoming(row, from, tag, comm).end(row, status);
@@ -37,13 +37,13 @@ constexpr auto receive = [](Row row, auto real, void* buffer, int count, MPI_Dat
   return with_status(given, note, real, buffer, count, type, from, tag, comm);
 };
 
-constexpr auto post_receive = [](Row row, void*, int, MPI_Datatype, int from, int tag,
+constexpr auto post_receive = [](Row row, void*, MPI_Count, MPI_Datatype, int from, int tag,
                                  MPI_Comm comm, MPI_Request* request) {
   remember(*request, incoming(row, from, tag, comm));
 };
 
-constexpr auto send_and_receive = [](Row row, auto real, const void* out, int count,
-                                     MPI_Datatype type, int to, int out_tag, void* in, int room,
+constexpr auto send_and_receive = [](Row row, auto real, const void* out, auto count,
+                                     MPI_Datatype type, int to, int out_tag, void* in, auto room,
                                      MPI_Datatype in_type, int from, int in_tag, MPI_Comm comm,
                                      MPI_Status* given) {
   const auto note = [&](const MPI_Status& status) {
@@ -54,7 +54,7 @@ constexpr auto send_and_receive = [](Row row, auto real, const void* out, int co
                      in_tag, comm);
 };
 
-constexpr auto send_and_receive_in_place = [](Row row, auto real, void* buffer, int count,
+constexpr auto send_and_receive_in_place = [](Row row, auto real, void* buffer, auto count,
                                               MPI_Datatype type, int to, int out_tag, int from,
                                               int in_tag, MPI_Comm comm, MPI_Status* given) {
   const auto note = [&](const MPI_Status& status) {
@@ -81,28 +81,29 @@ constexpr auto try_to_match = [](Row row, auto real, int from, int tag, MPI_Comm
   return with_status(given, note, real, from, tag, comm, is_found, message);
 };
 
-constexpr auto receive_matched = [](Row row, auto real, void* buffer, int count, MPI_Datatype type,
+constexpr auto receive_matched = [](Row row, auto real, void* buffer, auto count, MPI_Datatype type,
                                     MPI_Message* message, MPI_Status* given) {
   Transfer transfer = take_match(message != nullptr ? *message : MPI_MESSAGE_NULL);
   const auto note = [&](const MPI_Status& status) { transfer.end(row, status); };
   return with_status(given, note, real, buffer, count, type, message);
 };
 
-constexpr auto post_matched_receive = [](Row, auto real, void* buffer, int count, MPI_Datatype type,
-                                         MPI_Message* message, MPI_Request* request) {
+constexpr auto post_matched_receive = [](Row, auto real, void* buffer, auto count,
+                                         MPI_Datatype type, MPI_Message* message,
+                                         MPI_Request* request) {
   Transfer transfer = take_match(message != nullptr ? *message : MPI_MESSAGE_NULL);
   const int result = real(buffer, count, type, message, request);
   if (result == MPI_SUCCESS) quietly([&] { remember(*request, transfer); });
   return result;
 };
 
-constexpr auto prepare_send = [](Row, const void*, int count, MPI_Datatype type, int to, int tag,
+constexpr auto prepare_send = [](Row, const void*, auto count, MPI_Datatype type, int to, int tag,
                                  MPI_Comm comm, MPI_Request* request) {
   remember(*request, outgoing(count, type, to, tag, comm));
 };
 
-constexpr auto prepare_receive = [](Row, void*, int, MPI_Datatype, int from, int tag, MPI_Comm comm,
-                                    MPI_Request* request) {
+constexpr auto prepare_receive = [](Row, void*, MPI_Count, MPI_Datatype, int from, int tag,
+                                    MPI_Comm comm, MPI_Request* request) {
   remember(*request, {Use::received, Peers::of(comm), from, tag, 0, 0, false});
 };
 

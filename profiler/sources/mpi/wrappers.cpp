@@ -4,6 +4,7 @@
 #include "sources/mpi/job.hpp"
 #include "sources/mpi/one_sided.hpp"
 #include "sources/mpi/point_to_point.hpp"
+#include "symbols/imports.hpp"
 
 namespace sonde::mpi {
 namespace {
@@ -20,9 +21,14 @@ constexpr auto after = [](Row row, auto real, auto... arguments) {
   return result;
 };
 
+void* find_large_count_wrapper(const char* wanted);
+
 constexpr auto starting = [](Row /*row*/, auto real, auto... arguments) {
   const int result = real(arguments...);
-  if (result == MPI_SUCCESS) start_job();
+  if (result != MPI_SUCCESS) return result;
+  start_job();
+  // These have no entry points: mpi4py calls them if anything defines them, even under MPI 3.
+  if (MPI_VERSION >= 4) quietly([] { symbols::redirect_imports(find_large_count_wrapper); });
   return result;
 };
 
@@ -58,6 +64,19 @@ void* wrapper_like(int (* /*signature*/)(Arguments...)) {
 
 #define CALL(name, action) constexpr std::string_view name_of_##name = "MPI_" #name;
 #include "sources/mpi/calls.inc"
+
+/// They count in the rows of their namesakes.
+void* find_large_count_wrapper([[maybe_unused]] const char* wanted) {
+#if MPI_VERSION >= 4
+  if (!std::string_view(wanted).starts_with("MPI_")) return nullptr;
+#define CALL(name, action)
+#define SIZED(name, action)                          \
+  if (std::string_view("MPI_" #name "_c") == wanted) \
+    return wrapper_like<name_of_##name, PMPI_##name##_c, action>(PMPI_##name##_c);
+#include "sources/mpi/calls.inc"
+#endif
+  return nullptr;
+}
 
 }  // namespace
 
