@@ -1,7 +1,7 @@
 sonde_internal_library(heat_core app.cpp diffusion.cpp exact.cpp openmp.cpp openmp_tuned.cpp)
 target_link_libraries(heat_core PUBLIC stencil_common)
 if(SONDE_CUDA)
-  target_sources(heat_core PRIVATE cuda.cu cuda_tuned.cu)
+  target_sources(heat_core PRIVATE cuda.cu cuda_tuned.cu cuda_two_step.cu)
 endif()
 if(kokkos_space)
   sonde_kokkos_library(heat_kokkos kokkos.cpp)

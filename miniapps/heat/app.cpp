@@ -14,7 +14,7 @@ using stencil::Variant;
 constexpr const char* examples =
     "  heat -d 256 256 256 --variant plain -P runtime-report\n"
     "  heat -d 512 512 512 --backend kokkos --repeat 5\n"
-    "  heat -d 512 512 512 --backend openmp --variant two-step\n"
+    "  heat -d 512 512 512 --variant two-step\n"
     "  mpirun -n 4 heat --halo basic --output heat.h5 --snapshots 50\n";
 
 bool parse(int argc, char** argv, Problem& problem, stencil::Options& options) {

@@ -46,6 +46,10 @@ class CudaBackend final : public Backend {
     CUDA_CHECK(cudaGetLastError());
   }
 
+  void update_twice(const Box& box) override {
+    update_twice_on_gpu(setup_, fields_.origin(current), fields_.origin(other), box);
+  }
+
   double squared_change() override {
     const Box plane = fields_.layout().owned().with(0, 0, 1);
     sum_.set_to_zero();

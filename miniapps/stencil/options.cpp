@@ -34,7 +34,7 @@ bool parse(miniapp::CommandLine& line, int argc, char** argv, Options& options, 
       "  plain      a loop over the points, on every backend\n"
       "  tuned      keeps neighbours in registers and caches, on cuda and openmp\n";
   if (last == Variant::two_step) {
-    variants += "  two-step   two time steps in each pass over the memory, on openmp\n";
+    variants += "  two-step   two time steps in each pass over the memory, on cuda and openmp\n";
   }
   const auto common = line.parse(argc, argv, miniapp::all_backends, variants);
   if (!common) return false;
@@ -61,11 +61,9 @@ void check_files(const Options& options, const std::string& model) {
 Variant settle_variant(const Options& options, const miniapp::Device& device) {
   const bool has_only_plain = device.backend == "kokkos";
   if (options.variant == Variant::best) return has_only_plain ? Variant::plain : Variant::tuned;
-  if (options.variant == Variant::two_step && device.backend != "openmp") {
-    throw BadInput("--variant: two-step needs --backend openmp");
-  }
   if (!has_only_plain || options.variant == Variant::plain) return options.variant;
-  throw BadInput("--variant: the kokkos backend has only plain; cuda and openmp have tuned");
+  throw BadInput("--variant: the kokkos backend has only plain; cuda and openmp have " +
+                 name_of(options.variant));
 }
 
 std::string name_of(Variant variant) { return variant_names.at(static_cast<std::size_t>(variant)); }

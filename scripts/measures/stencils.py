@@ -34,6 +34,9 @@ def gpu_stencils(bench: Bench) -> None:
         row(f"**`{command}`, on {tuned['device']}; a copy does {copy / 1e9:,.0f} GB/s**", "")
         compare("tuned against the copy", tuned["rate"], roof)
         compare("plain against the copy", plain["rate"], roof)
+        if command.startswith("heat"):
+            twice = best(f"{command} --backend cuda --variant two-step")
+            compare("two-step against the copy", twice["rate"], roof)
         if has_kokkos:
             compare(
                 "Kokkos against plain", best(f"{command} --backend kokkos")["rate"], plain["rate"]

@@ -28,6 +28,16 @@ class StencilGpu(GpuCase, StencilCase):
         self.check_heat()
         self.check_heat("--variant plain")
 
+    def test_heat_in_two_steps(self):
+        self.assert_verified("heat -d 300 100 200 --steps 6 --variant two-step")
+        self.check_two_step()
+
+    def test_heat_in_two_steps_over_ranks(self):
+        self.require_mpi()
+        command = "heat --steps 9 --variant two-step -d"
+        self.check_ranks_agree(f"{command} 21 22 23", [(8, "overlap"), (4, "basic")])
+        self.check_ranks_agree(f"{command} 21 22 301", [(2, "full"), (5, "overlap")])
+
     def test_restart(self):
         self.check_restart("acoustic -d 11 12 13 --nbl 3 --fs --start noise")
 
@@ -68,6 +78,8 @@ class StencilGpu(GpuCase, StencilCase):
             ("memcheck", f"{acoustic} -so 6 -k OT4 --fs"),
             ("memcheck", f"{acoustic} -so 16 -dtype float64 --variant plain"),
             ("memcheck", "heat -d 7 19 67 --steps 2 --residual-every 1"),
+            ("memcheck", "heat -d 7 19 67 --steps 2 --variant two-step"),
+            ("racecheck", "heat -d 7 19 67 --steps 2 --variant two-step"),
             ("racecheck", f"{acoustic} -so 8"),
         ):
             with self.subTest(command):

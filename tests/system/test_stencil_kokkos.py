@@ -30,7 +30,7 @@ class StencilKokkos(StencilCase):
     def test_it_has_no_tuned_variant(self):
         self.assertEqual(self.solve("heat -d 4 4 4")["variant"], "plain")
         self.assert_refused("heat --backend kokkos --variant tuned", "only plain")
-        self.assert_refused("heat --backend kokkos --variant two-step", "--backend openmp")
+        self.assert_refused("heat --backend kokkos --variant two-step", "only plain")
 
     def test_it_is_initialised_only_when_chosen(self):
         """Kokkos refuses to start with this in the environment."""
