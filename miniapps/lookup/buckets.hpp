@@ -20,8 +20,12 @@ class Buckets {
   }
 
   [[nodiscard]] HOST_DEVICE int count() const { return first_[material_count]; }
+  [[nodiscard]] HOST_DEVICE int first_in(int material) const { return first_[material]; }
+  [[nodiscard]] HOST_DEVICE int count_in(int material) const {
+    return first_[material + 1] - first_[material];
+  }
 
-  [[nodiscard]] HOST_DEVICE int of(Sample sample) const {
+  [[nodiscard]] int of(Sample sample) const {
     return first_[sample.material] + bin_of(sample.energy, count_in(sample.material));
   }
 
@@ -38,28 +42,19 @@ class Buckets {
     int bins;
 
     /// Never decreases as the energy grows.
-    [[nodiscard]] HOST_DEVICE int bin(double energy) const {
+    [[nodiscard]] int bin(double energy) const {
       const int unclamped = static_cast<int>(energy * scale - offset);
       return unclamped < 0 ? 0 : unclamped < bins ? unclamped : bins - 1;
     }
-
-    /// The ruler that divides one of these bins further.
-    [[nodiscard]] HOST_DEVICE Ruler within(int bin, int finer_bins) const {
-      return {scale * finer_bins, (offset + bin) * finer_bins, finer_bins};
-    }
   };
 
-  [[nodiscard]] HOST_DEVICE Ruler ruler(int bucket, int bins) const {
+  [[nodiscard]] Ruler ruler(int bucket, int bins) const {
     const int material = material_of(bucket);
     const double per_bucket = bins;
     return {count_in(material) * per_bucket, (bucket - first_[material]) * per_bucket, bins};
   }
 
  private:
-  [[nodiscard]] HOST_DEVICE int count_in(int material) const {
-    return first_[material + 1] - first_[material];
-  }
-
   std::array<int, material_count + 1> first_{};
 };
 

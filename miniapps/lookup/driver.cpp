@@ -98,7 +98,8 @@ std::uint64_t scratch_bytes(const Plan& plan) {
   // A score, then an energy and a material, and a second copy of those where they are sorted.
   constexpr std::array<std::uint64_t, tuned_variant + 1> per_lookup{1, 10, 10, 10, 20, 20, 20, 18};
   constexpr std::uint64_t fixed = std::uint64_t{64} << 20U;  // tables, and buckets rounded up
-  return plan.batch * (plan.work.mode == Mode::history ? 8 : per_lookup.at(plan.strategy)) + fixed;
+  const bool has_only_scores = plan.work.mode == Mode::history && plan.strategy == 0;
+  return plan.batch * (has_only_scores ? 8 : per_lookup.at(plan.strategy)) + fixed;
 }
 
 }  // namespace

@@ -12,6 +12,13 @@ namespace {
 /// Keeps every product of sizes and scores in 64 bits.
 constexpr std::uint64_t max_lookups = 1'000'000'000'000'000'000;
 
+void keep_history_plain(Options& options) {
+  if (options.work.mode != Mode::history || options.variant == 0) return;
+  options.remarks.emplace_back(
+      "-k is for event mode (-m event); history mode has only -k 0, and on cuda -k 7");
+  options.variant = 0;
+}
+
 }  // namespace
 
 OptionReader::OptionReader(miniapp::CommandLine& line, Workload history,
@@ -52,11 +59,12 @@ std::optional<Options> OptionReader::parse(int argc, char** argv, std::string_vi
   if (!options.is_split && work.total_lookups() > max_lookups / miniapp::world::size()) {
     throw miniapp::BadInput(fmt::format("-l: all ranks together may do at most {}", max_lookups));
   }
-  if (work.mode == Mode::history && options.variant != 0) {
-    options.remarks.emplace_back("-k is for event mode (-m event); history mode has one variant");
-    options.variant = 0;
-  }
+  if (options.variant != tuned_variant) keep_history_plain(options);
   return options;
+}
+
+void settle_variant(Options& options, const miniapp::Device& device) {
+  if (device.backend != "cuda") keep_history_plain(options);
 }
 
 Batch share_of(const Options& options) {

@@ -41,6 +41,9 @@ class OptionReader {
   std::optional<std::uint64_t> batch_;
 };
 
+/// Falls back to plain history mode, with a remark, where the device has no other.
+void settle_variant(Options& options, const miniapp::Device& device);
+
 /// This rank's lookups or particles.
 Batch share_of(const Options& options);
 

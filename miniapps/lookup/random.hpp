@@ -40,9 +40,13 @@ struct Random {
   }
 
   /// In [0, 1]: the largest states round up to 1.
+  [[nodiscard]] HOST_DEVICE double last_draw() const {
+    return static_cast<double>(static_cast<std::int64_t>(state)) * 0x1p-63;
+  }
+
   HOST_DEVICE double draw() {
     advance(Jump{});
-    return static_cast<double>(static_cast<std::int64_t>(state)) * 0x1p-63;
+    return last_draw();
   }
 
   int draw_below(int bound) {

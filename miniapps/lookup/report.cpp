@@ -41,8 +41,8 @@ void print_inputs(const Description& description, const Options& options,
                                      options.is_split ? "which divide the lookups"
                                                       : "each with the whole problem"));
   }
-  print_field("Mode", text("mode") +
-                          (options.work.mode == Mode::event ? ", variant " + result.variant : ""));
+  const bool names_variant = options.work.mode == Mode::event || options.variant != 0;
+  print_field("Mode", text("mode") + (names_variant ? ", variant " + result.variant : ""));
   if (result.parameters.contains("simd")) print_field("Vectors", text("simd"));
   print_field("Data", description.data);
   std::fflush(stdout);

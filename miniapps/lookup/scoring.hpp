@@ -31,19 +31,30 @@ HOST_DEVICE std::uint8_t score_of(const Channels& xs, Rules rules) {
   return static_cast<std::uint8_t>(index + 1);
 }
 
+/// The stream that gives the first sample of a particle which does `lookups` in all.
+HOST_DEVICE Random particle_stream(std::uint64_t particle, std::uint64_t lookups, Rules rules) {
+  return Random{sampling_seed}.after(rules.draws_per_lookup * lookups * particle);
+}
+
+/// What a lookup's result does to the stream of its particle.
+template <class Channels>
+HOST_DEVICE void react(const Channels& xs, Random& random) {
+  for (const double channel : xs) {
+    if (channel > 1.0) random.draw();
+  }
+}
+
 /// The summed scores of one particle. Each sample depends on the result of the last, so the lookups
 /// of a particle cannot be reordered. `evaluate` gives the cross sections of a sample.
 template <class Evaluate>
 HOST_DEVICE std::uint64_t follow_particle(std::uint64_t particle, std::uint64_t lookups,
                                           Rules rules, Evaluate evaluate) {
-  Random random = Random{sampling_seed}.after(rules.draws_per_lookup * lookups * particle);
+  Random random = particle_stream(particle, lookups, rules);
   std::uint64_t score = 0;
   for (std::uint64_t lookup = 0; lookup < lookups; ++lookup) {
     const auto xs = evaluate(draw_sample(random));
     score += score_of(xs, rules);
-    for (const double channel : xs) {
-      if (channel > 1.0) random.draw();
-    }
+    react(xs, random);
   }
   return score;
 }

@@ -59,11 +59,12 @@ Description describe(const Problem& problem, std::uint64_t bytes) {
 }
 
 miniapp::ExitStatus run_app(int argc, char** argv) {
-  const std::optional<Options> options = parse_options(argc, argv);
+  std::optional<Options> options = parse_options(argc, argv);
   if (!options) return miniapp::done;
-  const auto& [shared, problem] = *options;
+  auto& [shared, problem] = *options;
   std::optional<miniapp::Startup> startup = miniapp::start_up(shared.common);
   if (!startup) return miniapp::done;
+  settle_variant(shared, startup->device);
 
   const Plan plan =
       make_plan(shared, shared.variant == 1 ? fully_sorted : shared.variant, startup->device);

@@ -25,7 +25,8 @@ constexpr const char* variants =
     "Variants (-m event -k N):\n"
     "  0       one kernel samples and looks up\n"
     "  1       sorted by material, then energy\n"
-    "  7       tuned: sorted neighbours share each window's poles (not on kokkos)\n";
+    "  7       tuned: sorted neighbours share each window's poles (not on kokkos)\n"
+    "History mode has 0, and on cuda 7.\n";
 
 struct Given {
   Size size = Size::large;
@@ -70,7 +71,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
   line.add_count("-W,--windows", given.windows, 1, INT_MAX,
                  "Mean windows per nuclide (default 100)");
   line.add_flag("-d,--no-doppler", given.is_cold, "Turn Doppler broadening off");
-  OptionReader reader(line, default_history, "Event variant: 0 (default), 1 (sorted) or 7 (tuned)");
+  OptionReader reader(line, default_history, "Variant: 0 (default), 1 (sorted) or 7 (tuned)");
   const auto shared = reader.parse(argc, argv, variants);
   if (!shared) return std::nullopt;
 

@@ -92,11 +92,12 @@ std::unique_ptr<Backend> make_chosen_backend(const Plan& plan, const Dataset& da
 }
 
 miniapp::ExitStatus run_app(int argc, char** argv, MakeBackend make_backend) {
-  const std::optional<Options> options = parse_options(argc, argv);
+  std::optional<Options> options = parse_options(argc, argv);
   if (!options) return miniapp::done;
   const lookup::Options& shared = options->shared;
   std::optional<miniapp::Startup> startup = miniapp::start_up(shared.common);
   if (!startup) return miniapp::done;
+  settle_for(startup->device, *options);
   if (options->binary != Binary::none) {
     miniapp::check_hdf5_files({{"-b", options->data_file, options->binary == Binary::write}},
                               shared.common);

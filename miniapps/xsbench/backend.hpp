@@ -12,8 +12,7 @@ std::unique_ptr<Backend> make_openmp_backend(const Plan& plan, const Dataset& da
 std::unique_ptr<Backend> make_cuda_backend(const Plan& plan, const Dataset& data);
 std::unique_ptr<Backend> make_kokkos_backend(const Plan& plan, const Dataset& data);
 
-/// Variant 7 with another mean size of its buckets, so that a test can make them overflow.
-std::unique_ptr<Backend> make_cuda_tuned(const Plan& plan, const Dataset& data,
-                                         int mean_bucket_size);
+/// Variant 7 with `crowding` times the lookups in a bucket, so that a test can make them overflow.
+std::unique_ptr<Backend> make_cuda_tuned(const Plan& plan, const Dataset& data, int crowding);
 
 }  // namespace xsbench

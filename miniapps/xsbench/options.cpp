@@ -31,7 +31,8 @@ constexpr const char* variants =
     "  4       sorted by material\n"
     "  5       partitioned into fuel and the rest\n"
     "  6       sorted by material, then energy\n"
-    "  7       tuned: sorted neighbours share each nuclide's interval (not on kokkos)\n";
+    "  7       tuned: sorted neighbours share each nuclide's interval (not on kokkos)\n"
+    "History mode has 0, and on cuda 7.\n";
 
 struct Given {
   Size size = Size::large;
@@ -39,15 +40,11 @@ struct Given {
   std::optional<std::uint64_t> bins;
 };
 
-void settle_problem(const Given& given, int variant, Problem& problem) {
+void settle_problem(const Given& given, Problem& problem) {
   constexpr std::array points_of_size{default_points, default_points, xl_points, xxl_points};
   problem.nuclides = given.size == Size::small ? small_nuclides : large_nuclides;
   problem.points = static_cast<int>(
       given.points.value_or(points_of_size.at(static_cast<std::size_t>(given.size))));
-  if (variant == tuned_variant) {
-    problem.grid = Grid::hash;
-    problem.bins = tuned_bins_per_point * problem.points;
-  }
   problem.bins = static_cast<int>(given.bins.value_or(problem.bins));
 }
 
@@ -66,20 +63,28 @@ std::optional<Options> parse_options(int argc, char** argv) {
   line.add_count("-h,--bins", given.bins, 1, 2 * max_points,
                  "Bins of the hash grid (default 10000)");
   OptionReader reader(line, {Mode::history, 34, 500'000},
-                      "Event variant (default 0); 7 is the tuned one");
+                      "Variant (default 0); 7 is the tuned one");
   line.add_choice("-b,--binary", options.binary, {"none", "read", "write"},
                   "Take the data set from a file, or store it");
   line.add_file("--data", options.data_file, "The HDF5 file of -b (default XS_data.h5)");
   const auto shared = reader.parse(argc, argv, variants);
   if (!shared) return std::nullopt;
   options.shared = *shared;
-  settle_problem(given, shared->variant, options.problem);
+  settle_problem(given, options.problem);
+  options.has_bins = given.bins.has_value();
   if (options.data_file.empty()) {
     options.data_file = "XS_data.h5";
   } else if (options.binary == Binary::none) {
     throw miniapp::BadInput("--data needs -b read or -b write");
   }
   return options;
+}
+
+void settle_for(const miniapp::Device& device, Options& options) {
+  settle_variant(options.shared, device);
+  if (options.shared.variant != tuned_variant) return;
+  options.problem.grid = Grid::hash;
+  if (!options.has_bins) options.problem.bins = tuned_bins_per_point * options.problem.points;
 }
 
 }  // namespace xsbench

@@ -15,8 +15,8 @@ struct alignas(16) Segment {
   Channels slope;
 
   HOST_DEVICE void set(const DataView& data, int nuclide, int interval, double concentration) {
-    const Point& low = data.points_of(nuclide)[interval];
-    const Point& high = data.points_of(nuclide)[interval + 1];
+    const Point low = data.points_of(nuclide)[interval];
+    const Point high = data.points_of(nuclide)[interval + 1];
     const double scale = concentration / (high.energy - low.energy);
     // The last interval extrapolates to beyond any energy.
     const double end = interval == data.points_per_nuclide - 2 ? 1 + 0x1p-52 : high.energy;

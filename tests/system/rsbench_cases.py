@@ -19,9 +19,10 @@ SHORT = {
 
 
 def check_checksums(case, checksums, backend, variants):
-    """`variants` are for event mode."""
+    """Of the `variants`, history mode has 0, and on a GPU 7."""
+    in_history = [k for k in variants if k == 0 or (k, backend) == (7, "cuda")] or [0]
     for arguments, checksum in checksums.items():
-        for k in variants if "event" in arguments else (0,):
+        for k in variants if "event" in arguments else in_history:
             command = f"rsbench --backend {backend} {arguments} -k {k}"
             verification = case.result(command)["verification"]
             case.assertEqual(verification, {"status": "passed", "value": checksum}, command)

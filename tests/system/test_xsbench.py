@@ -132,6 +132,10 @@ class Xsbench(Case):
             "-k is for event mode", self.run_program(f"XSBench {TINY} -m history -p 5 -k 4").stdout
         )
 
+    def test_history_mode_is_plain_where_it_has_no_tuned_variant(self):
+        result = result_of(self, f"{TINY} --backend openmp -m history -p 5 -k 7")
+        self.assertEqual((result["variant"], result["parameters"]["grid"]), ("0", "unionized"))
+
     def test_a_problem_that_does_not_fit_is_refused(self):
         message = r"not enough host memory: [\d,]+ bytes needed, [\d,]+ bytes available. Try "
         done = self.run_program("XSBench --backend openmp -s large", status=3, limits="-v 2000000")

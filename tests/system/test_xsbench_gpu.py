@@ -19,8 +19,14 @@ class XsbenchGpu(GpuCase):
     def test_full_size_checksums(self):
         for arguments, checksum in FULL_SIZE.items():
             check_checksum(self, f"--backend cuda {arguments} -G hash", checksum)
-            if "event" in arguments:
-                check_checksum(self, f"--backend cuda {arguments} -k 7 --verify", checksum)
+            check_checksum(self, f"--backend cuda {arguments} -k 7 --verify", checksum)
+
+    def test_tuned_history_sorts_before_each_lookup(self):
+        result = result_of(self, "-s small -g 1000 -p 10000 -k 7 -P sonde-profile,cuda.gputime")
+        self.assertEqual((result["variant"], result["verification"]["value"]), ("7", 30585))
+        for phase in ("sort", "lookup_kernel"):
+            path = f"main/simulation/run_history_based_simulation/{phase}"
+            self.assertEqual(self.profile().gpu("count", path, kind="kernel"), 34, phase)
 
     def test_an_index_table_past_32_bits_gives_the_right_answer(self):
         result = result_of(self, "--backend cuda -m event -g 17041 -l 200000 --verify")

@@ -1,6 +1,5 @@
 #include "miniapps/common/cuda/runtime.hpp"
 #include "miniapps/common/errors.hpp"
-#include "miniapps/lookup/cuda/sorted.hpp"
 #include "tests/unit/lookup_variants.hpp"
 
 namespace lookup {
@@ -31,13 +30,19 @@ TEST_F(LookupCuda, RsbenchPlain) { VariantChecks(device).rsbench_plain(); }
 TEST_F(LookupCuda, RsbenchTuned) { VariantChecks(device).rsbench_tuned(); }
 TEST_F(LookupCuda, OffsetsPast32Bits) { VariantChecks(device).offsets_past_32_bits(); }
 
+TEST_F(LookupCuda, TunedHistory) { VariantChecks(device).tuned_history(); }
+
 TEST_F(LookupCuda, ABatchWithABucketFullIsRedone) {
-  const Workload work{Mode::event, 1'500'000};
   const auto data = xsbench::make_dataset({small_nuclides, 100, xsbench::Grid::hash, 200});
-  const auto overfull = make_cuda_tuned({work, tuned_variant, work.lookups, device}, data,
-                                        3 * CudaSorted::usual_bucket_size);
-  EXPECT_EQ(overfull->run({0, work.lookups}),
-            reference_answer(reference_for(data), work, {0, work.lookups}, 0).score);
+  for (const Workload& work : {Workload{Mode::event, 200'000}, {Mode::history, 3, 20'000}}) {
+    const Batch all{0, work.items()};
+    const auto overfull = make_cuda_tuned({work, tuned_variant, all.size, device}, data, 3);
+    overfull->watch({0, work.total_lookups() + 1});
+    const std::uint64_t score = overfull->run(all);
+    EXPECT_EQ(difference({score, overfull->observations()},
+                         reference_answer(reference_for(data), work, all, 0)),
+              std::nullopt);
+  }
 }
 
 }  // namespace

@@ -57,6 +57,23 @@ class VariantChecks {
       }
     }
     check(Xs{small_nuclides, 1000, Grid::hash, 3}, {Mode::event, 50'000}, tuned_variant);
+    // Each of the GPU's shapes, with a stage that holds few of a sparse material's nuclides or
+    // none.
+    for (const std::uint64_t lookups : {30'000, 100'000, 200'000}) {
+      check(Xs{small_nuclides, 300, Grid::hash, 20}, {Mode::event, lookups}, tuned_variant);
+    }
+  }
+
+  /// Only on a GPU.
+  void tuned_history() const {
+    for (const std::uint64_t particles : {1, 101, 9000}) {
+      check(Xs{large_nuclides, 10, Grid::hash, 20}, {Mode::history, 5, particles}, tuned_variant);
+      check(Xs{small_nuclides, 900, Grid::hash, 1800}, {Mode::history, 1, particles},
+            tuned_variant);
+      check(Rs{small_nuclides, 30, 10}, {Mode::history, 4, particles}, tuned_variant);
+    }
+    check(Xs{small_nuclides, 50, Grid::hash, 100}, {Mode::history, 34, 100}, tuned_variant,
+          5'000'000'000);
   }
 
   void rsbench_plain() const {

@@ -25,7 +25,7 @@ class CudaBackend : public Backend {
 
   std::vector<Observation> observations() override {
     std::vector<Observation> kept = slots_.to_host();
-    kept.resize(std::min<std::size_t>(seen_.to_host()[0], kept.size()));
+    kept.resize(std::min<std::size_t>(observed_so_far(), kept.size()));
     return kept;
   }
 
@@ -36,6 +36,16 @@ class CudaBackend : public Backend {
     return data.view([this]<class T>(const miniapp::HostArray<T>& array) {
       return reinterpret_cast<const T*>(data_.emplace_back(std::as_bytes(array.span())).data());
     });
+  }
+
+  [[nodiscard]] unsigned long long observed_so_far() const {
+    return probe_.is_on() ? seen_.to_host()[0] : 0;
+  }
+
+  /// Forgets all but the first `count`.
+  void keep_observations(unsigned long long count) {
+    if (probe_.is_on())
+      CUDA_CHECK(cudaMemcpy(seen_.data(), &count, sizeof count, cudaMemcpyDefault));
   }
 
   Probe probe_;

@@ -1,51 +1,70 @@
-// Where variant 7 keeps its samples on the GPU, and how a miniapp's kernel gets at them.
+// How variant 7 keeps its samples on the GPU. Energies are uniform, so buckets of a fixed capacity
+// need no counting pass.
 #pragma once
 
 #include "miniapps/lookup/buckets.hpp"
 
 namespace lookup {
 
-constexpr int warp_size = 32;
-constexpr unsigned whole_warp = 0xFFFFFFFF;
+/// A sample, as the state of its stream once the energy is drawn. Keys sort as energies do, and in
+/// history mode a key is all there is to a particle.
+struct Key {
+  std::uint64_t state;
 
-constexpr int fine_per_coarse = 64;
-constexpr int fine_capacity = 4608;
-constexpr int coarse_capacity = fine_per_coarse * fine_capacity;
-constexpr int max_coarse_buckets = 256;
-
-template <int capacity>
-struct BucketStore {
-  int* sizes;        ///< [bucket]
-  double* energies;  ///< [bucket][capacity]
-  bool* overflowed;  ///< some bucket was too small, and the whole batch is void
-
-  __device__ int size_of(int bucket) const {
-    const int size = sizes[bucket];
-    return *overflowed ? 0 : size;
+  /// The next sample of `stream`.
+  __device__ static Key next_in(Random stream) {
+    stream.advance(Jump{});
+    return {stream.state};
   }
-  __device__ double* energies_of(int bucket) const { return energies + capacity * bucket; }
+
+  __device__ double energy() const { return Random{state}.last_draw(); }
+  __device__ int material() const { return pick_material(Random{state}.draw()); }
+
+  /// The stream after this sample.
+  __device__ Random rest() const { return {next_in({state}).state}; }
+
+  /// Among `buckets` equal ranges of energy: the upper 32 bits say in which, the lower ones where.
+  __device__ std::uint64_t place_among(unsigned buckets) const {
+    return std::uint64_t{static_cast<unsigned>(state >> 31U)} * buckets;
+  }
+
+  __device__ int bucket(const Buckets& buckets) const {
+    const int own = material();
+    return buckets.first_in(own) + static_cast<int>(place_among(buckets.count_in(own)) >> 32U);
+  }
 };
-using CoarseStore = BucketStore<coarse_capacity>;
-using FineStore = BucketStore<fine_capacity>;
 
-/// A batch, in fine buckets that are each of one material and sorted by energy.
-struct SortedLookups {
-  Buckets coarse;
-  FineStore store;
-  unsigned long long* score;
+constexpr int max_buckets = 3072;
 
-  [[nodiscard]] unsigned fine_buckets() const { return coarse.count() * fine_per_coarse; }
-  __device__ int material_of(int bucket) const {
-    return coarse.material_of(bucket / fine_per_coarse);
+struct BucketStore {
+  Buckets buckets;
+  int capacity;
+  int spacing;    ///< of the counters
+  int* counters;  ///< [bucket][spacing]
+  Key* keys;      ///< [bucket][capacity]
+
+  /// Goes on counting past the capacity.
+  __device__ int& arrivals(int bucket) const { return counters[bucket * spacing]; }
+  __device__ int size_of(int bucket) const { return min(arrivals(bucket), capacity); }
+
+  /// Where the keys of a material start, here and once they are sorted.
+  HOST_DEVICE int start_of(int material) const { return buckets.first_in(material) * capacity; }
+
+  __device__ void put(int bucket, int position, Key key) const {
+    if (position < capacity) keys[bucket * capacity + position] = key;
   }
 
-  /// Every lane of a warp calls this, with its own sum.
-  __device__ void add_score(unsigned own) const {
-    for (int distance = warp_size / 2; distance > 0; distance /= 2) {
-      own += __shfl_down_sync(whole_warp, own, distance);
-    }
-    if (threadIdx.x % warp_size == 0) atomicAdd(score, own);
+  __device__ void append(Key key) const {
+    const int bucket = key.bucket(buckets);
+    put(bucket, atomicAdd(&arrivals(bucket), 1), key);
   }
+};
+
+/// What the kernels of a batch leave for each other and for the host.
+struct Tally {
+  unsigned long long score;
+  int lookups[material_count];
+  bool overflowed;  ///< some bucket was too small, and the whole batch is void
 };
 
 }  // namespace lookup

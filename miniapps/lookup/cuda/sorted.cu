@@ -1,65 +1,115 @@
 #include <algorithm>
+#include <cmath>
 #include <sonde/sonde.hpp>
 
-#include "miniapps/lookup/cuda/bucket_kernels.cuh"
+#include "miniapps/lookup/cuda/sampling_kernels.cuh"
+#include "miniapps/lookup/cuda/sort_kernel.cuh"
 #include "miniapps/lookup/cuda/sorted.hpp"
+#include "miniapps/lookup/cuda/tile.cuh"
 
 namespace lookup {
 namespace {
 
-static_assert(largest_batch / (fine_per_coarse * CudaSorted::usual_bucket_size) + material_count <=
-              max_coarse_buckets);
-static_assert(coarse_capacity % scatter_size == 0);
+using miniapp::cuda::blocks_for;
+
+/// Lets a kernel have all the shared memory of a block, and says how much of that is dynamic.
+template <class Kernel>
+int allow_all_shared_memory(Kernel* kernel) {
+  cudaFuncAttributes attributes{};
+  CUDA_CHECK(cudaFuncGetAttributes(&attributes, kernel));
+  const int bytes = miniapp::cuda::attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) -
+                    static_cast<int>(attributes.sharedSizeBytes);
+  CUDA_CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
+  return bytes;
+}
+
+/// As large as a block can sort, unless that would leave multiprocessors idle.
+int capacity_for(std::uint64_t batch, unsigned multiprocessors) {
+  const int fitting = allow_all_shared_memory(sort_buckets) / static_cast<int>(sizeof(Key));
+  const int most = std::min(fitting, most_keys_per_thread * sort_threads);
+  const auto share = static_cast<int>(batch * 4 / 3 / multiprocessors);
+  return std::clamp(share, sort_threads, most) / warp_size * warp_size;
+}
+
+/// Solves mean + 8 sqrt(mean) = capacity.
+int mean_size_for(int capacity) {
+  return static_cast<int>(std::pow(std::sqrt(capacity + 16.0) - 4, 2));
+}
 
 }  // namespace
 
-CudaSorted::CudaSorted(const Plan& plan, int mean_bucket_size)
+CudaSorted::CudaSorted(const Plan& plan, Rules rules, int crowding)
     : CudaBackend(plan),
-      mean_coarse_size_(fine_per_coarse * mean_bucket_size),
-      most_coarse_buckets_(Buckets(plan.batch, mean_coarse_size_).count()),
-      sampling_blocks_(blocks_per_multiprocessor *
-                       miniapp::cuda::attribute(cudaDevAttrMultiProcessorCount)),
-      sizes_(most_coarse_buckets_ * (1 + fine_per_coarse)),
-      coarse_energies_(most_coarse_buckets_ * coarse_capacity),
-      fine_energies_(coarse_energies_.size()),
+      work_(plan.work),
+      rules_(rules),
+      multiprocessors_(miniapp::cuda::attribute(cudaDevAttrMultiProcessorCount)),
+      sampling_bytes_(allow_all_shared_memory(sample_into_buckets)),
+      capacity_(capacity_for(plan.batch, multiprocessors_)),
+      mean_size_(crowding * mean_size_for(capacity_)),
+      counters_(4 * max_buckets),
+      keys_(std::size_t{1} * capacity_ *
+            std::min(Buckets(plan.batch, mean_size_).count(), max_buckets)),
+      sorted_(keys_.size()),
       tally_(1) {
-  miniapp::cuda::preload(sample_into_buckets);
-  miniapp::cuda::preload(split_buckets);
-  miniapp::cuda::preload(sort_buckets);
+  miniapp::cuda::preload(start_particles);
+}
+
+CudaSorted::~CudaSorted() = default;
+
+void CudaSorted::sample(Batch batch, const BucketStore& store) {
+  SONDE_SCOPE("sampling_kernel");
+  counters_.set_to_zero();
+  tally_.set_to_zero();
+  if (work_.mode == Mode::history) {
+    start_particles<<<blocks_for(batch.size, gpu_block), gpu_block>>>(batch, work_.lookups, rules_,
+                                                                      store);
+  } else {
+    constexpr int bytes_per_thread = sampling_threads * shared_bytes_per_sample;
+    const int table_bytes = store.buckets.count() * static_cast<int>(sizeof(int));
+    const int most =
+        std::min((sampling_bytes_ - table_bytes) / bytes_per_thread, most_samples_per_thread);
+    const unsigned threads = multiprocessors_ * sampling_threads;
+    const unsigned in_all = blocks_for(batch.size, threads);
+    const auto per_thread = static_cast<int>(blocks_for(in_all, blocks_for(in_all, most)));
+    const Rounds rounds{per_thread, Jump::over(std::uint64_t{2} * threads * per_thread)};
+    sample_into_buckets<<<multiprocessors_, sampling_threads,
+                          per_thread * bytes_per_thread + table_bytes>>>(batch, rounds, store);
+  }
+  CUDA_CHECK(cudaGetLastError());
+}
+
+std::optional<std::uint64_t> CudaSorted::try_run(Batch batch) {
+  const Buckets buckets(batch.size, mean_size_);
+  if (buckets.count() > max_buckets) return std::nullopt;
+  // Particles arrive one by one, and would queue for counters that share a cache line.
+  const bool is_history = work_.mode == Mode::history;
+  const int spacing = is_history ? static_cast<int>(counters_.size()) / buckets.count() : 1;
+  const BucketStore store{buckets, capacity_, spacing, counters_.data(), keys_.data()};
+  sample(batch, store);
+
+  for (std::uint64_t left = is_history ? work_.lookups : 1; left > 0; --left) {
+    {
+      SONDE_SCOPE("sort");
+      const unsigned blocks = std::min<unsigned>(buckets.count(), multiprocessors_);
+      sort_buckets<<<blocks, sort_threads, capacity_ * sizeof(Key)>>>(store, sorted_.data(),
+                                                                      tally_.data());
+      CUDA_CHECK(cudaGetLastError());
+      if (left > 1) counters_.set_to_zero();
+    }
+    SONDE_SCOPE("lookup_kernel");
+    look_up({store, sorted_.data(), tally_.data(), probe_, left > 1});
+    CUDA_CHECK(cudaGetLastError());
+  }
+  SONDE_SCOPE("verification");
+  const Tally tally = tally_.to_host()[0];
+  if (tally.overflowed) return std::nullopt;
+  return tally.score;
 }
 
 std::uint64_t CudaSorted::run(Batch batch) {
-  const Buckets buckets(batch.size, mean_coarse_size_);
-  const unsigned fine_buckets = buckets.count() * fine_per_coarse;
-  bool* overflowed = &tally_.data()->overflowed;
-  const CoarseStore coarse{sizes_.data(), coarse_energies_.data(), overflowed};
-  const FineStore fine{sizes_.data() + most_coarse_buckets_, fine_energies_.data(), overflowed};
-  {
-    SONDE_SCOPE("sampling_kernel");
-    sizes_.set_to_zero();
-    tally_.set_to_zero();
-    const unsigned blocks =
-        std::min(sampling_blocks_, miniapp::cuda::blocks_for(batch.size, scatter_size));
-    const Jump next_round = Jump::over(std::uint64_t{2} * blocks * scatter_size);
-    sample_into_buckets<<<blocks, block_threads>>>(batch, next_round, buckets, coarse);
-    CUDA_CHECK(cudaGetLastError());
-  }
-  {
-    SONDE_SCOPE("sort");
-    split_buckets<<<dim3(coarse_capacity / scatter_size, buckets.count()), block_threads>>>(
-        buckets, coarse, fine);
-    sort_buckets<<<fine_buckets, block_threads>>>(buckets, fine);
-    CUDA_CHECK(cudaGetLastError());
-  }
-  {
-    SONDE_SCOPE("lookup_kernel");
-    look_up({buckets, fine, &tally_.data()->score});
-    CUDA_CHECK(cudaGetLastError());
-  }
-  SONDE_BEGIN("verification");
-  const Tally tally = tally_.to_host()[0];
-  SONDE_END("verification");
-  if (!tally.overflowed) return tally.score;
+  const unsigned long long observed = observed_so_far();
+  if (const auto score = try_run(batch)) return *score;
+  keep_observations(observed);
   const std::uint64_t half = batch.size / 2;
   return run({batch.first, half}) + run({batch.first + half, batch.size - half});
 }

@@ -1,19 +1,25 @@
-// Variant 7 on the GPU: bucket_kernels.cuh samples and sorts, and a miniapp's kernel looks up.
+// Variant 7 on the GPU. It samples and sorts, and a miniapp's kernel looks up. In history mode all
+// particles do their first lookup in this way, then all their second, and so on.
 #pragma once
 
+#include <optional>
+
 #include "miniapps/lookup/cuda/backend.hpp"
+#include "miniapps/lookup/scoring.hpp"
 
 namespace lookup {
 
+struct BucketStore;
+struct Key;
 struct SortedLookups;
+struct Tally;
 
 class CudaSorted : public CudaBackend {
  public:
-  /// A fine bucket has room for 4608 lookups, eight standard deviations above this. Should one
-  /// overflow all the same, the batch is redone in halves.
-  static constexpr int usual_bucket_size = 4096;
-
-  explicit CudaSorted(const Plan& plan, int mean_bucket_size = usual_bucket_size);
+  /// A bucket has room for eight standard deviations above its mean. Should one overflow all the
+  /// same, the batch is redone in halves; a test brings that about with a `crowding` above 1.
+  CudaSorted(const Plan& plan, Rules rules, int crowding = 1);
+  ~CudaSorted() override;
 
   std::uint64_t run(Batch batch) override;
 
@@ -22,17 +28,19 @@ class CudaSorted : public CudaBackend {
   virtual void look_up(const SortedLookups& lookups) = 0;
 
  private:
-  struct Tally {
-    unsigned long long score;
-    bool overflowed;
-  };
+  /// Nothing, if the buckets do not hold the batch.
+  std::optional<std::uint64_t> try_run(Batch batch);
+  void sample(Batch batch, const BucketStore& store);
 
-  int mean_coarse_size_;
-  std::size_t most_coarse_buckets_;
-  unsigned sampling_blocks_;
-  DeviceArray<int> sizes_;  ///< of the coarse buckets, then of the fine ones
-  DeviceArray<double> coarse_energies_;
-  DeviceArray<double> fine_energies_;
+  Workload work_;
+  Rules rules_;
+  unsigned multiprocessors_;
+  int sampling_bytes_;  ///< of shared memory
+  int capacity_;
+  int mean_size_;
+  DeviceArray<int> counters_;
+  DeviceArray<Key> keys_;
+  DeviceArray<Key> sorted_;
   DeviceArray<Tally> tally_;
 };
 

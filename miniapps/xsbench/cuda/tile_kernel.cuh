@@ -1,179 +1,129 @@
-// The lookups of variant 7. A warp takes a tile of neighbours in energy, which span only a few
-// intervals of each nuclide. Its lanes turn those intervals into segments in shared memory, for
-// many nuclides at once. Each lane then takes its own lookups through the nuclides, with their sums
-// in registers: eleven fp64 instructions for a lookup and a nuclide.
+// The lookups of variant 7. A warp stages segments for its tile, and each lane then goes through
+// those of its own lookups, with their sums in registers. The loops have no branches: a lookup and
+// a nuclide cost a multiply-add and an addition in each channel.
 #pragma once
 
-#include "miniapps/lookup/cuda/bucket_store.cuh"
-#include "miniapps/xsbench/tuned.hpp"
+#include "miniapps/lookup/cuda/tile.cuh"
+#include "miniapps/xsbench/cuda/stage.cuh"
 
 namespace xsbench {
 
-constexpr int lookups_per_lane = 6;
-constexpr int tile_size = warp_size * lookups_per_lane;
-constexpr int tiles_per_bucket = fine_capacity / tile_size;
-constexpr int tiles_per_multiprocessor = 16;
-static_assert(fine_capacity % tile_size == 0);
+__device__ __forceinline__ int highest(Slots slots) { return 63 - __clzll(slots); }
 
-/// The segments that a warp works on at one time.
-struct Stage {
-  static constexpr int capacity = 128;
-  Segment slots[capacity + 2];  ///< LaneLookups::add() reads ahead
-};
+/// One lane's lookups.
+template <int Count>
+class LaneLookups {
+ public:
+  __device__ explicit LaneLookups(const std::array<double, Count>& energies)
+      : lowest_(energies[0]) {
+#pragma unroll
+    for (int i = 0; i < Count; ++i) above_[i] = energies[i] - lowest_;
+  }
 
-/// One lane's lookups, by rising energy.
-struct LaneLookups {
-  double energy[lookups_per_lane];
-  Channels sum[lookups_per_lane];
+  __device__ const Channels& xs(int i) const { return sums_[i]; }
 
-  /// From one nuclide's segments, the last of which reaches above all the energies.
-  __device__ __forceinline__ void add(const Segment* next) {
-    // Most nuclides have no more than three, so the first steps are taken without a branch.
-    const bool past_one = next[0].limit <= energy[0];
-    const bool past_two = past_one & (next[1].limit <= energy[0]);
-    const bool past_three = past_two & (next[2].limit <= energy[0]);
-    next += past_one + past_two;
-    if (past_three) {
-      while (next->limit <= energy[0]) ++next;
+  /// Where a nuclide's interval ends among a lane's lookups, the lane has two parts to do in place
+  /// of a whole slot. Parts are dearer, so the warp does whole slots while every lane has one.
+  __device__ __forceinline__ void add(const Stage<Count>& stage, Chores chores) {
+    int slot = highest(chores.whole);
+#pragma unroll 1
+    for (int turns = warp_min(__popcll(chores.whole)); turns > 0; --turns) {
+      const int now = slot;
+      chores.whole ^= Slots{1} << now;
+      slot = highest(chores.whole);
+      add_whole(stage, now);
     }
-    Segment segment = *next;
-#pragma unroll
-    for (int i = 0; i < lookups_per_lane; ++i) {
-      double offset = energy[i] - segment.limit;
-      // Testing the sign bit leaves the fp64 units to the arithmetic.
-      if (i > 0 && __double2hiint(offset) >= 0) [[unlikely]] {
-        do ++next;
-        while (next->limit <= energy[i]);
-        segment = *next;
-        offset = energy[i] - segment.limit;
+    if constexpr (Count > 1) {
+      Slots rest = chores.whole | chores.parts;
+      slot = highest(rest);
+#pragma unroll 1
+      while (rest != 0) {
+        const int now = slot;
+        rest ^= Slots{1} << now;
+        slot = highest(rest);
+        add_part(stage, now);
       }
-#pragma unroll
-      for (int c = 0; c < channel_count; ++c)
-        sum[i][c] += fma(segment.slope[c], offset, segment.value[c]);
     }
   }
 
   /// For lookups so sparse that they share nothing.
-  __device__ __forceinline__ void add_unstaged(const DataView& data, int entry) {
+  __device__ __forceinline__ void add_unstaged(const Stage<Count>& stage, const DataView& data,
+                                               int entry) {
     const int nuclide = data.list_nuclides[entry];
 #pragma unroll
-    for (int i = 0; i < lookups_per_lane; ++i) {
-      double own = energy[i];
-      asm volatile("" : "+d"(own));  // or its index row would be kept in registers throughout
-      const int interval = IntervalFinder<Grid::hash>(data, own)(nuclide);
-      add_nuclide(data.points_of(nuclide) + interval, data.concentrations[entry], own, sum[i]);
+    for (int i = 0; i < Count; ++i) {
+      const double energy = stage.energies[lane() * Count + i];
+      const int interval = IntervalFinder<Grid::hash>(data, energy)(nuclide);
+      add_nuclide(data.points_of(nuclide) + interval, data.concentrations[entry], energy, sums_[i]);
     }
   }
+
+ private:
+  __device__ __forceinline__ void add_whole(const Stage<Count>& stage, int slot) {
+    const double offset = lowest_ - stage.heads[slot].limit;
+#pragma unroll
+    for (int c = 0; c < channel_count; ++c) {
+      const double2 line = stage.lines[c][slot];
+      const double at_lowest = fma(line.y, offset, line.x);
+      sums_[0][c] += at_lowest;
+#pragma unroll
+      for (int i = 1; i < Count; ++i) sums_[i][c] += fma(line.y, above_[i], at_lowest);
+    }
+  }
+
+  /// Not by way of the lowest energy, which may lie far outside a short, steep segment.
+  __device__ __forceinline__ void add_part(const Stage<Count>& stage, int slot) {
+    const auto head = stage.heads[slot];
+    const int first = lane() * Count;
+    const unsigned members = bits_between(head.first - first, head.end - first);
+    const double to_lowest = lowest_ - head.limit;
+#pragma unroll
+    for (int i = 0; i < Count; ++i) {
+      const double offset = i == 0 ? to_lowest : to_lowest + above_[i];
+      // 1 for a member, else 0. A condition would cost two selects in each channel.
+      const double weight = __hiloint2double((members >> i & 1U) * 0x3FF00000U, 0);
+#pragma unroll
+      for (int c = 0; c < channel_count; ++c) {
+        const double2 line = stage.lines[c][slot];
+        sums_[i][c] = fma(weight, fma(line.y, offset, line.x), sums_[i][c]);
+      }
+    }
+  }
+
+  double lowest_;        ///< of the energies
+  double above_[Count];  ///< that
+  Channels sums_[Count]{};
 };
 
-/// The intervals of one lane's nuclide that the tile can touch, and their slots.
-struct Span {
-  int nuclide = 0;
-  int first_interval = 0;
-  int first_slot = 0;
-  int end_slot = 0;
-};
+template <int PerLane, int TilesPerMultiprocessor>
+__global__ void __launch_bounds__(warp_size, TilesPerMultiprocessor)
+    look_up_tiles(const __grid_constant__ Tiling tiling, DataView data) {
+  __shared__ Stage<PerLane> stage;
+  const Tile<PerLane> tile(tiling);
+  if (tile.is_empty()) return;
 
-__device__ __forceinline__ void prefetch(const double* address) {
-  asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
-}
-
-/// Lane n takes list entry `first + n`. The rows of the hash grid bound the tile's energies.
-__device__ __forceinline__ Span find_spans(const DataView& data, int first, int end, int low_row,
-                                           int high_row) {
-  const int lane = threadIdx.x;
-  Span span;
-  int count = Stage::capacity + 1;  // so that a lane past the list never fits
-  if (first + lane < end) {
-    span.nuclide = data.list_nuclides[first + lane];
-    span.first_interval = data.index_row(low_row)[span.nuclide];
-    count = min(count, data.index_row(high_row)[span.nuclide] - span.first_interval + 1);
-    // One wait for device memory, in place of one for each load in fill().
-    const Point* points = data.points_of(span.nuclide) + span.first_interval;
-    prefetch(&points[0].energy);
-    prefetch(&points[min(count, 2)].xs[2]);
-    prefetch(&points[count].xs[4]);
-  }
-  span.end_slot = count;
+  const std::array<double, PerLane> energies = tile.energies();
 #pragma unroll
-  for (int distance = 1; distance < warp_size; distance *= 2) {
-    const int before = __shfl_up_sync(whole_warp, span.end_slot, distance);
-    if (lane >= distance) span.end_slot += before;
-  }
-  span.first_slot = span.end_slot - count;
-  return span;
-}
+  for (int i = 0; i < PerLane; ++i) stage.energies[lane() * PerLane + i] = energies[i];
+  __syncwarp();
+  LaneLookups<PerLane> own(energies);
+  const int low_row = bin_of(stage.energies[0], data.bins);
+  const int high_row = bin_of(stage.energies[tile.size - 1], data.bins) + 1;
 
-/// Fills the first `used` slots from the spans, a lane for each.
-__device__ __forceinline__ void fill(Stage& stage, int used, const DataView& data, int first,
-                                     const Span& span) {
-#pragma unroll 1
-  for (int base = 0; base < used; base += warp_size) {
-    const int slot = base + threadIdx.x;
-    int owner = 0;
-#pragma unroll
-    for (int step = warp_size / 2; step > 0; step /= 2) {
-      if (__shfl_sync(whole_warp, span.first_slot, owner + step) <= slot) owner += step;
-    }
-    const int nuclide = __shfl_sync(whole_warp, span.nuclide, owner);
-    const int interval =
-        slot + __shfl_sync(whole_warp, span.first_interval - span.first_slot, owner);
-    if (slot < used) {
-      Segment segment;
-      segment.set(data, nuclide, interval, data.concentrations[first + owner]);
-      stage.slots[slot] = segment;
-    }
-  }
-}
-
-__global__ void __launch_bounds__(warp_size, tiles_per_multiprocessor)
-    look_up_tiles(SortedLookups lookups, DataView data, Probe probe) {
-  const FineStore& store = lookups.store;
-  __shared__ Stage stage;
-  const int bucket = blockIdx.x / tiles_per_bucket;
-  const int tile_start = blockIdx.x % tiles_per_bucket * tile_size;
-  const int size = store.size_of(bucket);
-  if (tile_start >= size) return;
-
-  // Past the end of the bucket a lane repeats the last lookup, and does not score it.
-  const int own_start = tile_start + threadIdx.x * lookups_per_lane;
-  LaneLookups own{};
-#pragma unroll
-  for (int i = 0; i < lookups_per_lane; ++i)
-    own.energy[i] = store.energies_of(bucket)[min(own_start + i, size - 1)];
-  const int low_row = __shfl_sync(whole_warp, bin_of(own.energy[0], data.bins), 0);
-  const int high_row =
-      1 +
-      __shfl_sync(whole_warp, bin_of(own.energy[lookups_per_lane - 1], data.bins), warp_size - 1);
-
-  const int material = lookups.material_of(bucket);
-  int entry = material * data.max_list;
-  const int end = entry + data.list_sizes[material];
+  int entry = tile.material() * data.max_list;
+  const int end = entry + data.list_sizes[tile.material()];
   while (entry < end) {
-    const Span span = find_spans(data, entry, end, low_row, high_row);
-    const int fitting = __popc(__ballot_sync(whole_warp, span.end_slot <= Stage::capacity));
-    if (fitting == 0) {
-      own.add_unstaged(data, entry++);
-      continue;
+    const Chores chores = stage.fill(data, entry, end, low_row, high_row);
+    __syncwarp();
+    if (chores.nuclides == 0) {
+      own.add_unstaged(stage, data, entry++);
+    } else {
+      own.add(stage, chores);
+      entry += chores.nuclides;
     }
-    fill(stage, __shfl_sync(whole_warp, span.end_slot, fitting - 1), data, entry, span);
     __syncwarp();
-    for (int n = 0; n < fitting; ++n)
-      own.add(stage.slots + __shfl_sync(whole_warp, span.first_slot, n));
-    __syncwarp();
-    entry += fitting;
   }
-
-  unsigned total = 0;
-#pragma unroll
-  for (int i = 0; i < lookups_per_lane; ++i)
-    total += own_start + i < size ? score_of(own.sum[i], rules) : 0;
-  lookups.add_score(total);
-  if (!probe.is_on()) return;
-#pragma unroll
-  for (int i = 0; i < lookups_per_lane; ++i) {
-    if (own_start + i < size) probe.observe({own.energy[i], material}, own.sum[i]);
-  }
+  tile.finish(rules, [&](int i) { return own.xs(i); });
 }
 
 }  // namespace xsbench

@@ -1,0 +1,118 @@
+// A warp's tile of neighbours in energy spans only a few intervals of each nuclide. Its lanes turn
+// those intervals into segments in shared memory, for many nuclides at once, and find out which
+// lookups each segment holds.
+#pragma once
+
+#include "miniapps/lookup/cuda/warp.cuh"
+#include "miniapps/xsbench/tuned.hpp"
+
+namespace xsbench {
+
+/// A bit for each slot of a stage.
+using Slots = std::uint64_t;
+
+/// The bits from `first` up to `end`, which may be anywhere.
+__device__ __forceinline__ unsigned bits_between(int first, int end) {
+  const auto from = [](int bit) { return __funnelshift_lc(0, ~0U, max(bit, 0)); };
+  return from(first) & ~from(end);
+}
+
+/// What a stage holds for one lane.
+struct Chores {
+  int nuclides = 0;  ///< that were staged; none if the first has too many intervals
+  Slots whole = 0;   ///< whose segment holds all of the lane's lookups
+  Slots parts = 0;   ///< whose segment holds only some
+};
+
+template <int PerLane>
+class Stage {
+ public:
+  static constexpr int capacity = 2 * warp_size;
+  static constexpr int tile_size = warp_size * PerLane;
+
+  struct alignas(16) Head {
+    double limit;
+    int first;  ///< of the tile's lookups that lie in the segment
+    int end;
+  };
+
+  double energies[tile_size];  ///< rising
+  // The parts of a segment lie apart, so that neighbouring slots are in different banks.
+  Head heads[capacity];
+  double2 lines[channel_count][capacity];  ///< value and slope
+
+  /// Stages as many list entries from `first` on as fit. The rows of the hash grid bound the
+  /// energies.
+  __device__ __forceinline__ Chores fill(const DataView& data, int first, int end, int low_row,
+                                         int high_row) {
+    // Each lane finds the intervals of one nuclide, and their slots.
+    int nuclide = 0;
+    int first_interval = 0;
+    int count = capacity + 1;  // so that a lane past the list never fits
+    if (first + lane() < end) {
+      nuclide = data.list_nuclides[first + lane()];
+      first_interval = data.index_row(low_row)[nuclide];
+      count = min(count, data.index_row(high_row)[nuclide] - first_interval + 1);
+    }
+    const int end_slot = running_sum(count);
+    const int first_slot = end_slot - count;
+    const bool fits = end_slot <= capacity;
+    Chores chores{__popc(__ballot_sync(whole_warp, fits))};
+    if (chores.nuclides == 0) return chores;
+    const int used = __shfl_sync(whole_warp, end_slot, chores.nuclides - 1);
+
+    // Then each fills one slot at a time. Those past the last repeat it, and hold no lookups.
+    int owners_before = 0;
+    int last_end = 0;
+#pragma unroll
+    for (int base = 0; base < capacity; base += warp_size) {
+      if (base >= used) break;
+      const int slot = base + lane();
+      const unsigned starts = warp_or(
+          fits && first_slot / warp_size == base / warp_size ? 1U << first_slot % warp_size : 0);
+      const int owner = owners_before + __popc(starts << (warp_size - 1 - lane())) - 1;
+      owners_before += __popc(starts);
+      const int interval =
+          min(slot, used - 1) + __shfl_sync(whole_warp, first_interval - first_slot, owner);
+      Segment segment;
+      segment.set(data, __shfl_sync(whole_warp, nuclide, owner), interval,
+                  data.concentrations[first + owner]);
+#pragma unroll
+      for (int c = 0; c < channel_count; ++c) lines[c][slot] = {segment.value[c], segment.slope[c]};
+
+      Head head{segment.limit, 0, count_below(segment.limit)};
+      const int end_before =
+          __shfl_sync(whole_warp, lane() == warp_size - 1 ? last_end : head.end, lane() - 1);
+      last_end = head.end;
+      if ((starts >> lane() & 1U) == 0) head.first = end_before;
+      heads[slot] = head;
+      hand_out(head, base, chores);
+    }
+    return chores;
+  }
+
+ private:
+  /// How many of the energies are below `limit`.
+  __device__ __forceinline__ int count_below(double limit) const {
+    int count = 0;
+#pragma unroll
+    for (int choices = tile_size + 1; choices > 1; choices -= choices / 2) {
+      if (energies[count + choices / 2 - 1] < limit) count += choices / 2;
+    }
+    return count;
+  }
+
+  /// From the lanes of each slot to the slots of each lane.
+  __device__ __forceinline__ static void hand_out(const Head& head, int base, Chores& chores) {
+    const auto down = [](unsigned lookup) { return static_cast<int>(lookup / PerLane); };
+    const auto up = [&](unsigned lookup) { return down(lookup + PerLane - 1); };
+    const unsigned whole = bits_between(up(head.first), down(head.end));
+    chores.whole |= Slots{transpose_bits(whole)} << base;
+    if constexpr (PerLane > 1) {
+      const unsigned any = head.first < head.end ? bits_between(down(head.first), up(head.end)) : 0;
+      chores.parts |= Slots{transpose_bits(any & ~whole)} << base;
+    }
+  }
+};
+
+}  // namespace xsbench
