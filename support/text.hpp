@@ -23,13 +23,6 @@ std::size_t character_count(std::string_view text);
 /// Valid UTF-8 cut to `width` characters by putting `~~` in place of its middle.
 std::string clip_middle(std::string_view text, std::size_t width);
 
-/// A C++ symbol as it reads in the source; any other as it is.
-std::string demangled(const std::string& symbol);
-
-/// A demangled function without its return type, its arguments of either kind, anonymous namespaces
-/// and lambdas: `stencil::Fields::pack`.
-std::string bare_name(std::string_view function);
-
 /// `text` in ASCII lower case.
 std::string lower_case(std::string_view text);
 

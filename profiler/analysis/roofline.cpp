@@ -2,7 +2,7 @@
 
 #include "analysis/tree.hpp"
 #include "model/ceilings.hpp"
-#include "support/text.hpp"
+#include "support/function_names.hpp"
 
 namespace sonde::analysis {
 namespace {

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "output/page.hpp"
-#include "support/text.hpp"
+#include "support/function_names.hpp"
 
 namespace sonde::output {
 namespace {

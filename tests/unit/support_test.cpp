@@ -4,6 +4,7 @@
 #include <csignal>
 #include <random>
 
+#include "support/function_names.hpp"
 #include "support/text.hpp"
 #include "support/whole_file.hpp"
 #include "tests/unit/helpers.hpp"
@@ -104,7 +105,7 @@ TEST(WholeFile, AWriteThatFailsHalfWayChangesNothing) {
   EXPECT_EQ(entries_in(scratch.path()), 1);
 }
 
-TEST(Text, BareNamesKeepTheFunction) {
+TEST(FunctionNames, BareNamesKeepTheFunction) {
   EXPECT_EQ(bare_name("void a::(anonymous namespace)::B<c::d<int> >::run<8>(int*) const"),
             "a::B::run");
   EXPECT_EQ(

@@ -4,7 +4,7 @@
 #include "analysis/advice/gpu_use.hpp"
 #include "analysis/advice/rules.hpp"
 #include "analysis/tree.hpp"
-#include "support/text.hpp"
+#include "support/function_names.hpp"
 #include "support/units.hpp"
 
 namespace sonde::analysis {

@@ -1,6 +1,6 @@
 #include "sources/cuda/attribution.hpp"
 
-#include "support/text.hpp"
+#include "support/function_names.hpp"
 
 namespace sonde::cuda {
 namespace {

@@ -11,7 +11,7 @@
 #include "sources/cuda/contexts.hpp"
 #include "sources/cuda/counters.hpp"
 #include "sources/cuda/energy.hpp"
-#include "support/text.hpp"
+#include "support/function_names.hpp"
 
 namespace sonde::cuda {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "support/text.hpp"
+#include "support/function_names.hpp"
 #include "symbols/modules.hpp"
 #include "symbols/symbol_table.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "support/text.hpp"
+#include "support/function_names.hpp"
 
 namespace sonde::sampler {
 
