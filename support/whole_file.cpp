@@ -172,12 +172,7 @@ void check_writable(const fs::path& path) {
 }
 
 void replace_file(const fs::path& path, std::string_view content) {
-  write_beside_newer(path, content, system_clock::time_point::max());
-}
-
-fs::path write_beside_newer(const fs::path& path, std::string_view content,
-                            system_clock::time_point since) {
-  return stream_beside_newer(path, producer_of(content), since);
+  stream_beside_newer(path, producer_of(content), system_clock::time_point::max());
 }
 
 fs::path stream_beside_newer(const fs::path& path, const Producer& produce,

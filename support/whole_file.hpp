@@ -30,17 +30,12 @@ void check_writable(const std::filesystem::path& path);
 /// Writes `path`, replacing any file of that name.
 void replace_file(const std::filesystem::path& path, std::string_view content);
 
-/// Like replace_file(), but a file written after `since` is kept: the content then goes to the
-/// first such name among `stem.1.ext`, `stem.2.ext`, ... that is free or older. Safe between
-/// processes. Returns the name used.
-std::filesystem::path write_beside_newer(const std::filesystem::path& path,
-                                         std::string_view content,
-                                         std::chrono::system_clock::time_point since);
-
 /// Hands a file's content, piece by piece, to the function that it is given.
 using Producer = std::function<void(const std::function<void(std::string_view)>&)>;
 
-/// The same for content that is too large to hold.
+/// Like replace_file(), but a file written after `since` is kept: the content then goes to the
+/// first such name among `stem.1.ext`, `stem.2.ext`, ... that is free or older. Safe between
+/// processes. Returns the name used.
 std::filesystem::path stream_beside_newer(const std::filesystem::path& path,
                                           const Producer& produce,
                                           std::chrono::system_clock::time_point since);

@@ -61,8 +61,12 @@ TEST(WholeFile, ReplacesAnOlderFileAndKeepsANewerOne) {
   const Scratch scratch;
   replace_file(scratch / "p.json", "last run");
   const auto start = system_clock::now();
-  EXPECT_EQ(write_beside_newer(scratch / "p.json", "first", start), scratch / "p.json");
-  EXPECT_EQ(write_beside_newer(scratch / "p.json", "second", start), scratch / "p.1.json");
+  const auto put = [&](std::string_view content) {
+    return stream_beside_newer(
+        scratch / "p.json", [&](const auto& write) { write(content); }, start);
+  };
+  EXPECT_EQ(put("first"), scratch / "p.json");
+  EXPECT_EQ(put("second"), scratch / "p.1.json");
   EXPECT_EQ(contents_of(scratch / "p.json"), "first");
   EXPECT_EQ(contents_of(scratch / "p.1.json"), "second");
 }
