@@ -7,12 +7,13 @@
 
 #include <array>
 #include <cerrno>
-#include <charconv>
 #include <cstdio>
 #include <optional>
 #include <random>
 #include <string>
 #include <system_error>
+
+#include "support/numbers.hpp"
 
 namespace sonde::support {
 namespace {
@@ -112,10 +113,7 @@ std::optional<int> descriptor_of(const fs::path& path) {
   if (path == "/dev/stdout") return STDOUT_FILENO;
   if (path == "/dev/stderr") return STDERR_FILENO;
   if (path.parent_path() != "/dev/fd") return std::nullopt;
-  const std::string name = path.filename();
-  int number = -1;
-  std::from_chars(name.data(), name.data() + name.size(), number);
-  return number;
+  return number_in<int>(path.filename().string()).value_or(-1);
 }
 
 void write_to_stream(const fs::path& path, const Producer& content) {

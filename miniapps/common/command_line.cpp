@@ -4,10 +4,10 @@
 #include <sonde/sonde.h>
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 
 #include "miniapps/common/device.hpp"
 #include "miniapps/common/errors.hpp"
+#include "support/numbers.hpp"
 #include "support/text.hpp"
 
 namespace miniapp {
@@ -17,10 +17,8 @@ constexpr std::string_view number_starts = "+-0123456789";
 
 template <class Number>
 Number number_in(const std::string& text, Number least, Number most, const std::string& option) {
-  Number number = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
-  if (error == std::errc{} && stop == end && number >= least && number <= most) return number;
+  const auto number = sonde::support::number_in<Number>(text);
+  if (number && *number >= least && *number <= most) return *number;
   throw BadInput(fmt::format("{}: expected a {}number from {} to {}, not '{}'", option,
                              std::is_integral_v<Number> ? "whole " : "", least, most, text));
 }

@@ -5,26 +5,19 @@
 #include <nlohmann/json.hpp>
 
 #include <array>
-#include <charconv>
 #include <fstream>
 #include <memory>
 
 #include "config/grammar.hpp"
+#include "support/numbers.hpp"
 #include "support/text.hpp"
 
 namespace sonde::config {
 namespace {
 
 using analysis::NameTest;
+using support::number_in;
 using Json = nlohmann::json;
-
-template <class Number>
-std::optional<Number> to_number(const std::string& value) {
-  Number number = 0;
-  const char* end = value.data() + value.size();
-  const auto [stop, error] = std::from_chars(value.data(), end, number);
-  return error == std::errc{} && stop == end ? std::optional(number) : std::nullopt;
-}
 
 /// POSIX regular expressions, because std::regex overflows the stack on long names.
 NameTest whole_match(const std::string& pattern) {
@@ -107,12 +100,12 @@ bool to_bool(const std::string& value) {
   const std::string word = support::lower_case(value);
   if (word == "true" || word == "t" || word == "yes" || word == "on") return true;
   if (word == "false" || word == "f" || word == "no" || word == "off") return false;
-  if (const auto number = to_number<long long>(word)) return *number != 0;
+  if (const auto number = number_in<long long>(word)) return *number != 0;
   throw ConfigError(fmt::format("expected true or false, not '{}'", value));
 }
 
 std::size_t to_whole(const std::string& value, long long least, long long most) {
-  const long long number = to_number<long long>(value).value_or(least - 1);
+  const long long number = number_in<long long>(value).value_or(least - 1);
   if (number >= least && number <= most) return static_cast<std::size_t>(number);
   const bool has_limit = most < std::numeric_limits<long long>::max();
   throw ConfigError(fmt::format("expected a whole number from {}{}, not '{}'", least,
@@ -130,7 +123,7 @@ double to_share(const std::string& value) {
 }
 
 std::uint64_t to_nanoseconds(const std::string& value) {
-  const double seconds = to_number<double>(value).value_or(0);
+  const double seconds = number_in<double>(value).value_or(0);
   if (seconds >= 1e-6 && seconds <= 1e6) return static_cast<std::uint64_t>(seconds * 1e9);
   throw ConfigError(fmt::format("expected seconds from 0.000001 to 1000000, not '{}'", value));
 }

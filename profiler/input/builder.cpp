@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "model/names.hpp"
+#include "support/numbers.hpp"
 #include "support/text.hpp"
 
 namespace sonde::input {
@@ -61,7 +62,7 @@ std::optional<std::size_t> Builder::metric(const Records::Metric& metric) {
 void Builder::note(const std::string& column, const std::string& text, Reading& reading) {
   if (column == names::activity_attribute) reading.activity = text;
   if (column == names::kernel_attribute) reading.kernel = text;
-  if (column == names::rank_column) reading.rank = number_in<double>(text).value_or(-1);
+  if (column == names::rank_column) reading.rank = support::number_in<double>(text).value_or(-1);
 }
 
 void Builder::note(const Records::Metric& column, double value, Reading& reading) {

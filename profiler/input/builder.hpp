@@ -1,8 +1,7 @@
 // What the readers of table files share: gathering records, in any order, into one table.
 #pragma once
 
-#include <charconv>
-#include <cmath>
+#include <optional>
 #include <tuple>
 #include <utility>
 
@@ -10,16 +9,6 @@
 #include "model/records.hpp"
 
 namespace sonde::input {
-
-/// Nothing unless the whole text is one finite number.
-template <class Number>
-std::optional<Number> number_in(std::string_view text) {
-  Number value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  const bool is_good =
-      error == std::errc() && end == text.data() + text.size() && std::isfinite(value);
-  return is_good ? std::optional(value) : std::nullopt;
-}
 
 /// One record of a file.
 struct Reading {

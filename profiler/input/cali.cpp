@@ -10,6 +10,7 @@
 #include "input/tables.hpp"
 #include "model/cali.hpp"
 #include "model/names.hpp"
+#include "support/numbers.hpp"
 
 namespace sonde::input {
 namespace {
@@ -52,7 +53,7 @@ const std::string& one_of(const Fields& fields, std::string_view key) {
 }
 
 Id id_of(const std::string& text) {
-  if (const auto id = number_in<Id>(text)) return *id;
+  if (const auto id = support::number_in<Id>(text)) return *id;
   throw BadFile(fmt::format("expected a whole number, not '{}'", text.substr(0, 40)));
 }
 
@@ -193,7 +194,7 @@ class CaliFile {
   void read_value(const Node& attribute, const std::string& text, Reading& reading) {
     if (!is_metric(attribute)) return builder_.note(attribute.data, text, reading);
     if (text.ends_with("nan") || text.ends_with("inf")) return;
-    const auto value = number_in<double>(text);
+    const auto value = support::number_in<double>(text);
     if (!value) throw BadFile(fmt::format("expected a number, not '{}'", text.substr(0, 40)));
     builder_.note(metric_of(attribute), *value, reading);
   }

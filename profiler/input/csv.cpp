@@ -5,6 +5,7 @@
 #include "input/file.hpp"
 #include "input/tables.hpp"
 #include "model/names.hpp"
+#include "support/numbers.hpp"
 
 namespace sonde::input {
 namespace {
@@ -32,7 +33,7 @@ Cells cells_of(std::string_view line) {
 
 template <class Number>
 Number number_of(const std::string& cell) {
-  if (const auto value = number_in<Number>(cell)) return *value;
+  if (const auto value = support::number_in<Number>(cell)) return *value;
   throw BadFile(fmt::format("expected a number, not '{}'", cell.substr(0, 40)));
 }
 
