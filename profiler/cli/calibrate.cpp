@@ -6,7 +6,7 @@
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "cli/errors.hpp"
-#include "cli/replay.hpp"
+#include "cli/writing.hpp"
 #include "config/values.hpp"
 #include "output/table.hpp"
 #include "session/ceilings.hpp"

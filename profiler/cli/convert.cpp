@@ -5,6 +5,7 @@
 #include "cli/commands.hpp"
 #include "cli/errors.hpp"
 #include "cli/replay.hpp"
+#include "cli/writing.hpp"
 #include "core/guest.hpp"
 
 namespace sonde::cli {
@@ -50,9 +51,7 @@ std::string converted(const input::Saved& saved, const std::string& format) {
   warn_of_losses(saved);
   if (format == "sonde-profile") return output::sonde_profile.write(saved.profiles, {});
 
-  const bool has_gpu = std::ranges::any_of(saved.profiles, [](const model::Profile& one) {
-    return one.caveats.gpu_state == model::GpuState::measured;
-  });
+  const bool has_gpu = has_gpu_times(saved);
   const std::string recipe =
       format == "spot" ? (has_gpu ? "spot,cuda.gputime" : "spot")
                        : fmt::format("{},time.inclusive,output.format={}",

@@ -6,9 +6,10 @@
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "cli/errors.hpp"
-#include "cli/replay.hpp"
+#include "cli/writing.hpp"
 #include "config/values.hpp"
 #include "input/file.hpp"
+#include "input/saved.hpp"
 #include "output/comparison.hpp"
 
 namespace sonde::cli {

@@ -4,9 +4,7 @@
 
 #include "analysis/tree.hpp"
 #include "cli/errors.hpp"
-#include "output/gzip.hpp"
 #include "session/ceilings.hpp"
-#include "support/whole_file.hpp"
 
 namespace sonde::cli {
 namespace {
@@ -48,6 +46,12 @@ config::Configuration configure(const std::string& text) {
   config::Configuration configuration;
   configuration.add(text);
   return configuration;
+}
+
+bool has_gpu_times(const input::Saved& saved) {
+  return std::ranges::any_of(saved.profiles, [](const Profile& one) {
+    return one.caveats.gpu_state == model::GpuState::measured;
+  });
 }
 
 std::string all_options(const input::Saved& saved) {
@@ -92,26 +96,6 @@ std::string replay(const config::Report& report, const input::Saved& saved) {
     }
   }
   return report.text_of(views);
-}
-
-void protect(const std::filesystem::path& input, const std::filesystem::path& output) {
-  std::error_code missing;
-  if (std::filesystem::equivalent(input, output, missing) &&
-      std::filesystem::is_regular_file(input)) {
-    throw BadInput(fmt::format("'{}' is the input, and would be overwritten; name another output",
-                               output.string()));
-  }
-}
-
-void print(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot write to stdout");
-  }
-}
-
-void put(const std::filesystem::path& output, std::string_view content) {
-  if (output == "-") return print(content);
-  support::replace_file(output, output.extension() == ".gz" ? output::gzipped(content) : content);
 }
 
 }  // namespace sonde::cli

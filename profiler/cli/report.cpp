@@ -7,6 +7,7 @@
 #include "cli/commands.hpp"
 #include "cli/errors.hpp"
 #include "cli/replay.hpp"
+#include "cli/writing.hpp"
 #include "core/guest.hpp"
 #include "model/names.hpp"
 #include "output/records_report.hpp"
@@ -28,11 +29,10 @@ const Syntax syntax{
     "  sonde report sonde_profile.json -P mpi-report,mpi.matrix\n"};
 
 std::string default_recipes(const input::Saved& saved) {
-  const auto any = [&](auto test) { return std::ranges::any_of(saved.profiles, test); };
-  const bool has_gpu =
-      any([](const auto& one) { return one.caveats.gpu_state == model::GpuState::measured; });
-  const bool has_samples = any([](const auto& one) { return !one.frames.empty(); });
-  return fmt::format(",{}{}{}", has_gpu ? "cuda-activity-report,show_kernels" : "runtime-report",
+  const bool has_samples =
+      std::ranges::any_of(saved.profiles, [](const auto& one) { return !one.frames.empty(); });
+  return fmt::format(",{}{}{}",
+                     has_gpu_times(saved) ? "cuda-activity-report,show_kernels" : "runtime-report",
                      has_samples ? ",sample-report" : "", all_options(saved));
 }
 
