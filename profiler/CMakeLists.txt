@@ -4,7 +4,7 @@ sonde_internal_library(sonde_reports
   analysis/advice/host_rules.cpp analysis/advice/rank_rules.cpp
   analysis/compare.cpp analysis/figures.cpp analysis/filter.cpp analysis/roofline.cpp analysis/teams.cpp
   analysis/timeline.cpp analysis/tree.cpp
-  config/catalog.cpp config/configuration.cpp config/grammar.cpp config/values.cpp
+  config/catalog.cpp config/configuration.cpp config/grammar.cpp config/help.cpp config/values.cpp
   core/guest.cpp
   input/builder.cpp input/cali.cpp input/csv.cpp input/file.cpp input/import.cpp input/json.cpp
   input/json_tables.cpp input/saved.cpp input/sonde_profile.cpp input/trace.cpp

@@ -273,15 +273,6 @@ constexpr auto unsupported = std::to_array<std::string_view>({
     "trace.io",
 });
 
-std::string recipes_with(unsigned traits) {
-  std::vector<std::string_view> names;
-  for (const Recipe& recipe : recipe_table) {
-    if (recipe.has(traits)) names.push_back(recipe.name);
-  }
-  if (traits == all) return "every recipe but nvtx";
-  return fmt::to_string(fmt::join(names, ", "));
-}
-
 }  // namespace
 
 std::span<const Recipe> recipes() { return recipe_table; }
@@ -310,31 +301,6 @@ void settle_format(const Recipe& recipe, Settings& settings) {
   if (settings.output == recipe.default_output) {
     settings.output = std::filesystem::path(settings.output).replace_extension(format.extension);
   }
-}
-
-std::string help_text() {
-  std::string help =
-      "A configuration is a comma-separated list of recipes and options:\n"
-      "  runtime-report,region.count\n"
-      "  cuda-activity-report(show_kernels,output=gpu.txt),sonde-profile\n"
-      "An option in parentheses is for that recipe; outside, it is for all that have it.\n"
-      "NAMES is a name, or in quotes a list of names, startswith(...) and regex(...).\n"
-      "\nRecipes, with their default outputs:\n";
-  for (const Recipe& recipe : recipe_table) {
-    const auto output =
-        recipe.default_output.empty() ? "" : fmt::format(" [{}]", recipe.default_output);
-    help += fmt::format("  {:<27}{}{}\n", recipe.name, recipe.help, output);
-  }
-  unsigned group = 0;
-  for (const Option& option : option_table) {
-    if (option.traits != group)
-      help += fmt::format("\nOptions of {}:\n", recipes_with(option.traits));
-    group = option.traits;
-    const bool takes_word = !option.value.empty() && !option.value.starts_with('(');
-    const auto usage = fmt::format("{}{}{}", option.name, takes_word ? "=" : "", option.value);
-    help += fmt::format("  {:<27}{}\n", usage, option.help);
-  }
-  return help;
 }
 
 }  // namespace sonde::config
