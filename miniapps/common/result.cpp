@@ -6,7 +6,6 @@
 #include <nlohmann/json.hpp>
 #include <sonde/sonde.hpp>
 
-#include "miniapps/common/errors.hpp"
 #include "miniapps/common/world.hpp"
 #include "support/whole_file.hpp"
 
@@ -26,6 +25,14 @@ Json json_of(const Value& value) {
 
 const char* label_of(Verdict verdict) {
   return std::array{"Valid", "INVALID", "unverified"}.at(static_cast<std::size_t>(verdict));
+}
+
+const char* rate_mark_of(Verdict verdict) {
+  return verdict == Verdict::failed ? " (INVALID: the result is wrong)" : "";
+}
+
+ExitStatus exit_status_of(Verdict verdict) {
+  return verdict == Verdict::failed ? verification_failed : done;
 }
 
 std::string to_json(const Result& result) {

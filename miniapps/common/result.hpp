@@ -4,6 +4,7 @@
 #include <string>
 
 #include "miniapps/common/device.hpp"
+#include "miniapps/common/errors.hpp"
 #include "miniapps/common/timing.hpp"
 #include "miniapps/common/value.hpp"
 
@@ -13,6 +14,11 @@ enum class Verdict { passed, failed, unverified };
 
 /// As the terminal shows it.
 const char* label_of(Verdict verdict);
+
+/// What follows a rate on the terminal: a warning if the run has failed, and else nothing.
+const char* rate_mark_of(Verdict verdict);
+
+ExitStatus exit_status_of(Verdict verdict);
 
 struct Result {
   std::string app;

@@ -42,7 +42,6 @@ Report::Report(const Options& options, const miniapp::Device& device, const Doma
 miniapp::ExitStatus Report::finish(const Outcome& outcome, std::string_view label,
                                    const miniapp::JsonOutput& json) {
   const auto& [timing, steps, passes] = outcome.timed;
-  const bool has_failed = outcome.verdict == miniapp::Verdict::failed;
   result_.timing = timing;
   result_.rate = steps == 0 ? 0 : points_ * static_cast<double>(steps) / timing.median;
   result_.verdict = outcome.verdict;
@@ -53,14 +52,14 @@ miniapp::ExitStatus Report::finish(const Outcome& outcome, std::string_view labe
   const double giga = result_.rate / 1e9;
   const double share = steps == 0 ? 0 : static_cast<double>(passes) / static_cast<double>(steps);
   miniapp::print_runtime(timing);
-  print_field("Rate", fmt::format("{:.3f} Gpoints/s, {:.1f} GB/s, {:.1f} GFLOP/s{}", giga,
-                                  giga * share * static_cast<double>(work_.bytes),
-                                  giga * static_cast<double>(work_.flops),
-                                  has_failed ? " (INVALID: the result is wrong)" : ""));
+  print_field("Rate",
+              fmt::format("{:.3f} Gpoints/s, {:.1f} GB/s, {:.1f} GFLOP/s{}", giga,
+                          giga * share * static_cast<double>(work_.bytes),
+                          giga * static_cast<double>(work_.flops), rate_mark_of(outcome.verdict)));
   print_field(label, fmt::format("{:.9g} ({})", outcome.value, label_of(outcome.verdict)));
   if (!outcome.explanation.empty()) fmt::print("{}.\n", outcome.explanation);
   json.write(result_);
-  return has_failed ? miniapp::verification_failed : miniapp::done;
+  return exit_status_of(outcome.verdict);
 }
 
 }  // namespace stencil

@@ -153,7 +153,7 @@ miniapp::ExitStatus run_app(int argc, char** argv, MakeBackend make_backend) {
   run(*options, slots, make_backend, result);
   startup->profiler.stop();
   startup->json.write(result);
-  return result.verdict == miniapp::Verdict::failed ? miniapp::verification_failed : miniapp::done;
+  return exit_status_of(result.verdict);
 }
 
 }  // namespace transfer
