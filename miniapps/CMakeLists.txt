@@ -1,3 +1,5 @@
+include(../cmake/Miniapp.cmake)
+
 add_subdirectory(common)
 add_subdirectory(lookup)
 add_subdirectory(xsbench)

@@ -1,14 +1,4 @@
-sonde_internal_library(transfer_core app.cpp copies.cpp experiment.cpp options.cpp sweep.cpp)
-target_link_libraries(transfer_core PUBLIC miniapp_common)
-if(SONDE_CUDA)
-  target_sources(transfer_core PRIVATE cuda/backend.cu cuda/pipeline.cu cuda/ring.cpp pipeline.cpp)
-endif()
-if(kokkos_space)
-  sonde_kokkos_library(transfer_kokkos kokkos.cpp)
-  target_link_libraries(transfer_kokkos PUBLIC miniapp_common)
-  target_link_libraries(transfer_core PRIVATE transfer_kokkos)
-endif()
-
-add_executable(transfer main.cpp)
-target_link_libraries(transfer PRIVATE transfer_core)
-install(TARGETS transfer RUNTIME DESTINATION bin)
+sonde_miniapp(transfer USES miniapp_common
+  SOURCES app.cpp copies.cpp experiment.cpp options.cpp sweep.cpp
+  CUDA cuda/backend.cu cuda/pipeline.cu cuda/ring.cpp pipeline.cpp
+  KOKKOS kokkos.cpp)
