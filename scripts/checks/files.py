@@ -55,9 +55,19 @@ def write_json(path: Path, kind: str, **content: object) -> None:
     write_whole(path, json.dumps({"format": kind, "version": VERSION, **content}, indent=1) + "\n")
 
 
+def without_repeats(members: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A case that was copied and not renamed would otherwise take the place of the first."""
+    found: dict[str, Any] = {}
+    for key, value in members:
+        if key in found:
+            raise ValueError(f"the key '{key}' stands twice in one object")
+        found[key] = value
+    return found
+
+
 def read_json(path: Path, kind: str) -> Any:
     try:
-        stored = json.loads(path.read_bytes())
+        stored = json.loads(path.read_bytes(), object_pairs_hook=without_repeats)
     except OSError as error:
         raise Stop(3, f"cannot read '{path}': {error.strerror}") from None
     except (ValueError, RecursionError) as error:

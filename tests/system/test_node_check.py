@@ -11,6 +11,11 @@ from harness import BIN, ROOT, SAMPLES, Case, module, strict_json
 HEAT = "heat -d 20 20 20 --steps 20"
 
 
+def save_as_on_windows(path, content):
+    text = json.dumps(content, indent=1) + "\n\n"
+    path.write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
+
+
 class NodeCheck(Case):
     def suite(self, **changes):
         case = {
@@ -21,12 +26,8 @@ class NodeCheck(Case):
             "measure": HEAT,
             **changes,
         }
-        text = json.dumps(
-            {"format": "sonde-suite", "version": 1, "cases": {"heat": case}}, indent=1
-        )
-        (self.dir / "suite.json").write_bytes(
-            b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode() + b"\r\n\r\n"
-        )
+        suite = {"format": "sonde-suite", "version": 1, "cases": {"heat": case}}
+        save_as_on_windows(self.dir / "suite.json", suite)
 
     def check(self, status, *options, **variables):
         command = [
@@ -46,11 +47,11 @@ class NodeCheck(Case):
 
     def scale_baseline(self, factor):
         (path,) = (self.dir / "kept").iterdir()
-        stored = json.loads(path.read_text())
+        stored = json.loads(path.read_bytes())
         case = stored["cases"]["heat"]
         case["seconds"] *= factor
         case["parts"] = {name: factor * seconds for name, seconds in case["parts"].items()}
-        path.write_text(json.dumps(stored))
+        save_as_on_windows(path, stored)
         return path
 
     def test_record_pass_and_slowdown(self):
@@ -107,6 +108,8 @@ class NodeCheck(Case):
             self.assertIn(message, self.check(2))
         (self.dir / "suite.json").write_text('{\n"format": sonde-suite}')
         self.assertIn("suite.json: Expecting value: line 2", self.check(2))
+        (self.dir / "suite.json").write_text('{"cases": {"heat": {}, "heat": {}}}')
+        self.assertIn("suite.json: the key 'heat' stands twice", self.check(2))
         self.suite()
         self.assertIn("cannot write", self.check(3, "--out=suite.json/out"))
         self.check(0, "--record")
