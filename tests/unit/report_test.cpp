@@ -2,6 +2,7 @@
 #include "analysis/figures.hpp"
 #include "analysis/filter.hpp"
 #include "analysis/tree.hpp"
+#include "config/configuration.hpp"
 #include "config/values.hpp"
 #include "input/saved.hpp"
 #include "job/wire.hpp"
@@ -157,6 +158,46 @@ TEST(Report, ZeroDurationsGiveNoInfOrNan) {
         region_profile(profile, all), cuda_activity_profile(profile, all)}) {
     EXPECT_THAT(text, Not(testing::ContainsRegex("inf|nan")));
     EXPECT_THAT(text, HasSubstr("Copy GPU->GPU"));
+  }
+}
+
+TEST(Report, NoRecipeWithAllItsColumnsDividesByZeroTime) {
+  namespace config = sonde::config;
+  Profile profile;
+  profile.caveats.gpu_state = GpuState::measured;
+  profile.caveats.knows_gpu_gaps = true;
+  profile.metadata = {
+      {"roof.cpu.memory", "10"}, {"roof.gpu.memory", "10"}, {"roof.gpu.to_device", "10"}};
+  Row& loop = add_row(profile, 0, "steps", 0);
+  loop.kind = RowKind::loop;
+  loop.iterations = 3;
+  loop.blocks = {{3, 0}};
+  loop.tallies[Tally::bytes] = 1e6;
+  add_row(profile, 1, "cudaMemcpy", 0).gpu[{GpuKind::memcpy, "", Direction::to_device}] = {
+      200, 0, 8'000'000};
+  add_row(profile, 1, "cudaLaunchKernel", 0).gpu[{GpuKind::kernel, "step"}] = {200, 0, 0};
+  add_row(profile, 0, "MPI_Recv", 0).kind = RowKind::mpi;
+  add_row(profile, 0, "parallel", 0).kind = RowKind::openmp;
+  std::vector job{profile, profile};
+  job[0].job_size = job[1].job_size = 2;
+  job[1].rank = 1;
+
+  for (const config::Recipe& recipe : config::recipes()) {
+    if (std::holds_alternative<std::monostate>(recipe.writer)) continue;
+    std::string words(recipe.name);
+    for (const config::Option& option : config::options()) {
+      if (option.value.empty()) (words += ',') += option.name;
+    }
+    config::Configuration configuration;
+    configuration.add(words);
+    config::Report report = configuration.reports().at(0);
+    for (const auto encoding :
+         {Encoding::json_split, Encoding::json, Encoding::cali, Encoding::csv}) {
+      report.settings.layout.encoding = encoding;
+      EXPECT_THAT(report.text_of({&profile, 1}) + report.text_of(job),
+                  Not(testing::ContainsRegex("[^a-z](inf|nan)[^a-z]")))
+          << recipe.name;
+    }
   }
 }
 
