@@ -24,6 +24,10 @@ MPIEXEC = os.environ.get("SONDE_TEST_MPIEXEC", "") and os.environ.get(
     "SONDE_MPIEXEC", os.environ["SONDE_TEST_MPIEXEC"]
 )
 
+# Region names that every file must keep as text, and keep apart.
+AWKWARD_NAMES = ['q"uote', "back\\slash", "a,b", "new\nline", "%s%n", "</script>", "=1+1"]
+AWKWARD_NAMES += ["x" * 2500 + middle + "x" * 2499 for middle in "ab"]
+
 # A test sees only the GPU that CTest has given it.
 if share := re.match(r"id:(\d+),", os.environ.get("CTEST_RESOURCE_GROUP_0_GPUS", "")):
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")

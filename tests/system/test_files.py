@@ -5,12 +5,12 @@ import gzip
 import shutil
 import warnings
 
-from harness import SAMPLES, Case, Profile, module, strict_json, table
+from harness import AWKWARD_NAMES, SAMPLES, Case, Profile, module, strict_json, table
 
 GPU_RUN = SAMPLES / "sonde-profile-v1.json"
 JOB = SAMPLES / "sonde-profile-v2.json"
 ENCODINGS = {"cali": "cali", "json-split": "json", "json": "json", "csv": "csv"}
-NAMES = ["", "a,b=c\\", "new\nline\r", "=1+1", "'=1+1", 'q"/', " ", "path", b"\xff", b"\\xff"]
+NAMES = [*AWKWARD_NAMES, "", "a,b=c\\", "line\r", "'=1+1", 'q"/', " ", "path", b"\xff", b"\\xff"]
 
 
 def paths_of(read):

@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from harness import BIN, HAS_CUDA, ROOT, Case, strict_json
+from harness import AWKWARD_NAMES, BIN, HAS_CUDA, ROOT, Case, strict_json
 
 
 class Outputs(Case):
@@ -118,18 +118,7 @@ class Outputs(Case):
         self.assertEqual(done.returncode, 0)
 
     def test_any_name_stays_text_and_stays_distinct(self):
-        names = [
-            'q"uote',
-            "back\\slash",
-            "a,b",
-            "new\nline",
-            "%s%n",
-            "</script>",
-            "=1+1",
-            "data",
-            "nodes",
-        ]
-        names += ["x" * 2500 + middle + "x" * 2499 for middle in "ab"]
+        names = [*AWKWARD_NAMES, "data", "nodes"]
         invalid = [b"\xff", b"\xfe", b"\\xff"]
         done = self.run_program(
             ["host_guest", "named_regions", *names, *invalid],

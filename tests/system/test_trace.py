@@ -1,8 +1,9 @@
 """event-trace, in one process."""
 
+import re
 import shutil
 
-from harness import HAS_OTF2, ROOT, Case
+from harness import AWKWARD_NAMES, HAS_OTF2, ROOT, Case
 from traces import ChromeTrace
 
 
@@ -11,6 +12,10 @@ class Trace(Case):
         config = f"event-trace({options}),sonde-profile"
         self.done = self.run_program(f"host_guest {scenario}", SONDE_CONFIG=config, **keywords)
         return ChromeTrace(self.dir / name)
+
+    def require_otf2(self):
+        if not HAS_OTF2 or not shutil.which("otf2-print"):
+            self.skipTest("this build has no OTF2, or there is no otf2-print")
 
     def test_slices_nest_and_add_up_to_the_profile(self):
         trace = self.trace("nested")
@@ -65,15 +70,15 @@ class Trace(Case):
         self.assertEqual(set(ChromeTrace(self.dir / "trace.json").counts().values()), {12_000})
 
     def test_any_name_stays_text(self):
-        names = ['q"uote', "back\\slash", "new\nline", "</script>"]
         self.run_program(
-            ["host_guest", "named_regions", *names, b"\xff"], SONDE_CONFIG="event-trace"
+            ["host_guest", "named_regions", *AWKWARD_NAMES, b"\xff"], SONDE_CONFIG="event-trace"
         )
-        self.assertEqual(list(ChromeTrace(self.dir / "trace.json").counts()), [*names, "\\xff"])
+        self.assertEqual(
+            list(ChromeTrace(self.dir / "trace.json").counts()), [*AWKWARD_NAMES, "\\xff"]
+        )
 
     def test_otf2_is_read_by_its_own_tool_and_replaces_nothing(self):
-        if not HAS_OTF2 or not shutil.which("otf2-print"):
-            self.skipTest("this build has no OTF2, or there is no otf2-print")
+        self.require_otf2()
         (self.dir / "trace").write_text("mine")
         done = self.run_program(
             "host_guest many_events", SONDE_CONFIG="event-trace,output.format=otf2"
@@ -82,6 +87,17 @@ class Trace(Case):
         self.assertEqual((self.dir / "trace").read_text(), "mine")
         printed = self.run_program("otf2-print --warnings-as-errors trace.1.otf2")
         self.assertEqual((printed.stdout.count('Region: "r"'), printed.stderr), (200_000, ""))
+
+    def test_any_name_stays_distinct_in_otf2(self):
+        self.require_otf2()
+        self.run_program(
+            ["host_guest", "named_regions", *AWKWARD_NAMES, b"\xff"],
+            SONDE_CONFIG="event-trace,output.format=otf2",
+        )
+        printed = self.run_program("otf2-print --warnings-as-errors trace.otf2").stdout
+        entered = re.findall(r'^ENTER .*?Region: "(.*?)" <\d+>$', printed, re.M)
+        escaped = [name.replace("\n", "\\x0a") for name in AWKWARD_NAMES]
+        self.assertEqual(entered, [*escaped, "\\xff"])
 
     def test_version_1_opens(self):
         trace = ChromeTrace(ROOT / "tests/samples/sonde-trace-v1.json")
