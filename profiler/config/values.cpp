@@ -113,10 +113,11 @@ std::size_t to_whole(const std::string& value, long long least, long long most) 
 }
 
 double to_share(const std::string& value) {
-  char* end = nullptr;
-  const double percent = std::strtod(value.c_str(), &end);
-  const std::string_view rest = end;
-  if (end == value.c_str() || !(rest.empty() || rest == "%") || !(percent >= 0 && percent <= 1e6)) {
+  std::string_view digits = value;
+  digits.remove_prefix(std::min(digits.find_first_not_of(" \t+"), digits.size()));
+  if (digits.ends_with('%')) digits.remove_suffix(1);
+  const double percent = number_in<double>(digits).value_or(-1);
+  if (percent < 0 || percent > 1e6) {
     throw ConfigError(fmt::format("expected a percentage, such as 10%, not '{}'", value));
   }
   return percent / 100;

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <array>
-#include <cstdlib>
 #include <string>
 #include <vector>
 
 #include "model/profile.hpp"
+#include "support/numbers.hpp"
 
 namespace sonde::model {
 
@@ -36,7 +36,8 @@ struct Roof {
     Roof roof;
     for (const auto& [name, member] : members()) {
       const auto found = metadata.find(key(device, name));
-      const double value = found != metadata.end() ? std::atof(found->second.c_str()) : 0;
+      if (found == metadata.end()) continue;
+      const double value = support::number_in<double>(found->second).value_or(0);
       if (value > 1e-6 && value < 1e15) roof.*member = value;
     }
     return roof;

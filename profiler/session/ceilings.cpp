@@ -5,6 +5,7 @@
 #include "input/file.hpp"
 #include "input/json.hpp"
 #include "output/json_text.hpp"
+#include "support/numbers.hpp"
 #include "support/text.hpp"
 #include "support/whole_file.hpp"
 
@@ -52,7 +53,9 @@ void add_roof(const std::string& device, model::Metadata& metadata) {
   const fs::path path = ceilings_file(name->second);
   if (std::error_code unknown; !fs::exists(path, unknown)) return;
   const std::vector<Roof> roofs = input::reading(path, [&] { return read_roofs(path); });
-  const double threads = metadata.contains("threads") ? std::atof(metadata["threads"].c_str()) : 1;
+  const double threads = metadata.contains("threads")
+                             ? support::number_in<double>(metadata["threads"]).value_or(1)
+                             : 1;
   const Roof& roof = *std::find_if(roofs.begin(), roofs.end() - 1,
                                    [&](const Roof& one) { return one.threads >= threads; });
   for (const auto& [member_name, member] : Roof::members()) {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cfenv>
+#include <clocale>
 #include <csetjmp>
 #include <csignal>
 #include <locale>
@@ -51,6 +52,14 @@ void commas_for_points() {
     [[nodiscard]] std::string do_grouping() const override { return "\3"; }
   };
   std::locale::global(std::locale(std::locale(), new Commas));
+  work();
+}
+
+void users_locale() {
+  std::setlocale(LC_NUMERIC, "");
+  std::printf("%.1f\n", 0.5);
+  sonde::ConfigManager manager = manager_from_argument();
+  manager.start();
   work();
 }
 
@@ -127,6 +136,7 @@ int main(int argc, char** argv) {
   return play({{"main_thread_leaves", main_thread_leaves},
                {"floating_point_traps", floating_point_traps},
                {"commas_for_points", commas_for_points},
+               {"users_locale", users_locale},
                {"no_environment", no_environment},
                {"no_standard_streams", no_standard_streams},
                {"no_descriptors_left", no_descriptors_left},

@@ -29,6 +29,21 @@ class Hosts(Case):
         self.assertRegex(report, r"\nwork +0\.\d{6} .* 1234\n")
         self.assertIn("1234", self.run_program("sonde report region_profile.cali").stdout)
 
+    def test_the_hosts_locale_changes_no_number_that_is_read(self):
+        numbers = 'LC_NUMERIC\ndecimal_point ","\nthousands_sep "."\ngrouping 3\nEND LC_NUMERIC\n'
+        (self.dir / "source").write_text(numbers)
+        self.run_program(["sh", "-c", "localedef --force --inputfile=source ./commas || true"])
+        if not (self.dir / "commas/LC_NUMERIC").exists():
+            self.skipTest("localedef cannot make a locale here")
+        done = self.run_program(
+            "rude_guest users_locale advice,advice.min=0.5,roofline,metadata(roof.cpu.memory=12.5)",
+            LOCPATH=str(self.dir),
+            LC_ALL="",
+            LC_NUMERIC="commas",
+        )
+        self.assertEqual(done.stdout, "0,5\nstatus 0: \n")
+        self.assertIn(": 12.5 GB/s", done.stderr)
+
     def test_an_emptied_environment(self):
         self.check_work("no_environment")
 

@@ -3,6 +3,7 @@
 
 #include "analysis/advice/rules.hpp"
 #include "analysis/teams.hpp"
+#include "support/numbers.hpp"
 #include "support/units.hpp"
 
 namespace sonde::analysis {
@@ -68,7 +69,7 @@ void apply_host_rules(const model::Profile& profile, model::Sheet& sheet) {
 
   const auto clock = profile.metadata.find("sonde.clock_ns");
   if (clock == profile.metadata.end()) return;
-  const double clock_ns = std::atof(clock->second.c_str());
+  const double clock_ns = support::number_in<double>(clock->second).value_or(0);
   if (!(clock_ns > 0 && clock_ns < 1e6)) return;
   apply(
       "short-region", rows.size(),
