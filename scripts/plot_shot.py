@@ -13,6 +13,8 @@ from typing import Any
 
 import h5py
 import numpy as np
+from checks.files import write_whole
+from checks.machine import Stop
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -64,10 +66,8 @@ def main() -> None:
             if (file.attrs.get("format"), file.attrs.get("app")) != ("sonde-output", "acoustic"):
                 parser.error(f"{options.file} is not an output of acoustic")
             plot(file, options.time).savefig(picture, format=output.suffix[1:] or "png", dpi=90)
-        partial = output.with_name(f"{output.name}.partial")
-        partial.write_bytes(picture.getvalue())
-        partial.replace(output)
-    except (OSError, KeyError, ValueError) as error:
+        write_whole(output, picture.getvalue())
+    except (Stop, OSError, KeyError, ValueError) as error:
         parser.error(f"cannot draw {options.file} as {output}: {error}")
     print(f"wrote {output}")
 
