@@ -99,7 +99,7 @@ model::Needs Sources::connect(const config::Configuration& configuration) {
   for (const config::Report& report : configuration.reports()) {
     const config::Settings& settings = report.settings;
     const auto has = [&](model::Needs all) { return (report.needs() & all) == all; };
-    if (settings.layout.gpu_busy || report.recipe->has(config::has_roofline))
+    if (gpu_ && (settings.layout.gpu_busy || report.recipe->has(config::has_roofline)))
       gpu_->track_busy_time();
     if (has(need::cuda | need::events)) gpu_->trace();
     if (gpu_ && settings.interval_ns > 0) gpu_->hurry();
