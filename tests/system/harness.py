@@ -15,6 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ["SONDE_TEST_BIN"])
 SAMPLES = ROOT / "tests/samples"
+MINIAPPS = "|".join(file.parent.name for file in ROOT.glob("miniapps/*/main.cpp"))
 HAS_CUDA = (BIN / "gpu_guest").exists()
 HAS_HDF5 = os.environ.get("SONDE_TEST_HDF5") == "ON"
 HAS_OTF2 = os.environ.get("SONDE_TEST_OTF2") == "ON"
@@ -191,7 +192,7 @@ class Case(unittest.TestCase):
         """There is one message, and it matches."""
         with self.subTest(command):
             errors = self.run_program(command, status, timeout=60, **keywords).stderr
-            ours = re.findall(r"^(?:acoustic|heat|XSBench|rsbench|transfer): .*", errors, re.M)
+            ours = re.findall(f"^(?i:{MINIAPPS}): .*", errors, re.M)
             self.assertEqual(len(ours), 1, errors)
             self.assertRegex(ours[0], message)
 
