@@ -1,14 +1,4 @@
-sonde_internal_library(heat_core app.cpp diffusion.cpp exact.cpp openmp.cpp openmp_tuned.cpp)
-target_link_libraries(heat_core PUBLIC stencil_common)
-if(SONDE_CUDA)
-  target_sources(heat_core PRIVATE cuda.cu cuda_tuned.cu cuda_two_step.cu)
-endif()
-if(kokkos_space)
-  sonde_kokkos_library(heat_kokkos kokkos.cpp)
-  target_link_libraries(heat_kokkos PUBLIC stencil_common)
-  target_link_libraries(heat_core PRIVATE heat_kokkos)
-endif()
-
-add_executable(heat main.cpp)
-target_link_libraries(heat PRIVATE heat_core)
-install(TARGETS heat RUNTIME DESTINATION bin)
+sonde_miniapp(heat USES stencil_common
+  SOURCES app.cpp diffusion.cpp exact.cpp openmp.cpp openmp_tuned.cpp
+  CUDA cuda.cu cuda_tuned.cu cuda_two_step.cu
+  KOKKOS kokkos.cpp)

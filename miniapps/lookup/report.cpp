@@ -9,7 +9,6 @@ namespace lookup {
 namespace {
 
 using miniapp::print_field;
-using miniapp::Verdict;
 using miniapp::with_commas;
 
 miniapp::Result describe(const Description& description, const Options& options, const Plan& plan) {
@@ -53,10 +52,7 @@ void print_outcome(const Outcome& outcome, int width) {
   const auto rate = static_cast<std::uint64_t>(outcome.rate);
   miniapp::print_runtime(outcome.timing, width);
   print_field("Lookups", with_commas(outcome.lookups), width);
-  print_field("Lookups/s",
-              with_commas(rate) +
-                  (outcome.verdict == Verdict::failed ? " (INVALID: the result is wrong)" : ""),
-              width);
+  print_field("Lookups/s", with_commas(rate) + rate_mark_of(outcome.verdict), width);
   if (const int ranks = miniapp::world::size(); ranks > 1) {
     print_field("MPI ranks", std::to_string(ranks), width);
     print_field("Total Lookups/s", with_commas(rate), 27);
@@ -85,7 +81,7 @@ miniapp::ExitStatus run_and_report(Miniapp& app, const Description& description,
   result.verification_value = outcome.checksum;
   print_outcome(outcome, description.label_width);
   startup.json.write(result);
-  return outcome.verdict == Verdict::failed ? miniapp::verification_failed : miniapp::done;
+  return exit_status_of(outcome.verdict);
 }
 
 }  // namespace lookup

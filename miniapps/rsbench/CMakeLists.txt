@@ -1,16 +1,5 @@
-sonde_internal_library(rsbench_core
-  dataset.cpp options.cpp problem.cpp reference.cpp sorted_poles.cpp openmp.cpp)
-target_link_libraries(rsbench_core PUBLIC lookup_common)
+sonde_miniapp(rsbench USES lookup_common
+  SOURCES dataset.cpp options.cpp problem.cpp reference.cpp sorted_poles.cpp openmp.cpp
+  CUDA cuda.cu
+  KOKKOS kokkos.cpp KOKKOS_USES lookup_kokkos)
 set_source_files_properties(openmp.cpp PROPERTIES COMPILE_OPTIONS "-ffp-contract=fast;-fno-math-errno;-fno-trapping-math")
-if(SONDE_CUDA)
-  target_sources(rsbench_core PRIVATE cuda.cu)
-endif()
-if(kokkos_space)
-  sonde_kokkos_library(rsbench_kokkos kokkos.cpp)
-  target_link_libraries(rsbench_kokkos PUBLIC lookup_kokkos)
-  target_link_libraries(rsbench_core PRIVATE rsbench_kokkos)
-endif()
-
-add_executable(rsbench main.cpp)
-target_link_libraries(rsbench PRIVATE rsbench_core)
-install(TARGETS rsbench RUNTIME DESTINATION bin)
