@@ -122,6 +122,16 @@ def cpu_multipole(bench: Bench, peer: Path) -> None:
     multipole(bench, peer, "openmp", 1)
 
 
+def histories(bench: Bench) -> None:
+    """The originals have no history mode on a GPU."""
+    row("**history mode: `-k 7` against `-k 0`**", "")
+    for app in ("XSBench", "rsbench"):
+        for size in ("large", "small"):
+            command = f"{app} --backend cuda -m history -s {size} --repeat 3"
+            tuned, plain = (bench.result(f"{command} -k {k}") for k in (7, 0))
+            compare(f"{app} {size}, on {tuned['device']}", tuned["rate"], plain["rate"])
+
+
 def kokkos_lookups(bench: Bench) -> None:
     row("**Kokkos against CUDA**", "")
     for command in (

@@ -43,7 +43,6 @@ def launches(bench: Bench) -> None:
         [measure(mode, 200_000)["launch_us"] for mode in modes] for _ in range(bench.rounds + 2)
     ]
     bare, cupti, sonde = (median(times) for times in zip(*trials))
-    few, many = measure("sonde", 1000), measure("sonde", 3_000_000)
     row("**launches under `cuda-activity-report`**", "")
     row(
         f"cost against bare CUPTI (unprofiled: {bare:.2f} µs)",
@@ -51,8 +50,6 @@ def launches(bench: Bench) -> None:
         f"{cupti:.2f} µs",
         sonde / cupti,
     )
-    row("flush after 3 million", f"{many['flush_s']:.3f} s")
-    row("peak memory above that of 1,000", f"{many['peak_mb'] - few['peak_mb']:.1f} MB")
 
 
 def mpi_calls(bench: Bench) -> None:
