@@ -6,38 +6,47 @@
 
 namespace rsbench {
 
-constexpr int lookups_per_lane = 3;
 constexpr int tiles_per_multiprocessor = 16;
 
 /// A warp takes a tile of neighbours in energy, so its lanes nearly always load the same pole.
-template <bool HasDoppler>
+template <int PerLane, bool HasDoppler>
 __global__ void __launch_bounds__(warp_size, tiles_per_multiprocessor)
     look_up_tiles(const __grid_constant__ Tiling tiling, SortedView data) {
-  const Tile<lookups_per_lane> tile(tiling);
+  const Tile<PerLane> tile(tiling);
   if (tile.is_empty()) return;
-  Neighbours<lookups_per_lane, HasDoppler> lookups(tile.energies());
+  Neighbours<PerLane, HasDoppler> lookups(tile.energies());
   lookups.add_material(data, tile.material());
   tile.finish(rules, [&](int n) { return lookups.xs(n); });
 }
 
 namespace {
 
+using Kernel = TileKernel<SortedView>;
+
+template <int PerLane>
+Kernel kernel_of(const Problem& problem) {
+  return {problem.has_doppler ? look_up_tiles<PerLane, true> : look_up_tiles<PerLane, false>,
+          PerLane};
+}
+
+/// Three lookups a lane are fastest, once the tiles of fuel are enough to keep the GPU busy.
+Kernel kernel_for(const Plan& plan, const Problem& problem) {
+  return plan.batch < 750'000 ? kernel_of<1>(problem) : kernel_of<3>(problem);
+}
+
 class CudaTuned final : public CudaSorted {
  public:
   CudaTuned(const Plan& plan, const Dataset& data)
       : CudaSorted(plan, rules),
-        kernel_(data.problem.has_doppler ? look_up_tiles<true> : look_up_tiles<false>),
+        kernel_(kernel_for(plan, data.problem)),
         data_(upload(SortedPoles(data))) {
-    miniapp::cuda::preload(kernel_);
+    miniapp::cuda::preload(kernel_.function);
   }
 
  private:
-  void look_up(const SortedLookups& lookups) override {
-    const Tiling tiling(lookups, lookups_per_lane);
-    kernel_<<<tiling.blocks(), warp_size>>>(tiling, data_);
-  }
+  void look_up(const SortedLookups& lookups) override { kernel_.launch(lookups, data_); }
 
-  void (*kernel_)(Tiling, SortedView);
+  Kernel kernel_;
   SortedView data_;
 };
 

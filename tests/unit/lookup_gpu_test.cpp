@@ -34,7 +34,7 @@ TEST_F(LookupCuda, TunedHistory) { VariantChecks(device).tuned_history(); }
 
 TEST_F(LookupCuda, ABatchWithABucketFullIsRedone) {
   const auto data = xsbench::make_dataset({small_nuclides, 100, xsbench::Grid::hash, 200});
-  for (const Workload& work : {Workload{Mode::event, 200'000}, {Mode::history, 3, 20'000}}) {
+  for (const Workload& work : {Workload{Mode::event, 30'000}, {Mode::history, 3, 6000}}) {
     const Batch all{0, work.items()};
     const auto overfull = make_cuda_tuned({work, tuned_variant, all.size, device}, data, 3);
     overfull->watch({0, work.total_lookups() + 1});

@@ -57,7 +57,7 @@ class VariantChecks {
       }
     }
     check(Xs{small_nuclides, 1000, Grid::hash, 3}, {Mode::event, 50'000}, tuned_variant);
-    // Each of the GPU's shapes, with a stage that holds few of a sparse material's nuclides or
+    // Each of the GPU's kernels, with a stage that holds few of a sparse material's nuclides or
     // none.
     for (const std::uint64_t lookups : {30'000, 100'000, 200'000}) {
       check(Xs{small_nuclides, 300, Grid::hash, 20}, {Mode::event, lookups}, tuned_variant);

@@ -32,6 +32,18 @@ struct Tiling {
   std::array<int, material_count + 1> first_tile{};
 };
 
+/// A kernel that takes tiles, and the lookups that each of its lanes does.
+template <class View>
+struct TileKernel {
+  void (*function)(Tiling, View);
+  int per_lane;
+
+  void launch(const SortedLookups& lookups, const View& data) const {
+    const Tiling tiling(lookups, per_lane);
+    function<<<tiling.blocks(), warp_size>>>(tiling, data);
+  }
+};
+
 /// The neighbours in energy that a block takes, all of one material. They rise within a lane, and
 /// from lane to lane.
 template <int PerLane>

@@ -6,37 +6,31 @@
 namespace xsbench {
 namespace {
 
-struct Shape {
-  int per_lane;
-  void (*kernel)(Tiling, DataView);
-};
+using Kernel = TileKernel<DataView>;
 
 template <int PerLane, int TilesPerMultiprocessor>
-constexpr Shape shape{PerLane, look_up_tiles<PerLane, TilesPerMultiprocessor>};
+constexpr Kernel kernel{look_up_tiles<PerLane, TilesPerMultiprocessor>, PerLane};
 
 /// The more lookups share an interval, the more a lane takes. The bounds are measured on Hopper.
-Shape shape_for(const Plan& plan, const Problem& problem) {
+Kernel kernel_for(const Plan& plan, const Problem& problem) {
   const double per_interval =
       material_shares()[fuel] * static_cast<double>(plan.batch) / problem.points;
-  return per_interval < 18 ? shape<1, 24> : per_interval < 75 ? shape<3, 20> : shape<6, 16>;
+  return per_interval < 18 ? kernel<1, 24> : per_interval < 75 ? kernel<3, 20> : kernel<6, 16>;
 }
 
 class CudaTuned final : public CudaSorted {
  public:
   CudaTuned(const Plan& plan, const Dataset& data, int crowding)
       : CudaSorted(plan, rules, crowding),
-        shape_(shape_for(plan, data.problem)),
+        kernel_(kernel_for(plan, data.problem)),
         data_(upload(data)) {
-    miniapp::cuda::preload(shape_.kernel);
+    miniapp::cuda::preload(kernel_.function);
   }
 
  private:
-  void look_up(const SortedLookups& lookups) override {
-    const Tiling tiling(lookups, shape_.per_lane);
-    shape_.kernel<<<tiling.blocks(), warp_size>>>(tiling, data_);
-  }
+  void look_up(const SortedLookups& lookups) override { kernel_.launch(lookups, data_); }
 
-  Shape shape_;
+  Kernel kernel_;
   DataView data_;
 };
 
