@@ -15,8 +15,13 @@ struct alignas(16) Segment {
   Channels slope;
 
   HOST_DEVICE void set(const DataView& data, int nuclide, int interval, double concentration) {
-    const Point low = data.points_of(nuclide)[interval];
-    const Point high = data.points_of(nuclide)[interval + 1];
+#ifdef __CUDA_ARCH__
+    using Loaded = const Point;  // so that all loads are under way before the division
+#else
+    using Loaded = const Point&;
+#endif
+    Loaded low = data.points_of(nuclide)[interval];
+    Loaded high = data.points_of(nuclide)[interval + 1];
     const double scale = concentration / (high.energy - low.energy);
     // The last interval extrapolates to beyond any energy.
     const double end = interval == data.points_per_nuclide - 2 ? 1 + 0x1p-52 : high.energy;
