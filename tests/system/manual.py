@@ -5,6 +5,8 @@ needs. A ```text block after one that only reads recorded profiles is its very o
 """
 
 import re
+import shlex
+import sys
 
 from harness import ROOT, Case
 
@@ -44,6 +46,8 @@ class ManualCase(Case):
             flags=re.M,
         )
         script = script.replace("mpirun -n", "$SONDE_MPIEXEC")
+        # The Python in which the test has looked for the modules.
+        script = re.sub(r"^python3\b", shlex.quote(sys.executable), script, flags=re.M)
         script = re.sub(
             r"^(.*?) +# exits (\d).*$", r"\1 && exit 9 || [ $? = \2 ]", script, flags=re.M
         )

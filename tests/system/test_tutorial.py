@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import sys
 
 from harness import ROOT, module
 from manual import GPU_EXERCISES, PAGES, ManualCase, blocks_of
@@ -48,6 +49,16 @@ class Tutorial(ManualCase):
             copy.write_text(copy.read_text().replace(old, new))
             self.assertIn(wish, self.run_program("scripts/exercise.sh 1", 1).stdout)
         self.assertIn("invalid choice", self.run_program("scripts/exercise.sh 10", 2).stderr)
+
+    def test_the_chart_shows_the_figures_of_its_page(self):
+        sys.path.append(str(ROOT / "scripts"))
+        from plot_performance import bars_of
+
+        bars = bars_of((ROOT / "docs/performance.md").read_text())
+        chart = (ROOT / "docs/performance.svg").read_text()
+        shown = re.findall(r">([\d.]+[×%])</text>", chart)
+        self.assertGreater(len(bars), 5)
+        self.assertCountEqual(shown, [bar.figure + bar.unit for bar in bars])
 
     def test_every_link_of_the_manual_leads_somewhere(self):
         for page in (ROOT / "README.md", *(ROOT / "docs").rglob("*.md")):
