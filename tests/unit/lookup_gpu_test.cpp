@@ -26,6 +26,7 @@ class LookupCuda : public testing::Test {
 
 TEST_F(LookupCuda, XsbenchPlain) { VariantChecks(device).xsbench_plain(); }
 TEST_F(LookupCuda, XsbenchTuned) { VariantChecks(device).xsbench_tuned(); }
+TEST_F(LookupCuda, XsbenchSteepSegments) { VariantChecks(device).xsbench_steep_segments(); }
 TEST_F(LookupCuda, RsbenchPlain) { VariantChecks(device).rsbench_plain(); }
 TEST_F(LookupCuda, RsbenchTuned) { VariantChecks(device).rsbench_tuned(); }
 TEST_F(LookupCuda, OffsetsPast32Bits) { VariantChecks(device).offsets_past_32_bits(); }

@@ -35,6 +35,7 @@ void check_tuned(Simd simd) {
     GTEST_SKIP() << lack.what();
   }
   VariantChecks({}, simd).xsbench_tuned();
+  VariantChecks({}, simd).xsbench_steep_segments();
   VariantChecks({}, simd).rsbench_tuned();
 }
 

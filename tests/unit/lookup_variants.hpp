@@ -64,6 +64,34 @@ class VariantChecks {
     }
   }
 
+  /// Each lookup lies in a segment of water's that is a millionth as long as the way to the next.
+  void xsbench_steep_segments() const {
+    constexpr int lookups = 200;
+    constexpr int in_water = 24;
+    constexpr int points = 2 * lookups;
+    const auto data = make_dataset(Xs{small_nuclides, points, Grid::hash, points});
+    const auto own = data.points.span().subspan(std::size_t{in_water} * points, points);
+    Random random = event_stream(0);
+    for (int at = 0; at < points; at += 2) {
+      const double energy = draw_sample(random).energy;
+      own[at].energy = energy - 1e-9;
+      own[at + 1].energy = energy + 1e-9;
+    }
+    std::ranges::sort(own, {}, &xsbench::Point::energy);
+    fill_index(data);
+
+    // A plan for many lookups, so that a lane of the GPU takes several.
+    const Workload work{Mode::event, 1'000'000};
+    const auto backend = make({work, tuned_variant, work.lookups, device_}, data);
+    for (std::uint64_t first = 0; first < lookups; first += 20) {
+      backend->watch({0, 21});
+      const std::uint64_t score = backend->run({first, 20});
+      EXPECT_EQ(difference({score, backend->observations()},
+                           reference_answer(reference_for(data), work, {first, 20}, 0)),
+                std::nullopt);
+    }
+  }
+
   /// Only on a GPU.
   void tuned_history() const {
     for (const std::uint64_t particles : {1, 101, 9000}) {

@@ -76,10 +76,9 @@ class LaneLookups {
     const auto head = stage.heads[slot];
     const int first = lane() * Count;
     const unsigned members = bits_between(head.first - first, head.end - first);
-    const double to_lowest = lowest_ - head.limit;
 #pragma unroll
     for (int i = 0; i < Count; ++i) {
-      const double offset = i == 0 ? to_lowest : to_lowest + above_[i];
+      const double offset = (i == 0 ? lowest_ : stage.energies[first + i]) - head.limit;
       // 1 for a member, else 0. A condition would cost two selects in each channel.
       const double weight = __hiloint2double((members >> i & 1U) * 0x3FF00000U, 0);
 #pragma unroll
@@ -95,8 +94,17 @@ class LaneLookups {
   Channels sums_[Count]{};
 };
 
+/// Some GPUs hold no more than 16 blocks on a multiprocessor, however small.
+constexpr int resident_blocks(int wanted) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ != 800 && __CUDA_ARCH__ < 890
+  return std::min(wanted, 16);
+#else
+  return wanted;
+#endif
+}
+
 template <int PerLane, int TilesPerMultiprocessor>
-__global__ void __launch_bounds__(warp_size, TilesPerMultiprocessor)
+__global__ void __launch_bounds__(warp_size, resident_blocks(TilesPerMultiprocessor))
     look_up_tiles(const __grid_constant__ Tiling tiling, DataView data) {
   __shared__ Stage<PerLane> stage;
   const Tile<PerLane> tile(tiling);
