@@ -1,12 +1,36 @@
 #include "miniapps/transfer/cuda/ring.hpp"
 
 #include <omp.h>
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
 
 #include <atomic>
+#include <cstdint>
 #include <cstring>
 #include <utility>
 
 namespace transfer {
+namespace {
+
+/// Stores that go past the cache save reading the lines that they replace. memcpy() uses them only
+/// for copies far larger than a buffer. Filling a buffer is faster without them.
+void copy_past_cache(std::byte* to, const std::byte* from, std::size_t bytes) {
+  std::size_t done = 0;
+#ifdef __x86_64__
+  constexpr std::size_t width = sizeof(__m128i);
+  if (reinterpret_cast<std::uintptr_t>(to) % width == 0) {
+    for (; done + width <= bytes; done += width) {
+      _mm_stream_si128(reinterpret_cast<__m128i*>(to + done),
+                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done)));
+    }
+    _mm_sfence();
+  }
+#endif
+  std::memcpy(to + done, from + done, bytes - done);
+}
+
+}  // namespace
 
 Ring::Ring(const miniapp::Device& device, std::size_t buffer_bytes)
     : device_(device),
@@ -63,8 +87,8 @@ void Ring::to_host(void* host, const void* device, std::size_t bytes) const {
       const std::size_t next = fetch(worker.buffers[(turn + 1) % 2]);
       const Buffer& buffer = worker.buffers[turn % 2];
       buffer.is_done.wait();
-      std::memcpy(static_cast<std::byte*>(host) + at, buffer.memory,
-                  std::min(buffer_bytes_, bytes - at));
+      copy_past_cache(static_cast<std::byte*>(host) + at, buffer.memory,
+                      std::min(buffer_bytes_, bytes - at));
       at = next;
     }
   });
