@@ -44,9 +44,9 @@ def plot(bars: list[Bar]) -> bytes:
     panels = figure.subplots(2, height_ratios=[len(group) for group in groups.values()])
     for panel, (unit, group) in zip(panels, groups.items()):
         drawn = panel.barh([bar.name for bar in group], [float(bar.figure) for bar in group])
-        panel.bar_label(drawn, [bar.figure + unit for bar in group], padding=3)
+        panel.bar_label(drawn, [bar.figure + unit for bar in group], padding=-30, color="white")
         panel.axvline(100 if unit == "%" else 1, color="grey", linestyle=":", zorder=0)
-        panel.set(xlabel=AXES[unit], ylim=(len(group) - 0.5, -0.5), xmargin=0.1)
+        panel.set(xlabel=AXES[unit], ylim=(len(group) - 0.5, -0.5))
         panel.spines[["top", "right"]].set_visible(False)
     image = io.BytesIO()
     figure.savefig(image, format="svg", metadata=dict.fromkeys(("Date", "Creator")))
