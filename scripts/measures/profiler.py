@@ -34,13 +34,15 @@ def region_pairs(bench: Bench, caliper: Path) -> None:
                 row(how, f"{ns:.1f} ns", f"{theirs:.1f} ns", theirs / ns)
 
 
-def launches(bench: Bench) -> None:
-    def measure(mode: str, count: int) -> Any:
-        return json.loads(run([bench.build / "bin/launch_cost", mode, str(count)]).text)
+def launch_cost(bench: Bench, mode: str, count: int) -> Any:
+    return json.loads(run([bench.build / "bin/launch_cost", mode, str(count)]).text)
 
+
+def launches(bench: Bench) -> None:
     modes = ("bare", "cupti", "sonde")
     trials = [
-        [measure(mode, 200_000)["launch_us"] for mode in modes] for _ in range(bench.rounds + 2)
+        [launch_cost(bench, mode, 200_000)["launch_us"] for mode in modes]
+        for _ in range(bench.rounds + 2)
     ]
     bare, cupti, sonde = (median(times) for times in zip(*trials))
     row("**launches under `cuda-activity-report`**", "")

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import tempfile
 from pathlib import Path
 
-from .bench import Bench, row, run, run_for_peak
+from .bench import Bench, row, run_for_peak
+from .profiler import launch_cost
 
 SHAPES = {"paths": 1_000_000, "depth": 10_000, "threads": 256}
 RECIPES = (
@@ -50,7 +50,7 @@ def growth(bench: Bench) -> None:
 def launches(bench: Bench) -> None:
     row("**launches under `cuda-activity-report`**", "")
     for count in (1000, 3_000_000, 30_000_000):
-        found = json.loads(run([bench.build / "bin/launch_cost", "sonde", str(count)]).text)
+        found = launch_cost(bench, "sonde", count)
         row(
             f"{count:,}",
             f"{found['launch_us']:.2f} µs each; the flush {found['flush_s']:.3f} s; "
