@@ -116,6 +116,8 @@ model::Profile Report::view_of(const model::Profile& profile) const {
   model::Caveats& caveats = view.caveats;
   std::erase_if(caveats.unmeasured,
                 [&](const auto& entry) { return (entry.first & required()) == 0; });
+  std::erase_if(caveats.omissions,
+                [&](const auto& entry) { return (entry.first.source & ~needs()) != 0; });
   if ((needs() & need::samples) == 0) caveats.dropped_samples = 0;
   const bool has_no_gpu = caveats.gpu_problem.starts_with("no GPU") ||
                           caveats.gpu_problem.starts_with("the program did not") ||

@@ -15,6 +15,7 @@ struct GpuFindings {
   model::GpuLosses losses;
   std::map<PathId, model::Tallies> tallies;
   bool knows_gaps = false;
+  model::Omissions omissions{};
 };
 
 enum class Moment : std::uint8_t {
@@ -43,6 +44,7 @@ struct SampleFindings {
   std::vector<model::Frame> frames;
   std::map<PathId, std::map<model::Stack, model::Samples>> samples;
   std::uint64_t dropped = 0;
+  model::Omissions omissions{};
 };
 
 struct Sampling {

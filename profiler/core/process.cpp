@@ -76,12 +76,19 @@ void Process::note_mismatch(const std::string& fault) {
   }
 }
 
+void Process::note_omission(model::Omission omission, double amount) {
+  const Locking locking;
+  const std::scoped_lock lock(mutex_);
+  omissions_[std::move(omission)] += amount;
+}
+
 Ticks Process::harvest(bool is_last) {
   const Ticks now = Clock::now();
   Harvest fresh{now - std::exchange(last_harvest_, now),
                 {},
                 std::exchange(mismatches_, {}),
-                std::exchange(peaks_, {demand.in_use[0].get(), demand.in_use[1].get()})};
+                std::exchange(peaks_, {demand.in_use[0].get(), demand.in_use[1].get()}),
+                std::exchange(omissions_, {})};
   for (const auto& lane : lanes_) fresh.lanes.push_back(lane->harvest(now, is_last));
   for (Recording* recording : running_) {
     recording->add(fresh);

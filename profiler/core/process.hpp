@@ -35,6 +35,9 @@ class Process {
   /// Counts a mismatched end, and warns of the first.
   void note_mismatch(const std::string& fault);
 
+  /// For the recordings that are running.
+  void note_omission(model::Omission omission, double amount);
+
   /// Also for one that is running, after its needs have grown.
   void start(Recording& recording);
   /// With `at_exit`, regions that are open are marked as left so.
@@ -75,6 +78,7 @@ class Process {
   std::set<Recording*> running_;
   Ticks last_harvest_ = 0;
   Mismatches mismatches_;
+  model::Omissions omissions_;  ///< since the last harvest
   bool warned_of_mismatch_ = false;
   model::Metadata metadata_;
   model::Peaks peaks_{};  ///< since the last harvest

@@ -13,6 +13,7 @@ void attach(const GpuFindings& gpu, std::vector<Row>& rows, model::Profile& prof
   profile.caveats.gpu_state =
       gpu.problem.empty() ? model::GpuState::measured : model::GpuState::unavailable;
   profile.caveats.knows_gpu_gaps = gpu.knows_gaps;
+  model::add_to(profile.caveats.omissions, gpu.omissions);
   for (const auto& [path, tallies] : gpu.tallies) model::add_to(rows[path].tallies, tallies);
   for (const auto& [path, work] : gpu.work) rows[path].gpu = work;
   for (const auto& [path, busy_ns] : gpu.busy_ns) rows[path].gpu_busy_ns = busy_ns;
@@ -77,6 +78,7 @@ void Recording::add(const Harvest& harvest) {
   if (total_.mismatches.count == 0) total_.mismatches.first = harvest.mismatches.first;
   total_.mismatches.count += harvest.mismatches.count;
   model::raise_to(total_.peaks, harvest.peaks);
+  model::add_to(total_.omissions, harvest.omissions);
   total_.lanes.resize(harvest.lanes.size());
   for (std::size_t lane = 0; lane < harvest.lanes.size(); ++lane) {
     const LaneHarvest& fresh = harvest.lanes[lane];
@@ -110,6 +112,8 @@ model::Profile Recording::profile(const PathTable& paths, double ns_per_tick, Fi
   }
   profile.caveats.mismatched_ends = total_.mismatches.count;
   profile.caveats.first_mismatch = total_.mismatches.first;
+  profile.caveats.omissions = total_.omissions;
+  model::add_to(profile.caveats.omissions, found.samples.omissions);
   if (found.gpu) attach(*found.gpu, by_path, profile);
   for (auto& [path, samples] : found.samples.samples) by_path[path].samples = std::move(samples);
   profile.frames = std::move(found.samples.frames);

@@ -18,6 +18,7 @@ struct Harvest {
   std::vector<LaneHarvest> lanes;
   Mismatches mismatches;
   model::Peaks peaks{};
+  model::Omissions omissions;
 };
 
 struct Findings {

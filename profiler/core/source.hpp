@@ -47,6 +47,9 @@ class Host {
 
   /// A source says that it is in place, or why it cannot work.
   virtual void announce(model::Needs source, std::string_view problem = "") noexcept = 0;
+  /// Adds to how much of something is missing from the figures; see model::Omission. It takes a
+  /// lock of the whole process.
+  virtual void omit(model::Needs source, std::string_view what, double amount) noexcept = 0;
   /// The full path of another of Sonde's libraries.
   [[nodiscard]] virtual std::string library(std::string_view name) const = 0;
   virtual void warn(std::string_view message) noexcept = 0;

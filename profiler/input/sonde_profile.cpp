@@ -97,6 +97,13 @@ model::Caveats read_caveats(const Field& field) {
   field.optional("unmeasured").for_members([&](const std::string& source, const Field& why) {
     caveats.unmeasured[1U << why.among<unsigned>(names::sources, source)] = why.bytes();
   });
+  field.optional("omissions").for_items([&](const Field& item) {
+    const Field source = item.optional("source");
+    const Field amount = item["amount"];
+    if (amount.number() < 0 || amount.number() > 1e100) amount.refuse("this is out of range");
+    caveats.omissions[{source.is_null() ? 0 : 1U << source.among<unsigned>(names::sources),
+                       item["what"].bytes()}] += amount.number();
+  });
   return caveats;
 }
 

@@ -33,9 +33,13 @@ auto members(Is<model::Row> auto& v) {
   auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o] = v;
   return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o);
 }
+auto members(Is<model::Omission> auto& v) {
+  auto& [a, b] = v;
+  return std::tie(a, b);
+}
 auto members(Is<model::Caveats> auto& v) {
-  auto& [a, b, c, d, e, f, g, h] = v;
-  return std::tie(a, b, c, d, e, f, g, h);
+  auto& [a, b, c, d, e, f, g, h, i] = v;
+  return std::tie(a, b, c, d, e, f, g, h, i);
 }
 auto members(Is<model::Profile> auto& v) {
   auto& [a, b, c, d, e, f, g] = v;

@@ -236,6 +236,17 @@ struct GpuLosses {
 
 using Metadata = std::map<std::string, std::string>;
 
+/// Something that happened and is missing from the figures.
+struct Omission {
+  Needs source = 0;  ///< only reports that need this source mention it; with 0, all do
+  std::string what;  ///< reads well before a colon and an amount: "Launches without a record"
+
+  auto operator<=>(const Omission&) const = default;
+};
+
+/// How much of each. The amounts of several ranks add up.
+using Omissions = std::map<Omission, double>;
+
 /// What a reader must know before trusting the figures.
 struct Caveats {
   GpuState gpu_state = GpuState::not_requested;
@@ -246,6 +257,7 @@ struct Caveats {
   std::map<Needs, std::string> unmeasured;  ///< other sources that were needed, and why not
   std::uint64_t dropped_samples = 0;
   bool knows_gpu_gaps = false;  ///< when the GPU was idle, and what ran at once
+  Omissions omissions{};
 
   bool operator==(const Caveats&) const = default;
 };

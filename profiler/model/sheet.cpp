@@ -17,6 +17,7 @@ void merge_caveats(Caveats& into, const Caveats& other) {
   into.unmeasured.insert(other.unmeasured.begin(), other.unmeasured.end());
   into.dropped_samples += other.dropped_samples;
   into.knows_gpu_gaps = into.knows_gpu_gaps || other.knows_gpu_gaps;
+  add_to(into.omissions, other.omissions);
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "model/limits.hpp"
 #include "model/names.hpp"
 
@@ -48,6 +50,10 @@ std::vector<std::string> notes(const model::Sheet& sheet) {
   }
   if (caveats.dropped_samples > 0) {
     found.push_back(fmt::format("Samples dropped: {}.", caveats.dropped_samples));
+  }
+  for (const auto& [omission, amount] : caveats.omissions) {
+    const int decimals = amount == std::floor(amount) ? 0 : 3;
+    found.push_back(fmt::format("{}: {:.{}f}.", omission.what, amount, decimals));
   }
   if (caveats.mismatched_ends > 0) {
     found.push_back(fmt::format("Mismatched region ends: {}. The first: {}.",

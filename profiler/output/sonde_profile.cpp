@@ -87,6 +87,12 @@ Json write_profile(const Profile& profile) {
     json["unmeasured"][names::of(names::sources, std::countr_zero(source))] =
         escape_invalid_utf8(why);
   }
+  for (const auto& [omission, amount] : caveats.omissions) {
+    Json& item = json["omissions"].emplace_back(
+        Json{{"what", escape_invalid_utf8(omission.what)}, {"amount", amount}});
+    if (omission.source != 0)
+      item["source"] = names::of(names::sources, std::countr_zero(omission.source));
+  }
   if (caveats.dropped_samples > 0) json["dropped_samples"] = caveats.dropped_samples;
   for (const auto& [ends, amounts] : profile.traffic) {
     json["traffic"]

@@ -26,6 +26,9 @@ class SourceHost final : public core::Host {
   void announce(model::Needs source, std::string_view problem) noexcept override {
     guarded([&] { Process::get().announce(source, problem); });
   }
+  void omit(model::Needs source, std::string_view what, double amount) noexcept override {
+    guarded([&] { Process::get().note_omission({source, std::string(what)}, amount); });
+  }
   [[nodiscard]] std::string library(std::string_view name) const override {
     return library_path(name);
   }

@@ -266,6 +266,7 @@ TEST(SondeProfile, LosesNothing) {
   profile.traffic[{0, 1}] = {1, 2, {2, 2}};
   profile.caveats.unmeasured[need::host_memory] = "why";
   profile.caveats.dropped_samples = 5;
+  profile.caveats.omissions = {{{0, "Regions"}, 2}, {{need::samples, "Seconds\xff"}, 0.25}};
   EXPECT_THAT(read_sonde_profile(sonde_profile(profile, {})), ElementsAre(profile));
 
   std::vector<Profile> job{profile, example()};
