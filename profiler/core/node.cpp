@@ -51,9 +51,10 @@ Usage Node::harvest(Ticks now, bool is_last) {
   const bool is_open = owed < 0;
   const Ticks ticks = std::max(is_open ? owed + now : owed, harvested.ticks);
   if (is_open) note_memory_in_use();
+  // A visit that is resumed is counted for a moment, and then taken back.
   Usage fresh{path,
               since(harvested.ticks, ticks),
-              since(harvested.visits, visits.get()),
+              since(harvested.visits, std::max(visits.get(), harvested.visits)),
               since(harvested.iterations, iterations.get()),
               visit_ticks.take(),
               left_open.take() || (is_open && is_last),

@@ -90,6 +90,7 @@ Ticks Process::harvest(bool is_last) {
                 std::exchange(peaks_, {demand.in_use[0].get(), demand.in_use[1].get()}),
                 std::exchange(omissions_, {})};
   for (const auto& lane : lanes_) fresh.lanes.push_back(lane->harvest(now, is_last));
+  fresh.intervals = intervals_.harvest(now, is_last, fresh.omissions);
   for (Recording* recording : running_) {
     recording->add(fresh);
     if (!recording->spans.empty()) recording->spans.back().end = now;

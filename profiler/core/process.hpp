@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/gpu_tracks.hpp"
+#include "core/intervals.hpp"
 #include "core/recording.hpp"
 
 namespace sonde::core {
@@ -60,6 +61,7 @@ class Process {
   [[nodiscard]] model::Metadata metadata() const;
 
   [[nodiscard]] const PathTable& paths() const { return paths_; }
+  Intervals& intervals() { return intervals_; }
 
  private:
   Process();
@@ -84,6 +86,7 @@ class Process {
   model::Peaks peaks_{};  ///< since the last harvest
   std::map<model::Needs, std::string> announcements_;
   GpuTracks gpu_tracks_;
+  Intervals intervals_{paths_};
 };
 
 }  // namespace sonde::core

@@ -79,6 +79,9 @@ void Recording::add(const Harvest& harvest) {
   total_.mismatches.count += harvest.mismatches.count;
   model::raise_to(total_.peaks, harvest.peaks);
   model::add_to(total_.omissions, harvest.omissions);
+  total_.intervals.resize(harvest.intervals.size());
+  for (std::size_t row = 0; row < harvest.intervals.size(); ++row)
+    accumulate(total_.intervals[row], harvest.intervals[row]);
   total_.lanes.resize(harvest.lanes.size());
   for (std::size_t lane = 0; lane < harvest.lanes.size(); ++lane) {
     const LaneHarvest& fresh = harvest.lanes[lane];
@@ -109,6 +112,9 @@ model::Profile Recording::profile(const PathTable& paths, double ns_per_tick, Fi
       const auto [other, is_incoming] = peer;
       profile.traffic[is_incoming ? std::pair(other, rank) : std::pair(rank, other)] += amounts;
     }
+  }
+  for (const Usage& usage : total_.intervals) {
+    if (usage.ticks > 0 || usage.visits > 0) add_lane(usage, 0, ns, by_path[usage.path]);
   }
   profile.caveats.mismatched_ends = total_.mismatches.count;
   profile.caveats.first_mismatch = total_.mismatches.first;

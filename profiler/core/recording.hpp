@@ -19,6 +19,7 @@ struct Harvest {
   Mismatches mismatches;
   model::Peaks peaks{};
   model::Omissions omissions;
+  std::vector<Usage> intervals{};  ///< always in the same order
 };
 
 struct Findings {

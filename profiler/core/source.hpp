@@ -38,6 +38,13 @@ struct Pause {
   std::uint64_t ended_ns;
 };
 
+/// A visit that need not nest in others, and that any thread may end.
+struct Interval {
+  PathId group = root_path;
+  PathId path = root_path;  ///< the root if nothing is being measured
+  std::int64_t start = 0;   ///< in ticks
+};
+
 /// What the core does for a source. A `row` is one that begin() opened on the calling thread.
 class Host {
  public:
@@ -59,6 +66,13 @@ class Host {
   virtual void end(Node* row) noexcept = 0;
   /// Ends the innermost row of a kind, if one is open.
   virtual void end_innermost(model::RowKind kind) noexcept = 0;
+  /// Goes on with the visit of a row that had to be ended early, in a like row where this thread is
+  /// now. It counts no new visit.
+  virtual Node* resume(const Node* ended) noexcept = 0;
+  /// Its row is under that of its group, at the top of the tree. End each interval only once.
+  virtual Interval begin_interval(model::RowKind kind, std::string_view group,
+                                  std::string_view name) noexcept = 0;
+  virtual void end_interval(const Interval& interval) noexcept = 0;
   virtual PathId path_of(const Node* row) noexcept = 0;
   virtual PathId parent_of(PathId path) = 0;
   /// Where this thread is. Safe in a signal handler.

@@ -44,6 +44,22 @@ class SourceHost final : public core::Host {
     if (const Node* row = this_lane != nullptr ? this_lane->innermost(kind) : nullptr)
       core::end_row(row);
   }
+  Node* resume(const Node* ended) noexcept override {
+    Node* row = begin(ended->step.kind, ended->step.name);
+    if (row != nullptr && row->inner == 0) row->visits.set(row->visits.get() - 1);
+    return row;
+  }
+  core::Interval begin_interval(model::RowKind kind, std::string_view group,
+                                std::string_view name) noexcept override try {
+    return sonde_detail_on() != 0 ? Process::get().intervals().begin(kind, group, name)
+                                  : core::Interval{};
+  } catch (const std::exception&) {
+    return {};
+  }
+  void end_interval(const core::Interval& interval) noexcept override {
+    if (interval.path != core::root_path && !Process::is_forked_child())
+      Process::get().intervals().end(interval);
+  }
   PathId path_of(const Node* row) noexcept override { return row->path; }
   PathId parent_of(PathId path) override { return Process::get().paths().step(path).parent; }
   PathId path_now() noexcept override {
