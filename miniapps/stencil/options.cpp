@@ -56,6 +56,8 @@ void check_files(const Options& options, const std::string& model) {
                              {"--restart", options.restart, false},
                              {"--model", model, false}},
                             options.common);
+  if (const std::string_view caveat = xdmf_caveat(options.output); !caveat.empty())
+    fmt::print("Note: {}.\n", caveat);
 }
 
 Variant settle_variant(const Options& options, const miniapp::Device& device) {

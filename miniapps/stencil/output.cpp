@@ -99,10 +99,7 @@ std::vector<Frame> Output::frames() const {
 void Output::publish(const std::vector<Frame>& otherwise) const {
   file_.publish();
   miniapp::together([&] {
-    if (!miniapp::world::is_first()) return;
-    if (std::filesystem::path(path_).filename().native().find(':') != std::string::npos) {
-      fmt::print("Note: XDMF cannot refer to a file with a colon in its name.\n");
-    }
+    if (!miniapp::world::is_first() || !has_xdmf(path_)) return;
     const std::size_t bytes = simulation_.fields().plan().element_bytes;
     sonde::support::replace_file(xdmf_beside(path_),
                                  to_xdmf(path_, snapshots_.empty() ? otherwise : frames(), bytes));

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "miniapps/common/hdf5/file.hpp"
@@ -23,6 +24,12 @@ struct Frame {
 };
 
 std::filesystem::path xdmf_beside(const std::filesystem::path& hdf5_file);
+
+/// Whether an XDMF file can refer to a file of this name.
+bool has_xdmf(const std::filesystem::path& hdf5_file);
+
+/// What the user must know to view a file of this name; usually nothing.
+std::string_view xdmf_caveat(const std::filesystem::path& hdf5_file);
 
 std::string to_xdmf(const std::filesystem::path& hdf5_file, const std::vector<Frame>& frames,
                     std::size_t element_bytes);

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 from xml.etree import ElementTree
 
 from harness import BIN, ROOT, module, rewrite
@@ -12,6 +13,9 @@ from stencil_cases import BRICK, StencilCase
 
 SMALL = "acoustic -d 11 12 13 --nbl 3"
 SAMPLES = ROOT / "tests/samples"
+
+TINY_HEAT = ["heat", "--backend=openmp", "-d", "4", "5", "6", "--steps=1", "--output"]
+AWKWARD_FILES = ["12:30:00", "C:x", "d:e/f", " a  b ", "é水", "core", "&<]]>\"'#%20%s", "\t\r\n"]
 
 
 class StencilFiles(StencilCase):
@@ -110,12 +114,46 @@ class StencilFiles(StencilCase):
     def check_xdmf(self, name):
         datasets = []
         for item in ElementTree.parse(self.dir / name).iterfind(".//DataItem[@Format='HDF']"):
-            file, dataset = item.text.split(":")
+            file, dataset = item.text.removeprefix("FILE:").rsplit(":", 1)
             values = self.dataset((self.dir / name).parent / file, dataset)
             self.assertEqual(item.get("Dimensions"), " ".join(map(str, values.shape)))
             self.assertEqual(item.get("Precision"), str(values.itemsize))
             datasets.append(dataset)
         return datasets
+
+    def test_xdmf_refers_to_a_file_of_any_name(self):
+        for name in AWKWARD_FILES:
+            with self.subTest(name):
+                self.run_program([*TINY_HEAT, name])
+                (item,) = ElementTree.parse(self.dir / f"{name}.xdmf").iterfind(
+                    ".//*[@Format='HDF']"
+                )
+                file = Path(name).name
+                domain = "FILE:" if ":" in file else ""
+                self.assertEqual(item.text, f"{domain}./{file}:/snapshots/0000000001")
+
+    def test_vtk_reads_the_field_under_any_name(self):
+        xdmf = module(self, "vtkmodules.vtkIOXdmf2")
+        for name in AWKWARD_FILES:
+            with self.subTest(name):
+                self.run_program([*TINY_HEAT, name])
+                reader = xdmf.vtkXdmfReader(file_name=str(self.dir / f"{name}.xdmf"))
+                reader.Update()
+                shown = reader.GetOutputDataObject(0).GetPointData().GetArray(0)
+                self.assertEqual(
+                    [shown.GetValue(at) for at in range(shown.GetNumberOfValues())],
+                    list(self.dataset(name, "snapshots/0000000001").flat),
+                )
+
+    def test_names_that_a_viewer_cannot_take_are_told(self):
+        for name in (b"a\x01", b"b\xff"):
+            self.assertIn(
+                "Note: no XDMF file is written", self.run_program([*TINY_HEAT, name]).stdout
+            )
+        self.assertEqual(self.files(), ["a\x01", "b\udcff"])
+        for name, note in (("a\\b/c", "backslash"), ("a:b", "XDMF Reader")):
+            self.assertRegex(self.run_program([*TINY_HEAT, name]).stdout, f"Note: .*{note}")
+        self.assertNotIn("Note:", self.run_program([*TINY_HEAT, "a:b.d/é &"]).stdout)
 
     def test_restart_gives_the_same_bits(self):
         self.check_restart(f"{SMALL} --start noise")
