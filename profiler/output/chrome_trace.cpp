@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "model/names.hpp"
+#include "output/arrow_order.hpp"
 #include "output/gzip.hpp"
 #include "output/json_text.hpp"
 
@@ -35,6 +36,7 @@ class ChromeTrace final : public model::TraceSink {
   void begin_rank(const model::TraceHeader& header) override {
     rank_ = header.rank;
     names_.clear();
+    order_.forget_launches();
     for (const model::SliceName& name : header.names) {
       names_.push_back({json_string(name.name), category_of(name.kind)});
     }
@@ -48,15 +50,19 @@ class ChromeTrace final : public model::TraceSink {
   }
 
   void add(std::size_t track, std::span<const Event> events) override {
-    place_ = fmt::format(R"("pid":{},"tid":{})", pid(), first_tid_ + track);
+    if (tid_ != first_tid_ + track) free_from_ns_ = 0;
+    tid_ = first_tid_ + track;
+    place_ = fmt::format(R"("pid":{},"tid":{})", pid(), tid_);
     is_gpu_ = tracks_.at(track).is_gpu;
-    for (const Event& event : events) {
-      add(event);
-      if (text_.size() >= piece_bytes) hand_over(false);
-    }
+    for (const Event& event : events) add(event);
   }
 
-  void finish(const model::Metadata& metadata, const std::vector<std::string>& notes) override {
+  void finish(const model::Metadata& metadata, const std::vector<std::string>& given) override {
+    for (const ArrowEnd& head : order_.unpaired_heads()) put_receipt(head);
+    std::vector<std::string> notes = given;
+    if (const std::uint64_t count = order_.impossible_messages(); count > 0)
+      notes.push_back(fmt::format(
+          "Arrows that end long before they begin, and that Perfetto leaves out: {}.", count));
     put(fmt::format("\n],\"format\":\"sonde-trace\",\"version\":{},\"notes\":[",
                     model::names::trace_version));
     for (const std::string& note : notes)
@@ -79,7 +85,10 @@ class ChromeTrace final : public model::TraceSink {
   [[nodiscard]] int pid() const { return rank_ + 1; }
 
   void put(std::string_view text) { text_.append(text); }
-  void start_event() { put(std::exchange(is_first_, false) ? "\n" : ",\n"); }
+  void start_event() {
+    if (text_.size() >= piece_bytes) hand_over(false);
+    put(std::exchange(is_first_, false) ? "\n" : ",\n");
+  }
 
   void put_microseconds(std::int64_t ns) {
     put({fmt::format_int(ns / 1000).c_str()});
@@ -105,8 +114,7 @@ class ChromeTrace final : public model::TraceSink {
         return put_message(event);
       case EventKind::launch:
       case EventKind::arrival:
-        return put_arrow(event, event.kind == EventKind::launch, "launch",
-                         fmt::format("{}:{}", rank_, event.link));
+        return put_launch(event);
     }
   }
 
@@ -116,10 +124,11 @@ class ChromeTrace final : public model::TraceSink {
     fmt::format_to(std::back_inserter(text_),
                    FMT_COMPILE(R"({{"ph":"X","name":{},"cat":"{}",{},"ts":)"), name.quoted,
                    is_gpu_ ? "gpu" : name.category, place_);
-    put_microseconds(open_.back());
+    put_microseconds(open_.back() + delay_ns_);
     put(R"(,"dur":)");
     put_microseconds(end.ns - open_.back());
     open_.pop_back();
+    if (is_gpu_) free_from_ns_ = end.ns + std::exchange(delay_ns_, 0);
     if (const auto listed = messages_.find(open_.size()); listed != messages_.end()) {
       put(R"(,"args":{"messages":[)" + listed->second + "]}");
       messages_.erase(listed);
@@ -134,20 +143,52 @@ class ChromeTrace final : public model::TraceSink {
     listed += fmt::format(R"({}{{"{}":{},"tag":{},"bytes":{}}})", listed.empty() ? "" : ",",
                           is_send ? "to" : "from", event.peer, event.tag, event.bytes);
     if (event.link == 0) return;
-    put_arrow(event, is_send, "message",
-              fmt::format("{}>{}:{}:{}", is_send ? rank_ : event.peer, is_send ? event.peer : rank_,
-                          event.tag, event.link));
+    const ArrowEnd end =
+        arrow_end(event, fmt::format("{}>{}:{}:{}", is_send ? rank_ : event.peer,
+                                     is_send ? event.peer : rank_, event.tag, event.link));
+    if (is_send) put_arrow(end, true, "message");
+    if (const auto head = is_send ? order_.sent(end) : order_.received(end)) put_receipt(*head);
+  }
+
+  /// Perfetto points an arrow at whichever of its two slices starts later, and a receive that waits
+  /// starts before its send. So the arrow ends on an instant, at which the message was received.
+  void put_receipt(const ArrowEnd& head) {
+    start_event();
+    put(fmt::format(
+        R"({{"ph":"i","s":"t","name":"received","cat":"message","pid":{},"tid":{},"ts":)", head.pid,
+        head.tid));
+    put_microseconds(head.ns);
+    put("}");
+    put_arrow(head, false, "message");
+  }
+
+  /// A GPU's clock can put work before its launch. Such work is drawn just after the launch, with
+  /// its true length, and pushes back what follows on its track as far as it must.
+  void put_launch(const Event& event) {
+    if (open_.empty()) return;
+    ArrowEnd end = arrow_end(event, fmt::format("{}:{}", rank_, event.link));
+    const bool is_start = event.kind == EventKind::launch;
+    if (is_start) {
+      order_.launched(end);
+    } else {
+      const std::int64_t begin = open_.back();
+      delay_ns_ = std::max({begin, free_from_ns_, order_.earliest_start(end.id)}) - begin;
+      end.ns += delay_ns_;
+    }
+    put_arrow(end, is_start, "launch");
   }
 
   /// An arrow's end belongs to the slice around it, so it must not lie on that slice's edge.
-  void put_arrow(const Event& event, bool is_start, std::string_view name, const std::string& id) {
-    if (open_.empty()) return;
+  [[nodiscard]] ArrowEnd arrow_end(const Event& event, const std::string& id) const {
+    return {std::hash<std::string>{}(id), std::max(event.ns, open_.back() + 1), tid_, pid()};
+  }
+
+  void put_arrow(const ArrowEnd& end, bool is_start, std::string_view name) {
     start_event();
     // Perfetto reads an id as a hexadecimal number.
-    put(fmt::format(R"({{"ph":{},"name":"{}","cat":"{}","id":"{:#x}",{},"ts":)",
-                    is_start ? R"("s")" : R"("f","bp":"e")", name, name,
-                    std::hash<std::string>{}(id), place_));
-    put_microseconds(std::max(event.ns, open_.back() + 1));
+    put(fmt::format(R"({{"ph":{},"name":"{}","cat":"{}","id":"{:#x}","pid":{},"tid":{},"ts":)",
+                    is_start ? R"("s")" : R"("f","bp":"e")", name, name, end.id, end.pid, end.tid));
+    put_microseconds(end.ns);
     put("}");
   }
 
@@ -170,10 +211,15 @@ class ChromeTrace final : public model::TraceSink {
   std::vector<model::Track> tracks_;
   std::size_t first_tid_ = 0;
   std::size_t next_tid_ = 10'000'001;
+  std::size_t tid_ = 0;
   std::string place_;  ///< the pid and tid of the current track
   bool is_gpu_ = false;
   std::vector<std::int64_t> open_;               ///< when each open slice began
   std::map<std::size_t, std::string> messages_;  ///< of the open slices, by depth
+  ArrowOrder order_;
+  std::int64_t delay_ns_ = 0;  ///< by which the open GPU slice is drawn later than it was timed
+  std::int64_t free_from_ns_ =
+      0;  ///< where the last slice of the current GPU track was drawn to end
 };
 
 }  // namespace

@@ -76,7 +76,7 @@ class RunGpu(GpuCase):
         slack_ns = 50_000  # CUPTI interpolates the GPU's clock
         for tail, head in arrows:
             self.assertTrue(
-                tail["begin"] - slack_ns < head["begin"] < head["end"] < wait["end"] + slack_ns,
+                tail["begin"] < head["begin"] < head["end"] < wait["end"] + slack_ns,
                 (tail, head, wait),
             )
 

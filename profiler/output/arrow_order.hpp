@@ -1,0 +1,52 @@
+// Keeps the head of every arrow of a trace after its tail. The two ends are timed by different
+// clocks, those of two ranks or of a host and its GPU, and Perfetto drops an arrow whose head comes
+// first.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+namespace sonde::output {
+
+struct ArrowEnd {
+  std::uint64_t id = 0;  ///< the same at both ends
+  std::int64_t ns = 0;
+  std::size_t tid = 0;
+  int pid = 0;
+};
+
+/// Memory is bounded: ends that find no room keep the times that they came with.
+class ArrowOrder {
+ public:
+  static constexpr std::size_t most_ends = 250'000;
+  /// A message that arrives earlier than this before it is sent was paired with the wrong send.
+  static constexpr std::int64_t most_skew_ns = 1'000'000;
+
+  // The two ends of a message come in either order. Each returns the head once it can be written.
+  std::optional<ArrowEnd> sent(const ArrowEnd& tail);
+  std::optional<ArrowEnd> received(const ArrowEnd& head);
+
+  /// The heads that are still held back, since no tail has come, in the order of their times.
+  [[nodiscard]] std::vector<ArrowEnd> unpaired_heads() const;
+
+  /// The messages whose heads were too early to be moved.
+  [[nodiscard]] std::uint64_t impossible_messages() const { return impossible_; }
+
+  /// A rank's launches come before its GPU work. One launch, of a graph, may have many heads.
+  void launched(const ArrowEnd& tail);
+  [[nodiscard]] std::int64_t earliest_start(std::uint64_t launch) const;
+  void forget_launches() { launches_.clear(); }
+
+ private:
+  ArrowEnd after(std::int64_t tail_ns, ArrowEnd head);
+  [[nodiscard]] bool has_room() const { return tails_.size() + heads_.size() < most_ends; }
+
+  std::unordered_map<std::uint64_t, std::int64_t> tails_;
+  std::unordered_map<std::uint64_t, ArrowEnd> heads_;
+  std::unordered_map<std::uint64_t, std::int64_t> launches_;
+  std::uint64_t impossible_ = 0;
+};
+
+}  // namespace sonde::output

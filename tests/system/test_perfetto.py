@@ -1,0 +1,65 @@
+"""event-trace in Perfetto's own trace processor, without MPI."""
+
+from collections import Counter
+
+from harness import AWKWARD_NAMES, SAMPLES, Case
+from perfetto import PerfettoTrace
+from traces import ChromeTrace
+
+
+class Perfetto(Case):
+    def skewed(self, more=0):
+        path = self.dir / "trace.json"
+        path.write_text(self.run_program(f"skewed_trace {more}").stdout)
+        return path
+
+    def test_arrows_point_forward_though_clocks_disagree(self):
+        trace = PerfettoTrace(self, self.skewed())
+        self.assertCountEqual(
+            [(tail.name, tail.rank, head.name, head.rank) for tail, head in trace.arrows],
+            [
+                ("late sender", 1, "received", 0),
+                ("early to the lower rank", 1, "received", 0),
+                ("early to the higher rank", 0, "received", 1),
+                ("at once", 0, "received", 1),
+                ("launch early", 0, "early", 0),
+                ("launch graph", 0, "node 1", 0),
+                ("launch graph", 0, "node 2", 0),
+                ("launch in time", 0, "in time", 0),
+            ],
+        )
+        self.assertEqual(trace.problems, {"flow_end_without_start": 2})  # wrong pair, never sent
+        (note,) = ChromeTrace(self.dir / "trace.json").file["notes"]
+        self.assertRegex(note, r"end long before they begin.*: 1\.$")
+        self.assertEqual(
+            [(s.depth, s.begin // 1000, s.ns) for s in trace.slices if s.track == "GPU"],
+            [(0, 200, 30_000), (0, 230, 4000), (0, 234, 5000), (0, 310, 10_000)],
+        )
+
+    def test_no_arrow_is_lost_when_too_many_wait_for_their_other_end(self):
+        text = self.skewed(more=250_100).read_text()
+        self.assertEqual(text.count('"ph":"s","name":"message"'), 250_105)
+        self.assertEqual(text.count('"bp":"e","name":"message"'), 250_106)
+
+    def test_the_page_counts_no_instant_as_work(self):
+        self.run_program(["sonde", "html", self.skewed()])
+        page = (self.dir / "report.html").read_text()
+        self.assertIn('"late sender"', page)
+        self.assertNotIn('"received"', page)
+
+    def test_a_compressed_trace_with_any_names_opens_whole(self):
+        self.run_program(
+            ["host_guest", "named_regions", *AWKWARD_NAMES, b"\xff"],
+            SONDE_CONFIG="event-trace,output=t.json.gz",
+        )
+        trace = PerfettoTrace(self, self.dir / "t.json.gz")
+        self.assertEqual(trace.problems, {})
+        # Perfetto 52 leaves JSON's escapes in a name, unless the name has a quote.
+        names = [one.name.encode().decode("unicode_escape") for one in trace.slices]
+        self.assertEqual(names, [*AWKWARD_NAMES, "\\xff"])
+
+    def test_the_sample_of_version_1_opens(self):
+        path = SAMPLES / "sonde-trace-v1.json"
+        trace = PerfettoTrace(self, path)
+        self.assertEqual((trace.problems, len(trace.arrows)), ({}, 6))
+        self.assertEqual(Counter(one.name for one in trace.slices), ChromeTrace(path).counts())

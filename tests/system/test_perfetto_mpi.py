@@ -1,0 +1,40 @@
+"""The arrows of real MPI jobs, in Perfetto's own trace processor."""
+
+from collections import Counter
+
+from harness import Case
+from perfetto import PerfettoTrace
+from traces import ChromeTrace
+
+
+class PerfettoMpi(Case):
+    def arrows_of(self, command, ranks):
+        """Every message that the file lists has an arrow, from its sender to its receiver."""
+        config = "event-trace,trace.mpi,trace.openmp"
+        self.run_program(command, ranks=ranks, SONDE_CONFIG=config)
+        path = self.dir / "trace.json"
+        trace, written = PerfettoTrace(self, path), ChromeTrace(path)
+        self.assertEqual(trace.problems, {})
+        sent = Counter(
+            (one["name"], one["rank"], message["to"])
+            for one in written.slices
+            for message in one.get("args", {}).get("messages", [])
+            if "to" in message
+        )
+        self.assertTrue(sent)
+        self.assertEqual(Counter((a.name, a.rank, b.rank) for a, b in trace.arrows), sent)
+        self.assertEqual(len(trace.slices), len(written.slices) + len(trace.arrows))
+        return trace.arrows
+
+    def test_a_late_senders_arrow_ends_in_the_receive(self):
+        arrows = self.arrows_of("faults_host late-sender fault", 2)
+        self.assertEqual(
+            [(tail.name, head.name, head.within) for tail, head in arrows],
+            [("MPI_Send", "received", "MPI_Recv")] * 5,
+        )
+
+    def test_every_kind_of_call(self):
+        self.arrows_of("mpi_guest every_kind_of_call", 4)
+
+    def test_the_halos_of_a_stencil(self):
+        self.arrows_of("acoustic -d 30 20 20 --nbl 4 --steps 60 -t 2 --backend openmp", 2)
