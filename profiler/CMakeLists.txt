@@ -14,7 +14,7 @@ sonde_internal_library(sonde_reports
   output/csv.cpp output/html.cpp output/json_tables.cpp output/kernel_name.cpp output/loop_report.cpp
   output/matrix.cpp output/mpi_report.cpp output/notes.cpp output/openmp_report.cpp output/page.cpp
   output/records_report.cpp output/region_reports.cpp output/roofline_report.cpp output/sample_report.cpp
-  output/arrow_order.cpp output/sonde_profile.cpp output/table.cpp output/table_files.cpp
+  output/arrow_order.cpp output/roofline_notes.cpp output/sonde_profile.cpp output/table.cpp output/table_files.cpp
   session/ceilings.cpp session/destination.cpp session/run.cpp)
 # These run once, at the end, and -O1 builds them in two thirds of the time. A trace has many events.
 target_compile_options(sonde_reports PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)

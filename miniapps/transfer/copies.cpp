@@ -174,6 +174,8 @@ void measure_both(Series& series) {
                                        Call::asynchronous, {in, out}, true);
   fmt::print("\nGB/s counts both directions. At once is {:.2f} times as fast; 2 is the most.\n",
              in_turn.arrived / at_once.arrived);
+  if (in_turn.arrived > 2 * at_once.arrived)
+    fmt::print("What is above 2 is noise, or the fixed cost of each copy.\n");
 }
 
 }  // namespace

@@ -60,7 +60,7 @@ void add_gpu(const Row& row, const model::GpuWork& below, Sheet& sheet, std::siz
   add_gpu_time(sheet, entry, Figure::gpu_copy_time, total(below, is_no_kernel));
   add_gpu_time(sheet, entry, Figure::own_gpu_copy_time, total(row.gpu, is_no_kernel));
   mark_unavailable(sheet, entry, Figure::gpu_busy);
-  if (row.gpu_busy_ns) sheet.add(entry, Figure::gpu_busy, *row.gpu_busy_ns);
+  if (const auto busy = busy_ns(row, total(below))) sheet.add(entry, Figure::gpu_busy, *busy);
   for (const auto& [work, totals] : row.gpu) {
     if (work.direction == Direction::to_device) sheet.add(entry, Figure::to_device, totals.bytes);
     if (work.direction == Direction::to_host) sheet.add(entry, Figure::to_host, totals.bytes);

@@ -8,6 +8,7 @@ namespace sonde::analysis {
 namespace {
 
 using model::Figure;
+using model::Role;
 using model::Roof;
 using model::Row;
 using model::Tally;
@@ -16,9 +17,44 @@ struct Work {
   double bytes = 0;
   double fp32 = 0;
   double fp64 = 0;
+
+  void operator+=(const Work& more) {
+    *this = {bytes + more.bytes, fp32 + more.fp32, fp64 + more.fp64};
+  }
 };
 
 double real(std::uint64_t value) { return static_cast<double>(value); }
+
+/// The launches of a kernel that were read with counters stand for all, by their time.
+Work counted_work(const model::GpuTotals& kernel) {
+  const double scale = real(kernel.ns) / std::max(real(kernel.counted_ns), 1.0);
+  return {scale * real(kernel.dram_bytes), scale * real(kernel.fp32_flops),
+          scale * real(kernel.fp64_flops)};
+}
+
+/// The work at or below a row.
+struct Subtree {
+  Work declared;
+  Work counted;
+  model::GpuTotals kernels;
+  bool is_all_counted = true;  ///< each kernel had a launch that was read
+
+  void add_own(const Row& row) {
+    declared +=
+        {row.tally(Tally::bytes), row.tally(Tally::fp32_flops), row.tally(Tally::fp64_flops)};
+    for (const auto& [activity, totals] : row.gpu) {
+      if (activity.kind == model::GpuKind::kernel)
+        *this += {{}, counted_work(totals), totals, totals.counted > 0};
+    }
+  }
+
+  void operator+=(const Subtree& more) {
+    declared += more.declared;
+    counted += more.counted;
+    kernels += more.kernels;
+    is_all_counted = is_all_counted && more.is_all_counted;
+  }
+};
 
 class Plotter {
  public:
@@ -30,27 +66,22 @@ class Plotter {
         lines_(sheet_) {
     for (std::size_t index = 1; index < profile.rows.size(); ++index) {
       const Row& row = profile.rows[index];
-      tree_.entries.push_back({row.parent, model::Role::row, row.kind, row.name, "", false, {}});
+      tree_.entries.push_back({row.parent, Role::row, row.kind, row.name, "", false, {}});
     }
   }
 
   model::Sheet run() {
     const std::vector<Row>& rows = profile_.rows;
-    std::vector<Work> declared(rows.size());
-    std::vector<model::GpuTotals> kernels(rows.size());
+    std::vector<Subtree> below(rows.size());
     for (std::size_t index = rows.size(); index-- > 1;) {
-      const Row& row = rows[index];
-      const Work own{row.tally(Tally::bytes), row.tally(Tally::fp32_flops),
-                     row.tally(Tally::fp64_flops)};
-      add(declared[row.parent], add(declared[index], own));
-      kernels[row.parent] += kernels[index] +=
-          total(row.gpu, [](const auto& work) { return work.kind == model::GpuKind::kernel; });
+      below[index].add_own(rows[index]);
+      below[rows[index].parent] += below[index];
     }
     // The root has work of its own only from rows that a filter took out.
     for (std::size_t index = 1; index < rows.size(); ++index) {
       const Row& row = rows[index];
       if (row.tally(Tally::bytes) + row.tally(Tally::fp32_flops) + row.tally(Tally::fp64_flops) > 0)
-        plot_region(index, declared[index], kernels[index]);
+        plot_region(index, below[index]);
       for (const auto& [activity, totals] : row.gpu) {
         plot_gpu_work(row.kind == model::RowKind::cuda_api ? row.parent : index, activity, totals);
       }
@@ -59,26 +90,25 @@ class Plotter {
   }
 
  private:
-  static const Work& add(Work& sum, const Work& more) {
-    return sum = {sum.bytes + more.bytes, sum.fp32 + more.fp32, sum.fp64 + more.fp64};
-  }
-
-  void plot_region(std::size_t row, const Work& work, const model::GpuTotals& kernels) {
+  void plot_region(std::size_t row, const Subtree& below) {
+    const model::GpuTotals& kernels = below.kernels;
     const model::Caveats& caveats = profile_.caveats;
     const bool may_be_on_gpu = caveats.gpu_state == model::GpuState::not_requested
                                    ? profile_.metadata.contains("gpu.driver")
                                    : !caveats.gpu_problem.empty();
     const std::string path = path_of(tree_, row);
     if (kernels.count > 0) {
-      plot(path, "GPU", work,
-           kernels.untimed == 0
-               ? real(std::min(kernels.ns, profile_.rows[row].gpu_busy_ns.value_or(kernels.ns)))
-               : 0,
-           gpu_);
+      const std::uint64_t busy = busy_ns(profile_.rows[row], kernels).value_or(kernels.ns);
+      const double ns = kernels.untimed == 0 ? real(std::min(kernels.ns, busy)) : 0;
+      if (below.is_all_counted) {
+        plot(Role::kernel, path, "GPU", below.counted, ns, gpu_);
+      } else {
+        plot(Role::row, path, "GPU", below.declared, ns, gpu_);
+      }
     } else if (may_be_on_gpu) {
-      plot(path, "unknown", work, 0, {});
+      plot(Role::row, path, "unknown", below.declared, 0, {});
     } else {
-      plot(path, "CPU", work, real(profile_.rows[row].wall_ns()), cpu_);
+      plot(Role::row, path, "CPU", below.declared, real(profile_.rows[row].wall_ns()), cpu_);
     }
   }
 
@@ -90,34 +120,31 @@ class Plotter {
       return region == 0 ? what : path_of(tree_, region) + ": " + what;
     };
     if (totals.counted > 0) {
-      // The launches that were read stand for all, by their time.
-      const double scale = real(totals.ns) / std::max(real(totals.counted_ns), 1.0);
       const std::string kernel = support::bare_name(activity.kernel);
-      plot(named(kernel.substr(kernel.rfind(':') + 1)), "GPU",
-           {scale * real(totals.dram_bytes), scale * real(totals.fp32_flops),
-            scale * real(totals.fp64_flops)},
+      plot(Role::kernel, named(kernel.substr(kernel.rfind(':') + 1)), "GPU", counted_work(totals),
            real(totals.ns), gpu_);
     }
     const bool is_upload = activity.direction == Direction::to_device;
     if (totals.bytes < large_copy || totals.untimed > 0 ||
         !(is_upload || activity.direction == Direction::to_host))
       return;
-    plot(named(is_upload ? "copies to the GPU" : "copies to the host"), "link",
+    plot(Role::part, named(is_upload ? "copies to the GPU" : "copies to the host"), "link",
          {real(totals.bytes)}, real(totals.ns), {is_upload ? gpu_.to_device : gpu_.to_host});
   }
 
-  void plot(const std::string& name, const char* device, const Work& work, double ns,
+  void plot(Role role, const std::string& name, const char* device, const Work& work, double ns,
             const Roof& roof) {
-    const std::size_t entry = lines_.at(0, model::Role::row, name, device);
+    const std::size_t entry = lines_.at(0, role, name, device);
     sheet_.add(entry, Figure::bytes, work.bytes);
     sheet_.add(entry, Figure::flops, work.fp32 + work.fp64);
     if (ns > 0) sheet_.add(entry, Figure::time, ns);
-    if (roof.memory == 0 || (work.fp32 > 0 && roof.fp32 == 0) || (work.fp64 > 0 && roof.fp64 == 0))
-      return;
-    sheet_.add(entry, Figure::memory_time, work.bytes / roof.memory);
+    if (roof.memory > 0) sheet_.add(entry, Figure::memory_time, work.bytes / roof.memory);
+    if ((work.fp32 > 0 && roof.fp32 == 0) || (work.fp64 > 0 && roof.fp64 == 0)) return;
+    const auto least_ns = [](double flops, double peak) { return flops > 0 ? flops / peak : 0; };
+    // The two precisions may run side by side, but no faster in all than the faster does alone.
     sheet_.add(entry, Figure::compute_time,
-               std::max(work.fp32 > 0 ? work.fp32 / roof.fp32 : 0,
-                        work.fp64 > 0 ? work.fp64 / roof.fp64 : 0));
+               std::max({least_ns(work.fp32, roof.fp32), least_ns(work.fp64, roof.fp64),
+                         least_ns(work.fp32 + work.fp64, std::max(roof.fp32, roof.fp64))}));
   }
 
   const model::Profile& profile_;
@@ -128,6 +155,16 @@ class Plotter {
   model::Lines lines_;
 };
 
+std::string bound_of(const RoofPoint& point, double share, bool is_link) {
+  const bool is_compute = point.compute_share > point.memory_share;
+  std::string nearer = is_link ? "link" : is_compute ? "compute" : "memory";
+  // Declared work that passes its ceiling cannot have been held back by it.
+  if (point.is_declared && share > ceiling_tolerance) return "unknown";
+  if (share >= binding_share) return nearer;
+  // The bytes that declared work really moved may put it nearer to the memory's ceiling.
+  return is_link || (point.is_declared && is_compute) ? "unknown" : "nearer " + nearer;
+}
+
 }  // namespace
 
 model::Sheet roofline_of(const model::Profile& profile) { return Plotter(profile).run(); }
@@ -137,14 +174,20 @@ RoofPoint point_of(const model::Entry& entry) {
     const model::Spread* spread = entry.find(figure);
     return spread != nullptr ? std::optional(spread->sum / spread->ranks) : std::nullopt;
   };
-  RoofPoint point{{}, *mean(Figure::bytes) / 1e9, *mean(Figure::flops) / 1e9, {}, ""};
+  RoofPoint point;
+  point.gigabytes = *mean(Figure::bytes) / 1e9;
+  point.gigaflops = *mean(Figure::flops) / 1e9;
+  point.is_declared = entry.role == Role::row;
   const auto ns = mean(Figure::time);
   if (!ns) return point;
   point.seconds = *ns / 1e9;
-  if (const auto memory = mean(Figure::memory_time)) {
-    const double compute = *mean(Figure::compute_time);
-    point.share = std::max(*memory, compute) / *ns;
-    point.bound = entry.detail == "link" ? "link" : compute > *memory ? "compute" : "memory";
+  const auto memory_ns = mean(Figure::memory_time);
+  const auto compute_ns = mean(Figure::compute_time);
+  point.memory_share = memory_ns.value_or(0) / *ns;
+  point.compute_share = compute_ns.value_or(0) / *ns;
+  if (memory_ns && compute_ns) {
+    point.share = std::max(point.memory_share, point.compute_share);
+    point.bound = bound_of(point, *point.share, entry.detail == "link");
   }
   return point;
 }

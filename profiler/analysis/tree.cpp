@@ -57,4 +57,10 @@ model::GpuTotals total(const model::GpuWork& work) {
   return total(work, [](const model::GpuActivity&) { return true; });
 }
 
+std::optional<std::uint64_t> busy_ns(const model::Row& row, const model::GpuTotals& work) {
+  if (!row.gpu_busy_ns) return std::nullopt;
+  return work.counted == 0 ? *row.gpu_busy_ns
+                           : std::min(work.ns, *row.gpu_busy_ns + work.counted_ns);
+}
+
 }  // namespace sonde::analysis

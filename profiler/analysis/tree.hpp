@@ -36,4 +36,8 @@ model::GpuTotals total(const model::GpuWork& work, Predicate counts) {
 
 model::GpuTotals total(const model::GpuWork& work);
 
+/// How long any of `work`, which was launched at or below `row`, kept a GPU busy, if that is known.
+/// The row's own figure lacks the launches that were read with counters, each of which ran alone.
+std::optional<std::uint64_t> busy_ns(const model::Row& row, const model::GpuTotals& work);
+
 }  // namespace sonde::analysis

@@ -11,6 +11,7 @@
 #include "model/names.hpp"
 #include "output/json_text.hpp"
 #include "output/notes.hpp"
+#include "output/roofline_notes.hpp"
 
 namespace sonde::output {
 namespace {
@@ -80,8 +81,7 @@ std::string gpu_work_of(Ranks ranks) {
   });
 }
 
-std::string points_of(Ranks ranks, const Layout& layout) {
-  const Sheet sheet = roofline.merged(ranks, layout);
+std::string points_of(const Sheet& sheet) {
   return list_of(std::span(sheet.entries).subspan(1), [](const model::Entry& entry) {
     const analysis::RoofPoint point = analysis::point_of(entry);
     return json_object({{"name", text(entry.name)},
@@ -133,6 +133,7 @@ std::string data_of(const Run& run, const Layout& layout) {
     remarks.push_back(sheet.metadata.at(names::notes_key));
   std::string coverage;
   const std::string findings = findings_of(run.ranks, layout, coverage);
+  const Sheet points = roofline.merged(run.ranks, layout);
   return json_object({{"title", text(run.title)},
                       {"metadata", json_object(metadata)},
                       {"notes", list_of(remarks, text)},
@@ -140,7 +141,8 @@ std::string data_of(const Run& run, const Layout& layout) {
                       {"coverage", text(coverage)},
                       {"rows", rows_of(sheet)},
                       {"gpuWork", gpu_work_of(run.ranks)},
-                      {"points", points_of(run.ranks, layout)},
+                      {"points", points_of(points)},
+                      {"roofNotes", list_of(roofline_notes(points), text)},
                       {"roofs", json_object({{"CPU", roof_of(sheet.metadata, "cpu")},
                                              {"GPU", roof_of(sheet.metadata, "gpu")}})},
                       {"balance", balance_of(run.ranks)},

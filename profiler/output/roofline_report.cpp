@@ -4,6 +4,7 @@
 #include "analysis/roofline.hpp"
 #include "model/ceilings.hpp"
 #include "output/page.hpp"
+#include "output/roofline_notes.hpp"
 #include "support/text.hpp"
 
 namespace sonde::output {
@@ -12,15 +13,18 @@ namespace {
 using support::printable;
 
 Line line_for(const Entry& entry) {
-  const auto [seconds, gigabytes, gigaflops, share, bound] = analysis::point_of(entry);
-  const auto rate = [&seconds = seconds](double amount) {
+  const analysis::RoofPoint point = analysis::point_of(entry);
+  const std::optional<double>& seconds = point.seconds;
+  const auto rate = [&](double amount) {
     return amount == 0 ? "" : seconds ? fmt::format("{:.1f}", amount / *seconds) : "n/a";
   };
+  const bool has_both = point.gigabytes > 0 && point.gigaflops > 0;
   return {0,
           {printable(entry.name), entry.detail, seconds ? fmt::format("{:.6f}", *seconds) : "n/a",
-           rate(gigabytes), rate(gigaflops),
-           gigabytes > 0 && gigaflops > 0 ? fmt::format("{:.3f}", gigaflops / gigabytes) : "",
-           share ? fmt::format("{:.1f}", 100 * *share) : "n/a", share ? bound : "n/a"}};
+           rate(point.gigabytes), rate(point.gigaflops),
+           has_both ? fmt::format("{:.3f}", point.gigaflops / point.gigabytes) : "",
+           point.share ? fmt::format("{:.1f}", 100 * *point.share) : "n/a",
+           point.share ? point.bound : "n/a"}};
 }
 
 std::string ceilings_of(const Sheet& sheet, const std::string& device) {
@@ -62,10 +66,7 @@ std::string print(const Sheet& sheet, const Layout& layout) {
   if (has("unknown"))
     text +=
         "Note: The program had a GPU, and CUDA was not measured, so its work cannot be timed.\n";
-  if (std::ranges::any_of(
-          entries, [](const Entry& entry) { return analysis::point_of(entry).share > 1.05; })) {
-    text += "Note: Above 100%, the data fits a cache, or less work was done than declared.\n";
-  }
+  for (const std::string& note : roofline_notes(sheet)) text += "Note: " + printable(note) + '\n';
   if (sheet.metadata.contains("roof.problem"))
     text += "Note: " + printable(sheet.metadata.at("roof.problem")) + ".\n";
   return page(sheet, layout, text,

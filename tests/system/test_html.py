@@ -72,6 +72,16 @@ class Html(Case):
         )
         self.assertNotEqual(self.drawn(page, "Icicle"), before)
 
+    def test_the_roofline_says_why_it_names_no_bound(self):
+        profile = SAMPLES / "advice/xsbench.json"
+        self.run_program(["sonde", "html", profile])
+        shown = self.open().locator("#Roofline")
+        self.assertEqual(shown.get_by_role("gridcell", name="unknown").count(), 2)
+        report = self.run_program(["sonde", "report", profile, "-P", "roofline"]).stdout
+        notes = shown.locator(".note").all_text_contents()
+        self.assertEqual(notes, report.rstrip().split("\nNote: ")[1:])
+        self.assertRegex(notes[-1], "declared work .* is unknown")
+
     def test_a_job_with_its_trace_in_light_and_dark(self):
         (self.dir / "trace.json.gz").write_bytes(
             gzip.compress((SAMPLES / "sonde-trace-v1.json").read_bytes())

@@ -34,8 +34,8 @@ class Roofline(Case):
         report = self.declared(OMP_NUM_THREADS="3")
         rows = table(report.partition(ceilings["device"])[0], "Path")
         for name, gigabytes, least_ms, bound in (
-            ("outer", 3, 3, "memory"),
-            ("outer/inner", 1, 2, "compute"),
+            ("outer", 3, 3, "nearer memory"),
+            ("outer/inner", 1, 2, "unknown"),
         ):
             seconds = self.profile().rows[name]["wall_ns"] / 1e9
             self.assertAlmostEqual(rows[name]["GB/s"], gigabytes / seconds, delta=0.06)
@@ -85,7 +85,9 @@ class Roofline(Case):
         report = self.run_program(
             ["sonde", "report", SAMPLES / "advice/counted.json", "-P", "roofline"]
         ).stdout
-        self.assertRegex(report, r"work: power +GPU .* memory\nwork/heavy: power +GPU .* compute\n")
+        self.assertRegex(
+            report, r"work: power +GPU .*\d memory\nwork/heavy: power +GPU .*\d compute\n"
+        )
 
     def test_the_miniapps_declare_their_work(self):
         for command, path, precision, bytes_, flops in (
@@ -98,6 +100,7 @@ class Roofline(Case):
                 68 * 100 * 48,
                 9000 * 15.45 * 21,
             ),
+            ("XSBench -s small -g 100 -m event -l 10", "main/simulation", 64, 154.5 * 96, None),
             ("rsbench -s small -m event -l 900", "main/simulation", 64, None, None),
         ):
             with self.subTest(command):

@@ -36,6 +36,14 @@ class RooflineGpu(GpuCase):
         self.assertEqual(figure("fp64_flops"), 2 * 64e6 * 2 * 512)
         self.assertAlmostEqual(figure("dram_bytes") / (2 * 1024e6), 1, delta=0.05)
 
+    def test_plain_lookups_are_not_called_compute_bound(self):
+        self.run_program("sonde calibrate --only gpu")
+        command = "XSBench -k 0 -s large -m event -G hash -P roofline"
+        for option, bound in (("", "unknown"), (",cuda.counters", "memory")):
+            report = self.run_program(command + option).stderr
+            self.assertRegex(report, rf"main/simulation +GPU .* {bound}\n")
+            self.assertNotIn("above the ceiling", report)
+
     def test_counters_agree_with_ncu(self):
         if not shutil.which("ncu"):
             self.skipTest("there is no ncu")

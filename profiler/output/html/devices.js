@@ -146,6 +146,7 @@ function roofline(run) {
           {title: 'Bound', value: point => point.bound},
         ],
         2),
+    ...run.roofNotes.map(note => make('p', {class: 'note'}, note)),
     ...lacksRoof ?
         [make(
             'p', {class: 'note'}, 'Ceilings are missing: run "sonde calibrate" on that machine.')] :
