@@ -146,8 +146,10 @@ Outcome run(Miniapp& app, const Options& options, const Plan& plan) {
       backend->wait();
       world::barrier();
     };
+    const Work work = app.work();
+    const double bytes = std::min(work.table_bytes, work.bytes_per_lookup * own_lookups);
     outcome.timing = miniapp::time_runs(options.common.repeat, wait, [&] {
-      SONDE_WORK(app.work().table_bytes, app.work().flops_per_lookup * own_lookups, SONDE_FP64);
+      SONDE_WORK(bytes, work.flops_per_lookup * own_lookups, SONDE_FP64);
       own_score = run_share(options, plan, *backend, progress);
       scores.push_back(options.is_split ? world::sum(own_score) : own_score);
     });

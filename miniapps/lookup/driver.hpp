@@ -10,7 +10,8 @@ namespace lookup {
 
 /// The least that any variant must do, so that all stand on one roofline.
 struct Work {
-  double table_bytes;  ///< read once in a run, however many lookups there are
+  double table_bytes;       ///< read once in a run, however many lookups there are
+  double bytes_per_lookup;  ///< a few lookups read only this much each, and not the whole table
   double flops_per_lookup;
 };
 

@@ -36,6 +36,8 @@ OptionReader::OptionReader(miniapp::CommandLine& line, Workload history,
   line.add_count("--batch", batch_, 1, largest_batch, "Lookups or particles in memory at one time");
   line.add_flag("--split", options_.is_split,
                 "Divide the work among MPI ranks; by default each does all of it");
+  line.add_flag("--async", options_.is_async,
+                "Do not wait for the GPU at the end of each phase; -k 7 never does");
   miniapp::add_simd_option(line, options_.simd);
 }
 
@@ -78,7 +80,8 @@ Plan make_plan(const Options& options, int strategy, const miniapp::Device& devi
     throw miniapp::BadInput("-k: the kokkos backend has no variant 7; cuda and openmp have it");
   }
   return {options.work, strategy,
-          std::clamp<std::uint64_t>(share_of(options).size, 1, options.batch), device};
+          std::clamp<std::uint64_t>(share_of(options).size, 1, options.batch), device,
+          options.is_async};
 }
 
 }  // namespace lookup

@@ -14,6 +14,7 @@ struct Options {
   int variant = 0;
   std::uint64_t batch = largest_batch;
   bool is_split = false;
+  bool is_async = false;
   miniapp::Simd simd = miniapp::Simd::automatic;
   std::vector<std::string> remarks;  ///< on options that were given and do not apply
 };

@@ -21,6 +21,7 @@ miniapp::Result describe(const Description& description, const Options& options,
   parameters["mode"] = mode_names.at(static_cast<std::size_t>(plan.work.mode));
   parameters["lookups"] = plan.work.total_lookups();
   parameters["split"] = std::uint64_t{options.is_split ? 1U : 0U};
+  if (options.is_async) parameters["async"] = std::uint64_t{1};
   if (plan.work.mode == Mode::history) parameters["particles"] = plan.work.particles;
   if (plan.device.gpu < 0 && plan.strategy == tuned_variant) {
     parameters["simd"] = name_of(settle_simd(options.simd));

@@ -63,24 +63,31 @@ std::vector<Pass> arrange(Phases& phases, int strategy, std::uint64_t size) {
 
 }  // namespace
 
-std::uint64_t Phases::run_strategy(Batch batch) {
+std::uint64_t Phases::run_strategy(Batch batch, Backend& backend) {
   size_ = batch.size;
+  const auto end_phase = [&] {
+    if (!plan_.is_async) backend.wait();
+  };
   if (plan_.work.mode == Mode::history) {
     SONDE_SCOPE("lookup_kernel");
     follow_particles(batch);
+    end_phase();
   } else if (plan_.strategy == 0) {
     SONDE_SCOPE("lookup_kernel");
     sample_and_look_up(batch);
+    end_phase();
   } else {
     {
       SONDE_SCOPE("sampling_kernel");
       sample(batch);
+      end_phase();
     }
     const std::vector<Pass> passes = arrange(*this, plan_.strategy, batch.size);
     SONDE_SCOPE("lookup_kernel");
     for (const Pass& pass : passes) {
       if (pass.part.size > 0) look_up(pass.part, pass.materials);
     }
+    end_phase();
   }
   SONDE_SCOPE("verification");
   return sum_scores();

@@ -2,6 +2,7 @@
 // phases.
 #pragma once
 
+#include "miniapps/lookup/backend.hpp"
 #include "miniapps/lookup/scoring.hpp"
 #include "miniapps/lookup/workload.hpp"
 
@@ -28,8 +29,9 @@ class Phases {
   virtual std::uint64_t sum_scores() = 0;
 
  protected:
-  /// Runs one batch and returns its summed scores.
-  std::uint64_t run_strategy(Batch batch);
+  /// Runs one batch and returns its summed scores. Unless the plan is asynchronous, the regions of
+  /// sampling and of the lookups end by waiting for `backend`, so that each has its own time.
+  std::uint64_t run_strategy(Batch batch, Backend& backend);
 
   Plan plan_;
   std::uint64_t size_ = 0;  ///< of the current batch

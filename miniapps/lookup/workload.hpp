@@ -48,6 +48,7 @@ struct Plan {
   int strategy = 0;                     ///< XSBench's number for it, or tuned_variant
   std::uint64_t batch = largest_batch;  ///< items in memory at one time
   miniapp::Device device;
+  bool is_async = false;  ///< the plain strategies' phases do not wait for the device
 
   // The lengths of the plain strategies' arrays.
   [[nodiscard]] std::uint64_t event_scores() const { return work.mode == Mode::event ? batch : 0; }

@@ -27,10 +27,11 @@ class Rsbench final : public Miniapp {
   /// A pole's line shape, far from it, and its three residues; sines and roots are not counted.
   [[nodiscard]] Work work() const override {
     const Problem& problem = options_.problem;
-    const double per_nuclide =
-        11 + (problem.has_doppler ? 44.0 : 26.0) * problem.poles / problem.windows;
+    const double nuclides = data_->materials.mean_nuclides();
+    const double poles = 1.0 * problem.poles / problem.windows;
     return {static_cast<double>(dataset_bytes(problem)),
-            per_nuclide * data_->materials.mean_nuclides()};
+            (sizeof(Window) + sizeof(Pole) * poles) * nuclides,
+            (11 + (problem.has_doppler ? 44 : 26) * poles) * nuclides};
   }
   [[nodiscard]] std::string original() const override { return "RSBench 13"; }
 

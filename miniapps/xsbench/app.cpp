@@ -34,11 +34,12 @@ class Xsbench final : public Miniapp {
   }
 
   [[nodiscard]] Reference reference() const override { return reference_for(*data_); }
-  /// A nuclide costs a subtraction, and two multiply-adds for each channel.
+  /// A nuclide costs two points, a subtraction, and two multiply-adds for each channel.
   [[nodiscard]] Work work() const override {
     const Problem& problem = options_.problem;
-    return {1.0 * sizeof(Point) * problem.nuclides * problem.points,
-            (1 + 4 * channel_count) * data_->materials.mean_nuclides()};
+    const double nuclides = data_->materials.mean_nuclides();
+    return {1.0 * sizeof(Point) * problem.nuclides * problem.points, 2 * sizeof(Point) * nuclides,
+            (1 + 4 * channel_count) * nuclides};
   }
   [[nodiscard]] std::string original() const override { return "XSBench 20"; }
 

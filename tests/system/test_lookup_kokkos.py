@@ -37,6 +37,10 @@ class LookupKokkos(Case):
         for options in ("-m event -l 3000", "-m event -l 3000 -k 1 -d", "-p 50"):
             self.assert_verified(f"rsbench {options}")
 
+    def test_async_gives_the_same_answers(self):
+        for app in ("XSBench -g 50 -k 6", "rsbench -k 1"):
+            self.assert_verified(f"{app} -m event -l 3000 --async")
+
     def test_over_ranks(self):
         self.assert_verified("XSBench -g 50 -m event -l 9001 -k 6 --split", ranks=3)
 

@@ -2,7 +2,7 @@
 
 import shutil
 
-from harness import GpuCase, strict_json
+from harness import GpuCase, strict_json, table
 from xsbench_cases import FULL_SIZE, GRIDS, PHASES, SHORT, check_checksum, result_of, variant_path
 
 MAIN_JOB = "XSBench -k 4 -s small -m event -P "
@@ -89,6 +89,37 @@ class XsbenchGpu(GpuCase):
         self.assertAlmostEqual(
             sum(row[column] or 0 for row in split["data"]), profile.gpu("ns") / 1e9, places=9
         )
+
+    def test_the_first_report_has_the_time_in_the_lookups(self):
+        for option, slowest in (("", "lookup_kernel"), (" --async", "verification")):
+            rows = table(self.run_program(f"{MAIN_JOB}runtime-report{option}").stderr, "Path")
+            self.assertGreater(
+                rows[slowest]["Time (I)"], rows["simulation"]["Time (I)"] / 2, option
+            )
+
+    def waiting_phases(self, command):
+        self.run_program(f"{command} -P sonde-profile,profile.cuda")
+        return {
+            path.split("/")[-2]: row["visits"]
+            for path, row in self.profile().rows.items()
+            if row["name"] == "cudaDeviceSynchronize" and "/run_" in path
+        }
+
+    def test_plain_phases_wait_once_unless_they_are_async(self):
+        lookups = {"lookup_kernel": 1}
+        both = {"sampling_kernel": 1, **lookups}
+        event = "XSBench -s small -g 2 -m event -l 1000"
+        for command, waits in (
+            (f"{event} -k 0", lookups),
+            *((f"{event} -k {k}", both) for k in range(1, 7)),
+            (f"{event} -k 7", {}),
+            (f"{event} -k 0 --async", {}),
+            (f"{event} -k 4 --async", {}),
+            ("XSBench -s small -g 2 -p 10", lookups),
+            ("rsbench -s small -m event -l 1000 -k 1", both),
+            ("rsbench -s small -m event -l 1000 -k 1 --async", {}),
+        ):
+            self.assertEqual(self.waiting_phases(command), waits, command)
 
     def test_each_variant_launches_what_it_says(self):
         launches = {0: 1, 1: 1, 2: 12, 3: 2, 5: 2, 6: 12, 7: 1}

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Makes the profiles of this folder, in the current directory. It needs a GPU, a Kokkos that runs
-# there, permission to read its counters, and `. setup-env.sh cuda`.
+# record.sh [xsbench] [transfer] [heat] [exercises]: makes those profiles of this folder, by default
+# all, in the current directory. It needs a GPU and `. setup-env.sh cuda`; for xsbench also permission
+# to read the GPU's counters, and for heat a Kokkos that runs on the GPU.
 set -euo pipefail
 scripts=$(dirname -- "$(readlink -f -- "$0")")/../../../scripts
 
@@ -9,24 +10,44 @@ record() {
   SONDE_CONFIG="sonde-profile,profile.cuda,$2,output=$1,metadata(hostname=node)" "${@:3}" >/dev/null
 }
 
-sonde calibrate --only gpu
-record xsbench "" XSBench -k 4 -s small -m event
-for k in 0 1 2 3 4 5 6 7; do record "xsbench-k$k" "" XSBench -k $k -s large -m event; done
-for k in 0 4 6 7; do
-  record "counters-k$k" cuda.counters.launches=1 XSBench -k $k -s large -m event
-done
-record transfer "" transfer
-record pipeline cuda.busy transfer -m pipeline
-record heat-plain "" heat -d 512 512 512 --variant plain
-record heat-tuned "" heat -d 512 512 512
-record heat-kokkos profile.kokkos heat -d 512 512 512 --backend kokkos
+record_xsbench() {
+  record xsbench "" XSBench -k 4 -s small -m event
+  record xsbench-async "" XSBench -k 4 -s small -m event --async
+  for k in 0 1 2 3 4 5 6 7; do record "xsbench-k$k" "" XSBench -k $k -s large -m event; done
+  for k in 0 4 6 7; do
+    record "counters-k$k" cuda.counters.launches=1,cuda.busy XSBench -k $k -s large -m event
+  done
+}
 
-for n in 2 3 4 5; do
-  "$scripts/exercise.sh" $n >/dev/null || true
-  "$scripts/exercise.sh" $n --solution >/dev/null
+record_transfer() {
+  record transfer "" transfer
+  record pipeline cuda.busy transfer -m pipeline
+}
+
+record_heat() {
+  record heat-plain "" heat -d 512 512 512 --variant plain
+  record heat-tuned "" heat -d 512 512 512
+  record heat-kokkos profile.kokkos heat -d 512 512 512 --backend kokkos
+}
+
+record_exercises() {
+  for n in 2 3 4 5; do
+    "$scripts/exercise.sh" $n >/dev/null || true
+    "$scripts/exercise.sh" $n --solution >/dev/null
+  done
+  "$scripts/exercise.sh" 8 --solution >/dev/null
+  mv my-exercises/8-solution.json 8-before.json
+  mv my-exercises/*.json .
+  rm -r my-exercises
+  sed -i -E 's/"(hostname|cmdline|opts:output)":"[^"]*"/"\1":""/g' [0-9]*.json
+}
+
+[ $# -gt 0 ] || set -- xsbench transfer heat exercises
+for group; do
+  if ! declare -F "record_$group" >/dev/null; then
+    echo "record.sh: expected xsbench, transfer, heat or exercises, not '$group'" >&2
+    exit 2
+  fi
 done
-"$scripts/exercise.sh" 8 --solution >/dev/null
-mv my-exercises/8-solution.json 8-before.json
-mv my-exercises/*.json .
-rm -r my-exercises
-sed -i -E 's/"(hostname|cmdline|opts:output)":"[^"]*"/"\1":""/g' [0-9]*.json
+sonde calibrate --only gpu
+for group; do "record_$group"; done

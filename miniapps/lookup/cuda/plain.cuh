@@ -46,7 +46,7 @@ class CudaPhases : public CudaBackend, public Phases {
  public:
   explicit CudaPhases(const Plan& plan);
 
-  std::uint64_t run(Batch batch) override { return run_strategy(batch); }
+  std::uint64_t run(Batch batch) override { return run_strategy(batch, *this); }
 
   void sample(Batch batch) override;
   std::uint64_t count(int material) override;

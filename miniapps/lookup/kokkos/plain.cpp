@@ -136,11 +136,13 @@ std::uint64_t KokkosPhases::count(int material) {
 void KokkosPhases::move_fuel_to_front() {
   distribute(samples_, spare_, {0, size_}, false, ByMaterial(size_, 2), cursors_);
   std::swap(samples_, spare_);
+  end_sort();
 }
 
 void KokkosPhases::sort_by_material() {
   distribute(samples_, spare_, {0, size_}, false, ByMaterial(size_, material_count), cursors_);
   std::swap(samples_, spare_);
+  end_sort();
 }
 
 void KokkosPhases::sort_by_energy(Batch part) {
@@ -148,6 +150,7 @@ void KokkosPhases::sort_by_energy(Batch part) {
   const std::pair range(part.first, part.first + part.size);
   Kokkos::deep_copy(Kokkos::DefaultExecutionSpace(), Kokkos::subview(samples_.energies, range),
                     Kokkos::subview(spare_.energies, range));
+  end_sort();
 }
 
 std::uint64_t KokkosPhases::sum_scores() {

@@ -24,7 +24,7 @@ class KokkosPhases : public Backend, public Phases {
   void watch(Watch watch) override;
   std::vector<Observation> observations() override;
 
-  std::uint64_t run(Batch batch) override { return run_strategy(batch); }
+  std::uint64_t run(Batch batch) override { return run_strategy(batch, *this); }
 
   void sample(Batch batch) override;
   std::uint64_t count(int material) override;
@@ -55,6 +55,11 @@ class KokkosPhases : public Backend, public Phases {
 
  private:
   const void* place(std::span<const std::byte> bytes);
+
+  /// A sort waits as Thrust's does on CUDA, or its time would show under the lookups.
+  void end_sort() {
+    if (!plan_.is_async) wait();
+  }
 
   Samples spare_;
   Kokkos::View<int*> cursors_;

@@ -13,7 +13,7 @@ class OpenmpPhases : public OpenmpBackend, public Phases {
  public:
   explicit OpenmpPhases(const Plan& plan);
 
-  std::uint64_t run(Batch batch) override { return run_strategy(batch); }
+  std::uint64_t run(Batch batch) override { return run_strategy(batch, *this); }
 
   void sample(Batch batch) override;
   std::uint64_t count(int material) override;
