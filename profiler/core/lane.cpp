@@ -27,7 +27,8 @@ Node* Lane::find(const Step& step) {
     node = known->second;
   } else {
     const Locking locking;
-    const bool is_guess = top() == nullptr && parent_ == automatic_parent && !in_openmp_team();
+    const bool is_guess =
+        top() == nullptr && parent_.get() == automatic_parent && !in_openmp_team();
     const PathId path =
         paths_.intern({is_guess ? outside_shared_work(step) : step.parent, step.kind, step.name});
     Node*& slot = by_path_[path];
@@ -160,7 +161,8 @@ void Lane::count_traffic(Peer peer, std::uint64_t bytes) {
 void Lane::join_team(const Node& leader) {
   leave_team(nullptr);
   const std::scoped_lock lock(team_mutex_);
-  team_ = {&leader, nullptr, std::exchange(parent_, leader.parent)};
+  team_ = {&leader, nullptr, parent_.get()};
+  parent_.set(leader.parent);
   team_.row = begin(leader.step.kind, leader.step.name);
 }
 
@@ -168,14 +170,14 @@ void Lane::leave_team(const Node* leader) {
   const std::scoped_lock lock(team_mutex_);
   if (team_.leader == nullptr || (leader != nullptr && leader != team_.leader)) return;
   close(team_.row, Clock::now());
-  parent_ = std::exchange(team_, {}).parent_before;
+  parent_.set(std::exchange(team_, {}).parent_before);
 }
 
 void Lane::vacate() {
   leave_team(nullptr);
   for (const Ticks now = Clock::now(); top() != nullptr; pop(now)) top()->left_open.set(true);
   closed_early_.clear();
-  parent_ = automatic_parent;
+  parent_.set(automatic_parent);
 }
 
 LaneHarvest Lane::harvest(Ticks now, bool is_last) {

@@ -88,11 +88,11 @@ class Lane {
 
   [[nodiscard]] PathId current_path() const {
     if (const Node* node = top()) return node->path;
-    if (parent_ != automatic_parent) return parent_;
+    if (const PathId parent = parent_.get(); parent != automatic_parent) return parent;
     return is_main_ ? root_path : fork_point_.get();
   }
 
-  void set_parent(PathId parent) { parent_ = parent; }
+  void set_parent(PathId parent) { parent_.set(parent); }
 
   /// Handles an end that is not of the innermost region: closes the one named with all inside it,
   /// or nothing if it is not open. Returns the fault, unless an earlier one already explains it.
@@ -172,7 +172,7 @@ class Lane {
   std::atomic<Node*> top_{nullptr};
   Node* first_guess_ = nullptr;
   Node** guess_ = &first_guess_;
-  PathId parent_ = automatic_parent;
+  Relaxed<PathId> parent_{automatic_parent};  ///< a team's leader resets it while samples read it
   PathTable& paths_;
   const bool is_main_;
   EventLog log_;

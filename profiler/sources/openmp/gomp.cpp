@@ -9,14 +9,49 @@ namespace {
 
 using model::RowKind;
 using Body = void(void*);
-using Arguments = std::array<Word, 11>;
+using Copy = void(void*, void*);
 
 /// That of the measured region that this thread is in.
 thread_local const Runtime* own_runtime = nullptr;
 
-Word call(const Runtime& runtime, std::size_t entry, const Arguments& arguments) {
-  return std::apply(runtime.functions[entry], arguments);
-}
+/// One call of an entry point, which its handler passes on to a runtime.
+template <class Function>
+struct Call {
+  std::size_t entry;
+  const void* caller;
+
+  template <class... Arguments>
+  auto to(const Runtime& runtime, Arguments... arguments) const {
+    return reinterpret_cast<Function*>(runtime.functions[entry])(arguments...);
+  }
+};
+
+const Runtime& runtime_of(Body* body) { return Runtime::of(reinterpret_cast<const void*>(body)); }
+
+/// A region may start another one on a different runtime, measured or not.
+class OuterRegion {
+ public:
+  OuterRegion() = default;
+  OuterRegion(const OuterRegion&) = delete;
+  OuterRegion& operator=(const OuterRegion&) = delete;
+  ~OuterRegion() { own_runtime = runtime_; }
+
+ private:
+  const Runtime* runtime_ = std::exchange(own_runtime, nullptr);
+};
+
+class OpenRow {
+ public:
+  OpenRow(RowKind kind, std::string_view name) : row_(core::host().begin(kind, name)) {}
+  OpenRow(const OpenRow&) = delete;
+  OpenRow& operator=(const OpenRow&) = delete;
+  ~OpenRow() {
+    if (row_ != nullptr) core::host().end(row_);
+  }
+
+ private:
+  core::Node* row_;
+};
 
 struct Region {
   void* reductions;  ///< GOMP_parallel_reductions reads the first word of a region's data
@@ -34,30 +69,27 @@ void run_region(void* data) {
   core::host().begin(RowKind::openmp_wait, barrier);  // the team ends it
 }
 
-/// The first two arguments are the region's function and its data.
-Word parallel(std::size_t entry, const void* /*caller*/, Arguments arguments) {
-  const Runtime& runtime = Runtime::of(pointer<void>(arguments[0]));
-  if (!is_wanted() || runtime.has_ompt) return call(runtime, entry, arguments);
-  void* data = pointer<void>(arguments[1]);
+auto parallel(auto call, Body* body, void* data, auto... rest) {
+  const Runtime& runtime = runtime_of(body);
+  const bool is_measured = is_wanted() && !runtime.has_ompt;
+  // As a tail call, this lets LLVM's runtime name the region after its real caller.
+  if (!is_measured && own_runtime == nullptr) return call.to(runtime, body, data, rest...);
+  const OuterRegion outer;
+  if (!is_measured) return call.to(runtime, body, data, rest...);
   constexpr std::size_t with_reductions = entry_point("GOMP_parallel_reductions");
-  Region region{entry == with_reductions ? *static_cast<void**>(data) : nullptr,
-                pointer<Body>(arguments[0]), data, &runtime, Team(pointer<void>(arguments[0]))};
-  arguments[0] = reinterpret_cast<Word>(&run_region);
-  arguments[1] = reinterpret_cast<Word>(&region);
-  const Runtime* outer = own_runtime;
-  const Word result = call(runtime, entry, arguments);
-  own_runtime = outer;
-  return result;
+  Region region{call.entry == with_reductions ? *static_cast<void**>(data) : nullptr, body, data,
+                &runtime, Team(reinterpret_cast<const void*>(body))};
+  return call.to(runtime, run_region, &region, rest...);
 }
 
-template <const std::string_view& name>
-Word wait(std::size_t entry, const void* caller, const Arguments& arguments) {
-  if (own_runtime == nullptr) return call(Runtime::of(caller), entry, arguments);
-  core::Node* row = core::host().begin(RowKind::openmp_wait, name);
-  const Word result = call(*own_runtime, entry, arguments);
-  if (row != nullptr) core::host().end(row);
-  return result;
+auto wait_in(std::string_view name, auto call) {
+  if (own_runtime == nullptr) return call.to(Runtime::of(call.caller));
+  const OpenRow row(RowKind::openmp_wait, name);
+  return call.to(*own_runtime);
 }
+
+auto at_barrier(auto call) { return wait_in(barrier, call); }
+auto await_tasks(auto call) { return wait_in(task_wait, call); }
 
 // A task's data has no room for its function, so each function gets a runner of its own. The tasks
 // of functions beyond these count as the waiting that they run in.
@@ -65,9 +97,8 @@ constexpr std::size_t task_functions = 256;
 std::array<std::atomic<Body*>, task_functions> task_bodies;
 
 [[gnu::noinline]] void run_task(void* data, std::size_t index) {
-  core::Node* row = core::host().begin(RowKind::openmp_task, task);
+  const OpenRow row(RowKind::openmp_task, task);
   task_bodies[index].load()(data);
-  if (row != nullptr) core::host().end(row);
 }
 
 template <std::size_t index>
@@ -80,37 +111,42 @@ constexpr auto task_runners = []<std::size_t... index>(std::index_sequence<index
 }
 (std::make_index_sequence<task_functions>());
 
-Word runner_of(Word function) {
-  Body* const body = pointer<Body>(function);
+Body* runner_of(Body* body) {
   for (std::size_t index = 0; index < task_functions; ++index) {
     Body* there = task_bodies[index];
     if (there == nullptr && task_bodies[index].compare_exchange_strong(there, body)) there = body;
-    if (there == body) return reinterpret_cast<Word>(task_runners[index]);
+    if (there == body) return task_runners[index];
   }
-  return function;
+  return body;
 }
 
-Word spawn(std::size_t entry, const void* /*caller*/, Arguments arguments) {
-  if (own_runtime == nullptr)
-    return call(Runtime::of(pointer<void>(arguments[0])), entry, arguments);
-  arguments[0] = runner_of(arguments[0]);
-  return call(*own_runtime, entry, arguments);
+void spawn(auto call, Body* body, auto... rest) {
+  const bool is_measured = own_runtime != nullptr;
+  call.to(is_measured ? *own_runtime : runtime_of(body), is_measured ? runner_of(body) : body,
+          rest...);
+  // Code from before GCC 11 passes GOMP_task fewer arguments. A tail call would store them all.
+  asm volatile("");
 }
 
-Word spawn_and_wait(std::size_t entry, const void* caller, Arguments arguments) {
-  if (own_runtime == nullptr) return spawn(entry, caller, arguments);
-  arguments[0] = runner_of(arguments[0]);
-  return wait<task_wait>(entry, caller, arguments);
+void spawn_and_wait(auto call, auto... arguments) {
+  if (own_runtime == nullptr) return spawn(call, arguments...);
+  const OpenRow row(RowKind::openmp_wait, task_wait);
+  spawn(call, arguments...);
 }
 
 }  // namespace
 
-#define ENTRY(name, action)                                                                     \
-  extern "C" [[gnu::visibility("default"), gnu::no_sanitize_address]] Word name(                \
-      Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j, Word k) { \
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define DECLARED(parameters, arguments) parameters
+#define AFTER_COMMA(...) __VA_OPT__(, ) __VA_ARGS__
+#define PASSED(parameters, arguments) AFTER_COMMA arguments
+#define ENTRY(Result, name, PARAMETERS, action)                                                 \
+  extern "C" [[gnu::visibility("default"), gnu::no_sanitize_address]] Result name PARAMETERS(   \
+      DECLARED) {                                                                               \
     constexpr std::size_t entry = entry_point(#name);                                           \
-    return action(entry, __builtin_return_address(0), {a, b, c, d, e, f, g, h, i, j, k});       \
+    return action(Call<decltype(name)>{entry, __builtin_return_address(0)} PARAMETERS(PASSED)); \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 #include "sources/openmp/entries.inc"
 
 }  // namespace sonde::openmp

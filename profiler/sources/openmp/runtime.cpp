@@ -14,6 +14,12 @@ namespace sonde::openmp {
 namespace {
 
 using symbols::Module;
+using Word = std::uintptr_t;
+
+template <class T>
+T* pointer(Word word) {
+  return reinterpret_cast<T*>(word);  // NOLINT(performance-no-int-to-ptr)
+}
 
 constexpr const char* any_entry = "omp_get_thread_num";
 
@@ -92,8 +98,7 @@ Runtime::Runtime(const Module& module) {
   // The handle is kept, so that the runtime stays loaded.
   void* handle = ::dlopen(module.path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
   for (std::size_t index = 0; index < functions.size(); ++index) {
-    functions[index] =
-        reinterpret_cast<Function*>(::dlsym(handle, std::string(entry_points[index]).c_str()));
+    functions[index] = ::dlsym(handle, std::string(entry_points[index]).c_str());
   }
   thread_number = reinterpret_cast<int (*)()>(::dlsym(handle, any_entry));
   has_ompt = ::dlsym(handle, "__kmpc_fork_call") != nullptr;

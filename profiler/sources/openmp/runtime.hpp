@@ -10,17 +10,8 @@
 
 namespace sonde::openmp {
 
-/// libgomp's arguments are integers and pointers, and none of those that Sonde follows has more.
-using Word = std::uintptr_t;
-using Function = Word(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word);
-
-template <class T>
-T* pointer(Word word) {
-  return reinterpret_cast<T*>(word);  // NOLINT(performance-no-int-to-ptr)
-}
-
 constexpr auto entry_points = std::to_array<std::string_view>({
-#define ENTRY(name, action) #name,
+#define ENTRY(Result, name, PARAMETERS, action) #name,
 #include "sources/openmp/entries.inc"
 });
 
@@ -37,7 +28,7 @@ struct Runtime {
   /// The one that the code at this address is bound to.
   static const Runtime& of(const void* caller);
 
-  std::array<Function*, entry_points.size()> functions{};
+  std::array<void*, entry_points.size()> functions{};
   int (*thread_number)() = nullptr;
   bool has_ompt = false;  ///< LLVM's runtime has these entry points too, and tells of them itself
 };
