@@ -5,7 +5,7 @@ sonde_internal_library(sonde_reports
   analysis/compare.cpp analysis/figures.cpp analysis/filter.cpp analysis/roofline.cpp analysis/teams.cpp
   analysis/timeline.cpp analysis/tree.cpp
   config/catalog.cpp config/configuration.cpp config/grammar.cpp config/help.cpp config/values.cpp
-  core/guest.cpp
+  core/guest.cpp core/streams.cpp
   input/builder.cpp input/cali.cpp input/csv.cpp input/file.cpp input/import.cpp input/json.cpp
   input/json_tables.cpp input/saved.cpp input/sonde_profile.cpp input/trace.cpp
   job/clocks.cpp job/merge.cpp job/relay.cpp
@@ -23,7 +23,8 @@ include(output/html/embed.cmake)
 target_include_directories(sonde_reports PUBLIC .)
 target_link_libraries(sonde_reports PUBLIC sonde_support PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
-sonde_internal_library(sonde_symbols symbols/imports.cpp symbols/modules.cpp symbols/symbol_table.cpp)
+sonde_internal_library(sonde_symbols symbols/call_frames.cpp symbols/imports.cpp symbols/modules.cpp
+  symbols/symbol_table.cpp symbols/unwinder.cpp)
 target_include_directories(sonde_symbols PUBLIC .)
 
 # Each fact of the build reaches only the files that use it, so configurations share their objects.

@@ -27,6 +27,8 @@ bool HostWatch::has_left() noexcept try {
   const auto now = std::chrono::steady_clock::now();
   if (now < next_look_) return false;
   next_look_ = now + period;
+  // The link goes with the main thread, and asking for it takes no descriptor and no memory.
+  if (char first = 0; ::readlink("/proc/self/exe", &first, 1) > 0) return false;
   const std::filesystem::path threads = "/proc/self/task";
   if (!has_ended(status_of(threads / std::to_string(::getpid())))) return false;
   for (const auto& thread : std::filesystem::directory_iterator(threads)) {

@@ -31,7 +31,7 @@ class HostWatch {
  public:
   static constexpr std::chrono::milliseconds period{250};
 
-  /// Looks at most once in a period.
+  /// Looks at most once in a period. It may open files, so it is a job for a FileThread.
   bool has_left() noexcept;
 
  private:

@@ -66,6 +66,9 @@ void inject(model::Needs needs) {
   preload("libsonde.so.0");
   preload("libsonde-mpi.so.0");
   if ((needs & model::need::openmp) != 0) preload("libsonde-openmp.so.0");
+  if ((needs & model::need::samples) != 0) preload("libsonde-sampler.so");
+  // AddressSanitizer stops if it is not the first library, lest another one define malloc.
+  extend("ASAN_OPTIONS", "verify_asan_link_order=0");
   if ((needs & model::need::cuda) != 0) offer("CUDA_INJECTION64_PATH", "libsonde-cuda.so");
   offer("NVTX_INJECTION64_PATH", "libsonde-nvtx.so");
 }

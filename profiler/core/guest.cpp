@@ -2,9 +2,10 @@
 
 #include <pthread.h>
 
+#include <array>
 #include <cerrno>
-#include <cstdio>
 
+#include "core/streams.hpp"
 #include "support/text.hpp"
 
 namespace sonde::core {
@@ -42,9 +43,18 @@ Locking::~Locking() { locking_depth = locking_depth - 1; }
 
 bool Locking::is_under_way() { return locking_depth > 0; }
 
-void warn(std::string_view message) {
+void warn(std::string_view message) noexcept {
   const GuestScope guest;
-  std::fprintf(stderr, "sonde: %s\n", support::printable(message).c_str());
+  try {
+    streams::write(streams::Stream::error, "sonde: " + support::printable(message) + '\n');
+  } catch (const std::bad_alloc&) {
+    std::array<char, 256> line{"sonde: "};
+    std::size_t length = std::string_view(line.data()).size();
+    for (const char letter : message.substr(0, line.size() - length - 1))
+      line[length++] = letter >= ' ' && letter <= '~' ? letter : '?';
+    line[length++] = '\n';
+    streams::write(streams::Stream::error, {line.data(), length});
+  }
 }
 
 }  // namespace sonde::core

@@ -37,7 +37,7 @@ class Locking {
   static bool is_under_way();
 };
 
-/// Tells the user something in one line on stderr.
-void warn(std::string_view message);
+/// Tells the user something in one line on stderr, even with no memory left.
+void warn(std::string_view message) noexcept;
 
 }  // namespace sonde::core

@@ -8,7 +8,8 @@
 
 #include "core/guest.hpp"
 #include "core/process.hpp"
-#include "support/quiet_thread.hpp"
+#include "support/descriptors.hpp"
+#include "support/file_thread.hpp"
 
 namespace sonde::core::host_memory {
 namespace {
@@ -19,12 +20,27 @@ std::atomic<Ticks> next_look{0};
 std::atomic<Ticks> ticks_between_looks{0};
 std::atomic<std::uint64_t> highest{0};
 
-/// 0 if unknown. The file is opened anew, since the host may close any descriptor.
-std::uint64_t resident_bytes() {
-  std::array<char, 128> text{};
+support::KeptFile keep_statm() {
   const int fd = ::open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-  const bool is_read = ::read(fd, text.data(), text.size() - 1) > 0;
+  const support::KeptFile kept(fd);
   ::close(fd);
+  return kept;
+}
+
+/// For the program's threads, which must not take a low descriptor at each look.
+int shared_statm() {
+  static std::mutex mutex;
+  static support::KeptFile kept;
+  const Locking locking;
+  const std::scoped_lock lock(mutex);
+  if (kept.fd() < 0) kept = keep_statm();
+  return kept.number();
+}
+
+/// 0 if unknown.
+std::uint64_t resident_bytes(int statm) {
+  std::array<char, 128> text{};
+  const bool is_read = ::pread(statm, text.data(), text.size() - 1, 0) > 0;
   unsigned long long pages = 0;
   return is_read && std::sscanf(text.data(), "%*s %llu", &pages) == 1 ? pages * ::getpagesize() : 0;
 }
@@ -35,30 +51,33 @@ std::uint64_t highest_so_far() {
   return static_cast<std::uint64_t>(usage.ru_maxrss) * 1024;
 }
 
-void look() {
-  const GuestScope guest;
-  const std::uint64_t now = resident_bytes();
+void look(int statm) {
+  const std::uint64_t now = resident_bytes(statm);
   // A new record is known exactly, however short it was.
   const std::uint64_t record = highest_so_far();
   const bool is_new_record = highest.exchange(record) < record;
   if (now > 0) Process::get().set_in_use(model::host_memory, now, is_new_record ? record : now);
 }
 
+void keep_looking() {
+  const int statm = ::open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+  for (support::HostWatch host; !host.has_left();) {
+    const bool is_needed = (demand.running.get() & model::need::host_memory) != 0;
+    if (is_needed) look(statm);
+    std::this_thread::sleep_for(is_needed ? 1ms : 10ms);
+  }
+}
+
 }  // namespace
 
 bool watch() {
   static const bool is_watched = [] {
-    if (resident_bytes() == 0) return false;
+    if (resident_bytes(shared_statm()) == 0) return false;
     highest = highest_so_far();
     ticks_between_looks = static_cast<Ticks>(200'000 / Clock::ns_per_tick());
-    look();
-    support::quiet_thread([] {
-      for (support::HostWatch host; !host.has_left();) {
-        const bool is_needed = (demand.running.get() & model::need::host_memory) != 0;
-        if (is_needed) look();
-        std::this_thread::sleep_for(is_needed ? 1ms : 10ms);
-      }
-    }).detach();
+    look(shared_statm());
+    if (!support::start_background_work(-1, [](auto& files) { files.run(keep_looking); }))
+      warn(support::shared_descriptors_warning);
     return true;
   }();
   return is_watched;
@@ -67,7 +86,8 @@ bool watch() {
 void refresh(Ticks now) noexcept {
   if (now < next_look.load(std::memory_order_relaxed) || Locking::is_under_way()) return;
   next_look = now + ticks_between_looks;
-  look();
+  const GuestScope guest;
+  look(shared_statm());
 }
 
 }  // namespace sonde::core::host_memory

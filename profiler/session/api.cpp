@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 
+#include "core/streams.hpp"
 #include "session/job.hpp"
 #include "session/libraries.hpp"
 #include "session/managers.hpp"
@@ -13,6 +14,7 @@ namespace {
 using namespace sonde::session;
 using sonde::core::Process;
 using sonde::core::warn;
+namespace streams = sonde::core::streams;
 
 template <class Call>
 void on(const sonde_manager* manager, Call call) noexcept {
@@ -37,7 +39,7 @@ void configure_from_environment() {
     if (this_run().part != Part::whole) manager.leave_checks_to_the_run();
     const sonde_status status = manager.add(config);
     if (status == SONDE_HELP) {
-      std::fputs(manager.message().c_str(), stderr);
+      streams::write(streams::Stream::error, manager.message());
     } else if (status != SONDE_OK && this_run().part <= Part::command) {
       warn(fmt::format("{}: {}{}", variable, manager.message(),
                        status == SONDE_NO_GPU ? "" : " (nothing is measured)"));
@@ -47,6 +49,7 @@ void configure_from_environment() {
 }
 
 [[gnu::constructor]] void at_load() {
+  streams::remember();
   guarded([] {
     this_run();
     library_path("");

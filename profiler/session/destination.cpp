@@ -3,7 +3,6 @@
 #include <fmt/chrono.h>
 #include <unistd.h>
 
-#include <cstdio>
 #include <cstdlib>
 #include <memory>
 #include <random>
@@ -18,11 +17,7 @@ namespace sonde::session {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool print(std::FILE* stream, std::string_view content) {
-  return std::fwrite(content.data(), 1, content.size(), stream) == content.size() &&
-         std::fflush(stream) == 0;
-}
+using core::streams::Stream;
 
 std::string expand(std::string_view pattern, const model::Metadata& metadata) {
   std::string name;
@@ -65,7 +60,7 @@ Destination::Destination(const config::Report& report)
     : pattern_(report.settings.output),
       extension_(report.settings.extension),
       append_(report.settings.append) {
-  if (pattern_.empty() || standard_stream() != nullptr) return;
+  if (pattern_.empty() || standard_stream()) return;
   if (fs::path(pattern_).stem() == config::unique_stem) pattern_ = unique_name();
   if (!append_ && !extension_.empty() && extension_ != ".otf2" && is_compressed())
     extension_ = ".gz";
@@ -74,9 +69,15 @@ Destination::Destination(const config::Report& report)
   directory_ = this_run().directory.empty() ? fs::current_path() : this_run().directory;
 }
 
-std::FILE* Destination::standard_stream() const {
-  if (pattern_ == "stdout") return stdout;
-  return pattern_ == "stderr" ? stderr : nullptr;
+std::optional<Stream> Destination::standard_stream() const {
+  if (pattern_ == "stdout" || pattern_ == "/dev/stdout") return Stream::out;
+  if (pattern_ == "stderr" || pattern_ == "/dev/stderr") return Stream::error;
+  return std::nullopt;
+}
+
+void Destination::keep_streams() const {
+  core::streams::keep(Stream::error);
+  if (standard_stream() == Stream::out) core::streams::keep(Stream::out);
 }
 
 fs::path Destination::path_of(const std::string& name) const {
@@ -93,8 +94,7 @@ fs::path Destination::first_known_path() const {
 }
 
 fs::path Destination::directory() const {
-  if (pattern_.empty() || standard_stream() != nullptr || support::is_stream(first_known_path()))
-    return {};
+  if (pattern_.empty() || standard_stream() || support::is_stream(first_known_path())) return {};
   return first_known_path().parent_path();
 }
 
@@ -107,17 +107,15 @@ void Destination::check() const {
     if (directory().empty())
       throw config::ConfigError("an OTF2 archive needs a path, not " + pattern_);
   }
-  if (!pattern_.empty() && standard_stream() == nullptr)
-    support::check_writable(first_known_path());
+  if (!pattern_.empty() && !standard_stream()) support::check_writable(first_known_path());
 }
 
 fs::path Destination::path(const model::Metadata& metadata) const {
-  return standard_stream() != nullptr ? fs::path() : path_of(expand(pattern_, metadata));
+  return standard_stream() ? fs::path() : path_of(expand(pattern_, metadata));
 }
 
 void Destination::put(const std::string& content, const model::Metadata& metadata) const {
-  if (append_ && standard_stream() == nullptr)
-    return support::append_to_file(path(metadata), content);
+  if (append_ && !standard_stream()) return support::append_to_file(path(metadata), content);
   stream(producer_of(content), metadata);
 }
 
@@ -160,14 +158,15 @@ void Destination::write(const std::string& content, const model::Metadata& metad
     put(content, metadata);
   } catch (const std::exception& error) {
     core::warn(fmt::format("{}; the report follows here instead", error.what()));
-    print(stderr, content);
+    core::streams::write(Stream::error, content);
   }
 }
 
 void Destination::stream(const support::Producer& produce, const model::Metadata& metadata) const {
-  if (std::FILE* standard = standard_stream()) {
+  if (const auto standard = standard_stream()) {
     return produce([&](std::string_view piece) {
-      if (!print(standard, piece)) throw std::runtime_error("cannot write to " + pattern_);
+      if (!core::streams::write(*standard, piece))
+        throw std::runtime_error("cannot write to " + pattern_);
     });
   }
   supersede(path(metadata), produce);

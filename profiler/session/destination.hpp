@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "config/configuration.hpp"
+#include "core/streams.hpp"
 #include "support/whole_file.hpp"
 
 namespace sonde::session {
@@ -17,6 +18,9 @@ class Destination {
   /// Throws std::system_error or config::ConfigError if it is already plain that the report could
   /// not be written.
   void check() const;
+
+  /// Keeps the standard streams that it may write to, in case the program closes them.
+  void keep_streams() const;
 
   /// Where large scratch data may go; empty if this is no file.
   [[nodiscard]] std::filesystem::path directory() const;
@@ -57,7 +61,7 @@ class Destination {
   std::filesystem::path supersede(const std::filesystem::path& wanted,
                                   const support::Producer& produce) const;
   [[nodiscard]] support::Producer producer_of(const std::string& content) const;
-  [[nodiscard]] std::FILE* standard_stream() const;
+  [[nodiscard]] std::optional<core::streams::Stream> standard_stream() const;
   [[nodiscard]] std::filesystem::path path_of(const std::string& name) const;
   [[nodiscard]] std::filesystem::path first_known_path() const;
 

@@ -1,18 +1,20 @@
 #include "session/interim.hpp"
 
+#include "core/streams.hpp"
 #include "session/managers.hpp"
-#include "support/quiet_thread.hpp"
+#include "support/file_thread.hpp"
 
 namespace sonde::session {
 namespace {
 
-void run() {
-  for (support::HostWatch host; !host.has_left();) {
+void run(support::FileThread& files) {
+  support::HostWatch host;
+  for (bool has_left = false; !has_left; files.run([&] { has_left = host.has_left(); })) {
     Manager::Time next = std::chrono::steady_clock::now() + support::HostWatch::period;
     serialised([&] {
       if (managers().is_exiting) return;
       for (sonde_manager& manager : managers().alive)
-        guarded([&] { next = std::min(next, manager.write_interim()); });
+        guarded([&] { next = std::min(next, manager.write_interim(files)); });
     });
     std::this_thread::sleep_until(next);
   }
@@ -21,7 +23,11 @@ void run() {
 }  // namespace
 
 void keep_interim_profiles() {
-  [[maybe_unused]] static const bool once = (support::quiet_thread(run).detach(), true);
+  [[maybe_unused]] static const bool once = [] {
+    if (!support::start_background_work(core::streams::kept_stderr(), run))
+      core::warn(support::shared_descriptors_warning);
+    return true;
+  }();
 }
 
 }  // namespace sonde::session

@@ -72,6 +72,7 @@ sonde_status Manager::add(std::string_view text) {
   } catch (const std::system_error& error) {
     return answer(SONDE_BAD_OUTPUT, error.what());
   }
+  for (const Destination& destination : destinations) destination.keep_streams();
   configuration_ = std::move(extended);
   destinations_ = std::move(destinations);
   recording_.needs = sources_.connect(configuration_);
@@ -115,10 +116,14 @@ void Manager::stop(bool at_exit) {
   Process::get().stop(recording_, at_exit);
 }
 
-model::Profile Manager::measured(core::Moment moment) {
+std::optional<core::GpuFindings> Manager::catch_up(core::Moment moment) {
+  Process::get().update();  // first, so that waiting for the GPU is not charged to the host
+  return sources_.collect_gpu(moment);
+}
+
+model::Profile Manager::measured(std::optional<core::GpuFindings> gpu) {
   Process& process = Process::get();
-  process.update();  // first, so that waiting for the GPU is not charged to the host
-  core::Findings found = sources_.collect(moment);
+  core::Findings found{std::move(gpu), sources_.collect_samples()};
   model::Profile profile = recording_.profile(process.paths(), core::Clock::ns_per_tick(),
                                               std::move(found), Job::get().rank());
   profile.job_size = Job::get().size();
@@ -137,7 +142,7 @@ void Manager::report(bool merged_only) {
   for (std::size_t index = 0; index < destinations_.size(); ++index) {
     const Report& report = configuration_.reports()[index];
     if (!report.has_output() || (report.is_merged() ? has_ended_with_job_ : merged_only)) continue;
-    if (!profile) profile = measured(core::Moment::final);
+    if (!profile) profile = measured(catch_up(core::Moment::final));
     if (is_of_the_run_ && !is_worth_reporting(*profile)) return;
     Delivery delivery{report, destinations_[index], report.view_of(*profile), {}};
     if ((report.needs() & need::events) != 0)
@@ -156,7 +161,7 @@ bool Manager::keeps_interim(std::size_t report) const {
          !destinations_[report].directory().empty() && !(wanted.is_merged() && has_ended_with_job_);
 }
 
-Manager::Time Manager::write_interim() {
+Manager::Time Manager::write_interim(support::FileThread& files) {
   Time next = Time::max();
   std::optional<model::Profile> profile;
   for (std::size_t index = 0; index < interim_times_.size(); ++index) {
@@ -164,14 +169,18 @@ Manager::Time Manager::write_interim() {
     const Report& report = configuration_.reports()[index];
     const std::chrono::nanoseconds interval(report.settings.interval_ns);
     if (interim_times_[index] + interval <= std::chrono::steady_clock::now()) {
-      if (!profile) profile = measured(core::Moment::interim);
+      if (!profile) {
+        auto gpu = catch_up(core::Moment::interim);  // here, where the driver has its descriptors
+        files.run([&] { profile = measured(std::move(gpu)); });
+      }
       profile->metadata[model::names::interim_key] = "true";
       if (!is_of_the_run_ || is_worth_reporting(*profile)) {
         const model::Profile view = report.view_of(*profile);
-        destinations_[index].write_interim(report.text_of({&view, 1}), view.metadata,
-                                           report.is_merged() && Job::get().is_under_way()
-                                               ? std::optional(view.rank)
-                                               : std::nullopt);
+        const bool is_a_share = report.is_merged() && Job::get().is_under_way();
+        files.run([&] {
+          destinations_[index].write_interim(report.text_of({&view, 1}), view.metadata,
+                                             is_a_share ? std::optional(view.rank) : std::nullopt);
+        });
       }
       interim_times_[index] = std::chrono::steady_clock::now();
     }

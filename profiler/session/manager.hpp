@@ -5,6 +5,7 @@
 
 #include "session/destination.hpp"
 #include "session/sources.hpp"
+#include "support/file_thread.hpp"
 
 namespace sonde::session {
 
@@ -30,7 +31,7 @@ class Manager {
   void finish(bool at_exit);
 
   /// Writes the interim profiles that are due, and returns when the next one is.
-  Time write_interim();
+  Time write_interim(support::FileThread& files);
 
   /// The last chance for merged reports. Later flushes leave them out, until the next start.
   void before_job_ends();
@@ -40,7 +41,9 @@ class Manager {
 
  private:
   sonde_status answer(sonde_status status, std::string message);
-  model::Profile measured(core::Moment moment);
+  /// Brings the recording up to date, and returns what the GPU has done.
+  std::optional<core::GpuFindings> catch_up(core::Moment moment);
+  model::Profile measured(std::optional<core::GpuFindings> gpu);
   [[nodiscard]] bool keeps_interim(std::size_t report) const;
   void report(bool merged_only);
 

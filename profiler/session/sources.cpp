@@ -6,6 +6,7 @@
 #include "core/guest.hpp"
 #include "core/host_memory.hpp"
 #include "core/process.hpp"
+#include "core/streams.hpp"
 #include "session/gpu.hpp"
 #include "session/libraries.hpp"
 
@@ -58,8 +59,8 @@ void shorten_blocks_to(const output::LoopLayout& loops) {
 }
 
 std::unique_ptr<core::SampleListener> open_sampler() try {
-  return std::unique_ptr<core::SampleListener>(
-      load<core::OpenListener<core::SampleListener>>("sampler", "sonde_open_sample_listener")());
+  const auto open = load<core::SampleListener*(int)>("sampler", "sonde_open_sample_listener");
+  return std::unique_ptr<core::SampleListener>(open(core::streams::kept_stderr()));
 } catch (const std::runtime_error& error) {
   Process::get().announce(need::samples, error.what());
   return nullptr;
@@ -118,11 +119,12 @@ void Sources::listen(bool on) {
   if (sampler_) sampler_->listen(on ? sampling_ : core::Sampling{});
 }
 
-core::Findings Sources::collect(core::Moment moment) {
-  core::Findings found;
-  if (sampler_) found.samples = sampler_->collect();
-  if (gpu_) found.gpu = gpu_->collect(moment);
-  return found;
+std::optional<core::GpuFindings> Sources::collect_gpu(core::Moment moment) {
+  return gpu_ ? std::optional(gpu_->collect(moment)) : std::nullopt;
+}
+
+core::SampleFindings Sources::collect_samples() {
+  return sampler_ ? sampler_->collect() : core::SampleFindings{};
 }
 
 std::map<model::Needs, std::string> Sources::unmeasured(model::Needs needs) {

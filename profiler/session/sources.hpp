@@ -16,7 +16,8 @@ class Sources {
   [[nodiscard]] std::string gpu_problem() const { return gpu_ ? gpu_->problem() : ""; }
 
   void listen(bool on);
-  core::Findings collect(core::Moment moment);
+  std::optional<core::GpuFindings> collect_gpu(core::Moment moment);
+  core::SampleFindings collect_samples();
 
   /// Those of `needs` that measured nothing, and why. CUDA tells that in its findings.
   static std::map<model::Needs, std::string> unmeasured(model::Needs needs);

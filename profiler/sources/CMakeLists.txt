@@ -17,8 +17,9 @@ sonde_interposer(openmp SOURCES openmp/gomp.cpp openmp/ompt.cpp openmp/runtime.c
 sonde_library(sonde-kokkos MODULE SOURCES kokkos/tool.cpp LIBRARIES sonde fmt::fmt)
 
 sonde_library(sonde-sampler MODULE
-  SOURCES sampler/capture.cpp sampler/code_map.cpp sampler/sampler.cpp sampler/timers.cpp
-  LIBRARIES sonde sonde_support sonde_symbols rt)
+  SOURCES sampler/capture.cpp sampler/code_map.cpp sampler/hooks.cpp sampler/interposed.cpp
+    sampler/sampler.cpp sampler/signal.cpp sampler/thread.cpp sampler/threads.cpp
+  LIBRARIES sonde sonde_support sonde_symbols)
 target_link_options(sonde-sampler PRIVATE "LINKER:-z,now") # the signal handler must bind nothing
 
 if(SONDE_MPI)

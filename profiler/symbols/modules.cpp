@@ -26,23 +26,28 @@ void* Module::find(const char* symbol) const {
   return found;
 }
 
+Extent extent_of(const dl_phdr_info& module) {
+  Extent extent{module.dlpi_addr, UINTPTR_MAX};
+  for (const auto& segment : std::span(module.dlpi_phdr, module.dlpi_phnum)) {
+    const std::uintptr_t start = extent.bias + segment.p_vaddr;
+    if (segment.p_type == PT_DYNAMIC) extent.dynamic_section = start;
+    if (segment.p_type == PT_GNU_EH_FRAME) extent.frame_index = start;
+    if (segment.p_type == PT_GNU_RELRO) {
+      extent.sealed_begin = start;
+      extent.sealed_end = start + segment.p_memsz;
+    }
+    if (segment.p_type != PT_LOAD) continue;
+    extent.begin = std::min(extent.begin, start);
+    extent.end = std::max(extent.end, start + segment.p_memsz);
+  }
+  return extent;
+}
+
 std::vector<Module> loaded_modules() {
   std::vector<Module> modules;
   ::dl_iterate_phdr(
       [](dl_phdr_info* info, std::size_t /*size*/, void* list) {
-        Module module{info->dlpi_name, info->dlpi_addr, UINTPTR_MAX};
-        for (const auto& segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
-          const std::uintptr_t start = module.bias + segment.p_vaddr;
-          if (segment.p_type == PT_DYNAMIC) module.dynamic_section = start;
-          if (segment.p_type == PT_GNU_RELRO) {
-            module.sealed_begin = start;
-            module.sealed_end = start + segment.p_memsz;
-          }
-          if (segment.p_type != PT_LOAD) continue;
-          module.begin = std::min(module.begin, start);
-          module.end = std::max(module.end, start + segment.p_memsz);
-        }
-        static_cast<std::vector<Module>*>(list)->push_back(std::move(module));
+        static_cast<std::vector<Module>*>(list)->push_back({extent_of(*info), info->dlpi_name});
         return 0;
       },
       &modules);

@@ -10,14 +10,21 @@
 
 namespace sonde::symbols {
 
-struct Module {
-  std::string path;         ///< empty for the executable
+/// Where a module lies in memory.
+struct Extent {
   std::uintptr_t bias = 0;  ///< what was added to the addresses of its file
   std::uintptr_t begin = 0;
   std::uintptr_t end = 0;
   std::uintptr_t dynamic_section = 0;
   std::uintptr_t sealed_begin = 0;  ///< what the loader made read-only after relocating it
   std::uintptr_t sealed_end = 0;
+  std::uintptr_t frame_index = 0;  ///< its .eh_frame_hdr
+};
+
+Extent extent_of(const dl_phdr_info& module);
+
+struct Module : Extent {
+  std::string path;  ///< empty for the executable
 
   [[nodiscard]] bool holds(const void* address) const {
     const auto number = reinterpret_cast<std::uintptr_t>(address);

@@ -1,35 +1,17 @@
 #include "symbols/symbol_table.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
 
 namespace sonde::symbols {
 
-SymbolTable::SymbolTable(std::string path) : path_(std::move(path)) {
-  const int fd = ::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  struct stat status {};
-  if (::fstat(fd, &status) == 0) {
-    const auto size = static_cast<std::size_t>(status.st_size);
-    if (void* mapped = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fd, 0); mapped != MAP_FAILED) {
-      image_.reset(mapped, [size](void* start) { ::munmap(start, size); });
-      size_ = size;
-      inode_ = status.st_ino;
-    }
-  }
-  ::close(fd);
-}
-
 template <class T>
 std::span<const T> SymbolTable::part(std::uint64_t offset, std::uint64_t bytes) const {
-  if (offset > size_ || bytes > size_ - offset || offset % alignof(T) != 0) return {};
-  return {reinterpret_cast<const T*>(static_cast<const char*>(image_.get()) + offset),
-          bytes / sizeof(T)};
+  const std::span<const char> all = image_.bytes();
+  if (offset > all.size() || bytes > all.size() - offset || offset % alignof(T) != 0) return {};
+  return {reinterpret_cast<const T*>(all.data() + offset), bytes / sizeof(T)};
 }
 
 const Elf64_Ehdr* SymbolTable::header() const {
@@ -101,8 +83,9 @@ void SymbolTable::list_functions(std::vector<Function>& functions) const {
 void SymbolTable::read() {
   // Reading what has been cut from a mapped file would end the process.
   struct stat now {};
-  const bool is_same_file = ::stat(path_.c_str(), &now) == 0 && now.st_ino == inode_;
-  if (is_same_file && static_cast<std::size_t>(now.st_size) != size_) return;
+  const bool is_same_file =
+      ::stat(path_.c_str(), &now) == 0 && now.st_ino == image_.status().st_ino;
+  if (is_same_file && now.st_size != image_.status().st_size) return;
   debug_ = std::make_unique<SymbolTable>(debug_file());
   list_functions(functions_);
   debug_->list_functions(functions_);

@@ -9,13 +9,17 @@
 #include <string>
 #include <vector>
 
+#include "symbols/file_image.hpp"
+
 namespace sonde::symbols {
 
 /// It maps the file at once, so that the file may be deleted, and reads it only when asked. A file
 /// that is missing or damaged has no functions.
 class SymbolTable {
  public:
-  explicit SymbolTable(std::string path);
+  explicit SymbolTable(const std::string& path) : SymbolTable(path, FileImage(path.c_str())) {}
+  SymbolTable(std::string path, FileImage image)
+      : path_(std::move(path)), image_(std::move(image)) {}
 
   struct Function {
     std::uint64_t address = 0;  ///< as in the file
@@ -43,9 +47,7 @@ class SymbolTable {
   void read();
 
   std::string path_;
-  std::shared_ptr<const void> image_;
-  std::size_t size_ = 0;
-  std::uint64_t inode_ = 0;
+  FileImage image_;
   std::unique_ptr<SymbolTable> debug_;
   std::vector<Function> functions_;  ///< by address
   bool is_read_ = false;

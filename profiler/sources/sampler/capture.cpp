@@ -1,72 +1,43 @@
 #include "sources/sampler/capture.hpp"
 
-#include <dlfcn.h>
-#include <sys/auxv.h>
-#include <ucontext.h>
-#include <unwind.h>
+#include <sys/prctl.h>
 
 #include <atomic>
-#include <cerrno>
 
 #include "core/source.hpp"
-#include "symbols/modules.hpp"
+#include "sources/sampler/thread.hpp"
+#include "support/quiet_thread.hpp"
 
 namespace sonde::sampler {
 namespace {
+
+using Step = symbols::Unwinder::Step;
+
+// Of a deep stack, a sample keeps both ends.
+constexpr std::size_t inner_frames = 190;
+constexpr std::size_t outer_frames = 64;
+constexpr std::size_t most_steps = 20'000;
 
 struct Slot {
   enum State : std::uint32_t { vacant, filling, full };
   std::atomic<State> state;
   std::uint32_t thread;
   core::PathId path;
-  std::uint32_t periods;
+  std::uint64_t periods;
+  std::uint64_t ns;
   std::size_t depth;
-  std::array<std::uintptr_t, 128> addresses;
+  std::array<std::uintptr_t, inner_frames + outer_frames + 2> addresses;
 };
 
 /// Each drain starts over from the first, so most are never touched.
-std::array<Slot, 4096> slots;
+std::array<Slot, 2048> slots;
 std::atomic<std::size_t> next_slot{0};
 core::Relaxed<std::size_t> slots_used;
 std::atomic<std::uint64_t> dropped{0};
+std::atomic<std::uint64_t> dropped_ns{0};
+std::atomic<std::uint64_t> own_ns{0};
 std::atomic<bool> wants_callers{false};
-
-/// Code whose interrupted state the unwinder cannot bear: its own, the loader's, and what it locks.
-std::array<std::pair<std::uintptr_t, std::uintptr_t>, 5> delicate;
-
-bool is_delicate(std::uintptr_t address) {
-  return std::ranges::any_of(delicate, [&](const auto& range) {
-    return address >= range.first && address < range.second;
-  });
-}
-
-std::uintptr_t interrupted_at(const void* context) {
-  const mcontext_t& machine = static_cast<const ucontext_t*>(context)->uc_mcontext;
-#if defined(__x86_64__)
-  return static_cast<std::uintptr_t>(machine.gregs[REG_RIP]);
-#elif defined(__aarch64__)
-  return machine.pc;
-#else
-  return machine.gp_regs[32];  // POWER
-#endif
-}
-
-struct Walk {
-  Slot* slot;
-  bool has_left_handler = false;
-};
-
-_Unwind_Reason_Code step(_Unwind_Context* frame, void* state) {
-  auto& [slot, has_left_handler] = *static_cast<Walk*>(state);
-  const std::uintptr_t address = _Unwind_GetIP(frame);
-  if (!has_left_handler) {
-    has_left_handler = address == slot->addresses[0];
-    return _URC_NO_REASON;
-  }
-  if (address == 0 || slot->depth == slot->addresses.size()) return _URC_END_OF_STACK;
-  slot->addresses[slot->depth++] = address - 1;  // in the call, not after it
-  return is_delicate(address) ? _URC_END_OF_STACK : _URC_NO_REASON;
-}
+constinit symbols::Unwinder shared_unwinder;
 
 Slot* claim_slot() {
   for (std::size_t index = next_slot++; index < slots.size(); index = next_slot++) {
@@ -78,69 +49,70 @@ Slot* claim_slot() {
   return nullptr;
 }
 
-void on_signal(int /*signal*/, siginfo_t* info, void* context) {
-  if (info->si_code != SI_TIMER) return;
-  const int errno_before = errno;
-  const auto periods = static_cast<std::uint32_t>(1 + info->si_overrun);
-  if (Slot* slot = claim_slot()) {
-    slot->thread = static_cast<std::uint32_t>(info->si_value.sival_int);
-    slot->path = core::host().path_now();
-    slot->periods = periods;
-    slot->addresses[0] = interrupted_at(context);
-    slot->depth = 1;
-    Walk walk{slot};
-    if (wants_callers && !is_delicate(slot->addresses[0])) _Unwind_Backtrace(step, &walk);
-    slot->state = Slot::full;
-  } else {
-    dropped += periods;
-  }
-  errno = errno_before;
+void add_callers(Slot& slot, symbols::Registers frame) {
+  symbols::SafeMemory stack;
+  std::array<std::uintptr_t, outer_frames> ring;  // the last frames beyond the inner ones
+  std::size_t beyond = 0;
+  Step last = Step::failed;
+  while (beyond < most_steps && (last = shared_unwinder.step(frame, stack)) == Step::to_caller)
+    (slot.depth < inner_frames ? slot.addresses[slot.depth++] : ring[beyond++ % ring.size()]) =
+        frame.address;
+  const std::size_t left_out = beyond > ring.size() ? beyond - ring.size() : 0;
+  if (left_out > 0) slot.addresses[slot.depth++] = frames_left_out;
+  for (std::size_t index = left_out; index < beyond; ++index)
+    slot.addresses[slot.depth++] = ring[index % ring.size()];
+  if (last != Step::at_outermost) slot.addresses[slot.depth++] = unknown_callers;
 }
 
-void find_delicate_code() {
-  auto* range = delicate.begin();
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  void* loader = reinterpret_cast<void*>(::getauxval(AT_BASE));
-  for (void* inside : {::dlsym(RTLD_DEFAULT, "_Unwind_Backtrace"), loader}) {
-    if (const auto module = symbols::module_at(inside)) *range++ = {module->begin, module->end};
-  }
-  // The loader's lock is in the unwinder's way only before glibc 2.35.
-  if (::dlsym(RTLD_DEFAULT, "_dl_find_object") != nullptr) return;
-  for (const char* name : {"dl_iterate_phdr", "pthread_mutex_lock", "pthread_mutex_unlock"}) {
-    const auto start = reinterpret_cast<std::uintptr_t>(::dlsym(RTLD_DEFAULT, name));
-    constexpr std::uintptr_t with_helpers = 0x1000;  // they have no symbols, and lie close by
-    *range++ = {start - with_helpers, start + with_helpers};
-  }
+/// It calls nothing that a sanitizer in the host stands in front of.
+bool is_a_quiet_thread() {
+  std::array<char, 16> name{};
+  ::syscall(SYS_prctl, PR_GET_NAME, name.data());
+  std::size_t at = 0;
+  while (name[at] != 0 && name[at] == support::quiet_name[at]) ++at;
+  return name[at] == support::quiet_name[at];
 }
 
 }  // namespace
 
-void install_handler() {
-  struct sigaction action {};
-  ::sigaction(sample_signal, nullptr, &action);
-  if (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN) {
-    throw std::runtime_error("the program has a handler for SIGURG, which the sampler needs");
+void capture(const siginfo_t& info, ucontext_t& context) {
+  Thread& thread = *static_cast<Thread*>(info.si_value.sival_ptr);
+  const std::uint64_t periods = thread.on_signal(info, context);
+  const std::uint64_t ns = periods * thread.period_ns();
+  if (ns == 0) return;
+  if (thread.number() != 0 && is_a_quiet_thread()) return void(own_ns += ns);
+  Slot* slot = claim_slot();
+  if (slot == nullptr) {
+    dropped += periods;
+    dropped_ns += ns;
+    return;
   }
-  find_delicate_code();
-  _Unwind_Backtrace([](_Unwind_Context*, void*) { return _URC_NO_REASON; },
-                    nullptr);  // sets itself up
-  action = {};
-  action.sa_sigaction = on_signal;
-  action.sa_flags = SA_SIGINFO | SA_RESTART;
-  ::sigfillset(&action.sa_mask);
-  ::sigaction(sample_signal, &action, nullptr);
+  const symbols::Registers frame = symbols::Registers::of(context);
+  slot->thread = thread.number();
+  slot->path = core::host().path_now();
+  slot->periods = periods;
+  slot->ns = ns;
+  slot->addresses[0] = frame.address;
+  slot->depth = 1;
+  if (wants_callers) add_callers(*slot, frame);
+  slot->state = Slot::full;
 }
 
 void capture_callers(bool on) { wants_callers = on; }
 
-std::uint64_t drain(const std::function<void(const Sample&)>& visit) {
+symbols::Unwinder& unwinder() { return shared_unwinder; }
+
+Uncaptured drain(const std::function<void(const Sample&)>& visit) {
   for (Slot& slot : std::span(slots).first(slots_used.get())) {
     if (slot.state != Slot::full) continue;
-    visit({slot.thread, slot.path, slot.periods, std::span(slot.addresses).first(slot.depth)});
+    visit({slot.thread,
+           slot.path,
+           {slot.periods, slot.ns},
+           std::span(slot.addresses).first(slot.depth)});
     slot.state = Slot::vacant;
   }
   next_slot = 0;
-  return dropped.exchange(0);
+  return {{dropped.exchange(0), dropped_ns.exchange(0)}, own_ns.exchange(0)};
 }
 
 }  // namespace sonde::sampler

@@ -1,4 +1,4 @@
-// The signal handler that takes a sample. It allocates nothing, takes no lock and resolves no name.
+// Taking a sample, in a signal handler. It allocates nothing, takes no lock and resolves no name.
 #pragma once
 
 #include <csignal>
@@ -7,27 +7,32 @@
 #include <span>
 
 #include "core/paths.hpp"
+#include "symbols/unwinder.hpp"
 
 namespace sonde::sampler {
 
-/// Ignored by default, so one that outlives the handler, as across an exec, does no harm. Programs
-/// and other profilers leave it alone.
-constexpr int sample_signal = SIGURG;
+// These stand in a sample's addresses for frames that it lacks.
+constexpr std::uintptr_t unknown_callers = 1;  ///< the stack could not be followed further
+constexpr std::uintptr_t frames_left_out = 2;  ///< the middle of a deep stack
 
 struct Sample {
-  std::uint32_t thread;  ///< the value of its timer
+  std::uint32_t thread;  ///< its Thread::number()
   core::PathId path;
-  std::uint32_t periods;  ///< more than one if the kernel's tick is longer than the period
+  model::Samples weight;  ///< more than one if the kernel's tick is longer than the period
   std::span<const std::uintptr_t> addresses;  ///< the innermost first
 };
 
-/// Throws std::runtime_error if the program has a handler for the signal.
-void install_handler();
+/// What the timers counted and no sample holds.
+struct Uncaptured {
+  model::Samples dropped;  ///< for want of room
+  std::uint64_t own_ns;    ///< in Sonde's threads
+};
 
+void capture(const siginfo_t& info, ucontext_t& context);
 void capture_callers(bool on);
+symbols::Unwinder& unwinder();
 
-/// Hands over the samples taken since the last call, and returns how many more there was no room
-/// for. One thread at a time.
-std::uint64_t drain(const std::function<void(const Sample&)>& visit);
+/// Hands over the samples taken since the last call. One thread at a time.
+Uncaptured drain(const std::function<void(const Sample&)>& visit);
 
 }  // namespace sonde::sampler

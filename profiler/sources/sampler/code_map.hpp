@@ -1,11 +1,11 @@
 // From addresses to functions, also in libraries that have since been unloaded or deleted.
 #pragma once
 
-#include <deque>
+#include <memory_resource>
 
 #include "model/profile.hpp"
-#include "symbols/modules.hpp"
 #include "symbols/symbol_table.hpp"
+#include "symbols/unwinder.hpp"
 
 namespace sonde::sampler {
 
@@ -13,29 +13,44 @@ namespace sonde::sampler {
 struct Place {
   static constexpr std::uint32_t nowhere = std::numeric_limits<std::uint32_t>::max();
   std::uint32_t file = nowhere;
-  std::uint64_t address = 0;  ///< as in that file
+  std::uint64_t address = 0;  ///< as in that file; with no file, 0 or a mark of capture.hpp
 
   auto operator<=>(const Place&) const = default;
 };
 
+/// Only frame_of() calls the host's allocator.
 class CodeMap {
  public:
-  /// Catches up with the loader. What has gone is still known until the next time.
-  void update();
+  explicit CodeMap(std::pmr::memory_resource* memory);
+
+  /// Catches up with the loader, and tells the unwinder. What has gone is still known until the
+  /// next time.
+  void update(symbols::Unwinder& unwinder);
   Place place_of(std::uintptr_t address);
   model::Frame frame_of(Place place);
 
  private:
-  struct File {
-    std::string name;
-    symbols::SymbolTable symbols;
+  struct Loaded {
+    symbols::Extent extent;
+    std::pmr::string path;                ///< empty for the executable
+    std::uint32_t file = Place::nowhere;  ///< until a sample falls into it
   };
+  struct File {
+    std::pmr::string path;
+    symbols::FileImage image;  ///< until its table is made
+  };
+  using Modules = std::pmr::map<std::uintptr_t, Loaded>;  ///< by where they end
 
+  /// False if the loader has done nothing since the last time.
+  bool list_modules(Modules& modules);
+  std::uint32_t file_of(const Loaded& module);
+
+  std::pmr::memory_resource* memory_;
   std::uint64_t generation_ = 0;
-  std::map<std::uintptr_t, symbols::Module> loaded_;  ///< by where they end
-  std::map<std::uintptr_t, symbols::Module> loaded_before_;
-  std::map<std::string, std::uint32_t> file_numbers_;
-  std::deque<File> files_;
+  Modules loaded_;
+  Modules loaded_before_;
+  std::pmr::vector<File> files_;
+  std::map<std::uint32_t, symbols::SymbolTable> tables_;  ///< by file
 };
 
 }  // namespace sonde::sampler

@@ -1,113 +1,149 @@
-// The sampler: a thread that gives the program's threads their timers, and adds up their samples.
-#include <unistd.h>
-
+// The sampler: a thread that adds up the samples of the program's threads, for each listener.
 #include <condition_variable>
 #include <set>
 
 #include "core/listeners.hpp"
+#include "core/source.hpp"
 #include "sources/sampler/capture.hpp"
 #include "sources/sampler/code_map.hpp"
-#include "sources/sampler/timers.hpp"
-#include "support/quiet_thread.hpp"
+#include "sources/sampler/coverage.hpp"
+#include "sources/sampler/hooks.hpp"
+#include "sources/sampler/mapped_memory.hpp"
+#include "sources/sampler/signal.hpp"
+#include "sources/sampler/threads.hpp"
+#include "support/file_thread.hpp"
 
 namespace sonde::sampler {
 namespace {
 
 using namespace std::chrono_literals;
 
-struct Tally {
-  core::Sampling sampling;
-  std::map<std::tuple<core::PathId, std::uint32_t, std::vector<Place>>, model::Samples> samples;
-  std::uint64_t dropped = 0;
+struct Where {
+  core::PathId path;
+  std::uint32_t thread;
+  std::pmr::vector<Place> places;  ///< the innermost first
+
+  auto operator<=>(const Where&) const = default;
 };
 
-/// One for the process, and never destroyed. All but the constructor needs the mutex.
+struct SampleCounts {
+  core::Sampling sampling;
+  std::pmr::map<Where, model::Samples> samples;
+  std::uint64_t dropped = 0;
+  std::uint64_t covered_ns = 0;  ///< by samples, dropped or not, and by Sonde's own threads
+};
+
+/// One for the process, and never destroyed. The mutex guards all of it, and all SampleCounts.
 struct Sampler {
-  Sampler() {
-    timers.update(0);
-    install_handler();
+  explicit Sampler(int kept_stderr) {
+    // First, since glibc installs the handler that samples share when it starts its first thread.
+    if (!support::start_background_work(kept_stderr,
+                                        [this](auto& files) { files.run([&] { run(); }); }))
+      core::host().warn(support::shared_descriptors_warning);
+    try {
+      unwinder().ask_the_loader();
+      threads::start_timers(install_handler(capture));
+    } catch (const std::exception& error) {
+      problem = error.what();
+      return;
+    }
     instance = this;
-    // A child must not inherit the loader's lock from a look at the modules.
-    const auto unlock = [] { instance->mutex.unlock(); };
-    ::pthread_atfork([] { instance->mutex.lock(); }, unlock, unlock);
-    support::quiet_thread([this] { run(); }).detach();
+    hooks::install([] {
+      const std::scoped_lock lock(instance->mutex);
+      if (instance->period_ns > 0) instance->gather();
+    });
+    threads::search();
   }
 
   void run() {
     std::unique_lock lock(mutex);
-    const pid_t own_thread = ::gettid();
     for (support::HostWatch host; !host.has_left(); woken.wait_for(lock, 10ms)) {
-      if (!woken.wait_for(lock, support::HostWatch::period, [&] { return timers.period_ns() > 0; }))
+      if (!woken.wait_for(lock, support::HostWatch::period, [&] { return period_ns > 0; }))
         continue;
-      try {
-        timers.update(own_thread);
-      } catch (const std::exception&) {
-        // No descriptor or no memory for now; the threads that are known go on.
-      }
+      threads::search();
       gather();
     }
   }
 
   void gather() noexcept try {
-    code.update();
-    std::vector<Place> places;
-    const std::uint64_t dropped = drain([&](const Sample& sample) {
-      places.clear();
-      for (const std::uintptr_t address : sample.addresses)
-        places.push_back(code.place_of(address));
-      for (Tally* tally : listening) {
-        const auto last = tally->sampling.with_callers ? places.end() : places.begin() + 1;
-        tally->samples[{sample.path, sample.thread, {places.begin(), last}}] +=
-            {sample.periods, sample.periods * timers.period_ns()};
+    code.update(unwinder());
+    const auto add = [&](const Sample& sample) {
+      for (SampleCounts* counts : listening) {
+        Where where{sample.path, sample.thread, std::pmr::vector<Place>(&memory)};
+        const std::size_t depth = counts->sampling.with_callers ? sample.addresses.size() : 1;
+        for (const std::uintptr_t address : sample.addresses.first(depth))
+          where.places.push_back(code.place_of(address));
+        counts->samples[std::move(where)] += sample.weight;
+        counts->covered_ns += sample.weight.ns;
       }
-    });
-    for (Tally* tally : listening) tally->dropped += dropped;
+    };
+    const Uncaptured rest = drain(std::ref(add));
+    for (SampleCounts* counts : listening) {
+      counts->dropped += rest.dropped.count;
+      counts->covered_ns += rest.dropped.ns + rest.own_ns;
+    }
   } catch (const std::exception&) {
     return;  // out of memory: the samples wait
   }
 
   void follow_listeners() {
     core::Sampling most;
-    for (const Tally* tally : listening) {
-      most = {std::max(most.frequency, tally->sampling.frequency),
-              most.with_callers || tally->sampling.with_callers};
+    for (const SampleCounts* counts : listening) {
+      most = {std::max(most.frequency, counts->sampling.frequency),
+              most.with_callers || counts->sampling.with_callers};
     }
     capture_callers(most.with_callers);
-    timers.set_frequency(most.frequency);
+    period_ns = most.frequency == 0 ? 0 : 1'000'000'000 / most.frequency;
+    threads::set_period(period_ns);
     woken.notify_one();
   }
 
   static inline Sampler* instance = nullptr;
+  std::string problem;  ///< why this process cannot be sampled
   std::mutex mutex;
   std::condition_variable woken;
-  Timers timers;
-  CodeMap code;
-  std::set<Tally*> listening;
+  MappedMemory pages;
+  std::pmr::unsynchronized_pool_resource memory{{0, 64 << 10}, &pages};
+  CodeMap code{&memory};
+  std::set<SampleCounts*> listening;
+  std::uint64_t period_ns = 0;
 };
+
+bool is_a_mark(Place place) { return place.file == Place::nowhere && place.address != 0; }
 
 class Listener final : public core::SampleListener {
  public:
-  explicit Listener(Sampler& sampler) : sampler_(sampler) {}
+  /// `is_of_the_whole_process` also holds it to the CPU time from before it was made.
+  Listener(Sampler& sampler, bool is_of_the_whole_process)
+      : sampler_(sampler), counts_{{}, decltype(counts_.samples)(&sampler.memory)} {
+    if (is_of_the_whole_process) spent_.own_ns = CpuTime::so_far().own_ns;
+  }
   Listener(const Listener&) = delete;
   Listener& operator=(const Listener&) = delete;
-  ~Listener() override { Listener::listen({}); }
+  ~Listener() override {
+    Listener::listen({});
+    const std::scoped_lock lock(sampler_.mutex);
+    counts_.samples.clear();
+  }
 
   void listen(core::Sampling sampling) override {
     const std::scoped_lock lock(sampler_.mutex);
-    sampler_.gather();
-    tally_.sampling = sampling;
+    catch_up();
+    counts_.sampling = sampling;
     if (sampling.frequency > 0) {
-      sampler_.listening.insert(&tally_);
+      period_ns_ = 1'000'000'000 / sampling.frequency;
+      sampler_.listening.insert(&counts_);
     } else {
-      sampler_.listening.erase(&tally_);
+      sampler_.listening.erase(&counts_);
     }
     sampler_.follow_listeners();
   }
 
   core::SampleFindings collect() override {
     const std::scoped_lock lock(sampler_.mutex);
-    sampler_.gather();
-    core::SampleFindings found{{}, {}, tally_.dropped};
+    catch_up();
+    core::SampleFindings found{
+        {}, {}, counts_.dropped, unsampled(spent_, counts_.covered_ns, period_ns_)};
     std::map<model::Frame, std::uint32_t> frame_numbers;
     std::map<Place, std::uint32_t> place_numbers;
     const auto number_of = [&](Place place) {
@@ -118,26 +154,54 @@ class Listener final : public core::SampleListener {
       if (is_new) found.frames.push_back(frame->first);
       return place_numbers[place] = frame->second;
     };
-    for (const auto& [where, samples] : tally_.samples) {
-      const auto& [path, thread, places] = where;
-      model::Stack stack{thread, {}};
-      std::ranges::transform(places, std::back_inserter(stack.frames), number_of);
-      found.samples[path][stack] += samples;
+    const std::map<std::uint32_t, std::uint32_t> threads = thread_numbers();
+    for (const auto& [where, samples] : counts_.samples) {
+      model::Stack stack{threads.at(where.thread), {}};
+      std::ranges::transform(where.places, std::back_inserter(stack.frames), number_of);
+      found.samples[where.path][stack] += samples;
+      if (std::ranges::any_of(where.places, is_a_mark)) {
+        found.omissions[{model::need::samples,
+                         "Samples whose call path is cut, at (callers unknown) or (frames left "
+                         "out)"}] += static_cast<double>(samples.count);
+      }
     }
     return found;
   }
 
  private:
+  void catch_up() {
+    sampler_.gather();
+    const CpuTime now = CpuTime::so_far();
+    if (counts_.sampling.frequency > 0) spent_.add_span(last_look_, now);
+    last_look_ = now;
+  }
+
+  /// Threads without a sample, such as Sonde's own, leave no gap in the numbers.
+  [[nodiscard]] std::map<std::uint32_t, std::uint32_t> thread_numbers() const {
+    std::map<std::uint32_t, std::uint32_t> numbers{{0, 0}};
+    for (const auto& [where, samples] : counts_.samples) numbers[where.thread];
+    std::uint32_t next = 0;
+    for (auto& [thread, number] : numbers) number = next++;
+    return numbers;
+  }
+
   Sampler& sampler_;
-  Tally tally_;
+  SampleCounts counts_;
+  std::uint64_t period_ns_ = 0;
+  CpuTime spent_;  ///< while it listened
+  CpuTime last_look_;
 };
 
 }  // namespace
 
-/// Throws std::runtime_error if this process cannot be sampled.
-extern "C" [[gnu::visibility("default")]] core::SampleListener* sonde_open_sample_listener() {
-  static Sampler& sampler = *new Sampler;
-  return new Listener(sampler);
+/// The sampler's thread holds on to the descriptor `kept_stderr`. Throws std::runtime_error if this
+/// process cannot be sampled.
+extern "C" [[gnu::visibility("default")]] core::SampleListener* sonde_open_sample_listener(
+    int kept_stderr) {
+  const bool is_the_first = Sampler::instance == nullptr;
+  static Sampler& sampler = *new Sampler(kept_stderr);
+  if (!sampler.problem.empty()) throw std::runtime_error(sampler.problem);
+  return new Listener(sampler, is_the_first && hooks::is_preloaded());
 }
 
 }  // namespace sonde::sampler

@@ -1,0 +1,80 @@
+#include "sources/sampler/signal.hpp"
+
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdint>
+#include <stdexcept>
+#include <string_view>
+
+#include "core/source.hpp"
+
+namespace sonde::sampler {
+namespace {
+
+constexpr int setxid_signal = 33;
+
+using Action = void(int, siginfo_t*, void*);
+
+/// What the system call takes. sigaction() itself refuses glibc's signals.
+struct KernelAction {
+  Action* action;
+  unsigned long flags;
+  void (*restorer)();
+  std::uint64_t mask;
+};
+
+Handler* on_timer = nullptr;
+Action* on_other = nullptr;
+
+void dispatch(int signal, siginfo_t* info, void* context) {
+  if (info->si_code == SI_TIMER) {
+    const int errno_before = errno;
+    on_timer(*info, *static_cast<ucontext_t*>(context));
+    errno = errno_before;
+  } else if (on_other != nullptr) {
+    on_other(signal, info, context);
+  }
+}
+
+/// gVisor keeps a timer's signal across exec, where glibc's would end the new program. And code
+/// that ThreadSanitizer has instrumented must get its signals through that.
+bool needs_an_ordinary_signal() {
+#if defined(__SANITIZE_THREAD__)
+  return true;
+#else
+  utsname system{};
+  ::uname(&system);
+  return std::string_view(system.version).ends_with("Sun Jan 10 15:06:54 PST 2016");
+#endif
+}
+
+bool share_glibcs_signal() {
+  KernelAction own{};
+  ::syscall(SYS_rt_sigaction, setxid_signal, nullptr, &own, sizeof own.mask);
+  if ((own.flags & SA_SIGINFO) == 0) return false;  // glibc has no handler there
+  on_other = own.action;
+  own = {dispatch, own.flags | SA_ONSTACK | SA_RESTART, own.restorer, ~std::uint64_t{0}};
+  return ::syscall(SYS_rt_sigaction, setxid_signal, &own, nullptr, sizeof own.mask) == 0;
+}
+
+}  // namespace
+
+int install_handler(Handler* handler) {
+  on_timer = handler;
+  if (!needs_an_ordinary_signal() && share_glibcs_signal()) return setxid_signal;
+  struct sigaction action {};
+  ::sigaction(SIGURG, nullptr, &action);
+  if (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN)
+    throw std::runtime_error("the program has a handler for SIGURG, which the sampler needs here");
+  action.sa_sigaction = dispatch;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+  ::sigfillset(&action.sa_mask);
+  ::sigaction(SIGURG, &action, nullptr);
+  core::host().warn("on this system samples need SIGURG, which the program can see and block");
+  return SIGURG;
+}
+
+}  // namespace sonde::sampler

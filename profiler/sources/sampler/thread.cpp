@@ -1,0 +1,136 @@
+#include "sources/sampler/thread.hpp"
+
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <ctime>
+#include <new>
+
+namespace sonde::sampler {
+namespace {
+
+/// The program's own handlers run on it too, if they ask for a signal stack.
+constexpr std::size_t stack_bytes = std::size_t{256} << 10U;
+/// A stack of the program's that is smaller may have no room for a sample.
+constexpr std::size_t least_stack_bytes = std::size_t{32} << 10U;
+constexpr stack_t no_stack{nullptr, SS_DISABLE, 0};
+
+std::atomic<std::uint64_t> tick_ns{0};
+
+/// What pthread_getcpuclockid() gives, for a thread of which only the kernel's id is known.
+clockid_t cpu_clock_of(pid_t thread) {
+  return static_cast<clockid_t>(~static_cast<unsigned>(thread) << 3U | 6U);
+}
+
+timespec timespec_of(std::uint64_t ns) {
+  return {static_cast<time_t>(ns / 1'000'000'000), static_cast<long>(ns % 1'000'000'000)};
+}
+
+/// Successive calls spread evenly over the period.
+std::uint64_t next_phase(std::uint64_t period_ns) {
+  static std::atomic<std::uint32_t> fraction{0};
+  return (fraction += 0x9E3779B9U) * period_ns >> 32U;
+}
+
+bool is_disabled(const stack_t& stack) { return (stack.ss_flags & SS_DISABLE) != 0; }
+
+}  // namespace
+
+int system_sigaltstack(const stack_t* wanted, stack_t* before) {
+  return static_cast<int>(::syscall(SYS_sigaltstack, wanted, before));
+}
+
+Thread* Thread::create(std::uint32_t slot) noexcept {
+  // A guard page, the stack, and a page for this object.
+  const auto page = static_cast<std::size_t>(::getpagesize());
+  void* mapped = ::mmap(nullptr, stack_bytes + 2 * page, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  if (mapped == MAP_FAILED) return nullptr;
+  ::mprotect(mapped, page, PROT_NONE);
+  char* stack = static_cast<char*>(mapped) + page;
+  timespec tick{};
+  ::clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+  tick_ns = tick.tv_nsec;
+  return new (stack + stack_bytes) Thread(slot, {stack, 0, stack_bytes});
+}
+
+// Timers are used through system calls, since the C library's functions may allocate.
+
+bool Thread::create_timer(int signal) {
+  is_main_ = id == ::getpid();
+  sigevent event{};
+  event.sigev_notify = SIGEV_THREAD_ID;
+  event.sigev_signo = signal;
+  event.sigev_value.sival_ptr = this;
+  event._sigev_un._tid = id;
+  int timer = -1;
+  if (::syscall(SYS_timer_create, cpu_clock_of(id), &event, &timer) == 0) timer_ = timer;
+  return has_timer();
+}
+
+void Thread::delete_timer() {
+  period_ns_ = 0;
+  if (has_timer()) ::syscall(SYS_timer_delete, timer_.exchange(-1));
+  has_stack_ = false;
+}
+
+void Thread::arm(std::uint64_t first_ns, std::uint64_t period_ns) const {
+  const itimerspec times{timespec_of(period_ns), timespec_of(first_ns)};
+  ::syscall(SYS_timer_settime, timer_.load(), 0, &times, nullptr);
+}
+
+void Thread::set_timer(std::uint64_t period_ns) {
+  constexpr std::uint64_t at_the_next_tick = 1000;
+  period_ns_ = period_ns;
+  awaits_first_signal_ = true;
+  arm(period_ns == 0 ? 0 : at_the_next_tick, period_ns);
+}
+
+std::uint64_t Thread::on_signal(const siginfo_t& info, ucontext_t& context) {
+  const std::uint64_t period_ns = period_ns_;
+  if (period_ns == 0) return arm(0, 0), 0;  // the last signal set it again as it was being stopped
+  if (!awaits_first_signal_.exchange(false)) return 1 + info.si_overrun;
+  // For a thread that began unseen: the return from the handler installs this stack.
+  if (!has_stack_.exchange(true) && is_disabled(context.uc_stack)) context.uc_stack = stack_;
+  // The kernel looks at timers once in a tick, so a thread that lives for a tenth of a tick meets
+  // one in one case of ten. The first that a thread meets therefore stands for a whole tick.
+  const std::uint64_t due_ns = tick_ns + next_phase(period_ns);
+  arm(period_ns - due_ns % period_ns, period_ns);
+  return due_ns / period_ns;
+}
+
+void Thread::install_stack() {
+  has_stack_ = true;
+  stack_t present = no_stack;
+  system_sigaltstack(nullptr, &present);
+  change_stack(&present, nullptr);
+}
+
+void Thread::remove_stack() const {
+  stack_t present = no_stack;
+  system_sigaltstack(nullptr, &present);
+  if (present.ss_sp == stack_.ss_sp) system_sigaltstack(&no_stack, nullptr);
+}
+
+int Thread::change_stack(const stack_t* wanted, stack_t* before) {
+  stack_t shown = no_stack;
+  system_sigaltstack(nullptr, &shown);
+  if (shown.ss_sp == stack_.ss_sp) {
+    const int is_in_use = is_disabled(programs_stack_) ? 0 : shown.ss_flags & SS_ONSTACK;
+    shown = programs_stack_;
+    shown.ss_flags |= is_in_use;
+  }
+  if (wanted != nullptr) {
+    constexpr std::size_t least_that_linux_takes = 2048;
+    const bool is_small =
+        wanted->ss_size >= least_that_linux_takes && wanted->ss_size < least_stack_bytes;
+    if (system_sigaltstack(is_disabled(*wanted) || is_small ? &stack_ : wanted, nullptr) != 0)
+      return -1;
+    programs_stack_ = is_disabled(*wanted) ? no_stack : *wanted;
+  }
+  if (before != nullptr) *before = shown;
+  return 0;
+}
+
+}  // namespace sonde::sampler

@@ -1,0 +1,172 @@
+#include "sources/sampler/threads.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <mutex>
+#include <system_error>
+#include <utility>
+
+#include "support/proc_numbers.hpp"
+
+namespace sonde::sampler::threads {
+namespace {
+
+/// Lists of threads, by id. The mutex guards all of it.
+struct Table {
+  std::mutex mutex;
+  std::array<Thread*, 256> lists{};
+  Thread* spare = nullptr;
+  std::uint32_t slots = 0;
+  int signal = 0;  ///< 0 until timers are wanted
+  std::uint64_t period_ns = 0;
+
+  /// The link that holds the thread, or the null at the end of its list.
+  Thread*& link_to(pid_t id) {
+    Thread** link = &lists[id % lists.size()];
+    while (*link != nullptr && (*link)->id != id) link = &(*link)->next;
+    return *link;
+  }
+
+  Thread* take_spare() {
+    return spare != nullptr ? std::exchange(spare, spare->next) : Thread::create(++slots);
+  }
+  void keep_spare(Thread* thread) { thread->next = std::exchange(spare, thread); }
+
+  void add(Thread* thread, pid_t id, bool is_adopted) {
+    thread->id = id;
+    thread->is_adopted = is_adopted;
+    thread->next = nullptr;
+    link_to(id) = thread;
+  }
+
+  void remove(Thread*& link) {
+    link->delete_timer();
+    keep_spare(std::exchange(link, link->next));
+  }
+
+  /// Takes the calling thread off the table, if it is there.
+  void remove_own() {
+    Thread*& link = link_to(::gettid());
+    if (link == nullptr) return;
+    link->delete_timer();
+    link->remove_stack();
+    remove(link);
+  }
+
+  void give_timer(Thread& thread) const {
+    if (signal != 0 && !thread.has_timer() && thread.create_timer(signal) && period_ns > 0)
+      thread.set_timer(period_ns);
+  }
+};
+
+constinit Table table;
+constinit std::atomic<bool> is_forked_child{false};
+constinit std::atomic<bool> has_key{false};
+
+void on_end(void* /*thread*/) {
+  if (is_forked_child) return;
+  const std::scoped_lock lock(table.mutex);
+  table.remove_own();
+}
+
+pthread_key_t own_key() {
+  static const pthread_key_t key = [] {
+    pthread_key_t made{};
+    ::pthread_key_create(&made, on_end);
+    ::pthread_atfork(nullptr, nullptr, [] { is_forked_child = true; });
+    has_key = true;
+    return made;
+  }();
+  return key;
+}
+
+void adopt(Thread* thread) {
+  const std::scoped_lock lock(table.mutex);
+  table.remove_own();  // a search may have found it first
+  thread->install_stack();
+  ::pthread_setspecific(own_key(), thread);
+  table.add(thread, ::gettid(), true);
+  table.give_timer(*thread);
+}
+
+Thread* take_spare() {
+  own_key();
+  const std::scoped_lock lock(table.mutex);
+  return table.take_spare();
+}
+
+void* start(void* prepared) {
+  auto* thread = static_cast<Thread*>(prepared);
+  adopt(thread);
+  return thread->routine(thread->argument);
+}
+
+}  // namespace
+
+bool are_followed() { return !is_forked_child; }
+
+int create(decltype(&::pthread_create) real, pthread_t* handle, const pthread_attr_t* attributes,
+           void* (*routine)(void*), void* argument) {
+  Thread* thread = take_spare();
+  if (thread == nullptr) return real(handle, attributes, routine, argument);
+  thread->routine = routine;
+  thread->argument = argument;
+  const int error = real(handle, attributes, start, thread);
+  if (error != 0) {
+    const std::scoped_lock lock(table.mutex);
+    table.keep_spare(thread);
+  }
+  return error;
+}
+
+Thread* own() { return has_key ? static_cast<Thread*>(::pthread_getspecific(own_key())) : nullptr; }
+
+void start_timers(int signal) {
+  if (Thread* thread = own() == nullptr ? take_spare() : nullptr) adopt(thread);
+  const std::scoped_lock lock(table.mutex);
+  table.signal = signal;
+  if (own() == nullptr || !own()->create_timer(signal))
+    throw std::system_error(errno, std::generic_category(), "there is no timer on CPU time");
+}
+
+void set_period(std::uint64_t period_ns) {
+  const std::scoped_lock lock(table.mutex);
+  if (std::exchange(table.period_ns, period_ns) == period_ns) return;
+  for (Thread* thread : table.lists) {
+    for (; thread != nullptr; thread = thread->next)
+      thread->has_timer() ? thread->set_timer(period_ns) : table.give_timer(*thread);
+  }
+}
+
+void search() {
+  static std::uint64_t searches = 0;
+  const std::uint64_t now = ++searches;
+  const bool has_seen_all = support::for_numbers_in("/proc/self/task", [&](pid_t id) {
+    const std::scoped_lock lock(table.mutex);
+    Thread* thread = table.link_to(id);
+    // One that is seen for the first time may be about to be adopted, or may just have ended.
+    if (thread != nullptr) {
+      table.give_timer(*thread);
+    } else if (thread = table.take_spare(); thread != nullptr) {
+      table.add(thread, id, false);
+    }
+    if (thread != nullptr) thread->last_seen = now;
+  });
+  if (!has_seen_all) return;
+  const std::scoped_lock lock(table.mutex);
+  for (Thread*& list : table.lists) {
+    for (Thread** link = &list; *link != nullptr;) {
+      // A listing can miss a thread while others end, and that thread may be using its stack.
+      const bool has_ended = !(*link)->is_adopted && (*link)->last_seen != now &&
+                             ::syscall(SYS_tgkill, ::getpid(), (*link)->id, 0) != 0;
+      if (has_ended) {
+        table.remove(*link);
+      } else {
+        link = &(*link)->next;
+      }
+    }
+  }
+}
+
+}  // namespace sonde::sampler::threads
