@@ -19,6 +19,9 @@ sonde_test_program(unit_tests
   SOURCES unit/attribution_test.cpp unit/config_test.cpp unit/job_test.cpp unit/lookup_test.cpp
     unit/miniapp_test.cpp unit/phases_test.cpp unit/property_test.cpp unit/report_test.cpp unit/rsbench_test.cpp unit/stencil_test.cpp
     unit/support_test.cpp unit/symbols_test.cpp unit/transfer_test.cpp unit/xsbench_test.cpp
+    unit/miniapp_test.cpp unit/property_test.cpp unit/report_test.cpp unit/rsbench_test.cpp unit/stencil_test.cpp
+    unit/support_test.cpp unit/symbols_test.cpp unit/transfer_test.cpp unit/unwinder_test.cpp
+    unit/xsbench_test.cpp
   LIBRARIES sonde_reports sonde_cuda_attribution sonde_symbols acoustic_core rsbench_core transfer_core
     xsbench_core GTest::gmock_main)
 target_compile_definitions(unit_tests PRIVATE SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
@@ -43,6 +46,12 @@ set_target_properties(disabled_guest PROPERTIES CXX_STANDARD 11)
 sonde_test_program(plain_guest SOURCES programs/plain_guest.cpp LIBRARIES OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 add_library(plain_plugin MODULE programs/plain_plugin.cpp)
 target_link_libraries(plain_plugin PRIVATE sonde_options OpenMP::OpenMP_CXX)
+
+sonde_test_program(descriptor_guest SOURCES programs/descriptor_guest.cpp LIBRARIES Threads::Threads)
+sonde_test_program(fragile_guest SOURCES programs/fragile_guest.cpp LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
+sonde_test_program(forking_allocator SOURCES programs/forking_allocator.c LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
+sonde_test_program(guarded_frame SOURCES programs/guarded_frame.cpp LIBRARIES OpenMP::OpenMP_CXX)
+sonde_test_program(openmp_rounds SOURCES programs/openmp_rounds.cpp LIBRARIES OpenMP::OpenMP_CXX)
 
 sonde_test_program(faults_host SOURCES programs/faults_host.cpp LIBRARIES Sonde::openmp OpenMP::OpenMP_CXX)
 
@@ -126,6 +135,8 @@ sonde_system_tests(test_measures Measures cpu)
 sonde_system_tests(test_run Run cpu)
 sonde_system_tests(test_openmp Openmp cpu)
 sonde_system_tests(test_sampler Sampler cpu)
+sonde_system_tests(test_sampler_hosts SamplerHosts cpu)
+sonde_system_tests(test_descriptors Descriptors cpu)
 sonde_system_tests(test_trace Trace cpu)
 sonde_system_tests(test_perfetto Perfetto cpu)
 sonde_system_tests(test_perfetto_mpi PerfettoMpi mpi)

@@ -8,6 +8,9 @@ from pathlib import Path
 from harness import BIN, Case, table
 from traces import ChromeTrace
 
+OFF = {"LD_PRELOAD": str(BIN.parent / "lib/libsonde-openmp.so")}
+ON = {**OFF, "SONDE_CONFIG": "sonde-profile,profile.openmp,sampling"}
+
 
 class Openmp(Case):
     variables = {}
@@ -80,6 +83,23 @@ class Openmp(Case):
     def test_constructs_through_ompt(self):
         self.use_llvm()
         self.check_constructs()
+
+    def test_thousands_of_rounds_are_right_with_the_profiler_absent_off_and_on(self):
+        self.require_no_sanitizer("must be the first library")
+        for variables in ({}, OFF, ON):
+            done = self.run_program("openmp_rounds 3000", OMP_NUM_THREADS="4", **variables)
+            self.assertEqual(done.stdout, "3000 3000 3000 3000 3000\n", variables)
+        visits = self.profile().visits()
+        tasks = sum(n for path, n in visits.items() if re.match(".* tasks #.*omp task$", path))
+        self.assertEqual(tasks, 3000 * 464)
+
+    def test_no_entry_point_writes_to_its_callers_frame(self):
+        self.require_no_sanitizer("must be the first library")
+        alone = self.run_program("guarded_frame").stdout
+        if "not known" in alone:
+            self.skipTest(alone)
+        for variables in (OFF, ON):
+            self.assertEqual(self.run_program("guarded_frame", **variables).stdout, "2 calls\n")
 
     def test_a_miniapp_needs_no_sonde_run_and_other_reports_keep_their_shape(self):
         command = (

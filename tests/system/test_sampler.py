@@ -61,11 +61,15 @@ class Sampler(Case):
     def test_a_run_too_short_says_so(self):
         self.assertIn("too short for a sample", self.sample("true", "sample.frequency=1"))
 
-    def test_the_programs_own_handler_is_left_alone(self):
+    def test_the_programs_own_handlers_are_left_alone(self):
+        self.require_no_sanitizer("fails Python for its leaks")
         script = f"""
 import ctypes, os, signal
-signal.signal(signal.SIGURG, print)
+for number in (signal.SIGURG, signal.SIGPROF):
+    signal.signal(number, print)
 os.environ["SONDE_CONFIG"] = "sample-report"
-ctypes.CDLL("{BIN.parent}/lib/libsonde.so")"""
+ctypes.CDLL("{BIN.parent}/lib/libsonde.so")
+ctypes.CDLL("{PLUGIN}").late_hotspot()"""
         done = self.run_program([sys.executable, "-c", script])
-        self.assertIn("No samples were taken: the program has a handler for SIGURG", done.stderr)
+        self.assertEqual(done.stdout, "")
+        self.assertIn("\nlate_hotspot ", done.stderr)
