@@ -6,8 +6,9 @@ sonde_internal_library(sonde_reports
   analysis/timeline.cpp analysis/tree.cpp
   config/catalog.cpp config/configuration.cpp config/grammar.cpp config/help.cpp config/values.cpp
   core/guest.cpp core/streams.cpp
-  input/builder.cpp input/cali.cpp input/csv.cpp input/file.cpp input/import.cpp input/json.cpp
-  input/json_tables.cpp input/saved.cpp input/sonde_profile.cpp input/trace.cpp
+  input/builder.cpp input/cali.cpp input/cali_nodes.cpp input/choice.cpp input/csv.cpp input/file.cpp
+  input/import.cpp input/json.cpp input/json_tables.cpp input/metric_names.cpp input/saved.cpp
+  input/sonde_profile.cpp input/table.cpp input/trace.cpp
   job/clocks.cpp job/merge.cpp job/relay.cpp
   model/sheet.cpp
   output/advice_report.cpp output/cali.cpp output/chrome_trace.cpp output/columns.cpp output/comparison.cpp

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "analysis/figures.hpp"
+#include "model/lacks.hpp"
 
 namespace sonde::analysis {
 namespace {
@@ -18,7 +19,6 @@ double median_of(std::vector<double> values) {
 }
 
 Sample sample_of(std::vector<double> values) {
-  if (values.empty()) return {};
   const auto [least, most] = std::ranges::minmax(values);
   const double median = median_of(values);
   for (double& value : values) value = std::abs(value - median);
@@ -33,15 +33,17 @@ Pair pair_of(const std::array<Runs, 2>& sides, std::initializer_list<Figure> fig
              double model::Spread::*over_ranks) {
   const auto sample = [&](const Runs& runs) {
     std::vector<double> values;
+    bool is_unavailable = false;
     for (const Entry* entry : runs) {
       std::optional<double> sum;
       for (const Figure figure : figures) {
         const model::Spread* spread = entry->find(figure);
+        if (spread != nullptr && spread->ranks == 0) is_unavailable = true;
         if (spread != nullptr && spread->ranks > 0) sum = sum.value_or(0) + spread->*over_ranks;
       }
       if (sum) values.push_back(*sum);
     }
-    return sample_of(std::move(values));
+    return values.empty() ? Sample{.is_unavailable = is_unavailable} : sample_of(std::move(values));
   };
   return {sample(sides[0]), sample(sides[1])};
 }
@@ -126,7 +128,8 @@ std::string values_of(std::span<const Sheet> runs, const std::string& key) {
 /// Those that differ between any two runs.
 bool is_incidental(const std::string& key) {
   return key == "pid" || key == "date" || key == "sonde.clock_ns" || key == "opts:output" ||
-         key == "opts:outdir" || key.starts_with("starttime.") || key.starts_with("launchda");
+         key == "opts:outdir" || key == model::lack::key || key.starts_with("starttime.") ||
+         key.starts_with("launchda");
 }
 
 }  // namespace

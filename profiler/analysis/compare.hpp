@@ -12,14 +12,19 @@ struct Sample {
   double median = 0;
   double least = 0;
   double most = 0;
-  double noise = 0;  ///< the standard error of the median; 0 with one run
+  double noise = 0;             ///< the standard error of the median; 0 with one run
+  bool is_unavailable = false;  ///< no run measured it, which is not the same as 0
 };
 
 struct Pair {
   Sample a;
   Sample b;
 
-  [[nodiscard]] double change() const { return b.median - a.median; }
+  /// One side has a figure, and the other did not measure it.
+  [[nodiscard]] bool is_one_sided() const {
+    return (a.is_unavailable && b.most > 0) || (b.is_unavailable && a.most > 0);
+  }
+  [[nodiscard]] double change() const { return is_one_sided() ? 0 : b.median - a.median; }
 };
 
 enum class Outcome : std::uint8_t {

@@ -1,6 +1,7 @@
 #include "analysis/figures.hpp"
 
 #include "analysis/tree.hpp"
+#include "model/lacks.hpp"
 
 namespace sonde::analysis {
 namespace {
@@ -93,9 +94,25 @@ void add_energy(const model::Profile& profile, Sheet& sheet) {
   }
 }
 
+void mark_lacking_times(const model::Profile& profile, const std::vector<std::uint64_t>& exclusive,
+                        Sheet& sheet) {
+  if (!profile.metadata.contains(model::lack::key)) return;
+  const bool lacks_own_times = model::lack::in(profile.metadata, model::lack::own_times);
+  for (std::size_t index = 0; index < profile.rows.size(); ++index) {
+    const Row& row = profile.rows[index];
+    if (lacks_own_times && row.parent != 0 && exclusive[row.parent] == 0)
+      mark_unavailable(sheet, row.parent, Figure::own_time);
+    if (!row.ns_by_thread.empty()) continue;
+    for (const Figure figure : {Figure::time, Figure::own_time, Figure::thread_time})
+      mark_unavailable(sheet, index, figure);
+  }
+}
+
 void add_kernels(const model::GpuWork& work, bool longest_first, Sheet& sheet, std::size_t row) {
   std::vector<std::pair<GpuActivity, model::GpuTotals>> kernels(work.begin(), work.end());
-  std::erase_if(kernels, [](const auto& entry) { return entry.first.kind != GpuKind::kernel; });
+  std::erase_if(kernels, [](const auto& entry) {
+    return entry.first.kind != GpuKind::kernel || entry.first.kernel.empty();
+  });
   if (longest_first) {
     std::ranges::stable_sort(kernels, std::greater{}, [](const auto& k) { return k.second.ns; });
   }
@@ -125,6 +142,26 @@ void add_messages(const std::map<Use, model::Amounts>& uses, Sheet& sheet, std::
   sheet.add(entry, Figure::largest_message, all.sizes.most);
 }
 
+void mark_lacking(Sheet& sheet) {
+  namespace lack = model::lack;
+  using enum Figure;
+  if (!sheet.metadata.contains(lack::key)) return;
+  const auto mark = [&](std::string_view word, model::Role role,
+                        std::initializer_list<Figure> figures) {
+    if (!lack::in(sheet.metadata, word)) return;
+    for (std::size_t entry = 1; entry < sheet.entries.size(); ++entry) {
+      if (sheet.entries[entry].role != role) continue;
+      for (const Figure figure : figures) mark_unavailable(sheet, entry, figure);
+    }
+  };
+  mark(lack::calls, model::Role::row, {visits});
+  mark(lack::launches, model::Role::kernel, {visits});
+  mark(lack::copied_bytes, model::Role::row, {to_device, to_host});
+  mark(lack::details, model::Role::row,
+       {shortest_visit, longest_visit, sent, received, collectives, message_bytes, smallest_message,
+        largest_message, host_peak, gpu_peak});
+}
+
 Sheet figures_of(const model::Profile& profile, Kernels kernels) {
   Sheet sheet(profile);
   const std::vector<std::uint64_t> exclusive = exclusive_ns(profile);
@@ -143,6 +180,8 @@ Sheet figures_of(const model::Profile& profile, Kernels kernels) {
     if (kernels == Kernels::own) add_kernels(profile.rows[row].gpu, false, sheet, row);
     if (kernels == Kernels::below && row > 0) add_kernels(below[row], true, sheet, row);
   }
+  mark_lacking_times(profile, exclusive, sheet);
+  mark_lacking(sheet);
   return sheet;
 }
 

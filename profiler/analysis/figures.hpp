@@ -14,6 +14,9 @@ enum class Kernels {
 /// Entry n has the figures of row n. The entries of kernels follow those of all rows.
 model::Sheet figures_of(const model::Profile& profile, Kernels kernels = Kernels::none);
 
+/// In a sheet of one rank whose profile came from a table file, marks what that file lacks.
+void mark_lacking(model::Sheet& sheet);
+
 /// Adds a row's count and sizes of messages to an entry.
 void add_messages(const std::map<model::Use, model::Amounts>& uses, model::Sheet& sheet,
                   std::size_t entry);

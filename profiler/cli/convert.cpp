@@ -35,20 +35,31 @@ std::string format_for(const Arguments& arguments, const std::filesystem::path& 
   return format;
 }
 
-void warn_of_losses(const input::Saved& saved) {
-  std::vector<std::string> titles;
-  titles.reserve(saved.unread.size());
-  for (const std::size_t metric : saved.unread)
-    titles.push_back(saved.table->metrics[metric].title);
-  if (!titles.empty())
-    core::warn(fmt::format("that format has no place for: {}", fmt::join(titles, ", ")));
+void warn_of_losses(const std::vector<std::string>& names) {
+  if (!names.empty())
+    core::warn(fmt::format("that format has no place for: {}", fmt::join(names, ", ")));
 }
 
-std::string converted(const input::Saved& saved, const std::string& format) {
+std::string encoded(input::Table& table, output::Encoding encoding) {
+  for (const std::string& note : table.notes) core::warn(note);
+  if (encoding != output::Encoding::cali) {
+    input::make_titles_plain(table.metrics);
+    std::vector<std::string> channels;
+    channels.reserve(table.channels.size());
+    for (const auto& [name, channel] : table.channels) channels.push_back("the " + name);
+    warn_of_losses(channels);
+  }
+  return output::encode(table, encoding);
+}
+
+std::string converted(input::Saved saved, const std::string& format) {
   const bool is_spot_already = format == "spot" && saved.is_of_averages;
   const auto encoding = config::encoding_named(is_spot_already ? "cali" : format);
-  if (saved.table && encoding) return output::encode(*saved.table, *encoding);
-  warn_of_losses(saved);
+  if (saved.table && encoding) return encoded(*saved.table, *encoding);
+  const std::vector<std::string> notes = reading_notes(saved);
+  for (const std::string& note : notes) core::warn(note);
+  store_notes(notes, saved);
+  warn_of_losses(left_behind(saved));
   if (format == "sonde-profile") return output::sonde_profile.write(saved.profiles, {});
 
   const bool has_gpu = has_gpu_times(saved);

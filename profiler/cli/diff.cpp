@@ -1,13 +1,16 @@
 // sonde diff: compares two profiles, or two directories of repeated runs.
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "cli/errors.hpp"
+#include "cli/replay.hpp"
 #include "cli/writing.hpp"
 #include "config/values.hpp"
+#include "core/guest.hpp"
 #include "input/file.hpp"
 #include "input/saved.hpp"
 #include "output/comparison.hpp"
@@ -30,7 +33,7 @@ const Syntax syntax{
     "  sonde diff before.json after.json\n"
     "  sonde diff --fail-above 10% --format markdown baseline/ candidate/\n"};
 
-std::vector<model::Sheet> runs_at(const fs::path& place) {
+std::vector<model::Sheet> runs_at(const fs::path& place, bool must_judge) {
   std::set<fs::path> files;
   if (fs::is_directory(place)) {
     for (const fs::path& file : fs::directory_iterator(place)) {
@@ -47,11 +50,21 @@ std::vector<model::Sheet> runs_at(const fs::path& place) {
   }
   std::vector<model::Sheet> runs;
   runs.reserve(files.size());
+  std::set<std::string> told;  // repeated runs have the same notes
   for (const fs::path& file : files) {
     input::Saved saved = input::load(file);
-    if (saved.is_of_averages)
-      saved.profiles = input::reading(
-          file, [&] { return input::import(*saved.table, input::OverRanks::slowest).profiles; });
+    if (saved.table && saved.is_of_averages) {
+      static_cast<input::Import&>(saved) = input::reading(
+          file, [&] { return input::import(*saved.table, input::OverRanks::slowest); });
+    }
+    if (must_judge && !saved.has_times)
+      throw BadInput(fmt::format("'{}' has no time, so there is nothing to judge", file.string()));
+    std::vector<std::string> notes = reading_notes(saved);
+    if (const auto names = left_behind(saved); !names.empty())
+      notes.push_back(fmt::format("Not compared: {}.", fmt::join(names, ", ")));
+    for (const std::string& note : notes) {
+      if (told.insert(note).second) core::warn(fmt::format("{}: {}", file.string(), note));
+    }
     runs.push_back(analysis::summary_of(saved.profiles));
   }
   return runs;
@@ -73,12 +86,14 @@ int diff(std::span<char*> words) {
     if (name == "json") return output::comparison_json;
     throw BadInput(fmt::format("expected text, markdown or json, not '{}'", name));
   });
-  const std::vector<model::Sheet> before = runs_at(places[0]);
-  const analysis::Comparison comparison = analysis::compare(before, runs_at(places[1]), tolerance);
-  if (arguments.has("fail-above") && comparison.shares_no_path())
+  const bool must_judge = arguments.has("fail-above");
+  const std::vector<model::Sheet> before = runs_at(places[0], must_judge);
+  const analysis::Comparison comparison =
+      analysis::compare(before, runs_at(places[1], must_judge), tolerance);
+  if (must_judge && comparison.shares_no_path())
     throw BadInput("A and B have no region in common, so there is nothing to judge");
   print(write(comparison, arguments.has("all")));
-  return arguments.has("fail-above") && comparison.has_regression() ? 1 : 0;
+  return must_judge && comparison.has_regression() ? 1 : 0;
 }
 
 }  // namespace sonde::cli

@@ -1,12 +1,16 @@
 // sonde html: one page of saved profiles and a trace.
 #include "output/html.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
+#include "cli/replay.hpp"
 #include "cli/writing.hpp"
 #include "input/file.hpp"
 #include "input/saved.hpp"
 #include "input/trace.hpp"
-#include "model/names.hpp"
 #include "session/ceilings.hpp"
 #include "support/whole_file.hpp"
 
@@ -41,9 +45,9 @@ int html(std::span<char*> words) {
   for (const char* path : arguments.operands(1)) {
     if (!is_trace(path)) {
       input::Saved saved = input::load(path);
-      if (saved.is_of_averages)
-        saved.profiles[0].metadata[model::names::notes_key] +=
-            " This file has only averages over the ranks.";
+      store_notes(reading_notes(saved), saved);
+      if (const auto names = left_behind(saved); !names.empty())
+        store_notes({fmt::format("'sonde report' also shows: {}.", fmt::join(names, ", "))}, saved);
       runs.push_back({path, std::move(saved.profiles)});
       for (model::Profile& profile : runs.back().ranks) session::add_ceilings(profile.metadata);
     } else if (timeline) {

@@ -4,6 +4,7 @@
 
 #include "analysis/tree.hpp"
 #include "cli/errors.hpp"
+#include "model/names.hpp"
 #include "session/ceilings.hpp"
 
 namespace sonde::cli {
@@ -75,6 +76,28 @@ std::string all_options(const input::Saved& saved) {
   if (any_row([&](const Row& row) { return std::ranges::any_of(row.gpu, has_bytes); }))
     options += ",cuda.memcpy";
   return options;
+}
+
+std::vector<std::string> reading_notes(const input::Saved& saved) {
+  if (!saved.table) return {};
+  std::vector<std::string> notes = saved.table->notes;
+  notes.insert(notes.end(), saved.notes.begin(), saved.notes.end());
+  return notes;
+}
+
+std::vector<std::string> left_behind(const input::Saved& saved) {
+  std::vector<std::string> names;
+  if (!saved.table) return names;
+  for (const std::size_t metric : saved.unread) names.push_back(saved.table->metrics[metric].title);
+  for (const auto& [name, channel] : saved.table->channels) names.push_back("the " + name);
+  return names;
+}
+
+void store_notes(const std::vector<std::string>& notes, input::Saved& saved) {
+  for (const std::string& note : notes) {
+    std::string& all = saved.profiles[0].metadata[model::names::notes_key];
+    all += (all.empty() ? "" : " ") + note;
+  }
 }
 
 std::string replay(const config::Report& report, const input::Saved& saved) {

@@ -1,5 +1,6 @@
 // sonde report: prints a saved profile.
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 
@@ -47,18 +48,49 @@ void deliver(config::Report report, const std::string& content, const input::Sav
   destination.put(content, saved.profiles[0].metadata);
 }
 
-/// What a table file holds that no recipe shows.
-std::string rest_of(const input::Saved& saved, output::Layout layout) {
-  if (saved.unread.empty()) return "";
-  layout.metadata = false;
-  return "\nOther figures of the file:\n" +
-         output::records_report(*saved.table, saved.unread, layout);
+/// Whether a table file is best shown with its own columns, and not as a profile.
+bool is_shown_as_it_is(const input::Saved& saved) {
+  return saved.table && (saved.is_of_averages || (!saved.has_times && !left_behind(saved).empty()));
 }
 
-std::string notes_of(const input::Saved& saved) {
+/// The report for which no recipe was named, with all that a table file holds.
+std::string everything(const config::Report& report, const input::Saved& saved) {
+  if (!saved.table) return replay(report, saved);
+  output::Layout layout = report.settings.layout;
+  std::string text;
+  if (is_shown_as_it_is(saved)) {
+    std::vector<std::size_t> all(saved.table->metrics.size());
+    std::iota(all.begin(), all.end(), 0);
+    if (!all.empty()) text = output::records_report(*saved.table, all, layout);
+  } else {
+    text = replay(report, saved);
+    layout.metadata = false;
+    if (!saved.unread.empty()) {
+      text += "\nOther figures of the file:\n" +
+              output::records_report(*saved.table, saved.unread, layout);
+    }
+  }
+  return text + output::channels_report(*saved.table, layout);
+}
+
+std::vector<std::string> notes_of(const input::Saved& saved, bool has_recipe) {
+  if (!has_recipe && is_shown_as_it_is(saved)) return saved.table->notes;
+  std::vector<std::string> notes = reading_notes(saved);
+  if (const auto names = left_behind(saved); has_recipe && !names.empty()) {
+    notes.push_back(
+        fmt::format("Without a recipe, 'sonde report' also shows: {}.", fmt::join(names, ", ")));
+  }
+  return notes;
+}
+
+/// Those that the file came with, and then those of reading it.
+std::string note_lines(const input::Saved& saved, std::vector<std::string> notes) {
   const model::Metadata& metadata = saved.profiles[0].metadata;
-  const auto found = metadata.find(model::names::notes_key);
-  return found == metadata.end() ? "" : "Note: " + support::printable(found->second) + '\n';
+  if (metadata.contains(model::names::notes_key))
+    notes.insert(notes.begin(), metadata.at(model::names::notes_key));
+  std::string text;
+  for (const std::string& note : notes) text += "Note: " + support::printable(note) + '\n';
+  return text;
 }
 
 }  // namespace
@@ -68,27 +100,27 @@ int report(std::span<char*> words) {
   const std::string asked = arguments.joined("profile");
   config::Configuration configuration = configure(asked);
   const std::span<char*> paths = arguments.operands(1);
-  const input::Saved saved = input::load_ranks(paths);
+  input::Saved saved = input::load_ranks(paths);
+  if (saved.table) input::make_titles_plain(saved.table->metrics);
   const auto options = configuration.unused_options();
   const bool has_recipe = !configuration.reports().empty();
   if (!has_recipe) configuration = configure(asked + default_recipes(saved));
   for (const std::string_view option : configuration.unused_options()) {
     if (options.contains(option)) core::warn(config::Configuration::warning_about(option));
   }
-  if (has_recipe && saved.is_of_averages)
-    core::warn("this file has no rank by itself; these are its averages");
 
+  const std::vector<std::string> notes = notes_of(saved, has_recipe);
+  bool has_shown_notes = false;
   for (const config::Report& one : configuration.reports()) {
-    const output::Layout& layout = one.settings.layout;
-    std::string content;
-    if (!has_recipe && saved.is_of_averages) {
-      std::vector<std::size_t> all(saved.table->metrics.size());
-      std::iota(all.begin(), all.end(), 0);
-      content = output::records_report(*saved.table, all, layout);
-    } else {
-      content = replay(one, saved) + (has_recipe ? "" : rest_of(saved, layout));
+    std::string content = has_recipe ? replay(one, saved) : everything(one, saved);
+    if (one.recipe->has(config::text)) {
+      content += note_lines(saved, notes);
+      has_shown_notes = true;
     }
-    deliver(one, content + (one.recipe->has(config::text) ? notes_of(saved) : ""), saved, paths);
+    deliver(one, content, saved, paths);
+  }
+  if (!has_shown_notes) {
+    for (const std::string& note : notes) core::warn(note);
   }
   return 0;
 }

@@ -1,14 +1,12 @@
-// Caliper's own format. Profiles and traces are read alike: the records of a path add up.
-#include <fmt/core.h>
+// The records of Caliper's own format. Profiles and traces are read alike: those of a path combine.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include <set>
-#include <unordered_map>
-#include <utility>
+#include <unordered_set>
 
 #include "input/builder.hpp"
-#include "input/file.hpp"
+#include "input/cali_nodes.hpp"
 #include "input/tables.hpp"
-#include "model/cali.hpp"
 #include "model/names.hpp"
 #include "support/numbers.hpp"
 
@@ -17,215 +15,210 @@ namespace {
 
 namespace names = model::names;
 using namespace model::cali;
-using Values = std::vector<std::string>;
-using Fields = std::map<std::string, Values, std::less<>>;
+using cali::Attribute;
+using cali::Line;
+using cali::Node;
+using model::RowKind;
 
-Fields fields_of(std::string_view line) {
-  Fields fields;
-  Values words{""};
-  for (std::size_t at = 0; at <= line.size(); ++at) {
-    if (at == line.size() || line[at] == ',') {
-      fields[words[0]].assign(words.begin() + 1, words.end());
-      words = {""};
-    } else if (line[at] == '=') {
-      words.emplace_back();
-    } else if (line[at] != '\\') {
-      words.back() += line[at];
-    } else if (++at < line.size()) {
-      words.back() += line[at] == 'n' ? '\n' : line[at];
-    } else {
-      throw BadFile("the line ends in a backslash");
-    }
-  }
-  return fields;
+constexpr std::string_view version_attribute = "cali.caliper.version";
+
+/// In old files no flag tells a metric from a number that only labels a record.
+bool is_metric(const Attribute& attribute) {
+  const bool is_number =
+      attribute.type == int_type || attribute.type == whole_type || attribute.type == double_type;
+  return is_number && !attribute.has_any(hidden | global) &&
+         (attribute.has_any(summable) || is_metric_name(attribute.name) ||
+          is_order(attribute.metric) || attribute.name == "loop.iterations");
 }
 
-const Values& all_of(const Fields& fields, std::string_view key) {
-  static const Values none;
-  const auto found = fields.find(key);
-  return found == fields.end() ? none : found->second;
-}
-
-const std::string& one_of(const Fields& fields, std::string_view key) {
-  const Values& values = all_of(fields, key);
-  if (values.size() != 1) throw BadFile(fmt::format("expected one value of '{}'", key));
-  return values[0];
-}
-
-Id id_of(const std::string& text) {
-  if (const auto id = support::number_in<Id>(text)) return *id;
-  throw BadFile(fmt::format("expected a whole number, not '{}'", text.substr(0, 40)));
+RowKind kind_of(std::string_view attribute) {
+  if (attribute.ends_with(".runtimeAPI") || attribute.ends_with(".driverAPI"))
+    return RowKind::cuda_api;
+  const auto* kind = std::ranges::find(names::row_attributes, attribute);
+  return kind == names::row_attributes.end()
+             ? RowKind::region
+             : static_cast<RowKind>(kind - names::row_attributes.begin());
 }
 
 /// What a node and those above it say, so that no record has to walk up a chain.
-struct Node {
-  const Node* parent = nullptr;
-  const Node* attribute = nullptr;  ///< null for those of the format itself
-  std::string data;
-  bool is_attribute = false;
-  // Of an attribute:
-  bool is_number = false;
-  std::uint64_t flags = 0;
-  const Node* alias = nullptr;
-  const Node* unit = nullptr;
-  // Of a value:
+struct Context {
   std::size_t path = 0;
-  bool is_call_path = false;
-  std::array<const Node*, 4> labels{};  ///< the nearest with each of `label_attributes`
+  std::pair<bool, Id> nesting{};  ///< of its outermost region: the process's come first
+  std::size_t call_path = 0;
+  bool ends_no_region = false;
+  std::vector<const Node*> labels;  ///< the nearest of each attribute that the builder understands
 };
-
-constexpr std::array label_attributes{names::rank_column, names::activity_attribute,
-                                      names::kernel_attribute, "spot.channel"};
 
 class CaliFile {
  public:
-  CaliFile() {
-    for (Id id = 0; id < first_id; ++id) nodes_[id].is_number = id == 1 || id == 2 || id == 5;
-  }
-
-  void read(std::string_view line) {
-    const Fields fields = fields_of(line);
-    const std::string& kind = one_of(fields, "__rec");
-    if (kind == "node") return read_node(fields);
-    if (all_of(fields, "attr").size() != all_of(fields, "data").size()) {
-      throw BadFile("the attributes and the data differ in number");
+  explicit CaliFile(std::string_view text) {
+    cali::for_cali_lines(text, "__rec=ctx,", [&](const Line& line) {
+      if (line.one("__rec") == "node") nodes_.read(line);
+    });
+    nodes_.find_attributes();
+    find_regions();
+    for (const Node* node : nodes_.all()) {
+      try {
+        interpret(*node);
+      } catch (const BadFile& error) {
+        throw BadFile(fmt::format("node {}: {}", node->id, error.what()));
+      }
     }
-    if (kind == "ctx") return read_record(fields);
-    if (kind != "globals") throw BadFile(fmt::format("unknown record '{}'", kind.substr(0, 40)));
-    read_globals(fields);
+    cali::for_cali_lines(text, "__rec=node,", [&](const Line& line) { read(line); });
+    if (!has_globals_) check_end(text);
   }
 
-  model::Records finish() {
-    if (!has_globals_) throw BadFile("it ends before its metadata: the file is cut short");
-    return builder_.finish(metadata_);
-  }
+  Table finish() { return builder_.finish(metadata_); }
 
  private:
-  const Node& node_of(const std::string& id) const {
-    const auto found = nodes_.find(id_of(id));
-    if (found == nodes_.end()) throw BadFile(fmt::format("node {} is not defined", id));
-    return found->second;
+  /// In the oldest files no attribute is marked as nested.
+  void find_regions() {
+    const auto take = [&](auto is_region) {
+      for (const auto& [id, attribute] : nodes_.attributes()) {
+        if (!attribute.has_any(hidden) && is_region(attribute)) regions_.insert(attribute.name);
+      }
+    };
+    take([](const Attribute& one) { return one.has_any(nested); });
+    if (!regions_.empty()) return;
+    take([](const Attribute& one) {
+      return one.type == string_type && !one.has_any(as_value | no_events | global) &&
+             !one.name.starts_with("cali.") && !one.name.ends_with(".unit") &&
+             one.name.find('#') == std::string::npos && !Builder::is_understood(one.name);
+    });
+    if (regions_.empty()) return;
+    builder_.remark(fmt::format(
+        "The file does not say which attributes are regions. These were taken for them, the first "
+        "defined as the outermost: {}.",
+        fmt::join(regions_, ", ")));
   }
 
-  const Node& attribute_of(const std::string& id) const {
-    const Node& node = node_of(id);
-    if (!node.is_attribute) throw BadFile(fmt::format("node {} is no attribute", id));
-    return node;
+  [[nodiscard]] bool ends_no_region(std::string_view attribute) const {
+    return (attribute.starts_with("event.end#") || attribute.starts_with("event.set#")) &&
+           !regions_.contains(attribute.substr(attribute.find('#') + 1));
   }
 
-  void read_node(const Fields& fields) {
-    const Node* parent = fields.contains("parent") ? &node_of(one_of(fields, "parent")) : nullptr;
-    const Id attribute = id_of(one_of(fields, "attr"));
-    const Node* described_by =
-        attribute < first_id ? nullptr : &attribute_of(one_of(fields, "attr"));
-    const auto [place, is_new] = nodes_.try_emplace(id_of(one_of(fields, "id")));
-    if (!is_new) throw BadFile(fmt::format("node {} is defined twice", place->first));
-
-    Node& node = place->second;
-    if (parent != nullptr) {
-      node = {parent,        nullptr,       "",           false,        parent->is_number,
-              parent->flags, parent->alias, parent->unit, parent->path, parent->is_call_path,
-              parent->labels};
+  void interpret(const Node& node) {
+    const Attribute* attribute = nodes_.attribute_of(node);
+    if (node.attribute == name_attribute && is_metric(nodes_.attributes().at(node.id))) {
+      metrics_.insert(&nodes_.attributes().at(node.id));
+      builder_.declare(nodes_.attributes().at(node.id).metric);
     }
-    node.attribute = described_by;
-    node.data = one_of(fields, "data");
-    node.is_attribute = attribute == name_attribute;
-    if (attribute == flags_attribute) node.flags = id_of(node.data);
-    if (node.is_attribute && is_metric(node)) builder_.metric(metric_of(node));
-    if (described_by != nullptr) interpret(node, *described_by);
-  }
-
-  void interpret(Node& node, const Node& attribute) {
-    const std::string& name = attribute.data;
-    if (name == "attribute.alias") node.alias = &node;
-    if (name == "attribute.unit" || name == "time.unit") node.unit = &node;
-    for (std::size_t label = 0; label < label_attributes.size(); ++label) {
-      if (name == label_attributes[label]) node.labels[label] = &node;
+    Context& context = contexts_[&node] = contexts_[node.parent];
+    if (attribute == nullptr || attribute->has_any(hidden)) return;
+    const std::string& name = attribute->name;
+    if (name == call_path_attribute) {
+      context.call_path = builder_.node(context.call_path, node.data);
+    } else if (regions_.contains(name)) {
+      if (context.path == 0)
+        context.nesting = {(attribute->flags & scope) != of_process, node.attribute};
+      context.path = builder_.node(context.path, node.data, kind_of(name));
+    } else if (Builder::is_understood(name)) {
+      std::erase_if(context.labels,
+                    [&](const Node* label) { return nodes_.attribute_of(*label)->name == name; });
+      context.labels.push_back(&node);
+    } else if (ends_no_region(name)) {
+      context.ends_no_region = true;
     }
-    node.is_call_path = node.is_call_path || name == "source.function#callpath.address";
-    if ((attribute.flags & nested) == 0 && name != "source.function#callpath.address") return;
-    const auto* kind = std::ranges::find(names::row_attributes,
-                                         name == "cuda.driverAPI" ? "cuda.runtimeAPI" : name);
-    node.path =
-        builder_.node(node.path, node.data,
-                      kind == names::row_attributes.end()
-                          ? model::RowKind::region
-                          : static_cast<model::RowKind>(kind - names::row_attributes.begin()));
   }
 
-  void read_record(const Fields& fields) {
-    Reading reading;
-    bool has_call_path = false;
-    for (const std::string& id : all_of(fields, "ref")) {
-      const Node& node = node_of(id);
-      if (node.path != 0 && !std::exchange(has_call_path, has_call_path || node.is_call_path))
-        reading.node = node.path;
-      for (const Node* label : node.labels) {
-        if (label == nullptr) continue;
-        // Spot's other channels repeat the time by loop iteration.
-        if (label->attribute->data == "spot.channel" && label->data != "regionprofile") return;
-        builder_.note(label->attribute->data, label->data, reading);
+  /// Labels that no record needs are looked at once.
+  void note_other_labels(const Node* node) {
+    for (; node != nullptr && in_records_.insert(node).second; node = node->parent) {
+      const Attribute* attribute = nodes_.attribute_of(*node);
+      if (attribute == nullptr || attribute->has_any(hidden)) continue;
+      const std::string& name = attribute->name;
+      if (attribute->has_any(global) || name == version_attribute) {
+        from_records_.emplace(name, node->data);
+      } else if (name != call_path_attribute && !regions_.contains(name) &&
+                 !Builder::is_understood(name)) {
+        Reading unused;
+        builder_.note(name, node->data, unused);
       }
     }
-    const Values& data = all_of(fields, "data");
-    for (std::size_t index = 0; index < data.size(); ++index) {
-      read_value(attribute_of(all_of(fields, "attr")[index]), data[index], reading);
+  }
+
+  void read(const Line& line) {
+    const std::string& kind = line.one("__rec");
+    if (kind == "node") return;
+    if (line.all("attr").size() != line.all("data").size())
+      throw BadFile("the attributes and the data differ in number");
+    if (kind == "ctx") return read_record(line);
+    if (kind != "globals") throw BadFile(fmt::format("unknown record '{}'", kind.substr(0, 40)));
+    read_globals(line);
+  }
+
+  void read_record(const Line& line) {
+    Reading reading;
+    std::multimap<std::pair<bool, Id>, std::size_t> paths;
+    for (const std::string& id : line.all("ref")) {
+      const Node& node = nodes_.node(id);
+      const Context& context = contexts_[&node];
+      if (context.path != 0) paths.emplace(context.nesting, context.path);
+      if (context.call_path != 0) reading.call_path = context.call_path;
+      if (context.ends_no_region) reading.ends_no_region = true;
+      for (const Node* label : context.labels)
+        builder_.note(nodes_.attribute_of(*label)->name, label->data, reading);
+      note_other_labels(&node);
     }
-    builder_.add(reading);
+    for (const auto& [nesting, path] : paths) reading.node = builder_.graft(reading.node, path);
+    const std::vector<std::string>& data = line.all("data");
+    for (std::size_t index = 0; index < data.size(); ++index)
+      read_value(nodes_.attribute(line.all("attr")[index]), data[index], reading);
+    builder_.add(std::move(reading));
   }
 
-  /// In old files no flag tells a metric from a number that only labels a record.
-  static bool is_metric(const Node& attribute) {
-    const std::string& name = attribute.data;
-    const bool is_aggregate = name.find('#') != name.npos && name.find("iteration#") == name.npos &&
-                              !name.starts_with("event.");
-    return attribute.is_number && (attribute.flags & (hidden | global)) == 0 &&
-           name != names::rank_column &&
-           ((attribute.flags & summable) != 0 || is_aggregate || name == "count" ||
-            name.starts_with("time."));
-  }
-
-  static model::Records::Metric metric_of(const Node& attribute) {
-    const std::string unit = attribute.unit != nullptr ? attribute.unit->data : "";
-    if (attribute.alias == nullptr) return {attribute.data, "", unit};
-    return {attribute.alias->data, attribute.data, unit};
-  }
-
-  void read_value(const Node& attribute, const std::string& text, Reading& reading) {
-    if (!is_metric(attribute)) return builder_.note(attribute.data, text, reading);
-    if (text.ends_with("nan") || text.ends_with("inf")) return;
+  void read_value(const Attribute& attribute, const std::string& text, Reading& reading) {
+    if (attribute.has_any(hidden)) return;
+    if (!metrics_.contains(&attribute)) {
+      if (ends_no_region(attribute.name)) reading.ends_no_region = true;
+      return builder_.note(attribute.name, text, reading);
+    }
+    if (text.ends_with("nan") || text.ends_with("inf"))
+      return builder_.pass_over(attribute.metric.title + " where it is not finite");
     const auto value = support::number_in<double>(text);
     if (!value) throw BadFile(fmt::format("expected a number, not '{}'", text.substr(0, 40)));
-    builder_.note(metric_of(attribute), *value, reading);
+    builder_.note(attribute.metric, *value, reading);
   }
 
-  void read_globals(const Fields& fields) {
+  void read_globals(const Line& line) {
     has_globals_ = true;
-    for (const std::string& id : all_of(fields, "ref")) {
-      for (const Node* node = &node_of(id); node != nullptr && seen_.insert(node).second;
+    for (const std::string& id : line.all("ref")) {
+      for (const Node* node = &nodes_.node(id); node != nullptr && in_globals_.insert(node).second;
            node = node->parent) {
-        if (node->attribute != nullptr) metadata_.emplace(node->attribute->data, node->data);
+        if (const Attribute* attribute = nodes_.attribute_of(*node))
+          metadata_.emplace(attribute->name, node->data);
       }
     }
-    const Values& data = all_of(fields, "data");
-    for (std::size_t index = 0; index < data.size(); ++index) {
-      metadata_[attribute_of(all_of(fields, "attr")[index]).data] = data[index];
-    }
+    const std::vector<std::string>& data = line.all("data");
+    for (std::size_t index = 0; index < data.size(); ++index)
+      metadata_[nodes_.attribute(line.all("attr")[index]).name] = data[index];
   }
 
+  /// Metadata comes last, but the first versions wrote none. They had no aliases either.
+  void check_end(std::string_view text) {
+    const bool is_recent = std::ranges::any_of(nodes_.attributes(), [](const auto& entry) {
+      return entry.second.has_any(global) || entry.second.name == "attribute.alias";
+    });
+    if (is_recent || !text.ends_with('\n'))
+      throw BadFile("it ends before its metadata: the file is cut short");
+    metadata_ = from_records_;
+    builder_.remark("The file has no record of metadata. Either it is old, or it is cut short.");
+  }
+
+  cali::Nodes nodes_;
   Builder builder_;
-  std::unordered_map<Id, Node> nodes_;
+  std::set<std::string, std::less<>> regions_;  ///< the attributes that make up the paths
+  std::unordered_set<const Attribute*> metrics_;
+  std::unordered_map<const Node*, Context> contexts_;
+  std::unordered_set<const Node*> in_records_;
+  std::unordered_set<const Node*> in_globals_;
   model::Metadata metadata_;
-  std::set<const Node*> seen_;  ///< in the metadata
+  model::Metadata from_records_;  ///< metadata that records repeat
   bool has_globals_ = false;
 };
 
 }  // namespace
 
-model::Records read_cali(std::string_view text) {
-  CaliFile file;
-  for_lines(text, [&](std::string_view line) { file.read(line); });
-  return file.finish();
-}
+Table read_cali(std::string_view text) { return CaliFile(text).finish(); }
 
 }  // namespace sonde::input

@@ -41,6 +41,7 @@ class CsvFile {
  public:
   void read(std::string_view line) {
     const Cells cells = cells_of(line);
+    if (std::ranges::all_of(cells, &std::string::empty)) return;
     if (titles_.empty()) return read_titles(cells);
     if (cells.size() != titles_.size()) {
       throw BadFile(fmt::format("there are {} cells for {} columns", cells.size(), titles_.size()));
@@ -51,11 +52,11 @@ class CsvFile {
       if (!cells[column].empty())
         builder_.note({titles_[column], "", ""}, number_of<double>(cells[column]), reading);
     }
-    builder_.add(reading);
+    builder_.add(std::move(reading));
     version_ = cells.back();
   }
 
-  model::Records finish() { return builder_.finish({{names::version_key, version_}}); }
+  Table finish() { return builder_.finish({{names::version_key, version_}}); }
 
  private:
   static constexpr std::size_t fixed_columns = 5;
@@ -66,7 +67,7 @@ class CsvFile {
     }
     titles_ = cells;
     for (std::size_t column = fixed_columns; column + 1 < cells.size(); ++column) {
-      if (cells[column] != names::rank_column) builder_.metric({cells[column], "", ""});
+      builder_.declare({cells[column], "", ""});
     }
   }
 
@@ -92,7 +93,7 @@ class CsvFile {
 
 }  // namespace
 
-model::Records read_csv(std::string_view text) {
+Table read_csv(std::string_view text) {
   CsvFile file;
   for_lines(text, [&](std::string_view line) { file.read(line); });
   return file.finish();

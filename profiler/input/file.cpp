@@ -22,6 +22,7 @@ namespace {
 
 File::File(const std::filesystem::path& path)
     : path_(path), file_(gzopen(path.c_str(), "rbe"), gzclose) {
+  if (!file_ && errno == ENOMEM) throw std::bad_alloc();
   if (!file_) cannot_read(path);
   read_more();
   if (text_.starts_with("\xEF\xBB\xBF")) taken_ = 3;
@@ -35,6 +36,7 @@ bool File::read_more() {
   const int count = gzread(file_.get(), &text_[before], step);
   int error = Z_OK;
   gzerror(file_.get(), &error);
+  if (error == Z_MEM_ERROR) throw std::bad_alloc();
   if (error == Z_ERRNO) cannot_read(path_);
   if (error != Z_OK)
     throw BadFile(

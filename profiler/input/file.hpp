@@ -42,7 +42,11 @@ auto reading(const std::filesystem::path& path, Work work) {
   }
 }
 
-/// Visits each line that is not empty, and puts its number before what `visit` refuses.
+inline std::string_view without_end_spaces(std::string_view text) {
+  return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
+/// Visits each line that is not blank, and puts its number before what `visit` refuses.
 template <class Visit>
 void for_lines(std::string_view text, Visit visit) {
   for (std::size_t number = 1; !text.empty(); ++number) {
@@ -51,7 +55,7 @@ void for_lines(std::string_view text, Visit visit) {
     text.remove_prefix(end == text.npos ? text.size() : end + 1);
     if (line.ends_with('\r')) line.remove_suffix(1);
     try {
-      if (!line.empty()) visit(line);
+      if (!without_end_spaces(line).empty()) visit(line);
     } catch (const BadFile& error) {
       throw BadFile("line " + std::to_string(number) + ": " + error.what());
     }

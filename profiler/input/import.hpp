@@ -1,7 +1,7 @@
 // From a table file to profiles, so that every report can be made of it.
 #pragma once
 
-#include "model/records.hpp"
+#include "input/choice.hpp"
 
 namespace sonde::input {
 
@@ -9,13 +9,12 @@ struct Import {
   std::vector<model::Profile> profiles;  ///< one for each rank
   /// The file has only figures over all ranks, as Spot's do, and the one profile has the averages.
   bool is_of_averages = false;
+  bool has_times = true;
   std::vector<std::size_t> unread;  ///< the metrics that a profile has no place for
+  std::vector<std::string> notes;   ///< sentences on how the profiles differ from the table
 };
 
-/// What the one profile of such a file has. The slowest rank's times go with the calls of all.
-enum class OverRanks { average, slowest };
-
-/// Throws BadFile if the table has no times.
-Import import(const model::Records& table, OverRanks over = OverRanks::average);
+/// Throws BadFile if a time or a count cannot be.
+Import import(const Table& table, OverRanks over = OverRanks::average);
 
 }  // namespace sonde::input

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <istream>
+
 #include "support/text.hpp"
 
 namespace sonde::input {
@@ -10,8 +12,24 @@ namespace {
 
 using Json = nlohmann::json;
 
-void check_nesting(std::string_view text) {
+/// Where a text departs from JSON in Caliper's ways.
+struct Quirks {
+  std::vector<std::pair<std::size_t, std::size_t>> non_finite;  ///< places and lengths
+  bool is_bare_list = false;
+};
+
+/// The length of `nan`, `-inf` or the like at the start of `text`, or 0.
+std::size_t non_finite_length(std::string_view text) {
+  const std::size_t sign = text.starts_with('-') ? 1 : 0;
+  const std::string_view word = text.substr(sign, 3);
+  return word == "nan" || word == "inf" || word == "NaN" ? sign + 3 : 0;
+}
+
+/// Refuses JSON that is nested too deep.
+Quirks scan(std::string_view text) {
+  Quirks quirks;
   std::size_t depth = 0;
+  std::size_t deepest = 0;
   bool is_in_string = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
@@ -20,24 +38,87 @@ void check_nesting(std::string_view text) {
       if (c == '\\') ++at;
     } else if ((c == ']' || c == '}') && depth > 0) {
       --depth;
-    } else if ((c == '[' || c == '{') && ++depth > limit::json_depth) {
+    } else if (c == '[' || c == '{') {
+      if (depth == 0 && deepest == 1 && c == '{') quirks.is_bare_list = true;
+      deepest = std::max(deepest, ++depth);
+    } else if (const std::size_t length = non_finite_length(text.substr(at))) {
+      quirks.non_finite.emplace_back(at, length);
+      at += length - 1;
+    }
+    if (depth > limit::json_depth) {
       throw BadFile(fmt::format("line {}, column {}: JSON is nested more than {} deep",
                                 std::ranges::count(text.substr(0, at), '\n') + 1,
                                 at - text.rfind('\n', at), limit::json_depth));
     }
   }
+  return quirks;
+}
+
+std::string with_nulls(std::string_view text, const Quirks& quirks) {
+  std::string mended;
+  std::size_t copied = 0;
+  for (const auto& [at, length] : quirks.non_finite) {
+    mended.append(text.substr(copied, at - copied)).append("null");
+    copied = at + length;
+  }
+  return mended.append(text.substr(copied));
+}
+
+/// A stream over text that it does not copy.
+class TextBuffer : public std::streambuf {
+ public:
+  explicit TextBuffer(std::string_view text) {
+    char* start = const_cast<char*>(text.data());  // NOLINT(*-const-cast): it is only read
+    setg(start, start, start + text.size());
+  }
+
+  /// Passes white space, and tells whether anything is left.
+  bool has_more() {
+    while (std::string_view(" \t\r\n").find(static_cast<char>(sgetc())) != std::string_view::npos)
+      sbumpc();
+    return gptr() < egptr();
+  }
+
+  [[nodiscard]] std::size_t line() const { return std::count(eback(), gptr(), '\n') + 1; }
+};
+
+/// The destructor of a list or an object allocates, unless it is empty, and aborts if it cannot.
+void dismantle(Json& value) {  // NOLINT(misc-no-recursion): scan() has limited the depth
+  if (!value.is_structured()) return;
+  for (Json& item : value) dismantle(item);
+  value.clear();
+}
+
+void destroy(Json* value) {
+  dismantle(*value);
+  delete value;
 }
 
 }  // namespace
 
-Document::Document(std::string_view text) {
-  check_nesting(text);
+// Json::parse() would destroy what it has built when it throws; a stream fills a value of ours.
+Document::Document(std::string_view text, Dialect dialect) : value_(new Json, destroy) {
+  Quirks quirks = scan(text);
+  if (dialect == Dialect::strict) quirks = {};
+  const std::string mended = quirks.non_finite.empty() ? "" : with_nulls(text, quirks);
+  TextBuffer buffer(mended.empty() ? text : mended);
+  std::istream stream(&buffer);
+  std::size_t records = 0;
   try {
-    value_ = std::make_shared<const Json>(Json::parse(text));
+    if (!quirks.is_bare_list) stream >> *value_;
+    if (quirks.is_bare_list) *value_ = Json::array();
+    while (quirks.is_bare_list && buffer.has_more()) {
+      ++records;
+      stream >> value_->emplace_back();
+      if (buffer.has_more() && buffer.sgetc() == ',') buffer.sbumpc();
+    }
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();  // after a code; it quotes any length of the file
-    throw BadFile(std::string(what.substr(what.find(' ') + 1, 240)));
+    throw BadFile(fmt::format("{}{}", records > 0 ? fmt::format("record {}: ", records) : "",
+                              what.substr(what.find(' ') + 1, 240)));
   }
+  if (buffer.has_more())
+    throw BadFile(fmt::format("parse error at line {}: text follows the JSON", buffer.line()));
 }
 
 void Field::refuse(const std::string& why) const {

@@ -69,13 +69,18 @@ class Field {
   std::size_t index_;
 };
 
+/// Caliper writes `nan` and `inf`, which read as null, and may leave out the brackets around a list
+/// of records.
+enum class Dialect { strict, caliper };
+
+/// Where memory is short it throws std::bad_alloc, and it needs none to be destroyed.
 class Document {
  public:
-  explicit Document(std::string_view text);
+  explicit Document(std::string_view text, Dialect dialect = Dialect::strict);
   [[nodiscard]] Field top() const { return {*value_, nullptr, {}, 0}; }
 
  private:
-  std::shared_ptr<const nlohmann::json> value_;
+  std::unique_ptr<nlohmann::json, void (*)(nlohmann::json*)> value_;
 };
 
 }  // namespace sonde::input

@@ -1,16 +1,20 @@
 // json-split, and json: a list of records.
+#include <fmt/core.h>
+
 #include "input/builder.hpp"
 #include "input/tables.hpp"
 #include "model/names.hpp"
+#include "support/numbers.hpp"
 
 namespace sonde::input {
 namespace {
 
+namespace names = model::names;
 using model::Records;
 
 /// Gives the place of `field` to what the builder refuses.
 template <class Work>
-auto at(const Field& field, Work work) {
+auto at(const Field& field, const Work& work) {
   try {
     return work();
   } catch (const BadFile& error) {
@@ -18,36 +22,46 @@ auto at(const Field& field, Work work) {
   }
 }
 
-struct Column {
-  Records::Metric metric;
-  bool is_value;
-};
-
-std::vector<Column> read_columns(const Field& file) {
-  std::vector<Column> columns;
-  const Field described = file["column_metadata"];
-  file["columns"].for_items([&](const Field& title) {
-    const Field about = described[columns.size()];
-    Records::Metric metric{title.text(), "", ""};
-    if (about.has("attribute.alias") && about["attribute.alias"].text() != metric.title) {
-      metric.attribute = std::exchange(metric.title, about["attribute.alias"].text());
-    }
-    for (const char* key : {"time.unit", "attribute.unit"}) {
-      if (about.has(key)) metric.unit = about[key].text();
-    }
-    columns.push_back({metric, about["is_value"].boolean()});
-  });
-  return columns;
+/// `about` is what the file says of the column; it may be null.
+Records::Metric metric_of(const std::string& name, const Field& about) {
+  Records::Metric metric{name, "", ""};
+  if (about.has("attribute.alias") && about["attribute.alias"].text() != name)
+    metric.attribute = std::exchange(metric.title, about["attribute.alias"].text());
+  for (const char* key : {"time.unit", "attribute.unit"}) {
+    if (about.has(key)) metric.unit = about[key].text();
+  }
+  return metric;
 }
 
-/// Profiles of samples have their call paths in a column of another name.
-std::size_t path_column(const std::vector<Column>& columns, const Field& file) {
-  for (const char* title : {"source.function#callpath.address", "path"}) {
-    for (std::size_t index = 0; index < columns.size(); ++index) {
-      if (!columns[index].is_value && columns[index].metric.title == title) return index;
-    }
+/// Without `path`, each attribute has a column of its own, and how they nest is lost.
+std::string path_column(const std::set<std::string>& columns, Builder& builder) {
+  if (columns.contains("path")) return "path";
+  for (const char* column :
+       {"Path", "function", "region", "annotation", "phase", "loop", "mpi.function",
+        "event.end#function", "event.end#region", "event.end#annotation", "event.end#loop"}) {
+    if (!columns.contains(column)) continue;
+    builder.remark(
+        fmt::format("The file has no column 'path', so the tree is that of '{}'.", column));
+    return column;
   }
-  file["columns"].refuse("there is no column 'path'");
+  return "path";
+}
+
+/// A number may be in quotes.
+void note_value(const Records::Metric& column, const Field& cell, Builder& builder,
+                Reading& reading) {
+  std::optional<double> number;
+  if (cell.is_number()) {
+    number = cell.number();
+  } else if (cell.is_text() && (is_metric_name(column.title) || !column.attribute.empty() ||
+                                is_order(column) || is_label_name(column.title))) {
+    number = support::number_in<double>(cell.text());
+  }
+  at(cell, [&] {
+    if (number) return builder.note(column, *number, reading);
+    builder.note(column.attribute.empty() ? column.title : column.attribute, cell.spelled(),
+                 reading);
+  });
 }
 
 std::size_t read_path(const std::string& path, bool has_escapes, Builder& builder) {
@@ -63,73 +77,152 @@ std::size_t read_path(const std::string& path, bool has_escapes, Builder& builde
   return builder.node(node, name);
 }
 
-}  // namespace
-
-Records read_json_split(const Field& file) {
-  Builder builder;
-  const std::vector<Column> columns = read_columns(file);
-  const std::size_t path = path_column(columns, file);
-  for (const Column& column : columns) {
-    if (column.is_value && column.metric.title != model::names::rank_column) {
-      at(file["columns"], [&] { return builder.metric(column.metric); });
-    }
-  }
-
-  const Field nodes = file["nodes"];
-  std::vector<std::size_t> places;  // of the nodes that are steps of a path
-  nodes.for_items([&](const Field& node) {
-    const bool is_step = !node.has("column") || node["column"].text() == columns[path].metric.title;
-    const Field parent = node.optional("parent");
-    if (!parent.is_null() && parent.whole() >= places.size())
-      node.refuse("the node does not follow its parent");
-    const std::size_t above = parent.is_null() ? 0 : places[parent.whole()];
-    const std::string label = node["label"].spelled();
-    places.push_back(is_step ? at(node, [&] { return builder.node(above, label); }) : 0);
-  });
-
-  file["data"].for_items([&](const Field& row) {
-    if (row.size() != columns.size()) row.refuse("the row does not have a value for each column");
-    Reading reading;
-    for (std::size_t index = 0; index < columns.size(); ++index) {
-      const Field cell = row[index];
-      const auto& [metric, is_value] = columns[index];
-      if (cell.is_null()) continue;
-      if (!is_value && cell.whole() >= places.size()) cell.refuse("there is no such node");
-      if (index == path) {
-        reading.node = places[cell.whole()];
-      } else if (!is_value) {
-        builder.note(metric.title, nodes[cell.whole()]["label"].spelled(), reading);
-      } else {
-        builder.note(metric, cell.number(), reading);
-      }
-    }
-    at(row, [&] { builder.add(reading); });
-  });
-
-  model::Metadata metadata;
-  file.for_members([&](const std::string& key, const Field& value) {
-    if (key != "data" && key != "columns" && key != "column_metadata" && key != "nodes")
-      metadata[key] = value.spelled();
-  });
-  return builder.finish(metadata);
+Table finished(Builder& builder, const model::Metadata& metadata) {
+  Table table = builder.finish(metadata);
+  if (table.is_sondes) find_kernels(table);
+  return table;
 }
 
-Records read_json_list(const Field& file) {
-  Builder builder;
+class SplitFile {
+ public:
+  explicit SplitFile(const Field& file) : file_(file), nodes_(file["nodes"]) {}
+
+  Table read() {
+    read_columns();
+    nodes_.for_items([&](const Field& node) {
+      const Field parent = node.optional("parent");
+      if (!parent.is_null() && parent.whole() >= steps_.size())
+        node.refuse("the node does not follow its parent");
+      steps_.push_back({parent.is_null() ? std::nullopt : std::optional(parent.whole()), {}});
+      // Sonde's files keep the order of their nodes, and those that have no record.
+      if (file_.has(names::version_key)) place_of(steps_.size() - 1);
+    });
+    file_["data"].for_items([&](const Field& row) { read_row(row); });
+
+    model::Metadata metadata;
+    file_.for_members([&](const std::string& key, const Field& value) {
+      if (key != "data" && key != "columns" && key != "column_metadata" && key != "nodes")
+        metadata[key] = value.spelled();
+    });
+    return finished(builder_, metadata);
+  }
+
+ private:
+  struct Column {
+    Records::Metric metric;
+    bool is_value;
+  };
+
+  /// A node of the file, which may be a step of a path or a label.
+  struct Step {
+    std::optional<std::size_t> parent;
+    std::optional<std::size_t> place;  ///< in the table, once a path has passed through it
+  };
+
+  void read_columns() {
+    const Field described = file_["column_metadata"];
+    std::set<std::string> trees;
+    file_["columns"].for_items([&](const Field& title) {
+      const Field about = described[columns_.size()];
+      const auto& [metric, is_value] = columns_.emplace_back(
+          Column{metric_of(title.text(), about), about["is_value"].boolean()});
+      if (is_value) at(title, [&, column = metric] { builder_.declare(column); });
+      if (!is_value) trees.insert(metric.title);
+    });
+    path_ = path_column(trees, builder_);
+  }
+
+  std::size_t place_of(std::size_t index) {
+    std::vector<std::size_t> waiting;
+    std::optional<std::size_t> above = index;
+    for (; above && !steps_[*above].place; above = steps_[*above].parent) waiting.push_back(*above);
+    std::size_t place = above ? steps_[*above].place.value_or(0) : 0;
+    for (; !waiting.empty(); waiting.pop_back()) {
+      const Field node = nodes_[waiting.back()];
+      const std::string label = node["label"].spelled();
+      place = at(node, [&] { return builder_.node(place, label); });
+      steps_[waiting.back()].place = place;
+    }
+    return place;
+  }
+
+  void read_row(const Field& row) {
+    if (row.size() != columns_.size()) row.refuse("the row does not have a value for each column");
+    Reading reading;
+    for (std::size_t index = 0; index < columns_.size(); ++index) {
+      const Field cell = row[index];
+      const auto& [metric, is_value] = columns_[index];
+      if (cell.is_null()) continue;
+      if (is_value) {
+        if (cell.is_text() && is_metric_name(metric.title) &&
+            !support::number_in<double>(cell.text()))
+          cell.refuse("expected a number");
+        note_value(metric, cell, builder_, reading);
+      } else if (cell.whole() >= steps_.size()) {
+        cell.refuse("there is no such node");
+      } else if (metric.title == path_) {
+        reading.node = place_of(cell.whole());
+      } else if (metric.title == call_path_attribute) {
+        reading.call_path = place_of(cell.whole());
+      } else {
+        builder_.note(metric.title, nodes_[cell.whole()]["label"].spelled(), reading);
+      }
+    }
+    at(row, [&] { builder_.add(std::move(reading)); });
+  }
+
+  const Field& file_;
+  Field nodes_;
+  Builder builder_;
+  std::vector<Column> columns_;
+  std::string path_;
+  std::vector<Step> steps_;
+};
+
+}  // namespace
+
+Table read_json_split(const Field& file) { return SplitFile(file).read(); }
+
+Table read_json_records(const Field& file) {
+  const Field records = file.is_list() ? file : file["records"];
   model::Metadata metadata;
-  file.for_items([&](const Field& record) {
+  std::map<std::string, Records::Metric> described;  // a record has an alias in place of the name
+  if (!file.is_list()) {
+    file.optional("globals").for_members(
+        [&](const std::string& key, const Field& value) { metadata[key] = value.spelled(); });
+    file.optional("attributes").for_members([&](const std::string& name, const Field& about) {
+      const Records::Metric metric = metric_of(name, about);
+      described[name] = metric;
+      described.emplace(metric.title, metric);
+    });
+  }
+  std::set<std::string> keys;
+  records.for_items([&](const Field& record) {
+    record.for_members([&](const std::string& key, const Field&) { keys.insert(key); });
+  });
+
+  Builder builder;
+  const std::string path = path_column(keys, builder);
+  const bool has_escapes = keys.contains(names::version_key);
+  records.for_items([&](const Field& record) {
     Reading reading;
     record.for_members([&](const std::string& key, const Field& value) {
-      if (key == model::names::version_key) metadata[key] = value.spelled();
-      if (value.is_number())
-        return at(value, [&] { builder.note({key, "", ""}, value.number(), reading); });
-      if (key != "path") return builder.note(key, value.spelled(), reading);
-      const std::string& path = value.text();
-      reading.node = at(value, [&] { return read_path(path, !metadata.empty(), builder); });
+      if (value.is_null()) return;
+      if (key == names::version_key || key == "cali.caliper.version") {
+        metadata[key] = value.spelled();
+      } else if (key == path || key == call_path_attribute) {
+        const std::string& steps = value.text();
+        (key == path ? reading.node : reading.call_path) =
+            at(value, [&] { return read_path(steps, has_escapes, builder); });
+      } else if (value.is_number() || !metadata.contains(key)) {
+        const auto found = described.find(key);
+        note_value(found != described.end() ? found->second : Records::Metric{key, "", ""}, value,
+                   builder, reading);
+      }
     });
-    at(record, [&] { builder.add(reading); });
+    at(record, [&] { builder.add(std::move(reading)); });
   });
-  return builder.finish(metadata);
+  return finished(builder, metadata);
 }
 
 }  // namespace sonde::input

@@ -20,11 +20,18 @@ Syntax syntax_of(std::string_view start) {
     throw BadFile("it is a trace, not a profile; 'sonde html' and Perfetto show it");
   if (start.find_first_of("[{") == 0) return Syntax::json;
   if (start.starts_with("__rec=")) return Syntax::cali;
-  if (start.starts_with("path,name,kind,id,parent")) return Syntax::csv;
+  if (start.starts_with("path,name,kind,id,parent") ||
+      start.starts_with(R"("path","name","kind","id","parent")"))
+    return Syntax::csv;
+  if (start.starts_with("path;name;") || start.starts_with("path\tname\t"))
+    throw BadFile("line 1: CSV must have commas between its cells, and points in its numbers");
   throw BadFile("line 1: this is none of sonde-profile, .cali, json-split, json and Sonde's CSV");
 }
 
-Saved of_table(model::Records table) { return {import(table), std::move(table)}; }
+Saved of_table(Table table) {
+  settle_units(table);
+  return {import(table), std::move(table)};
+}
 
 }  // namespace
 
@@ -32,16 +39,18 @@ Saved parse(std::string_view text) {
   const Syntax syntax = syntax_of(text);
   if (syntax != Syntax::json)
     return of_table(syntax == Syntax::cali ? read_cali(text) : read_csv(text));
-  const Document document(text);
+  const Document document(text, Dialect::caliper);
   const Field file = document.top();
-  if (file.is_list()) return of_table(read_json_list(file));
+  if (file.is_list() || file.has("records")) return of_table(read_json_records(file));
   if (file.has("columns")) return of_table(read_json_split(file));
   if (!file.has("format"))
-    throw BadFile("this JSON is no profile: it has neither 'format' nor 'columns'");
+    throw BadFile("this JSON is no profile: it has no 'format', 'columns' or 'records'");
   if (const std::string format = file["format"].spelled(); format != model::names::profile_format) {
     throw BadFile(fmt::format("it is a {}, not a profile", format.substr(0, 40)));
   }
-  return {{read_sonde_profile(file), false, {}}, std::nullopt};
+  Saved saved;
+  saved.profiles = read_sonde_profile(file);
+  return saved;
 }
 
 Saved load(const std::filesystem::path& path) {

@@ -9,7 +9,7 @@
 namespace sonde::input {
 
 struct Saved : Import {
-  std::optional<model::Records> table;  ///< unless it is a sonde-profile
+  std::optional<Table> table;  ///< unless it is a sonde-profile
 };
 
 /// Throws BadFile.

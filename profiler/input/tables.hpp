@@ -2,13 +2,14 @@
 #pragma once
 
 #include "input/json.hpp"
-#include "model/records.hpp"
+#include "input/table.hpp"
 
 namespace sonde::input {
 
-model::Records read_cali(std::string_view text);
-model::Records read_json_split(const Field& file);
-model::Records read_json_list(const Field& file);
-model::Records read_csv(std::string_view text);
+Table read_cali(std::string_view text);
+Table read_json_split(const Field& file);
+/// A list of records, or an object with `records`, `globals` and `attributes`.
+Table read_json_records(const Field& file);
+Table read_csv(std::string_view text);
 
 }  // namespace sonde::input

@@ -31,11 +31,31 @@ struct Records {
     bool operator==(const Record&) const = default;
   };
 
+  /// Figures beside the tree, such as Spot's `timeseries`: a loop's iterations, block by block.
+  struct Channel {
+    struct Record {
+      std::string loop;
+      std::optional<double> block;           ///< its first iteration
+      std::map<std::size_t, double> values;  ///< by metric of the channel
+
+      bool operator==(const Record&) const = default;
+    };
+
+    std::vector<Metric> metrics;
+    std::vector<Record> records;
+
+    bool operator==(const Channel&) const = default;
+  };
+
   std::vector<Node> nodes{1};  ///< the nameless root first; every other follows its parent
   std::vector<Metric> metrics;
   std::vector<Record> records;  ///< at most one for a path of a rank
   bool has_ranks = false;
   Metadata metadata;
+  /// The root's records are of what lies outside all regions, as Caliper's are, and not of the
+  /// whole run, as Sonde's are.
+  bool root_is_outside = false;
+  std::map<std::string, Channel> channels;  ///< by name
 
   bool operator==(const Records&) const = default;
 };

@@ -26,8 +26,10 @@ class CaliFile {
     unit_ = attribute("attribute.unit", string_type, no_events);
     if (table_.has_ranks)
       rank_ = attribute(names::rank_column, int_type, as_value | of_process | no_events);
-    if (table_.metadata.contains("spot.channels")) {
-      channel_ = node(attribute("spot.channel", string_type, no_events), "regionprofile");
+    if (table_.metadata.contains("spot.channels") || table_.metadata.contains("spot.metrics") ||
+        !table_.channels.empty()) {
+      channel_name_ = attribute(channel_attribute, string_type, no_events);
+      channel_ = node(channel_name_, tree_channel);
     }
     define_paths();
     for (std::size_t metric = 0; metric < table_.metrics.size(); ++metric) {
@@ -37,6 +39,7 @@ class CaliFile {
     order_ = define({"Node order", channel_ ? "min#min#aggregate.slot" : "min#aggregate.slot", ""},
                     whole_type);
     for (const Records::Record& record : table_.records) put(record);
+    for (const auto& [name, channel] : table_.channels) put(name, channel);
     put_metadata();
     return std::move(text_);
   }
@@ -64,6 +67,7 @@ class CaliFile {
     kinds.reserve(names::row_attributes.size());
     for (const char* name : names::row_attributes)
       kinds.push_back(attribute(name, string_type, of_thread | nested));
+    loop_ = kinds[static_cast<std::size_t>(model::RowKind::loop)];
     const Id kernel = node(attribute(names::activity_attribute, string_type, no_events), "kernel");
     const Id kernel_name = attribute(names::kernel_attribute, string_type, no_events);
     std::vector<std::optional<Id>> ids{std::nullopt};
@@ -115,6 +119,34 @@ class CaliFile {
     text_ += fmt::format(",attr={},data={}\n", fmt::join(attributes, "="), fmt::join(data, "="));
   }
 
+  void put(const std::string& name, const Records::Channel& channel) {
+    if (!block_) block_ = attribute(block_attribute, int_type, as_value | no_events);
+    const Id its_name = node(channel_name_, name);
+    std::vector<Id> metrics;
+    for (const Records::Metric& metric : channel.metrics) {
+      const auto shared = std::ranges::find(table_.metrics, metric);
+      metrics.push_back(shared != table_.metrics.end() ? metrics_[shared - table_.metrics.begin()]
+                                                       : define(metric, double_type));
+    }
+    std::map<std::string, Id> loops{{"", its_name}};
+    for (const auto& record : channel.records) {
+      if (!loops.contains(record.loop)) loops[record.loop] = node(loop_, record.loop, its_name);
+      std::vector<Id> attributes;
+      std::vector<double> data;
+      if (record.block) {
+        attributes.push_back(*block_);
+        data.push_back(*record.block);
+      }
+      for (const auto& [metric, value] : record.values) {
+        attributes.push_back(metrics[metric]);
+        data.push_back(value);
+      }
+      if (data.empty()) continue;
+      text_ += fmt::format("__rec=ctx,ref={},attr={},data={}\n", loops[record.loop],
+                           fmt::join(attributes, "="), fmt::join(data, "="));
+    }
+  }
+
   void put_metadata() {
     model::Metadata metadata = table_.metadata;
     metadata[names::version_key] = std::to_string(names::table_version);
@@ -136,6 +168,9 @@ class CaliFile {
   Id alias_ = 0;
   Id unit_ = 0;
   Id order_ = 0;
+  Id loop_ = 0;
+  Id channel_name_ = 0;
+  std::optional<Id> block_;
   std::optional<Id> rank_;
   std::optional<Id> channel_;
   std::vector<std::vector<Id>> references_;  ///< by node

@@ -112,6 +112,7 @@ Column percent(std::string title, Figure part, Figure whole, const Entry* whole_
   return {std::move(title), 2, [=](const Entry& entry) {
             return cell_of(entry, part, [&](const Spread& spread) {
               const Spread* all = (whole_of != nullptr ? *whole_of : entry).find(whole);
+              if (all != nullptr && all->ranks == 0) return Cell{std::nullopt, true};
               return all == nullptr || all->sum == 0 ? Cell{}
                                                      : Cell{100 * mean(spread) / mean(*all)};
             });
@@ -129,6 +130,8 @@ Column share(std::string title, Figure part, const Entry& whole_of, Figure whole
 Column ratio(std::string title, Figure above, Figure below, double scale) {
   return {std::move(title), scale == 1 ? 0 : 2, [=](const Entry& entry) {
             return cell_of(entry, above, [&](const Spread& spread) {
+              const Spread* divisor = entry.find(below);
+              if (divisor != nullptr && divisor->ranks == 0) return Cell{std::nullopt, true};
               return entry.sum(below) == 0 ? Cell{} : Cell{scale * spread.sum / entry.sum(below)};
             });
           }};

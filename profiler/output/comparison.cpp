@@ -41,15 +41,22 @@ std::vector<analysis::Placed> shown_paths(const Comparison& comparison, bool all
 }
 
 void append_times(const Pair& pair, std::vector<std::string>& cells) {
-  const auto seconds = [](double ns) { return ns > 0 ? fmt::format("{:.6f}", ns / 1e9) : ""; };
+  const auto seconds = [&](const analysis::Sample& one) -> std::string {
+    if (one.is_unavailable && pair.is_one_sided()) return "n/a";
+    return one.median > 0 ? fmt::format("{:.6f}", one.median / 1e9) : "";
+  };
   const bool has_both = pair.a.median > 0 && pair.b.median > 0;
   cells.insert(cells.end(),
-               {seconds(pair.a.median), seconds(pair.b.median),
+               {seconds(pair.a), seconds(pair.b),
                 has_both ? fmt::format("{:.3f}", pair.b.median / pair.a.median) : "",
                 pair.change() != 0 ? fmt::format("{:+.6f}", pair.change() / 1e9) : ""});
 }
 
 std::string changed(const Pair& pair) {
+  if (pair.is_one_sided()) {
+    return pair.a.is_unavailable ? fmt::format("n/a -> {:.0f}", pair.b.median)
+                                 : fmt::format("{:.0f} -> n/a", pair.a.median);
+  }
   return pair.change() != 0 ? fmt::format("{:.0f} -> {:.0f}", pair.a.median, pair.b.median) : "";
 }
 
@@ -138,7 +145,7 @@ std::string json_of(const Pair& pair, double unit) {
   const bool has_both = pair.a.median > 0 && pair.b.median > 0;
   return json_object({{"a", side(pair.a)},
                       {"b", side(pair.b)},
-                      {"change", json_number(pair.change() / unit)},
+                      {"change", pair.is_one_sided() ? "null" : json_number(pair.change() / unit)},
                       {"ratio", has_both ? json_number(pair.b.median / pair.a.median) : "null"}});
 }
 

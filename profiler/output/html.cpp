@@ -8,6 +8,7 @@
 #include "analysis/tree.hpp"
 #include "html_parts.hpp"
 #include "model/ceilings.hpp"
+#include "model/lacks.hpp"
 #include "model/names.hpp"
 #include "output/json_text.hpp"
 #include "output/notes.hpp"
@@ -69,15 +70,21 @@ std::string gpu_work_of(Ranks ranks) {
   for (const Profile& profile : ranks) {
     for (const model::Row& row : profile.rows) model::add_to(all, row.gpu);
   }
-  return list_of(all, [](const auto& work) {
+  const auto lacks = [&](std::string_view word) {
+    return model::lack::in(ranks[0].metadata, word);
+  };
+  return list_of(all, [&](const auto& work) {
     const auto& [activity, totals] = work;
-    return json_object({{"kind", text(names::of(names::gpu_kinds, activity.kind))},
-                        {"name", text(activity.kernel)},
-                        {"direction", text(names::of(names::directions, activity.direction))},
-                        {"pageable", activity.pageable ? "true" : "false"},
-                        {"count", number(totals.count)},
-                        {"time", totals.untimed < totals.count ? number(totals.ns) : "null"},
-                        {"bytes", number(totals.bytes)}});
+    const bool lacks_count =
+        lacks(activity.kind == model::GpuKind::kernel ? model::lack::launches : model::lack::calls);
+    return json_object(
+        {{"kind", text(names::of(names::gpu_kinds, activity.kind))},
+         {"name", text(activity.kernel)},
+         {"direction", text(names::of(names::directions, activity.direction))},
+         {"pageable", activity.pageable ? "true" : "false"},
+         {"count", lacks_count ? "null" : number(totals.count)},
+         {"time", totals.untimed < totals.count ? number(totals.ns) : "null"},
+         {"bytes", lacks(model::lack::copied_bytes) ? "null" : number(totals.bytes)}});
   });
 }
 

@@ -52,8 +52,9 @@ std::string as_json_split(const Records& table) {
 
   Json& data = file["data"] = Json::array();
   for (const Records::Record& record : table.records) {
-    if (record.node == 0) continue;
-    Json& values = data.emplace_back(Json::array({record.node - 1}));
+    if (record.node == 0 && !table.root_is_outside) continue;
+    Json& values = data.emplace_back(Json::array());
+    values.push_back(record.node == 0 ? Json() : Json(record.node - 1));
     for (std::size_t metric = 0; metric < table.metrics.size(); ++metric) {
       values.push_back(value_of(table, record, metric));
     }

@@ -1,4 +1,5 @@
 // loop-report: the pace of each loop, in all and over time.
+#include "model/lacks.hpp"
 #include "output/page.hpp"
 #include "support/text.hpp"
 
@@ -61,6 +62,10 @@ Sheet tabulate(const model::Profile& profile, const Layout& layout) {
     const std::size_t entry = lines.at(0, Role::row, row.name);
     sheet.add(entry, iterations, row.iterations);
     sheet.add(entry, time, row.wall_ns());
+    if (model::lack::in(profile.metadata, model::lack::iterations)) {
+      for (const Figure figure : {iterations, slowest_rate, fastest_rate})
+        sheet.entries[entry].figures[figure] = {};
+    }
     series[entry].insert(series[entry].end(), row.blocks.begin(), row.blocks.end());
   }
   for (const auto& [entry, recorded] : series) {

@@ -24,8 +24,10 @@ Sheet tabulate(const model::Profile& profile, const Layout& layout) {
     const std::size_t entry = lines.at(0, model::Role::row, name);
     sheet.add(entry, visits, call.visits);
     sheet.add(entry, time, call.wall_ns());
+    if (call.ns_by_thread.empty()) sheet.entries[entry].figures[time] = {};
     analysis::add_messages(call.uses, sheet, entry);
   }
+  analysis::mark_lacking(sheet);
   if (layout.matrix) sheet.add_traffic(profile.traffic);
   return sheet;
 }

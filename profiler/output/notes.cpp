@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "model/lacks.hpp"
 #include "model/limits.hpp"
 #include "model/names.hpp"
 
@@ -86,6 +87,8 @@ std::string coverage_of(const model::Sheet& sheet) {
   if ((seen & model::need::mpi) != 0) text += ", MPI";
   if (caveats.gpu_state != model::GpuState::measured)
     return text + ". Not CUDA, which was not measured.";
+  if (model::lack::in(sheet.metadata, model::lack::launches))
+    return text + ". Not CUDA, since this profile lacks the number of launches.";
   return text +
          (caveats.knows_gpu_gaps
               ? ", CUDA."

@@ -10,4 +10,7 @@ namespace sonde::output {
 std::string records_report(const model::Records& table, std::span<const std::size_t> metrics,
                            const Layout& layout);
 
+/// A table for each channel beside the tree, such as a loop's figures over time.
+std::string channels_report(const model::Records& table, const Layout& layout);
+
 }  // namespace sonde::output

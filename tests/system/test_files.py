@@ -240,7 +240,10 @@ class Files(Case):
             "".join(line for line in cali.splitlines(True) if "ref=66," not in line)
         )
         gzip.decompress(self.convert("gaps.cali", "gaps.csv.gz", "csv").read_bytes())
-        self.assertEqual(self.report("gaps.csv.gz"), self.report("gaps.cali"))
+        self.assertEqual(
+            self.report("gaps.csv.gz"),
+            self.report("gaps.cali").replace("Units: MB", "Units: none named"),
+        )
         self.run_program("host_guest nested", SONDE_CONFIG="sonde-profile,output=p.json.gz")
         self.assertIn(b"solve", gzip.decompress((self.dir / "p.json.gz").read_bytes()))
 

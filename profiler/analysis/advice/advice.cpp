@@ -4,6 +4,7 @@
 
 #include "analysis/advice/rules.hpp"
 #include "analysis/tree.hpp"
+#include "model/lacks.hpp"
 
 namespace sonde::analysis {
 
@@ -41,7 +42,9 @@ Sheet examine(const model::Profile& profile) {
         {row.parent, model::Role::row, row.kind, row.name, "", row.left_open, {}});
   }
   apply_host_rules(profile, sheet);
-  if (profile.caveats.gpu_state == model::GpuState::measured) apply_gpu_rules(profile, sheet);
+  if (profile.caveats.gpu_state == model::GpuState::measured &&
+      !model::lack::in(profile.metadata, model::lack::launches))
+    apply_gpu_rules(profile, sheet);
   if (profile.job_size > 1) add_rank_figures(profile, sheet);
   return sheet;
 }

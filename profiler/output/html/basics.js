@@ -30,6 +30,7 @@ const asSize = bytes => inUnits(bytes, ['B', 'kB', 'MB', 'GB', 'TB', 'PB']);
 const asCount = count => count === null ? '' : count.toLocaleString('en-US');
 const asFixed = value => value ? value.toFixed(value < 1 ? 3 : 1) : '';
 const asPercent = share => share === null ? '' : `${(100 * share).toFixed(1)}%`;
+const orUnavailable = show => value => value === null ? 'n/a' : show(value);
 const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
 const largest = values => values.reduce((a, b) => Math.max(a, b), 0);
 const clipped = (text, most) => text.length > most ? `${text.slice(0, most - 1)}…` : text;

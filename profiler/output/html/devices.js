@@ -1,5 +1,8 @@
 // Kernels, copies and the roofline.
 
+/** Null if either figure is not known. */
+const quotient = (above, below) => above === null || !below ? null : above / below;
+
 function kernelTable(run) {
   const kernels = run.gpuWork.filter(work => work.kind === 'kernel');
   const all = kernels.reduce((sum, kernel) => sum + kernel.time, 0) || 1;
@@ -7,7 +10,7 @@ function kernelTable(run) {
     flatGrid(
         'Kernels', kernels,
         [
-          {title: 'Kernel', value: kernel => kernel.name},
+          {title: 'Kernel', value: kernel => kernel.name || '(GPU work without a name)'},
           {title: 'GPU time', value: kernel => kernel.time, show: asTime},
           {
             title: 'Share',
@@ -15,8 +18,12 @@ function kernelTable(run) {
             show: asPercent,
             share: kernel => kernel.time / all
           },
-          {title: 'Launches', value: kernel => kernel.count, show: asCount},
-          {title: 'Mean', value: kernel => kernel.time && kernel.time / kernel.count, show: asTime},
+          {title: 'Launches', value: kernel => kernel.count, show: orUnavailable(asCount)},
+          {
+            title: 'Mean',
+            value: kernel => quotient(kernel.time, kernel.count),
+            show: orUnavailable(asTime)
+          },
         ],
         1)
   ];
@@ -41,10 +48,14 @@ function copyTable(run) {
           [
             {title: 'Copy', value: nameOf},
             {title: 'GPU time', value: copy => copy.time, show: asTime},
-            {title: 'Bytes', value: copy => copy.bytes, show: asSize},
-            {title: 'Count', value: copy => copy.count, show: asCount},
-            {title: 'Mean size', value: copy => copy.bytes / copy.count, show: asSize},
-            {title: 'GB/s', value: copy => copy.time && copy.bytes / copy.time, show: asFixed},
+            {title: 'Bytes', value: copy => copy.bytes, show: orUnavailable(asSize)},
+            {title: 'Count', value: copy => copy.count, show: orUnavailable(asCount)},
+            {
+              title: 'Mean size',
+              value: copy => quotient(copy.bytes, copy.count),
+              show: orUnavailable(asSize)
+            },
+            {title: 'GB/s', value: copy => quotient(copy.bytes, copy.time), show: orUnavailable(asFixed)},
           ],
           1)];
 }

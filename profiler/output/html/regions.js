@@ -35,18 +35,20 @@ function pathOf(node) {
 
 function treeColumns(nodes, ranks) {
   const whole = nodes[0].time || 1;
-  const timed = (title, key) => ({title, value: node => node[key], show: asTime});
+  const timed = (title, key) => ({title, value: node => node[key], show: orUnavailable(asTime)});
   return [
     {title: 'Region', value: node => node.name},
     timed(ranks > 1 ? 'Mean time' : 'Time', 'time'),
     {
       title: 'Of the run',
-      value: node => node.time / whole,
-      show: asPercent,
+      value: node => node.time && node.time / whole,
+      show: orUnavailable(asPercent),
       share: node => node.time / whole
     },
     timed('Own time', 'own'),
-    ...nodes.some(node => node.gpu !== null) ? [timed('GPU time', 'gpu')] : [],
+    ...nodes.some(node => node.gpu !== null) ?
+        [{title: 'GPU time', value: node => node.gpu, show: asTime}] :
+        [],
     ...nodes.some(node => node.calls !== null) ?
         [{title: 'Calls', value: node => node.calls, show: asCount}] :
         [],
