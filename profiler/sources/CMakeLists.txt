@@ -14,7 +14,7 @@ endfunction()
 sonde_interposer(openmp SOURCES openmp/gomp.cpp openmp/ompt.cpp openmp/runtime.cpp openmp/team.cpp
   LIBRARIES sonde_support)
 
-sonde_library(sonde-kokkos MODULE SOURCES kokkos/tool.cpp LIBRARIES sonde fmt::fmt)
+sonde_library(sonde-kokkos MODULE SOURCES kokkos/sections.cpp kokkos/tool.cpp LIBRARIES sonde fmt::fmt)
 
 sonde_library(sonde-sampler MODULE
   SOURCES sampler/capture.cpp sampler/code_map.cpp sampler/hooks.cpp sampler/interposed.cpp

@@ -62,12 +62,17 @@ class Measures(Case):
     def test_nvtx_ranges_become_regions(self):
         if not HAS_CUDA:
             self.skipTest("this build has no CUDA")
-        self.assertEqual(
-            self.run_program("sonde run -P sonde-profile plain_gpu_guest ranges").stderr, ""
-        )
+        self.run_program("sonde run -P sonde-profile plain_gpu_guest ranges")
         wide = "outer/wide \u00e9\u4e16\U0001f600"
         self.assertEqual(
-            list(self.profile().rows), ["outer", wide, f"{wide}/registered", "outer/after"]
+            list(self.profile().rows),
+            [
+                "outer",
+                wide,
+                f"{wide}/library:registered",
+                "outer/library:registered",
+                "outer/after",
+            ],
         )
 
     def test_regions_reach_an_nvtx_tool(self):

@@ -1,9 +1,12 @@
 // A program's NVTX ranges as regions. NVTX loads this because `sonde run` names it in a variable.
 #include <nvtx3/nvToolsExt.h>
+#include <sonde/sonde.h>
 
 #include <bit>
 #include <mutex>
 #include <set>
+#include <span>
+#include <unordered_map>
 
 #include "core/source.hpp"
 
@@ -39,51 +42,140 @@ nvtxStringHandle_t register_string(nvtxDomainHandle_t /*domain*/, const Characte
   return keep<nvtxStringHandle_t>(text);
 }
 
-/// Each domain has a stack of its own, and a thread has one tree: a range that ends under one of
-/// another domain stays open until that has ended. Ranges deeper than these are left out.
+std::string_view message_of(const char* text, std::string& /*storage*/) { return utf8(text); }
+
+std::string_view message_of(const wchar_t* text, std::string& storage) {
+  return storage = utf8(text);
+}
+
+std::string_view message_of(const nvtxEventAttributes_t* event, std::string& storage) {
+  switch (event != nullptr ? event->messageType : NVTX_MESSAGE_UNKNOWN) {
+    case NVTX_MESSAGE_TYPE_ASCII:
+      return utf8(event->message.ascii);
+    case NVTX_MESSAGE_TYPE_UNICODE:
+      return message_of(event->message.unicode, storage);
+    case NVTX_MESSAGE_TYPE_REGISTERED:
+      return utf8(reinterpret_cast<const char*>(event->message.registered));
+    default:
+      return "(unnamed range)";
+  }
+}
+
+/// The name of a range's row is its message, after `domain:` if it has one.
+template <class Message>
+std::string_view name_of(nvtxDomainHandle_t domain, Message message, std::string& storage) {
+  const std::string_view text = message_of(message, storage);
+  if (domain == nullptr) return text;
+  return storage = reinterpret_cast<const char*>(domain) + (":" + std::string(text));
+}
+
+void count_lost_range() { core::host().omit(0, "NVTX ranges lost, for want of memory", 1); }
+
+/// Each domain has a stack of its own, and a thread has one tree. So when a range ends under those
+/// of other domains, they end too, and go on in rows outside it.
 struct Stack {
   struct Range {
     nvtxDomainHandle_t domain;
     core::Node* row;
-    bool has_ended;
   };
   std::array<Range, 256> ranges;
-  std::size_t depth;
+  std::size_t depth;  ///< ranges beyond the array are left out
+
+  [[nodiscard]] int level_in(nvtxDomainHandle_t domain) const {
+    const std::size_t known = std::min(depth, ranges.size());
+    return static_cast<int>(depth - known) +
+           static_cast<int>(
+               std::ranges::count(std::span(ranges).first(known), domain, &Range::domain));
+  }
 };
 thread_local Stack stack;
 
-int push(nvtxDomainHandle_t domain, std::string_view name) {
-  if (stack.depth < stack.ranges.size()) {
-    stack.ranges[stack.depth] = {domain, core::host().begin(model::RowKind::region, name), false};
+template <class Message>
+int push_in(nvtxDomainHandle_t domain, Message message) {
+  const int level = stack.level_in(domain);
+  if (stack.depth++ >= stack.ranges.size()) {
+    core::host().omit(0, "NVTX ranges under 256 others, whose time falls to those", 1);
+    return level;
   }
-  return static_cast<int>(stack.depth++);
+  Stack::Range& range = stack.ranges[stack.depth - 1] = {domain, nullptr};
+  try {
+    std::string storage;
+    range.row = core::host().begin(model::RowKind::region, name_of(domain, message, storage));
+  } catch (const std::bad_alloc&) {
+    count_lost_range();
+  }
+  return level;
 }
 
 int pop_in(nvtxDomainHandle_t domain) {
   auto& [ranges, depth] = stack;
-  if (depth > ranges.size()) return static_cast<int>(--depth);
-  std::size_t place = depth;
-  while (place > 0 && (ranges[place - 1].domain != domain || ranges[place - 1].has_ended)) --place;
-  if (place == 0) return -1;
-  ranges[place - 1].has_ended = true;
-  while (depth > 0 && ranges[depth - 1].has_ended) {
-    if (core::Node* row = ranges[--depth].row) core::host().end(row);
+  if (depth > ranges.size()) {
+    --depth;
+    return stack.level_in(domain);
   }
-  return static_cast<int>(place - 1);
+  std::size_t place = depth;
+  while (place > 0 && ranges[place - 1].domain != domain) --place;
+  if (place == 0) return -1;
+  for (std::size_t inner = depth; inner >= place; --inner) {
+    if (core::Node* row = ranges[inner - 1].row) core::host().end(row);
+  }
+  for (--depth; place <= depth; ++place) {
+    Stack::Range& range = ranges[place - 1] = ranges[place];
+    if (range.row == nullptr) continue;
+    range.row = core::host().resume(range.row);
+    core::host().omit(
+        0,
+        "NVTX ranges that outlasted another domain's range around them, and go on in a second row",
+        1);
+  }
+  return stack.level_in(domain);
 }
 
-int push_in(nvtxDomainHandle_t domain, const nvtxEventAttributes_t* event) {
-  switch (event != nullptr ? event->messageType : NVTX_MESSAGE_UNKNOWN) {
-    case NVTX_MESSAGE_TYPE_ASCII:
-      return push(domain, utf8(event->message.ascii));
-    case NVTX_MESSAGE_TYPE_UNICODE:
-      return push(domain, utf8(event->message.unicode));
-    case NVTX_MESSAGE_TYPE_REGISTERED:
-      return push(domain, utf8(reinterpret_cast<const char*>(event->message.registered)));
-    default:
-      return push(domain, "(unnamed range)");
-  }
+/// The ranges that have been started and not ended. Any thread may end one, in any order.
+struct Started {
+  std::mutex mutex;
+  std::unordered_map<nvtxRangeId_t, core::Interval> ranges;
+  nvtxRangeId_t last_id = 0;
+};
+Started& started = *new Started;  // ranges may end in any destructor of the program
+
+template <class Message>
+nvtxRangeId_t start_in(nvtxDomainHandle_t domain, Message message) try {
+  if (sonde_detail_on() == 0) return 0;  // as in a forked child, where the lock may be held
+  std::string storage;
+  const std::string_view name = name_of(domain, message, storage);
+  if (core::host().wants(model::need::events))
+    core::host().omit(model::need::events, "NVTX start/end ranges, which a timeline leaves out", 1);
+  const std::scoped_lock lock(started.mutex);
+  core::Interval& range = started.ranges[++started.last_id];
+  range = core::host().begin_interval(model::RowKind::region, "(NVTX start/end ranges)", name);
+  return started.last_id;
+} catch (const std::bad_alloc&) {
+  count_lost_range();
+  return 0;
 }
+
+void end_in(nvtxDomainHandle_t /*domain*/, nvtxRangeId_t id) {
+  if (id == 0 || sonde_detail_on() == 0) return;
+  const std::scoped_lock lock(started.mutex);
+  if (const auto range = started.ranges.extract(id))
+    return core::host().end_interval(range.mapped());
+  core::host().omit(0, "Ends of NVTX ranges that were not open", 1);
+}
+
+template <class Message>
+int push(Message message) {
+  return push_in(nullptr, message);
+}
+
+int pop() { return pop_in(nullptr); }
+
+template <class Message>
+nvtxRangeId_t start(Message message) {
+  return start_in(nullptr, message);
+}
+
+void end(nvtxRangeId_t id) { end_in(nullptr, id); }
 
 }  // namespace
 
@@ -100,19 +192,19 @@ extern "C" [[gnu::visibility("default")]] int InitializeInjectionNvtx2(
     }
   };
   constexpr NvtxCallbackModule plain = NVTX_CB_MODULE_CORE;
-  set(
-      plain, NVTX_CBID_CORE_RangePushA,
-      +[](const char* name) { return push(nullptr, utf8(name)); });
-  set(
-      plain, NVTX_CBID_CORE_RangePushW,
-      +[](const wchar_t* name) { return push(nullptr, utf8(name)); });
-  set(
-      plain, NVTX_CBID_CORE_RangePushEx,
-      +[](const nvtxEventAttributes_t* event) { return push_in(nullptr, event); });
-  set(
-      plain, NVTX_CBID_CORE_RangePop, +[] { return pop_in(nullptr); });
+  using Event = const nvtxEventAttributes_t*;
+  set(plain, NVTX_CBID_CORE_RangePushA, push<const char*>);
+  set(plain, NVTX_CBID_CORE_RangePushW, push<const wchar_t*>);
+  set(plain, NVTX_CBID_CORE_RangePushEx, push<Event>);
+  set(plain, NVTX_CBID_CORE_RangePop, pop);
+  set(plain, NVTX_CBID_CORE_RangeStartA, start<const char*>);
+  set(plain, NVTX_CBID_CORE_RangeStartW, start<const wchar_t*>);
+  set(plain, NVTX_CBID_CORE_RangeStartEx, start<Event>);
+  set(plain, NVTX_CBID_CORE_RangeEnd, end);
   constexpr NvtxCallbackModule domains = NVTX_CB_MODULE_CORE2;
-  set(domains, NVTX_CBID_CORE2_DomainRangePushEx, push_in);
+  set(domains, NVTX_CBID_CORE2_DomainRangeStartEx, start_in<Event>);
+  set(domains, NVTX_CBID_CORE2_DomainRangeEnd, end_in);
+  set(domains, NVTX_CBID_CORE2_DomainRangePushEx, push_in<Event>);
   set(domains, NVTX_CBID_CORE2_DomainRangePop, pop_in);
   set(domains, NVTX_CBID_CORE2_DomainCreateA, keep<nvtxDomainHandle_t, char>);
   set(domains, NVTX_CBID_CORE2_DomainCreateW, keep<nvtxDomainHandle_t, wchar_t>);
