@@ -24,8 +24,8 @@ include(output/html/embed.cmake)
 target_include_directories(sonde_reports PUBLIC .)
 target_link_libraries(sonde_reports PUBLIC sonde_support PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
-sonde_internal_library(sonde_symbols symbols/call_frames.cpp symbols/imports.cpp symbols/modules.cpp
-  symbols/symbol_table.cpp symbols/unwinder.cpp)
+sonde_internal_library(sonde_symbols symbols/call_frames.cpp symbols/exports.cpp symbols/imports.cpp
+  symbols/modules.cpp symbols/symbol_table.cpp symbols/unwinder.cpp)
 target_include_directories(sonde_symbols PUBLIC .)
 
 # Each fact of the build reaches only the files that use it, so configurations share their objects.

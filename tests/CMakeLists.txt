@@ -19,7 +19,7 @@ sonde_test_program(unit_tests
   SOURCES unit/attribution_test.cpp unit/config_test.cpp unit/job_test.cpp unit/lookup_test.cpp
     unit/miniapp_test.cpp unit/phases_test.cpp unit/property_test.cpp unit/report_test.cpp unit/rsbench_test.cpp
     unit/stencil_test.cpp unit/support_test.cpp unit/symbols_test.cpp unit/transfer_test.cpp unit/unwinder_test.cpp
-    unit/xsbench_test.cpp
+    unit/xsbench_test.cpp unit/cuda_parts_test.cpp unit/replays_test.cpp
   LIBRARIES sonde_reports sonde_cuda_attribution sonde_symbols acoustic_core rsbench_core transfer_core
     xsbench_core GTest::gmock_main)
 target_compile_definitions(unit_tests PRIVATE SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
@@ -65,8 +65,12 @@ if(SONDE_CUDA)
   sonde_test_program(plain_gpu_guest SOURCES programs/plain_gpu_guest.cu LIBRARIES ${CMAKE_DL_LIBS})
   sonde_test_program(faults_gpu SOURCES programs/faults_gpu.cu LIBRARIES Sonde::sonde)
   sonde_test_program(gpu_guest SOURCES programs/gpu_guest.cu LIBRARIES miniapp_common sonde_cupti)
+  sonde_test_program(client_gpu_guest SOURCES programs/client_gpu_guest.cu LIBRARIES Sonde::sonde sonde_cupti)
+  sonde_test_program(hidden_gpu_guest SOURCES programs/hidden_gpu_guest.cu LIBRARIES Sonde::sonde ${CMAKE_DL_LIBS})
+  set_target_properties(hidden_gpu_guest PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
   sonde_test_program(nvtx_guest SOURCES programs/nvtx_guest.cpp LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
   target_include_directories(nvtx_guest SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  include(stand_ins.cmake)
   sonde_test_program(gpu_tests SOURCES unit/lookup_gpu_test.cpp
     LIBRARIES rsbench_core xsbench_core GTest::gmock_main)
   target_compile_options(gpu_tests PRIVATE -Wno-missing-field-initializers)
@@ -167,6 +171,9 @@ sonde_system_tests(test_tutorial_gpu TutorialGpu "tutorial;gpu" ${owns_gpu})
 sonde_system_tests(test_setup Setup cpu)
 sonde_system_tests(test_xsbench_gpu XsbenchGpu gpu ${shares_gpu})
 sonde_system_tests(test_cuda_source_gpu CudaSourceGpu gpu ${owns_gpu})
+sonde_system_tests(test_cuda_source CudaSource cpu)
+sonde_system_tests(test_clients_gpu ClientsGpu gpu ${owns_gpu})
+sonde_system_tests(test_hidden_gpu HiddenGpu gpu ${owns_gpu})
 sonde_system_tests(test_ranges Ranges cpu)
 
 file(GLOB unlisted CONFIGURE_DEPENDS system/test_*.py)

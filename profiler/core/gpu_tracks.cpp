@@ -27,7 +27,8 @@ void GpuTracks::add(const GpuSlice& slice, PathId name, Ticks begin, Ticks end) 
   }
   Track& track = idle != tracks.end() ? *idle : tracks.emplace_back();
   track.log.add(begin, EventKind::begin, name);
-  track.log.add({.ns = begin, .kind = EventKind::arrival, .link = slice.launch});
+  if (slice.launch != 0)
+    track.log.add({.ns = begin, .kind = EventKind::arrival, .link = slice.launch});
   track.log.add(end, EventKind::end, name);
   track.busy_until = end;
 }

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "session/libraries.hpp"
+#include "symbols/modules.hpp"
 
 namespace sonde::session {
 namespace {
@@ -15,6 +16,13 @@ std::unique_ptr<GpuListener> open_now() try {
       load<core::OpenListener<GpuListener>>("cuda", "sonde_open_gpu_listener")());
 } catch (const std::runtime_error& error) {
   return std::make_unique<AbsentGpu>(error.what());
+}
+
+/// A program that links CUPTI may begin to use it before CUDA starts, and Sonde must come first.
+bool is_cupti_loaded() {
+  return std::ranges::any_of(symbols::loaded_modules(), [](const symbols::Module& module) {
+    return module.name().starts_with("libcupti");
+  });
 }
 
 /// Remembers what it is told until CUDA starts.
@@ -82,7 +90,8 @@ std::unique_ptr<GpuListener> open_gpu_listener() {
         "this build of Sonde has no CUDA support (build it with '. setup-env.sh cuda')");
   }
   const std::scoped_lock lock(Waiting::all().mutex);
-  if (Waiting::all().has_cuda_started || !names_library("CUDA_INJECTION64_PATH", "cuda"))
+  if (Waiting::all().has_cuda_started || !names_library("CUDA_INJECTION64_PATH", "cuda") ||
+      is_cupti_loaded())
     return open_now();
   return std::make_unique<Waiting>();
 }

@@ -1,5 +1,5 @@
-sonde_internal_library(sonde_cuda_attribution cuda/api_call.cpp cuda/attribution.cpp cuda/gaps.cpp
-  cuda/launch_table.cpp)
+sonde_internal_library(sonde_cuda_attribution cuda/api_call.cpp cuda/attribution.cpp cuda/contexts.cpp
+  cuda/cubin.cpp cuda/gaps.cpp cuda/launch_table.cpp cuda/ledger.cpp cuda/relay.cpp cuda/replays.cpp)
 target_include_directories(sonde_cuda_attribution PUBLIC ..)
 target_link_libraries(sonde_cuda_attribution PRIVATE sonde_support)
 
@@ -32,9 +32,13 @@ endif()
 
 if(SONDE_CUDA)
   sonde_library(sonde-cuda MODULE
-    SOURCES cuda/activity.cpp cuda/allocations.cpp cuda/contexts.cpp cuda/counters.cpp cuda/driver.cpp
-      cuda/energy.cpp cuda/range_profiler.cpp cuda/source.cpp
-    LIBRARIES sonde sonde_cuda_attribution sonde_cupti)
+    SOURCES cuda/activity.cpp cuda/allocations.cpp cuda/arguments.cpp cuda/calls.cpp cuda/counters.cpp
+      cuda/cupti.cpp cuda/driver.cpp cuda/energy.cpp cuda/graphs.cpp cuda/range_profiler.cpp
+      cuda/registration.cpp cuda/sharing.cpp cuda/source.cpp cuda/subscription.cpp
+    LIBRARIES sonde sonde_cuda_attribution sonde_symbols)
+  # It looks CUPTI's functions up, so the linker sees no use for the library.
+  target_include_directories(sonde-cuda SYSTEM PRIVATE $<TARGET_PROPERTY:sonde_cupti,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_link_libraries(sonde-cuda PRIVATE -Wl,--push-state,--no-as-needed ${SONDE_CUPTI_LIBRARY} -Wl,--pop-state)
   set_property(SOURCE cuda/range_profiler.cpp PROPERTY COMPILE_OPTIONS -Wno-missing-field-initializers)
   sonde_library(sonde-nvtx MODULE SOURCES nvtx/forward.cpp nvtx/ranges.cpp LIBRARIES sonde)
   target_include_directories(sonde-nvtx SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

@@ -10,15 +10,7 @@
 #include "miniapps/common/cuda/runtime.hpp"
 #include "miniapps/common/timing.hpp"
 #include "tests/programs/managed.hpp"
-
-__global__ void spin(unsigned milliseconds) {
-  const auto now = [] {
-    unsigned long long ns = 0;
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(ns));
-    return ns;
-  };
-  for (const auto start = now(); now() - start < milliseconds * 1'000'000ULL;) continue;
-}
+#include "tests/programs/spin.cuh"
 
 __global__ void nothing() {}
 

@@ -2,11 +2,13 @@
 
 import functools
 import importlib
+import importlib.util
 import json
 import os
 import re
 import shlex
 import subprocess
+import sys
 import tempfile
 import time
 import unittest
@@ -232,6 +234,13 @@ class GpuCase(Case):
             self.assertNotEqual(os.environ.get("SONDE_REQUIRE_GPU"), "1", gpu_problem())
             self.skipTest(gpu_problem())
         super().setUp()
+
+    def python(self, package, script):
+        """The command that runs a script, which needs a package."""
+        if not importlib.util.find_spec(package):
+            self.skipTest(f"Python has no {package}")
+        (self.dir / "script.py").write_text(script)
+        return f"{sys.executable} script.py"
 
 
 def rewrite(dataset, values):

@@ -1,8 +1,5 @@
 """`sonde run` on CUDA programs that know nothing of Sonde, and the GPU's side of a trace."""
 
-import importlib.util
-import sys
-
 from harness import GpuCase, table
 from traces import ChromeTrace
 
@@ -34,12 +31,6 @@ class RunGpu(GpuCase):
         )
         self.assertNotIn("sonde: ", self.done.stderr)
         return self.profile()
-
-    def python(self, package, script):
-        if not importlib.util.find_spec(package):
-            self.skipTest(f"Python has no {package}")
-        (self.dir / "script.py").write_text(script)
-        return f"{sys.executable} script.py"
 
     def test_a_static_runtime_under_its_ranges(self):
         profile = self.measure("plain_gpu_guest streams")

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "sources/cuda/driver.hpp"
+#include "sources/cuda/sharing.hpp"
 
 namespace sonde::cuda {
 namespace {
@@ -10,7 +11,8 @@ namespace {
 using model::Direction;
 using model::GpuKind;
 
-// A later version of a record only adds fields, so these read the records of CUDA 12 and 13.
+// A later version of a record only adds fields, so these read the records of CUDA 11.8 to 13. The
+// one later field that is used is read only from a CUPTI that has it.
 using KernelRecord = CUpti_ActivityKernel9;
 using MemsetRecord = CUpti_ActivityMemset4;
 using PeerCopyRecord = CUpti_ActivityMemcpyPtoP4;
@@ -49,6 +51,8 @@ void decode(const CUpti_Activity& any, GpuKind kind, Record& record) {
   record.activity.kernel.clear();
   record.device = raw.deviceId;
   record.stream = raw.streamId;
+  record.context = raw.contextId;
+  record.graph = raw.graphId;
   if constexpr (requires { raw.name; }) record.activity.kernel = raw.name ? raw.name : "(unnamed)";
   if constexpr (requires { raw.gridX; }) {
     const auto blocks = std::uint64_t{1} * raw.gridX * raw.gridY * raw.gridZ;
@@ -56,8 +60,9 @@ void decode(const CUpti_Activity& any, GpuKind kind, Record& record) {
   }
   if constexpr (requires { raw.bytes; }) record.bytes = raw.bytes;
   if constexpr (requires { raw.runtimeCorrelationId; }) record.other_id = raw.runtimeCorrelationId;
-  if constexpr (requires { raw.copyCount; })
-    record.count = std::max<std::uint64_t>(raw.copyCount, 1);
+  if constexpr (requires { raw.copyCount; }) {
+    if (cupti().version >= 26) record.count = std::max<std::uint64_t>(raw.copyCount, 1);
+  }
   if constexpr (requires { raw.copyKind; }) {
     record.activity.direction = direction_of(raw.copyKind);
     record.activity.pageable = raw.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
@@ -68,6 +73,7 @@ void decode(const CUpti_Activity& any, GpuKind kind, Record& record) {
 bool decode_any(const CUpti_Activity& any, Record& record) {
   switch (any.kind) {
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
+    case CUPTI_ACTIVITY_KIND_KERNEL:  // while the program asks for it
       decode<KernelRecord>(any, GpuKind::kernel, record);
       return true;
     case CUPTI_ACTIVITY_KIND_MEMCPY:
@@ -86,8 +92,10 @@ bool decode_any(const CUpti_Activity& any, Record& record) {
 
 void count_dropped() {
   std::size_t dropped = 0;
-  cuptiActivityGetNumDroppedRecords(nullptr, 0, &dropped);
-  if (dropped > 0) sink->dropped(dropped);
+  cupti().ActivityGetNumDroppedRecords(nullptr, 0U, &dropped);
+  if (dropped == 0) return;
+  sink->dropped(dropped);
+  sharing::count_dropped(dropped);
 }
 
 /// With no buffer, CUPTI drops records and counts them.
@@ -98,31 +106,45 @@ void CUPTIAPI give_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t*
   *max_records = 0;
 }
 
+void take_record(std::span<const std::uint8_t> bytes, const std::optional<Timebase>& timebase,
+                 Record& record) try {
+  const auto& raw = *reinterpret_cast<const CUpti_Activity*>(bytes.data());
+  const bool is_work = decode_any(raw, record);
+  sharing::offer(bytes, raw.kind, is_work ? &record : nullptr);
+  if (!is_work) return;
+  if (timebase) timebase->convert(record);
+  sink->completed(record);
+} catch (const std::exception&) {
+  sink->dropped(1);
+}
+
 void CUPTIAPI take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
                           std::size_t /*size*/, std::size_t filled) {
-  Record record;
+  const std::optional<Timebase> timebase = sharing::timebase();
   CUpti_Activity* raw = nullptr;
-  while (cuptiActivityGetNextRecord(buffer, filled, &raw) == CUPTI_SUCCESS) {
-    try {
-      if (decode_any(*raw, record)) sink->completed(record);
-    } catch (const std::exception&) {
-      sink->dropped(1);
-    }
+  const std::uint8_t* const end = buffer + filled;
+  const auto next = [&] {
+    return cupti().ActivityGetNextRecord(buffer, filled, &raw) == CUPTI_SUCCESS
+               ? reinterpret_cast<const std::uint8_t*>(raw)
+               : end;
+  };
+  Record record;
+  for (const std::uint8_t* start = next(); start != end;) {
+    const std::uint8_t* following = next();
+    take_record({std::exchange(start, following), following}, timebase, record);
   }
   std::free(buffer);
   count_dropped();
+  sharing::buffer_ended();
 }
 
 }  // namespace
 
 CUptiResult start_activity_records(Attribution& attribution) {
   sink = &attribution;
-  CUptiResult result = cuptiActivityRegisterCallbacks(give_buffer, take_buffer);
-  // CONCURRENT_KERNEL, because KERNEL would make kernels run one at a time.
-  for (const CUpti_ActivityKind kind :
-       {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
-        CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET}) {
-    if (result == CUPTI_SUCCESS) result = cuptiActivityEnable(kind);
+  CUptiResult result = sharing::register_callbacks({give_buffer, take_buffer});
+  for (const CUpti_ActivityKind kind : sharing::own_kinds) {
+    if (result == CUPTI_SUCCESS) result = cupti().ActivityEnable(kind);
   }
   return result;
 }
@@ -130,7 +152,9 @@ CUptiResult start_activity_records(Attribution& attribution) {
 void use_small_buffers() { buffer_bytes = std::size_t{1} << 13U; }
 
 void flush_activity_records(Flush what) {
-  cuptiActivityFlushAll(what == Flush::everything ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
+  sharing::before_flush();
+  const bool is_forced = what == Flush::everything && !sharing::is_collecting();
+  cupti().ActivityFlushAll(is_forced ? std::uint32_t{CUPTI_ACTIVITY_FLAG_FLUSH_FORCED} : 0U);
   count_dropped();
 }
 

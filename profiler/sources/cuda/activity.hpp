@@ -15,7 +15,7 @@ void use_small_buffers();
 
 enum class Flush {
   finished,    ///< buffers with a record of unfinished work stay behind
-  everything,  ///< records of unfinished work come without times
+  everything,  ///< records of unfinished work come without times, unless the program wants them
 };
 
 void flush_activity_records(Flush what);

@@ -1,34 +1,26 @@
-// The GPU memory that the program holds, from the driver calls that allocate and free it.
+// The GPU memory that the program holds, from the driver calls that allocate, map and free it.
 #pragma once
 
 #include <cupti.h>
 
-#include <cstdint>
-#include <map>
 #include <mutex>
 #include <string_view>
+
+#include "sources/cuda/ledger.hpp"
 
 namespace sonde::cuda {
 
 /// Thread-safe. It tells the core of every change.
 class Allocations {
  public:
-  /// At the exit of a driver call that succeeded.
+  /// At the exit of a driver call that succeeded, and was not captured into a graph.
   void note(std::string_view call, const CUpti_CallbackData& info);
+  void replay(std::span<const MemoryNode> nodes);
   void forget(CUcontext context);
 
  private:
-  /// An address; or a handle of cuMemCreate, which could be the same number.
-  using Key = std::pair<bool, std::uint64_t>;
-  struct Block {
-    std::uint64_t bytes;
-    CUcontext context;  ///< null if it outlives its context
-  };
-  void change(Key key, Block block);
-
   std::mutex mutex_;
-  std::map<Key, Block> blocks_;
-  std::uint64_t total_ = 0;
+  Ledger ledger_;
 };
 
 }  // namespace sonde::cuda

@@ -3,40 +3,67 @@
 
 #include <atomic>
 #include <future>
+#include <map>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <vector>
 
-#include "sources/cuda/driver.hpp"
+struct CUctx_st;
 
 namespace sonde::cuda {
 
 /// Thread-safe.
 class Contexts {
  public:
-  /// Whether it is new. Cheap for the context that was added last.
-  bool add(CUcontext context);
-  void remove(CUcontext context);
-  std::vector<CUcontext> all();
+  using Context = CUctx_st*;
+  using Synchronise = void (*)(Context);
+
+  /// One context, or those of one GPU; with neither, all.
+  struct Choice {
+    Context context = nullptr;
+    std::optional<unsigned> device{};
+
+    bool operator==(const Choice&) const = default;
+  };
+
+  explicit Contexts(Synchronise synchronise) : synchronise_(synchronise) {}
+
+  /// Cheap for the context that was asked for last.
+  bool contains(Context context);
+  void add(Context context, unsigned device);
+  void remove(Context context);
+  std::set<unsigned> devices();
 
   /// Call before a graph capture begins, and after it has ended or has failed to begin.
   void capture_begins();
   void capture_ended();
   [[nodiscard]] bool is_capturing() const { return captures_ > 0; }
 
+  /// Call before and after a call that may destroy contexts. It begins only when no thread is
+  /// waiting for a context, and until its end none waits for those.
+  void destruction_begins(Choice doomed);
+  void destruction_ended(Choice doomed);
+
   /// Waits until the contexts are idle, with three exceptions. Not during a capture, which it would
   /// invalidate. Not for long, since a kernel may never end, or may be waiting for this very
   /// thread. And not again for work that it has given up on.
-  void wait_for(std::vector<CUcontext> contexts);
+  void wait_for(Choice choice);
 
  private:
-  std::mutex set_mutex_;
-  std::set<CUcontext> existing_;
-  std::atomic<CUcontext> last_added_{nullptr};
+  std::vector<Context> usable(Choice choice);
+
+  Synchronise synchronise_;
+
+  std::mutex mutex_;  ///< never held for long
+  std::map<Context, unsigned> existing_;
+  std::vector<Choice> doomed_;
+  std::atomic<Context> last_found_{nullptr};
+  std::atomic<int> captures_{0};
 
   std::mutex wait_mutex_;
-  std::atomic<int> captures_{0};
   std::future<void> last_wait_;
+  std::atomic<bool> has_given_up_{false};
 };
 
 }  // namespace sonde::cuda

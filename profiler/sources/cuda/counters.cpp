@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "sources/cuda/cupti.hpp"
 #include "sources/cuda/driver.hpp"
 
 namespace sonde::cuda {
@@ -17,14 +18,13 @@ std::uint64_t whole(double value) { return value > 0 ? std::llround(value) : 0; 
 
 template <class Work>
 void Counters::attempt(Work work) {
-  is_own_thread = true;
+  const OwnCalls own;
   try {
     work();
   } catch (const std::exception& error) {
     has_failed_ = true;
     core::host().announce(model::need::gpu_counters, error.what());
   }
-  is_own_thread = false;
 }
 
 bool Counters::is_due(core::PathId path, const char* kernel) {
@@ -40,7 +40,7 @@ void Counters::begin(core::PathId path, const CUpti_CallbackData& launch) {
   gate_.lock();
   attempt([&] {
     std::uint32_t device = 0;
-    cuptiGetDeviceId(launch.context, &device);
+    cupti().GetDeviceId(launch.context, &device);
     RangeProfiler& profiler =
         profilers_.try_emplace(device, launch.context, static_cast<CUdevice>(device)).first->second;
     profiler.begin(launch.context);

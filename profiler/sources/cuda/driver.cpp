@@ -16,18 +16,15 @@ void* library() {
   return handle;
 }
 
-template <class... Arguments>
-CUresult call(const char* name, Arguments... arguments) {
-  void* function = library() != nullptr ? ::dlsym(library(), name) : nullptr;
-  if (function == nullptr) return CUDA_ERROR_NOT_FOUND;
-  return reinterpret_cast<CUresult (*)(Arguments...)>(function)(arguments...);
-}
-
 std::array<std::atomic<unsigned>, 256> multiprocessors;
 
 }  // namespace
 
 bool driver_is_installed() { return library() != nullptr; }
+
+void* driver_function(const char* name) {
+  return library() != nullptr ? ::dlsym(library(), name) : nullptr;
+}
 
 bool devices_are_hidden() {
   const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
@@ -48,12 +45,12 @@ Gpu look_at(unsigned device) {
   const auto handle = static_cast<CUdevice>(device);
   const auto text_from = [&](const char* function) {
     std::array<char, 256> text{};
-    call(function, text.data(), static_cast<int>(text.size() - 1), handle);
+    call_driver(function, text.data(), static_cast<int>(text.size() - 1), handle);
     return std::string(text.data());
   };
   Gpu gpu{text_from("cuDeviceGetName"), text_from("cuDeviceGetPCIBusId")};
-  call("cuDeviceGetAttribute", &gpu.multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
-       handle);
+  call_driver("cuDeviceGetAttribute", &gpu.multiprocessors,
+              CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, handle);
   if (device < multiprocessors.size()) multiprocessors[device] = gpu.multiprocessors;
   return gpu;
 }
@@ -63,7 +60,8 @@ unsigned multiprocessors_of(unsigned device) {
 }
 
 void synchronise(CUcontext context) {
-  if (call("cuCtxSetCurrent", context) == CUDA_SUCCESS) call("cuCtxSynchronize");
+  const OwnCalls own;
+  if (call_driver("cuCtxSetCurrent", context) == CUDA_SUCCESS) call_driver("cuCtxSynchronize");
 }
 
 }  // namespace sonde::cuda

@@ -5,6 +5,7 @@
 #include <cuda.h>
 
 #include <string>
+#include <utility>
 
 namespace sonde::cuda {
 
@@ -21,6 +22,28 @@ bool device_files_are_missing();
 
 /// Set on a thread whose calls of CUDA are the profiler's own.
 inline thread_local bool is_own_thread = false;
+
+/// Sets that for a while.
+class OwnCalls {
+ public:
+  OwnCalls() = default;
+  OwnCalls(const OwnCalls&) = delete;
+  OwnCalls& operator=(const OwnCalls&) = delete;
+  ~OwnCalls() { is_own_thread = was_own_; }
+
+ private:
+  bool was_own_ = std::exchange(is_own_thread, true);
+};
+
+/// Null if there is none of that name.
+void* driver_function(const char* name);
+
+template <class... Arguments>
+CUresult call_driver(const char* name, Arguments... arguments) {
+  void* function = driver_function(name);
+  if (function == nullptr) return CUDA_ERROR_NOT_FOUND;
+  return reinterpret_cast<CUresult (*)(Arguments...)>(function)(arguments...);
+}
 
 struct Gpu {
   std::string name;

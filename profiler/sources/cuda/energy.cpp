@@ -27,6 +27,8 @@ bool read_meter(void* gpu, unsigned long long& millijoules) {
 }  // namespace
 
 void Energy::watch(const std::string& bus_id) {
+  const std::scoped_lock lock(mutex_);
+  if (is_stopped_) return;
   static const bool has_started = nvml("nvmlInit_v2");
   if (!has_started)
     return core::host().announce(model::need::gpu_energy, "NVML (libnvidia-ml.so.1) did not start");
@@ -35,13 +37,16 @@ void Energy::watch(const std::string& bus_id) {
   if (!nvml("nvmlDeviceGetHandleByPciBusId_v2", bus_id.c_str(), &gpu) || !read_meter(gpu, now)) {
     return core::host().announce(model::need::gpu_energy, "NVML has no energy meter for this GPU");
   }
-  const std::scoped_lock lock(mutex_);
   millijoules_.emplace(gpu, now);
-  if (!thread_.joinable() && !is_stopped_) thread_ = support::quiet_thread([this] { run(); });
+  if (!thread_.joinable()) thread_ = support::quiet_thread([this] { run(); });
 }
 
 void Energy::stop() {
-  if (!is_stopped_.exchange(true) && thread_.joinable()) thread_.join();
+  std::unique_lock lock(mutex_);
+  is_stopped_ = true;
+  std::thread thread = std::move(thread_);
+  lock.unlock();  // the thread takes the lock too
+  if (thread.joinable()) thread.join();
 }
 
 double Energy::joules() {

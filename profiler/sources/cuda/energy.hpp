@@ -22,7 +22,7 @@ class Energy {
   double joules();
 
   Attribution& attribution_;
-  std::mutex mutex_;
+  std::mutex mutex_;                                 ///< also for starting and stopping the thread
   std::map<void*, unsigned long long> millijoules_;  ///< by NVML's handle
   std::atomic<bool> is_stopped_{false};
   std::thread thread_;

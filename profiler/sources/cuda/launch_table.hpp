@@ -1,6 +1,7 @@
 // Remembers, in bounded memory, who made each recent call that can put work on a GPU.
 #pragma once
 
+#include <map>
 #include <mutex>
 #include <optional>
 #include <unordered_map>
@@ -13,6 +14,11 @@ namespace sonde::cuda {
 /// CUPTI's number for an API call, which the records of its GPU work carry. Never 0.
 using CorrelationId = std::uint32_t;
 
+/// Whether call `a` was made before call `b`. The numbers wrap around.
+constexpr bool is_before(CorrelationId a, CorrelationId b) {
+  return static_cast<std::int32_t>(a - b) < 0;
+}
+
 /// One bit for each listener.
 using Audience = std::uint16_t;
 
@@ -20,6 +26,7 @@ struct Launch {
   core::PathId path = core::root_path;
   Audience audience = 0;          ///< who was listening at the time of the call
   bool has_many_records = false;  ///< as a graph has
+  bool is_older_graph = false;    ///< one that was instantiated before the source began
 };
 
 /// Thread-safe. Ids count up, so a ring holds the latest. When it is overwritten, a launch that
@@ -29,19 +36,35 @@ class LaunchTable {
   explicit LaunchTable(std::size_t capacity = std::size_t{1} << 18U) : ring_(capacity) {}
 
   void add(CorrelationId id, Launch launch);
+  void mark_older_graph(CorrelationId id);
+  /// The call has put work on a GPU, so a record must come.
+  void expect(CorrelationId id);
   std::optional<Launch> match(CorrelationId id);
+
+  /// The records that are expected so far are overdue from now on.
+  void set_deadline();
+  /// The launches that `listener` heard, and whose record is overdue.
+  std::uint64_t overdue(Audience listener);
+  /// So that the next holder of that bit inherits no launch.
+  void remove(Audience listener);
 
  private:
   struct Entry {
     CorrelationId id = 0;
     Launch launch;
-    bool is_awaited = false;
+    bool has_record = false;
+    std::uint32_t deadline = 0;  ///< 0 unless its first record is expected
   };
+
+  template <class Visit>
+  void for_each(Visit visit);
 
   std::mutex mutex_;
   std::vector<Entry> ring_;
-  std::unordered_map<CorrelationId, Launch> overflow_;
-  std::unordered_map<CorrelationId, Launch> older_overflow_;
+  std::unordered_map<CorrelationId, Entry> overflow_;
+  std::unordered_map<CorrelationId, Entry> older_overflow_;
+  std::map<Audience, std::uint64_t> forgotten_;  ///< launches whose record was expected
+  std::uint32_t next_deadline_ = 1;
 };
 
 }  // namespace sonde::cuda

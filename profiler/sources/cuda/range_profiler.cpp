@@ -1,9 +1,8 @@
 #include "sources/cuda/range_profiler.hpp"
 
-#include <cupti.h>
-
 #include <stdexcept>
-#include <string>
+
+#include "sources/cuda/cupti.hpp"
 
 #if __has_include(<cupti_range_profiler.h>)
 #include <cupti_profiler_host.h>
@@ -30,10 +29,20 @@ void check(CUptiResult result) {
         "this user may not read the GPU's counters. Run as root or with CAP_PERFMON, or have the "
         "nvidia module loaded with NVreg_RestrictProfilingToAdminUsers=0");
   }
-  const char* name = "an unknown error";
-  cuptiGetResultString(result, &name);
-  throw std::runtime_error(std::string("CUPTI's range profiler failed (") + name +
+  throw std::runtime_error(std::string("CUPTI's range profiler failed (") +
+                           cupti().name_of(result) +
                            "); a monitor such as DCGM may be holding the counters");
+}
+
+std::string lack_of(const char* function) {
+  return "the CUPTI in this process, " + cupti().module.path + ", has no " + function +
+         "; cuda.counters needs the range profiler of CUDA 12.6 or later";
+}
+
+void* required(const char* function) {
+  void* found = cupti().find(function);
+  if (found == nullptr) throw std::runtime_error(lack_of(function));
+  return found;
 }
 
 }  // namespace
@@ -42,13 +51,18 @@ void check(CUptiResult result) {
 #define CALL(function, Parameters, ...)                                                       \
   [&] {                                                                                       \
     Parameters parameters{.structSize = Parameters##_STRUCT_SIZE __VA_OPT__(, ) __VA_ARGS__}; \
-    check(function(&parameters));                                                             \
+    check(reinterpret_cast<decltype(&(function))>(required(#function))(&parameters));         \
     return parameters;                                                                        \
   }()
 #define HOST(name, ...) \
   CALL(cuptiProfilerHost##name, CUpti_Profiler_Host_##name##_Params, __VA_ARGS__)
 #define RANGE(name, ...) \
   CALL(cuptiRangeProfiler##name, CUpti_RangeProfiler_##name##_Params, __VA_ARGS__)
+
+std::string RangeProfiler::problem() {
+  constexpr const char* function = "cuptiRangeProfilerEnable";
+  return cupti().find(function) == nullptr ? lack_of(function) : "";
+}
 
 RangeProfiler::RangeProfiler(CUcontext context, CUdevice device) {
   CALL(cuptiProfilerInitialize, CUpti_Profiler_Initialize_Params);
@@ -123,9 +137,11 @@ std::optional<KernelCounts> RangeProfiler::end() {
 
 namespace sonde::cuda {
 
+std::string RangeProfiler::problem() {
+  return "this Sonde was built with a CUDA older than 12.6, which has no range profiler";
+}
 RangeProfiler::RangeProfiler(CUcontext /*context*/, CUdevice /*device*/) {
-  throw std::runtime_error(
-      "this Sonde was built with a CUDA older than 12.6, which has no range profiler");
+  throw std::runtime_error(problem());
 }
 void RangeProfiler::begin(CUcontext /*context*/) {}
 std::optional<KernelCounts> RangeProfiler::end() { return std::nullopt; }

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 struct CUpti_RangeProfiler_Object;
@@ -24,6 +25,9 @@ struct KernelCounts {
 /// for the user.
 class RangeProfiler {
  public:
+  /// Why there can be none, as far as is known without a GPU; empty if there can.
+  static std::string problem();
+
   RangeProfiler(CUcontext context, CUdevice device);
 
   /// The next kernel of the context runs several times over, alone, and from the same memory.

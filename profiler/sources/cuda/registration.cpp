@@ -1,0 +1,63 @@
+#include "sources/cuda/registration.hpp"
+
+#include <link.h>
+
+namespace sonde::cuda {
+namespace {
+
+using Words = std::span<void* const>;
+
+/// CUPTI's last writable segment.
+Words static_data() {
+  Words data;
+  ::dl_iterate_phdr(
+      [](dl_phdr_info* info, std::size_t /*size*/, void* found) {
+        if (cupti().module.end == 0 || info->dlpi_addr != cupti().module.bias) return 0;
+        for (const auto& segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
+          if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) == 0) continue;
+          const std::uintptr_t start = info->dlpi_addr + segment.p_vaddr;
+          // NOLINTNEXTLINE(performance-no-int-to-ptr)
+          const auto* first = reinterpret_cast<void* const*>(start - start % sizeof(void*));
+          *static_cast<Words*>(found) = {first, segment.p_memsz / sizeof(void*)};
+        }
+        return 1;
+      },
+      &data);
+  return data;
+}
+
+}  // namespace
+
+CUptiResult Registration::begin(Relay::Callbacks own) {
+  own_ = own;
+  const Words data = static_data();
+  const std::vector<void*> before(data.begin(), data.end());
+  const CUptiResult result = cupti().ActivityRegisterCallbacks(own.request, own.complete);
+  const auto place_of = [&](auto* callback) {
+    return static_cast<std::size_t>(std::ranges::find(data, reinterpret_cast<void*>(callback)) -
+                                    data.begin());
+  };
+  const std::size_t request = place_of(own.request);
+  const std::size_t complete = place_of(own.complete);
+  if (result != CUPTI_SUCCESS || request == data.size() || complete == data.size()) return result;
+  if (before[request] != nullptr && before[complete] != nullptr) {
+    cupti().ActivityRegisterCallbacks(reinterpret_cast<Relay::Request>(before[request]),
+                                      reinterpret_cast<Relay::Complete>(before[complete]));
+    return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
+  }
+  request_ = reinterpret_cast<const Relay::Request*>(&data[request]);
+  complete_ = reinterpret_cast<const Relay::Complete*>(&data[complete]);
+  return CUPTI_SUCCESS;
+}
+
+Relay::Callbacks Registration::restore() {
+  const Relay::Callbacks other{__atomic_load_n(request_, __ATOMIC_RELAXED),
+                               __atomic_load_n(complete_, __ATOMIC_RELAXED)};
+  if (other.request == nullptr || other.complete == nullptr || other.request == own_.request ||
+      other.complete == own_.complete)
+    return {};
+  cupti().ActivityRegisterCallbacks(own_.request, own_.complete);
+  return other;
+}
+
+}  // namespace sonde::cuda

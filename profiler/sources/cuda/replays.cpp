@@ -1,0 +1,158 @@
+#include "sources/cuda/replays.hpp"
+
+#include <utility>
+
+namespace sonde::cuda {
+namespace {
+
+constexpr std::uint64_t clock_slack_ns = 50'000;  // CUPTI interpolates the GPU's clock
+constexpr std::size_t most_graphs = std::size_t{1} << 14U;
+constexpr std::size_t most_recent = 16;
+constexpr std::size_t most_series = std::size_t{1} << 16U;
+constexpr std::size_t records_between_settling = std::size_t{1} << 13U;
+
+}  // namespace
+
+Replays::Place Replays::either(Place a, const Place& b) const {
+  a.doubters |= b.doubters;
+  if (a.path != b.path || a.audience != b.audience) a.doubters |= a.audience | b.audience;
+  a.audience &= b.audience;
+  for (core::PathId other = b.path; a.path != other;) {
+    core::PathId& deeper = a.path > other ? a.path : other;
+    deeper = parent_of_(deeper);
+  }
+  return a;
+}
+
+void Replays::launched(const Replay& replay, const Launch& launch) {
+  if (graphs_.size() >= most_graphs && !graphs_.contains(replay.graph)) {
+    if (!held_.empty()) settle(true);
+    std::erase(recent_, graphs_.begin()->first);
+    graphs_.erase(graphs_.begin());
+  }
+  const Place place{launch.path, launch.audience};
+  Graph& graph = graphs_.try_emplace(replay.graph, Graph{{}, place}).first->second;
+  std::erase(recent_, replay.graph);
+  recent_.push_back(replay.graph);
+  if (recent_.size() > most_recent) recent_.pop_front();
+
+  if (Series* last = graph.series.empty() ? nullptr : &graph.series.back();
+      last != nullptr && last->place.path == place.path && last->place.audience == place.audience) {
+    last->last = replay;
+    last->not_after = never;
+    return;
+  }
+  graph.anywhere = either(graph.anywhere, place);
+  graph.series.push_back(
+      {replay, replay, place, replay.called_ns - std::min(replay.called_ns, clock_slack_ns)});
+  if (graph.series.size() > most_series) graph.series.pop_front();
+}
+
+void Replays::waited(const Wait& wait) {
+  for (const std::uint32_t graph : recent_) {
+    Series& series = graphs_.at(graph).series.back();
+    const Replay& last = series.last;
+    if (is_before(last.id, wait.id) && last.context == wait.context &&
+        wait.stream.value_or(last.stream) == last.stream)
+      series.not_after = std::min(series.not_after, wait.returned_ns + clock_slack_ns);
+  }
+}
+
+void Replays::saw(const Record& record) {
+  if (recent_.empty() || !record.has_times()) return;
+  if (record.activity.direction == model::Direction::on_host) return;  // no stream orders it
+  if (record.graph == 0) {
+    for (const std::uint32_t graph : recent_) learn(graphs_.at(graph), record, false);
+  } else if (const auto own = graphs_.find(record.graph); own != graphs_.end()) {
+    learn(own->second, record, true);
+  }
+}
+
+void Replays::learn(Graph& graph, const Record& record, bool is_its_own) {
+  const auto follows = [&](const Replay& replay) {
+    return is_its_own || (record.context == replay.context && record.stream == replay.stream);
+  };
+  const auto next = std::ranges::partition_point(
+      graph.series, [&](const Series& one) { return !is_before(record.id, one.first.id); });
+  if (next != graph.series.end() && follows(next->first))
+    next->not_before = std::max(next->not_before, record.end_ns);
+  if (next == graph.series.begin()) return;
+  auto before = std::prev(next);
+  if (is_its_own && record.id == before->first.id && before->first.begins_with_work)
+    before->first_work = std::min(before->first_work, record.start_ns);
+  if (!is_before(before->last.id, record.id)) {  // the record is in the midst of that series
+    if (before == graph.series.begin()) return;
+    --before;
+  }
+  if (follows(before->last)) before->not_after = std::min(before->not_after, record.start_ns);
+}
+
+bool Replays::take(const Record& record) {
+  const auto graph = graphs_.find(record.graph);
+  if (graph == graphs_.end()) return false;
+  if (graph->second.series.size() == 1) {
+    placed_(record, graph->second.series.front().place);
+    return true;
+  }
+  held_.push_back(record);
+  if (++held_since_settling_ >= records_between_settling) settle(false);
+  return true;
+}
+
+Replays::Bounds Replays::bounds_of(const Graph& graph) {
+  Bounds bounds;
+  std::uint64_t reached = 0;
+  for (const Series& one : graph.series) {
+    reached = std::max({reached, one.not_before, one.first_work != never ? one.first_work : 0});
+    bounds.not_before.push_back(reached);
+    bounds.not_after.push_back(one.not_after);
+  }
+  for (std::size_t later = bounds.not_after.size(); later-- > 1;)
+    bounds.not_after[later - 1] = std::min(bounds.not_after[later - 1], bounds.not_after[later]);
+  return bounds;
+}
+
+Replays::Place Replays::place_of(const Record& record, const Graph& graph,
+                                 const Bounds& bounds) const {
+  constexpr std::ptrdiff_t most_compared = 16;
+  const auto first =
+      std::ranges::lower_bound(bounds.not_after, record.end_ns) - bounds.not_after.begin();
+  const auto end =
+      std::ranges::upper_bound(bounds.not_before, record.start_ns) - bounds.not_before.begin();
+  if (!record.has_times() || first >= end || end - first > most_compared) return graph.anywhere;
+  Place place = graph.series[first].place;
+  for (auto other = first + 1; other < end; ++other)
+    place = either(place, graph.series[other].place);
+  return place;
+}
+
+void Replays::settle_leaving(std::size_t most) {
+  held_since_settling_ = 0;
+  std::map<std::uint32_t, Bounds> bounds;
+  std::size_t left = held_.size();
+  for (Record& record : std::exchange(held_, {})) {
+    const Graph& graph = graphs_.at(record.graph);
+    const auto [known, is_new] = bounds.try_emplace(record.graph);
+    if (is_new) known->second = bounds_of(graph);
+    const Place place = place_of(record, graph, known->second);
+    if (place.doubters == 0 || left > most) {
+      placed_(record, place);
+    } else {
+      held_.push_back(std::move(record));
+    }
+    --left;
+  }
+}
+
+void Replays::remove(Audience listener) {
+  const auto remove_from = [others = static_cast<Audience>(~listener)](Place& place) {
+    place.audience &= others;
+    place.doubters &= others;
+  };
+  for (auto& [id, graph] : graphs_) {
+    remove_from(graph.anywhere);
+    for (Series& series : graph.series) remove_from(series.place);
+  }
+}
+
+}  // namespace sonde::cuda

@@ -1,0 +1,283 @@
+#include "sources/cuda/sharing.hpp"
+
+#include <dlfcn.h>
+
+#include <bitset>
+
+#include "sources/cuda/registration.hpp"
+#include "sources/cuda/subscription.hpp"
+#include "symbols/exports.hpp"
+#include "symbols/imports.hpp"
+
+namespace sonde::cuda::sharing {
+namespace {
+
+using Kind = CUpti_ActivityKind;
+
+/// What the program has told CUPTI.
+struct Program {
+  Registration registration;
+  Relay relay;
+  Selection selection;  ///< of Sonde's own kinds
+  std::function<void()> drain;
+
+  std::mutex mutex;
+  std::bitset<256> other_kinds;
+  CUpti_TimestampCallbackFunc clock = nullptr;
+  Timebase::Reading clock_since;
+
+  std::atomic<bool> wants_own_kinds{false};
+  std::atomic<bool> wants_other_kinds{false};
+  std::atomic<bool> wants_every_buffer{false};  ///< full or not
+  std::atomic<bool> is_unseen{false};
+  std::atomic<bool> is_exiting{false};
+  alignas(64) std::atomic<CorrelationId> latest_launch{0};
+};
+Program& program = *new Program;  // CUPTI may call until the very end
+
+bool is_own(Kind kind) { return std::ranges::count(own_kinds, kind) > 0; }
+
+void select(Kind kind, CUcontext context, bool on) {
+  const std::scoped_lock lock(program.mutex);
+  if (is_own(kind)) {
+    std::uint32_t id = Selection::all_contexts;
+    if (context != nullptr) cupti().GetContextId(context, &id);
+    program.selection.set(kind, id, on, program.latest_launch);
+    program.wants_own_kinds =
+        std::ranges::any_of(own_kinds, [](Kind own) { return program.selection.is_on(own); });
+  } else if (static_cast<std::size_t>(kind) < program.other_kinds.size()) {
+    program.other_kinds[kind] = on;
+    program.wants_other_kinds = program.other_kinds.any();
+  }
+}
+
+/// A program that looked CUPTI's functions up before Sonde came calls them directly. All that shows
+/// is that it has callbacks, so it gets every record, and as soon as it comes.
+void adopt_unseen_client() {
+  if (!program.registration.is_replaced()) return;
+  const Relay::Callbacks callbacks = program.registration.restore();
+  if (callbacks.request == nullptr) return;
+  program.relay.connect(callbacks);
+  program.is_unseen = true;
+  for (const Kind kind : own_kinds) select(kind, nullptr, true);
+}
+
+Timebase::Reading read(CUpti_TimestampCallbackFunc clock) {
+  const std::uint64_t before = realtime_ns();
+  const std::uint64_t ticks = clock();
+  return {ticks, before + (realtime_ns() - before) / 2};
+}
+
+// What the program calls.
+
+CUptiResult register_programs(Relay::Request request, Relay::Complete complete) {
+  if (request == nullptr || complete == nullptr) return CUPTI_ERROR_INVALID_PARAMETER;
+  program.relay.connect({request, complete});
+  return CUPTI_SUCCESS;
+}
+
+/// CUPTI has only one of the two kinds of kernel record at a time, and Sonde reads either.
+template <class Call>
+CUptiResult enable_with(Kind kind, CUcontext context, Call call) {
+  constexpr Kind concurrent = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
+  const bool replaces = kind == CUPTI_ACTIVITY_KIND_KERNEL && !program.selection.is_on(concurrent);
+  if (replaces) cupti().ActivityDisable(concurrent);
+  const CUptiResult result = call();
+  if (result == CUPTI_SUCCESS) select(kind, context, true);
+  if (result != CUPTI_SUCCESS && replaces) cupti().ActivityEnable(concurrent);
+  return result;
+}
+
+CUptiResult enable(Kind kind) {
+  return enable_with(kind, nullptr, [&] { return cupti().ActivityEnable(kind); });
+}
+
+CUptiResult enable_and_dump(Kind kind) {
+  return enable_with(kind, nullptr, [&] { return cupti().ActivityEnableAndDump(kind); });
+}
+
+CUptiResult enable_in(CUcontext context, Kind kind) {
+  return enable_with(kind, context, [&] { return cupti().ActivityEnableContext(context, kind); });
+}
+
+CUptiResult disable_in(CUcontext context, Kind kind) {
+  CUptiResult result = CUPTI_SUCCESS;
+  if (!is_own(kind)) {
+    result = context != nullptr ? cupti().ActivityDisableContext(context, kind)
+                                : cupti().ActivityDisable(kind);
+  }
+  if (result == CUPTI_SUCCESS) select(kind, context, false);
+  if (kind == CUPTI_ACTIVITY_KIND_KERNEL)
+    cupti().ActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+  return result;
+}
+
+CUptiResult disable(Kind kind) { return disable_in(nullptr, kind); }
+
+CUptiResult flush_all(std::uint32_t flags) {
+  const CUptiResult result = cupti().ActivityFlushAll(flags);
+  program.relay.flush();
+  if ((flags & CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) != 0) program.selection.forget_the_past();
+  return result;
+}
+
+CUptiResult flush_stream(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint32_t flags) {
+  return flush_all(flags);
+}
+
+CUptiResult set_flush_period(std::uint32_t milliseconds) {
+  program.wants_every_buffer = milliseconds > 0;
+  return cupti().ActivityFlushPeriod(milliseconds);
+}
+
+CUptiResult take_dropped(CUcontext /*context*/, std::uint32_t /*stream*/, std::size_t* dropped) {
+  if (dropped == nullptr) return CUPTI_ERROR_INVALID_PARAMETER;
+  *dropped = program.relay.take_dropped();
+  return CUPTI_SUCCESS;
+}
+
+/// Two attributes are about the buffers that CUPTI fills, which are Sonde's.
+CUptiResult set_attribute(CUpti_ActivityAttribute attribute, std::size_t* size, void* value) {
+  constexpr int per_thread_buffer = 9;  // since CUDA 12.3
+  if (attribute == CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER ||
+      static_cast<int>(attribute) == per_thread_buffer)
+    return CUPTI_SUCCESS;
+  return cupti().ActivitySetAttribute(attribute, size, value);
+}
+
+CUpti_TimestampCallbackFunc clock_now() {
+  const std::scoped_lock lock(program.mutex);
+  return program.clock;
+}
+
+CUptiResult set_clock(CUpti_TimestampCallbackFunc clock) {
+  if (clock == nullptr) return CUPTI_ERROR_INVALID_PARAMETER;
+  if (clock == clock_now()) return CUPTI_SUCCESS;
+  program.drain();  // CUPTI spoils the times of work that is under way
+  // Sonde's records keep the clock in use after the program has finished with it.
+  if (Dl_info owner{}; ::dladdr(reinterpret_cast<void*>(clock), &owner) != 0) {
+    if (::dlopen(owner.dli_fname, RTLD_LAZY | RTLD_NOLOAD) == nullptr) ::dlerror();
+  }
+  const Timebase::Reading since = read(clock);
+  const CUptiResult result = cupti().ActivityRegisterTimestampCallback(clock);
+  if (result != CUPTI_SUCCESS) return result;
+  const std::scoped_lock lock(program.mutex);
+  program.clock = clock;
+  program.clock_since = since;
+  return result;
+}
+
+/// CUPTI stays attached, and forgets the program.
+CUptiResult finalize() {
+  subscription::end_the_programs();
+  std::unique_lock lock(program.mutex);
+  const auto kinds = program.other_kinds;
+  lock.unlock();
+  for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
+    if (kinds[kind]) disable(static_cast<Kind>(kind));
+  }
+  for (const Kind kind : own_kinds) disable(kind);
+  if (clock_now() != nullptr) set_clock(realtime_ns);
+  flush_all(0);
+  program.relay.connect({});
+  program.selection.clear();
+  if (program.wants_every_buffer) set_flush_period(0);
+  return CUPTI_SUCCESS;
+}
+
+/// No exception may reach the program.
+template <auto function>
+struct Guarded;
+template <class... Arguments, CUptiResult (*function)(Arguments...)>
+struct Guarded<function> {
+  static CUptiResult CUPTIAPI call(Arguments... arguments) try {
+    return function(arguments...);
+  } catch (const std::exception&) {
+    return CUPTI_ERROR_OUT_OF_MEMORY;
+  }
+};
+
+template <auto function>
+void* guarded() {
+  return reinterpret_cast<void*>(&Guarded<function>::call);
+}
+
+const subscription::StandIns& stand_ins() {
+  static const auto& all = *new auto([] {
+    subscription::StandIns functions = subscription::stand_ins();
+    functions.insert({{"cuptiActivityRegisterCallbacks", guarded<register_programs>()},
+                      {"cuptiActivityEnable", guarded<enable>()},
+                      {"cuptiActivityEnableAndDump", guarded<enable_and_dump>()},
+                      {"cuptiActivityEnableContext", guarded<enable_in>()},
+                      {"cuptiActivityDisable", guarded<disable>()},
+                      {"cuptiActivityDisableContext", guarded<disable_in>()},
+                      {"cuptiActivityFlushAll", guarded<flush_all>()},
+                      {"cuptiActivityFlush", guarded<flush_stream>()},
+                      {"cuptiActivityFlushPeriod", guarded<set_flush_period>()},
+                      {"cuptiActivityGetNumDroppedRecords", guarded<take_dropped>()},
+                      {"cuptiActivitySetAttribute", guarded<set_attribute>()},
+                      {"cuptiActivityRegisterTimestampCallback", guarded<set_clock>()},
+                      {"cuptiFinalize", guarded<finalize>()}});
+    return functions;
+  }());
+  return all;
+}
+
+}  // namespace
+
+CUptiResult register_callbacks(Relay::Callbacks own) { return program.registration.begin(own); }
+
+void begin(std::function<void()> drain) {
+  program.drain = std::move(drain);
+  for (const auto& [name, function] : stand_ins()) {
+    if (cupti().find(name.c_str()) != nullptr)
+      symbols::redirect_export(cupti().handle, name.c_str(), function);
+  }
+  if (!cupti().is_the_programs) return;  // so no module imports from it yet
+  symbols::redirect_imports([](const char* name) {
+    const auto found = stand_ins().find(name);
+    return found != stand_ins().end() && cupti().find(name) != nullptr ? found->second : nullptr;
+  });
+}
+
+void end() { program.is_exiting = true; }
+
+void before_launch(CorrelationId id) {
+  adopt_unseen_client();
+  program.latest_launch.store(id, std::memory_order_relaxed);
+  if (program.wants_own_kinds && !program.is_exiting) program.relay.hold_a_buffer();
+}
+
+void before_call() {
+  if (program.wants_other_kinds && !program.is_exiting) program.relay.hold_a_buffer();
+}
+
+void before_flush() { adopt_unseen_client(); }
+
+void offer(std::span<const std::uint8_t> bytes, Kind kind, const Record* decoded) {
+  if (!program.relay.is_connected()) return;
+  if (decoded == nullptr || !is_own(kind) ||
+      program.selection.wants(kind, decoded->context, decoded->id))
+    program.relay.add(bytes);
+}
+
+void buffer_ended() {
+  if (program.is_unseen) return program.relay.flush();  // this may be its own flush
+  if (!program.relay.is_connected() || program.is_exiting) return;
+  program.wants_every_buffer ? program.relay.flush() : program.relay.fill();
+}
+
+void count_dropped(std::size_t records) {
+  if (is_collecting()) program.relay.count_dropped(records);
+}
+
+bool is_collecting() { return program.wants_own_kinds || program.wants_other_kinds; }
+
+std::optional<Timebase> timebase() {
+  std::unique_lock lock(program.mutex);
+  const auto [clock, since] = std::pair(program.clock, program.clock_since);
+  lock.unlock();
+  return clock != nullptr ? std::optional(Timebase{since, read(clock)}) : std::nullopt;
+}
+
+}  // namespace sonde::cuda::sharing
