@@ -135,6 +135,10 @@ void add_messages(const std::map<Use, model::Amounts>& uses, Sheet& sheet, std::
     sheet.add(entry, figure, uses.at(use).count);
     all += uses.at(use);
   }
+  for (const auto& [use, figure] : {std::pair{Use::read, Figure::file_bytes_read},
+                                    {Use::written, Figure::file_bytes_written}}) {
+    if (uses.contains(use)) sheet.add(entry, figure, uses.at(use).bytes);
+  }
   if (all.sizes.empty()) return;
   sheet.add(entry, Figure::messages, all.count);
   sheet.add(entry, Figure::message_bytes, all.bytes);

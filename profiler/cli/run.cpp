@@ -64,7 +64,7 @@ void inject(model::Needs needs) {
     if (fs::exists(directory / name)) ::setenv(variable, (directory / name).c_str(), 0);
   };
   preload("libsonde.so.0");
-  preload("libsonde-mpi.so.0");
+  preload("libsonde-mpi-entries.so.0");
   if ((needs & model::need::openmp) != 0) preload("libsonde-openmp.so.0");
   if ((needs & model::need::samples) != 0) preload("libsonde-sampler.so");
   // AddressSanitizer stops if it is not the first library, lest another one define malloc.

@@ -57,7 +57,8 @@ void send_trace(model::Ranks& ranks, int writer, const Player& play) {
   try {
     sender.send({Notice::done, play ? play(sender) : 0}, "");
   } catch (const std::exception& error) {
-    sender.send({Notice::failed}, "rank " + std::to_string(ranks.rank()) + ": " + error.what());
+    sender.send({Notice::failed},
+                "rank " + std::to_string(ranks.world_rank()) + ": " + error.what());
   }
 }
 

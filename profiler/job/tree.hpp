@@ -37,7 +37,7 @@ void attempt(const Ranks& ranks, std::string& failure, Step step) {
   try {
     if (failure.empty()) step();
   } catch (const std::exception& error) {
-    failure = "rank " + std::to_string(ranks.rank()) + ": " + error.what();
+    failure = "rank " + std::to_string(ranks.world_rank()) + ": " + error.what();
   }
 }
 

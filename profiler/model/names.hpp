@@ -11,7 +11,8 @@ inline constexpr std::array row_kinds{"region", "loop",        "cuda_api",    "m
 inline constexpr std::array row_attributes{"region",       "loop",          "cuda.runtimeAPI",
                                            "mpi.function", "openmp.region", "openmp.task",
                                            "openmp.wait",  "kokkos.label"};
-inline constexpr std::array uses{"sent", "received", "collective", "copied", "allocated", "freed"};
+inline constexpr std::array uses{"sent",      "received", "collective", "copied",
+                                 "allocated", "freed",    "read",       "written"};
 inline constexpr std::array tallies{"bytes",     "fp32_flops",  "fp64_flops", "context_ns",
                                     "module_ns", "gpu_idle_ns", "gpu_joules"};
 inline constexpr std::array gpu_details{"idle_before_ns", "overlap_ns", "narrow",     "narrow_ns",

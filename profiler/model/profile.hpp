@@ -46,9 +46,18 @@ struct Range {
   bool operator==(const Range&) const = default;
 };
 
-/// What a row can do with bytes. The last three are Kokkos's.
-enum class Use : std::uint8_t { sent, received, collective, copied, allocated, freed };
-constexpr std::size_t use_count = 6;
+/// What a row can do with bytes: three uses of MPI, three of Kokkos, and two of MPI-IO.
+enum class Use : std::uint8_t {
+  sent,
+  received,
+  collective,
+  copied,
+  allocated,
+  freed,
+  read,
+  written,
+};
+constexpr std::size_t use_count = 8;
 
 struct Amounts {
   std::uint64_t count = 0;

@@ -6,12 +6,17 @@
 
 namespace sonde::model {
 
-/// A private line between the ranks of a job. Messages between two ranks keep their order.
+/// A private line between those ranks of a job that run Sonde, which it numbers from 0 in their
+/// order. Messages between two ranks keep their order.
 class Ranks {
  public:
   virtual ~Ranks() = default;
   [[nodiscard]] virtual int rank() const = 0;
   [[nodiscard]] virtual int size() const = 0;
+  /// In the whole job.
+  [[nodiscard]] virtual int world_rank() const { return rank(); }
+  [[nodiscard]] virtual int world_size() const { return size(); }
+
   /// May wait for the receiver.
   virtual void send(int to, std::string_view bytes) = 0;
   virtual std::string receive(int from) = 0;

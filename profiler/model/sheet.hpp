@@ -39,6 +39,8 @@ enum class Figure : std::uint8_t {
   message_bytes,
   smallest_message,
   largest_message,
+  file_bytes_read,
+  file_bytes_written,
   copied,
   allocated,
   freed,

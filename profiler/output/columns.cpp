@@ -175,6 +175,9 @@ void append_optional(const Sheet& sheet, const Layout& layout, bool across_ranks
   }
   if (layout.message_sizes) {
     add.range("Msg size", smallest_message, message_bytes, messages, largest_message);
+    if (any_has(sheet, file_bytes_read)) add.plain("Bytes read", file_bytes_read, Over::total);
+    if (any_has(sheet, file_bytes_written))
+      add.plain("Bytes written", file_bytes_written, Over::total);
   }
   if (layout.message_counts) {
     add.suffixed("Msgs sent", sent);

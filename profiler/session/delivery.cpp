@@ -35,7 +35,8 @@ std::optional<Sheet> merged_sheet(Ranks& ranks, int root, const Delivery* own, M
   try {
     if (own != nullptr) sheet = make(*own);
   } catch (const std::exception& error) {
-    core::warn(fmt::format("rank {} has no share in a report: {}", ranks.rank(), error.what()));
+    core::warn(
+        fmt::format("rank {} has no share in a report: {}", ranks.world_rank(), error.what()));
   }
   return job::merge_sheets(ranks, root, std::move(sheet));
 }

@@ -40,11 +40,11 @@ Job& Job::get() {
 }
 
 void Job::start(model::Ranks& ranks) {
-  rank_ = ranks.rank();
-  size_ = ranks.size();
+  rank_ = ranks.world_rank();
+  size_ = ranks.world_size();
   core::Process::get().set_metadata("mpi.rank", std::to_string(rank_));
   core::Process::get().set_metadata("mpi.world.size", std::to_string(size_));
-  if (size_ == 1) return;
+  if (ranks.size() == 1) return;
   ranks_ = &ranks;
   early_ = job::measure_offset(ranks, core::Clock::system_ns);
 }
@@ -53,7 +53,7 @@ void Job::take_part(bool is_ending) {
   for (std::list<Delivery> share;;) {
     Proposal own{.all_are_ending = is_ending};
     if (!queued_.empty())
-      own = {rank_, key_of(queued_.front()), queued_.front().shape(), is_ending};
+      own = {ranks_->rank(), key_of(queued_.front()), queued_.front().shape(), is_ending};
     ranks_->warn_when_kept_waiting(
         is_ending ? nullptr
                   : "a flush is still waiting for other ranks: every rank must flush, or else use "

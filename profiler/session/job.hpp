@@ -12,11 +12,12 @@ class Job {
  public:
   static Job& get();
 
-  /// Every rank calls this.
+  /// Every rank that runs Sonde calls this.
   void start(model::Ranks& ranks);
 
-  /// Between MPI_Init and MPI_Finalize, with more than one rank.
+  /// Between MPI_Init and MPI_Finalize, if more than one rank runs Sonde.
   [[nodiscard]] bool is_under_way() const { return ranks_ != nullptr; }
+  /// In MPI_COMM_WORLD.
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
 

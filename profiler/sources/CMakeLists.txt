@@ -22,12 +22,19 @@ sonde_library(sonde-sampler MODULE
   LIBRARIES sonde sonde_support sonde_symbols)
 target_link_options(sonde-sampler PRIVATE "LINKER:-z,now") # the signal handler must bind nothing
 
+sonde_internal_library(sonde_roll_call mpi/roll_call.cpp)
+target_include_directories(sonde_roll_call PUBLIC ..)
 if(SONDE_MPI)
-  sonde_interposer(mpi SOURCES mpi/entry.cpp)
-  sonde_library(sonde-mpi-wrappers MODULE SOURCES mpi/job.cpp mpi/messages.cpp mpi/peers.cpp mpi/wrappers.cpp
-    LIBRARIES sonde sonde_symbols MPI::MPI_C)
+  sonde_library(sonde-mpi-entries SHARED SOURCES mpi/entry.cpp mpi/takeover.cpp mpi/trampoline.cpp
+    LIBRARIES sonde sonde_symbols)
+  sonde_interposer(mpi SOURCES mpi/exports.cpp LIBRARIES sonde-mpi-entries)
+  # Link-time optimisation does not see the symbols that assembly defines.
+  set_property(SOURCE mpi/entry.cpp mpi/exports.cpp mpi/trampoline.cpp PROPERTY COMPILE_OPTIONS -fno-lto)
+  sonde_library(sonde-mpi-wrappers MODULE
+    SOURCES mpi/job.cpp mpi/line.cpp mpi/messages.cpp mpi/peers.cpp mpi/wrappers.cpp
+    LIBRARIES sonde sonde_roll_call MPI::MPI_C)
   target_compile_definitions(sonde-mpi-wrappers PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
-  add_dependencies(sonde-mpi sonde-mpi-wrappers)
+  add_dependencies(sonde-mpi-entries sonde-mpi-wrappers)
 endif()
 
 if(SONDE_CUDA)

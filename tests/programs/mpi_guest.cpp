@@ -1,4 +1,5 @@
-// The ways in which MPI programs start, flush and end. mpi_calls.cpp has their messages.
+// The ways in which MPI programs start, flush and end. mpi_calls.cpp and mpi_amounts.cpp have their
+// messages.
 #include <mpi.h>
 
 #include <thread>
@@ -7,6 +8,10 @@
 
 void every_kind_of_call();
 void threads_at_once();
+void awkward_amounts();
+void requests_from_before();
+void calls_of_mpi_4();
+void sessions_alone();
 
 namespace {
 
@@ -64,6 +69,10 @@ int main(int argc, char** argv) {
                {"some_ranks_only", some_ranks_only},
                {"no_mpi", no_mpi},
                {"every_kind_of_call", every_kind_of_call},
-               {"threads_at_once", threads_at_once}},
+               {"threads_at_once", threads_at_once},
+               {"awkward_amounts", awkward_amounts},
+               {"requests_from_before", requests_from_before},
+               {"calls_of_mpi_4", calls_of_mpi_4},
+               {"sessions_alone", sessions_alone}},
               argc, argv);
 }

@@ -12,6 +12,7 @@ from installed import BUILD, CMAKE, MAIN_JOB, InstalledCase
 ENTRY_POINTS = {
     "libsonde": "sonde_detail_host",
     "libsonde-mpi": r"MPI_\w+",
+    "libsonde-mpi-entries": r"sonde_entry_MPI_\w+|__gmon_start__",
     "libsonde-openmp": r"GOMP_\w+|ompt_start_tool",
     "libsonde-kokkos": r"kokkosp_\w+",
 }

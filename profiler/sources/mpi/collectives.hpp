@@ -1,44 +1,21 @@
-// The actions of calls.inc for collectives. A collective's size is what this rank puts in; for a
-// broadcast or a scatter, what it gets.
+// The sizes of collectives, from their arguments. A collective's size is what this rank puts in;
+// for a broadcast or a scatter, what it gets. Between two groups, `root` is negative in the root's
+// own, where only a broadcast's root has such a share.
 #pragma once
 
-#include "sources/mpi/peers.hpp"
+#include "sources/mpi/messages.hpp"
 
 namespace sonde::mpi {
 
-/// Between two groups most arguments may mean nothing, so such a collective has no size.
-void count_collective(Row row, MPI_Comm comm, auto bytes) {
-  int is_inter = 0;
-  if (comm != MPI_COMM_WORLD) PMPI_Comm_test_inter(comm, &is_inter);
-  core::host().count(row, Use::collective, is_inter != 0 ? std::uint64_t{0} : bytes());
-}
+template <const auto& size>
+constexpr auto count_collective =
+    [](Row row, auto... arguments) { count(row, Use::collective, size(arguments...)); };
 
-inline int rank_in(MPI_Comm comm) {
-  int rank = 0;
-  PMPI_Comm_rank(comm, &rank);
-  return rank;
-}
-
-enum class Audience { all, neighbours };
-
-inline int size_of(Audience audience, MPI_Comm comm) {
-  int size = 0;
-  int topology = MPI_UNDEFINED;
-  if (audience == Audience::neighbours) PMPI_Topo_test(comm, &topology);
-  if (topology == MPI_CART) {
-    PMPI_Cartdim_get(comm, &size);
-    size *= 2;
-  } else if (topology == MPI_GRAPH) {
-    PMPI_Graph_neighbors_count(comm, rank_in(comm), &size);
-  } else if (topology == MPI_DIST_GRAPH) {
-    int sources = 0;
-    int is_weighted = 0;
-    PMPI_Dist_graph_neighbors_count(comm, &sources, &size, &is_weighted);
-  } else {
-    PMPI_Comm_size(comm, &size);
-  }
-  return size;
-}
+/// A persistent collective counts whenever it is started.
+template <const auto& size>
+constexpr auto prepare_collective = [](Row, auto... arguments) {
+  keep_request(*last_of(arguments...), Transfer::without_peer(Use::collective, size(arguments...)));
+};
 
 /// Counts and datatypes come one for all ranks, or in an array.
 template <class T>
@@ -61,63 +38,86 @@ std::uint64_t bytes_for(int ranks, Counts counts, Types types) {
   }
 }
 
-constexpr auto no_data = [](Row row, auto...) {
-  core::host().count(row, Use::collective, std::uint64_t{0});
+constexpr auto no_data = [](auto...) { return std::uint64_t{0}; };
+
+constexpr auto broadcast = [](void*, MPI_Count count, MPI_Datatype type, int root, auto...) {
+  return root == MPI_PROC_NULL ? 0 : bytes_of(count, type);
 };
 
-constexpr auto broadcast = [](Row row, void*, MPI_Count count, MPI_Datatype type, auto... rest) {
-  count_collective(row, last_handle(rest...), [&] { return bytes_of(count, type); });
+constexpr auto reduction = [](const void*, void*, MPI_Count count, MPI_Datatype type, auto...) {
+  return bytes_of(count, type);
 };
 
-constexpr auto reduction = [](Row row, const void*, void* out, MPI_Count count, MPI_Datatype type,
-                              auto... rest) { broadcast(row, out, count, type, rest...); };
+constexpr auto rooted_reduction = [](const void*, void*, MPI_Count count, MPI_Datatype type, MPI_Op,
+                                     int root,
+                                     auto...) { return root < 0 ? 0 : bytes_of(count, type); };
 
-constexpr auto scattered_reduction = [](Row row, const void*, void*, auto counts, MPI_Datatype type,
-                                        auto... rest) {
-  MPI_Comm comm = last_handle(rest...);
-  count_collective(row, comm,
-                   [&] { return bytes_for(size_of(Audience::all, comm), counts, type); });
+/// Between two groups too, the counts are those of this rank's own.
+constexpr auto scattered_reduction = [](const void*, void*, auto counts, MPI_Datatype type, MPI_Op,
+                                        MPI_Comm comm, auto...) {
+  int ranks = 0;
+  PMPI_Comm_size(comm, &ranks);
+  return bytes_for(ranks, counts, type);
 };
 
-constexpr auto gather = [](Row row, const void* own, MPI_Count count, MPI_Datatype type,
-                           const void*, auto counts, MPI_Datatype all_type, auto... rest) {
-  MPI_Comm comm = last_handle(rest...);
-  count_collective(row, comm, [&] {
-    return own == MPI_IN_PLACE ? bytes_of(part_for(rank_in(comm), counts), all_type)
-                               : bytes_of(count, type);
-  });
+constexpr auto all_gather = [](const void* own, MPI_Count count, MPI_Datatype type, const void*,
+                               auto counts, MPI_Datatype all_type, MPI_Comm comm, auto...) {
+  return own == MPI_IN_PLACE ? bytes_of(part_for(rank_in(comm), counts), all_type)
+                             : bytes_of(count, type);
 };
 
-constexpr auto gather_varying = [](Row row, const void* own, MPI_Count count, MPI_Datatype type,
-                                   void* all, auto counts, auto, auto... rest) {
-  gather(row, own, count, type, all, counts, rest...);
+constexpr auto gather = [](const void* own, MPI_Count count, MPI_Datatype type, const void* all,
+                           auto counts, MPI_Datatype all_type, int root, MPI_Comm comm, auto...) {
+  return root < 0 ? 0 : all_gather(own, count, type, all, counts, all_type, comm);
 };
 
-constexpr auto scatter = [](Row row, const void* all, auto counts, MPI_Datatype all_type, void* own,
+/// Its block counts once, however many neighbours get it, and not at all if none does.
+constexpr auto neighbour_gather = [](const void*, MPI_Count count, MPI_Datatype type, const void*,
+                                     auto, MPI_Datatype, MPI_Comm comm, auto...) {
+  return blocks_for_neighbours(comm).empty() ? 0 : bytes_of(count, type);
+};
+
+/// For the variant of a gather that has displacements.
+template <const auto& size>
+constexpr auto varying = [](const void* own, MPI_Count count, MPI_Datatype type, void* all,
+                            auto counts, auto,
+                            auto... rest) { return size(own, count, type, all, counts, rest...); };
+
+constexpr auto scatter = [](const void* all, auto counts, MPI_Datatype all_type, void* own,
                             MPI_Count count, MPI_Datatype type, auto... rest) {
-  gather(row, own, count, type, all, counts, all_type, rest...);
+  return gather(own, count, type, all, counts, all_type, rest...);
 };
 
-constexpr auto scatter_varying = [](Row row, const void* all, auto counts, auto, auto... rest) {
-  scatter(row, all, counts, rest...);
+constexpr auto scatter_varying = [](const void* all, auto counts, auto, auto... rest) {
+  return scatter(all, counts, rest...);
 };
 
-template <Audience audience>
-constexpr auto all_to_all = [](Row row, const void* out, auto out_counts, auto out_types, void*,
-                               auto in_counts, auto in_types, auto... rest) {
-  MPI_Comm comm = last_handle(rest...);
-  count_collective(row, comm, [&] {
-    const int ranks = size_of(audience, comm);
-    return out == MPI_IN_PLACE ? bytes_for(ranks, in_counts, in_types)
-                               : bytes_for(ranks, out_counts, out_types);
-  });
+constexpr auto all_to_all = [](const void* out, auto out_counts, auto out_types, void*,
+                               auto in_counts, auto in_types, MPI_Comm comm, auto...) {
+  int is_inter = 0;
+  if (comm != MPI_COMM_WORLD) PMPI_Comm_test_inter(comm, &is_inter);
+  int ranks = 0;
+  (is_inter != 0 ? PMPI_Comm_remote_size : PMPI_Comm_size)(comm, &ranks);
+  return out == MPI_IN_PLACE ? bytes_for(ranks, in_counts, in_types)
+                             : bytes_for(ranks, out_counts, out_types);
 };
 
-template <Audience audience>
-constexpr auto all_to_all_varying = [](Row row, const void* out, auto out_counts, auto,
-                                       auto out_types, void* in, auto in_counts, auto,
-                                       auto... rest) {
-  all_to_all<audience>(row, out, out_counts, out_types, in, in_counts, rest...);
+constexpr auto to_neighbours = [](const void*, auto counts, auto types, void*, auto, auto,
+                                  MPI_Comm comm, auto...) {
+  const std::vector<int>& blocks = blocks_for_neighbours(comm);
+  if constexpr (std::is_integral_v<decltype(counts)>) {
+    return bytes_for(static_cast<int>(blocks.size()), counts, types);
+  } else {
+    std::uint64_t bytes = 0;
+    for (const int block : blocks) bytes += bytes_of(counts[block], part_for(block, types));
+    return bytes;
+  }
 };
+
+/// For the variants of an all-to-all that have displacements.
+template <const auto& size>
+constexpr auto displaced =
+    [](const void* out, auto out_counts, auto, auto out_types, void* in, auto in_counts, auto,
+       auto... rest) { return size(out, out_counts, out_types, in, in_counts, rest...); };
 
 }  // namespace sonde::mpi

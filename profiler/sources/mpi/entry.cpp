@@ -1,72 +1,101 @@
-// The MPI_ functions of libsonde-mpi. It links no MPI and knows none of its types, so it is safe in
-// any process: at the first call it loads the wrappers if they were built for the MPI library that
+// The entry points, and their first calls. This library links no MPI and knows none of its types,
+// so it is safe in any process: it loads the wrappers if they were built for the MPI library that
 // the program has, and otherwise passes every call straight on.
+#include "sources/mpi/entry.hpp"
+
 #include <dlfcn.h>
 
-#include <atomic>
 #include <cstdlib>
 
 #include "core/source.hpp"
-#include "symbols/modules.hpp"
+#include "sources/mpi/takeover.hpp"
+#include "sources/mpi/wrappers.hpp"
+#include "symbols/linkage.hpp"
 
+#define CALL(name, action)                                                               \
+  SONDE_ASSEMBLY_FUNCTION("sonde_MPI_" #name, SONDE_JUMP_VIA("sonde_entry_MPI_" #name)); \
+  asm(".hidden sonde_MPI_" #name);                                                       \
+  extern "C" void sonde_MPI_##name();                                                    \
+  extern "C" {                                                                           \
+  [[gnu::visibility("default")]] constinit sonde::mpi::Entry sonde_entry_MPI_##name{     \
+      sonde_first_call, nullptr, "MPI_" #name, sonde_MPI_##name};                        \
+  }
+#define LARGE(name, action) CALL(name##_c, action)
+#include "sources/mpi/calls.inc"
+
+namespace sonde::mpi {
 namespace {
 
-using namespace sonde;
+using symbols::for_each_linkage;
+using symbols::Linkage;
 
-/// MPI's arguments are integers and pointers, and no function has more than these.
-using Word = std::uintptr_t;
-using Function = int(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word);
+/// Every MPI library has this function, and no tool a reason to define it.
+constexpr const char* mark_of_a_library = "PMPI_Get_library_version";
 
-using FindWrapper = void*(const char* name);
+/// Some tools define PMPI_ functions too. They must not see the calls that Sonde makes itself.
+void bind_past_tools(void* wrappers, const Wrappers* inside) {
+  const std::optional<Linkage> own = symbols::linkage_at(inside);
+  own->for_each_slot([&](const Linkage::Slot& slot) {
+    if (!std::string_view(slot.name).starts_with("PMPI_")) return;
+    if (void* function = ::dlsym(wrappers, slot.name)) own->fill(slot, function);
+  });
+}
 
 /// Null if the wrappers cannot be used.
-FindWrapper* load_wrappers() {
-  // The linker drops the MPI library if this one has all that a program calls.
-  const bool has_mpi = symbols::find_elsewhere("MPI_Init") != nullptr;
-  const void* programs = symbols::find_elsewhere("PMPI_Init");
+const Wrappers* load_wrappers() {
+  // The linker drops the MPI library if libsonde-mpi has all that a program calls.
+  const bool has_mpi = sonde_entry_MPI_Init.next != nullptr;
+  const void* programs = nullptr;
+  for_each_linkage([&](const Linkage& module) {
+    if (programs == nullptr) programs = module.definition(mark_of_a_library);
+  });
   void* library = ::dlopen(core::host().library("mpi-wrappers").c_str(), RTLD_LAZY | RTLD_LOCAL);
+  const auto* wrappers = library != nullptr
+                             ? static_cast<const Wrappers*>(::dlsym(library, "sonde_mpi_wrappers"))
+                             : nullptr;
   std::string problem;
-  if (library == nullptr) {
+  if (wrappers == nullptr) {
     problem = std::string("its wrappers could not be loaded (") + ::dlerror() + ")";
-  } else if (has_mpi && programs != ::dlsym(library, "PMPI_Init")) {
-    problem = "the program's MPI library is not the one that Sonde was built with";
+  } else if (has_mpi && programs != ::dlsym(library, mark_of_a_library)) {
+    problem = another_library;
   }
   core::host().announce(model::need::mpi, problem);
-  return problem.empty()
-             ? reinterpret_cast<FindWrapper*>(::dlsym(library, "sonde_find_mpi_wrapper"))
-             : nullptr;
+  if (!problem.empty()) return nullptr;
+  bind_past_tools(library, wrappers);
+  return wrappers;
 }
-
-[[gnu::cold, gnu::noinline]] Function* resolve(const char* name) {
-  static FindWrapper* const find_wrapper = load_wrappers();
-  void* function = find_wrapper != nullptr ? find_wrapper(name) : symbols::find_elsewhere(name);
-  if (function == nullptr) {
-    core::host().warn(std::string(name) + " was called, but no library has it");
-    std::abort();  // as the loader would have
-  }
-  return reinterpret_cast<Function*>(function);
-}
-
-/// An entry point is a bare jump to its target. The first one finds the real target.
-template <const char* const& name>
-struct Entry {
-  template <class... Words>
-  [[gnu::no_sanitize_address]] static int first_call(Words... words) {
-    Function* const found = resolve(name);
-    target.store(found, std::memory_order_release);
-    return found(words...);
-  }
-  static inline std::atomic<Function*> target{first_call};
-};
 
 }  // namespace
 
-#define CALL(name, action)                                                                       \
-  constexpr const char* name_of_##name = "MPI_" #name;                                           \
-  extern "C" [[gnu::visibility("default"), gnu::no_sanitize_address]] int MPI_##name(            \
-      Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j, Word k,    \
-      Word l, Word m) {                                                                          \
-    return Entry<name_of_##name>::target.load(std::memory_order_relaxed)(a, b, c, d, e, f, g, h, \
-                                                                         i, j, k, l, m);         \
-  }
+std::span<Entry* const> all_entries() {
+  static constexpr Entry* all[] = {
+  // NOLINT(modernize-avoid-c-arrays): too long to be deduced
+#define CALL(name, action) &sonde_entry_MPI_##name,
+#define LARGE(name, action) CALL(name##_c, action)
 #include "sources/mpi/calls.inc"
+  };
+  return all;
+}
+
+/// `level` is the call's first argument, and means something only for MPI_Pcontrol.
+extern "C" [[gnu::used]] void* sonde_resolve_entry(int level, Entry& entry) noexcept {
+  if (sonde_entry_MPI_Init.next == nullptr) take_over();
+  static const Wrappers* const wrappers = load_wrappers();
+  if (entry.next == nullptr) take_over();
+  void* function = entry.next;
+  if (function == nullptr) {
+    core::host().warn(std::string(entry.name) + " was called, but no library has it");
+    std::abort();  // as the loader would have
+  }
+  note_limits();
+  // No wrapper could pass on its variable arguments, so every call of it comes this way.
+  if (&entry == &sonde_entry_MPI_Pcontrol) {
+    if (wrappers != nullptr) wrappers->control(level);
+    return function;
+  }
+  if (wrappers != nullptr) function = wrappers->wrap(entry.name, function);
+  entry.target = reinterpret_cast<void (*)()>(function);
+  return function;
+}
+
+}  // namespace sonde::mpi

@@ -51,6 +51,12 @@ struct Tables {
 
 Tables& tables = *new Tables;  // MPI may be called from the host's destructors
 
+[[gnu::cold, gnu::noinline]] void omit(Row row, std::string_view what) {
+  if (row != nullptr) core::host().omit(model::need::mpi, what, 1);
+}
+
+}  // namespace
+
 std::uint64_t bytes_in(const MPI_Status& status) {
 #ifdef OPEN_MPI
   return status._ucount;  // MPI_Get_count would check its arguments, and divide
@@ -63,8 +69,6 @@ std::uint64_t bytes_in(const MPI_Status& status) {
 #endif
 }
 
-}  // namespace
-
 std::uint64_t count_envelope(Use use, int peer, int tag, int step) {
   constexpr std::size_t most_envelopes = 250'000;
   const std::uint64_t key =
@@ -76,6 +80,8 @@ std::uint64_t count_envelope(Use use, int peer, int tag, int step) {
 
 void Transfer::end(Row row, const MPI_Status& status) {
   if (!std::exchange(is_active, false)) return;
+  if (use == Use::read) return count(row, use, bytes_in(status));
+  if (is_exact) return count(row, use, core::Message{peers.world_rank(rank), tag, bytes, link});
   int is_cancelled = 0;
   if (has_cancelled.get()) PMPI_Test_cancelled(&status, &is_cancelled);
   if (is_cancelled != 0) {
@@ -84,20 +90,26 @@ void Transfer::end(Row row, const MPI_Status& status) {
   }
   const int peer = peers.world_rank(status.MPI_SOURCE);
   if (link == 0) link = next_link(use, peer, status.MPI_TAG);
-  core::host().count(row, use, {peer, status.MPI_TAG, bytes_in(status), link});
+  count(row, use, core::Message{peer, status.MPI_TAG, bytes_in(status), link});
 }
 
-void remember(MPI_Request request, const Transfer& transfer) {
-  if (transfer.rank == MPI_PROC_NULL) return;  // such requests may all be the same one
+void keep_request(MPI_Request request, const Transfer& transfer) {
   const TableLock lock;
   tables.requests.put(request, transfer);
 }
 
 void start_persistent(Row row, MPI_Request request) {
   Transfer transfer{};
-  if (const TableLock lock; !tables.requests.take(request, transfer)) return;
+  const auto take = [&] {
+    const TableLock lock;
+    return tables.requests.take(request, transfer);
+  };
+  if (!take()) {
+    return omit(row,
+                "Starts of persistent requests whose making Sonde did not see, and so no bytes");
+  }
   transfer.begin(row);
-  remember(request, transfer);
+  keep_request(request, transfer);
 }
 
 void remember_match(MPI_Message message, const Transfer& transfer) {
@@ -109,7 +121,8 @@ void remember_match(MPI_Message message, const Transfer& transfer) {
 Transfer take_match(MPI_Message message) {
   const TableLock lock;
   const auto node = tables.matches.extract(message);
-  return node ? node.mapped() : Transfer{Use::received, {}, MPI_PROC_NULL, 0, 0, 0, false};
+  return node ? node.mapped()
+              : Transfer::with_peer(Use::received, MPI_PROC_NULL, 0, MPI_COMM_WORLD);
 }
 
 Completion::Completion(Row row, int count, const MPI_Request* requests) noexcept
@@ -130,7 +143,11 @@ Completion::Completion(Row row, int count, const MPI_Request* requests) noexcept
 Completion::~Completion() {
   for (const Held& held : held_) {
     MPI_Request request = requests_[held.index];
-    if (request != MPI_REQUEST_NULL) quietly([&] { remember(request, held.transfer); });
+    if (request != MPI_REQUEST_NULL) {
+      quietly([&] { keep_request(request, held.transfer); });
+    } else if (held.transfer.is_active) {
+      omit(row_, "Receives and reads that failed or were freed before their bytes were known");
+    }
   }
 }
 

@@ -19,22 +19,34 @@ inline std::uint64_t next_link(Use use, int peer, int tag, int step = 1) {
                                                               : 0;
 }
 
-/// A send, or a receive that has been asked for. It has no defaults, so that room for it is free.
+std::uint64_t bytes_in(const MPI_Status& status);
+
+/// A send, a receive or a read that has been asked for, or a persistent collective. It has no
+/// defaults, so that room for it is free.
 struct Transfer {
   Use use;
+  bool is_active;  ///< a receive or a read that has begun and not ended
+  bool is_exact;   ///< a receive whose source, tag and bytes are known without its status
   Peers peers;
   int rank;
   int tag;
-  std::uint64_t bytes;  ///< of a send
-  std::uint64_t link;   ///< of a receive that names its source and tag
-  bool is_active;       ///< a receive that has begun and not ended
+  std::uint64_t bytes;
+  std::uint64_t link;  ///< of a receive that names its source and tag
 
-  /// Counts a send. A receive takes its place in the order of messages.
+  static Transfer with_peer(Use use, int rank, int tag, MPI_Comm comm, std::uint64_t bytes = 0) {
+    return {use, false, false, Peers::of(comm), rank, tag, bytes, 0};
+  }
+  static Transfer without_peer(Use use, std::uint64_t bytes) {
+    return {use, false, false, {}, 0, 0, bytes, 0};
+  }
+
+  /// Counts a send or a collective. A receive takes its place in the order of messages.
   void begin(Row row) {
     if (rank == MPI_PROC_NULL) return;
+    if (use == Use::collective) return count(row, use, bytes);
     if (use == Use::sent) {
       const int peer = peers.world_rank(rank);
-      return core::host().count(row, use, {peer, tag, bytes, next_link(use, peer, tag)});
+      return count(row, use, core::Message{peer, tag, bytes, next_link(use, peer, tag)});
     }
     is_active = true;
     link = rank == MPI_ANY_SOURCE || tag == MPI_ANY_TAG
@@ -42,11 +54,17 @@ struct Transfer {
                : next_link(use, peers.world_rank(rank), tag);
   }
 
-  /// Counts what an active receive got.
+  /// Counts what an active receive or read got.
   void end(Row row, const MPI_Status& status);
 };
 
-void remember(MPI_Request request, const Transfer& transfer);
+void keep_request(MPI_Request request, const Transfer& transfer);
+
+/// For a request that is not persistent. Those for MPI_PROC_NULL may all be the same one.
+inline void remember(MPI_Request request, const Transfer& transfer) {
+  if (transfer.rank != MPI_PROC_NULL) keep_request(request, transfer);
+}
+
 void start_persistent(Row row, MPI_Request request);
 
 /// Between a matching probe and its receive.

@@ -11,8 +11,8 @@ using Table = Peers::Table;
 /// How many handles have been freed, and so may come again with other members.
 std::atomic<std::uint64_t> handles_freed{1};
 
-/// Frees the group. Equal tables are shared, and kept for good.
-const Table* translate(MPI_Group group) {
+/// Frees the group.
+Table translate(MPI_Group group) {
   int size = 0;
   PMPI_Group_size(group, &size);
   std::vector<int> ranks(size);
@@ -25,12 +25,50 @@ const Table* translate(MPI_Group group) {
     PMPI_Comm_group(MPI_COMM_WORLD, &world);
     PMPI_Group_translate_ranks(group, size, ranks.data(), world, in_world.data());
     PMPI_Group_free(&world);
+  } else if (MPI_Group world = session_world; world != MPI_GROUP_NULL) {
+    PMPI_Group_translate_ranks(group, size, ranks.data(), world, in_world.data());
   }
   PMPI_Group_free(&group);
   std::ranges::replace(in_world, MPI_UNDEFINED, -1);
+  return in_world;
+}
+
+/// In the order of a neighbourhood collective's blocks.
+std::vector<int> destinations_of(MPI_Comm comm) {
+  int topology = MPI_UNDEFINED;
+  int size = 0;
+  std::vector<int> ranks;
+  PMPI_Topo_test(comm, &topology);
+  if (topology == MPI_CART) {
+    PMPI_Cartdim_get(comm, &size);
+    for (int axis = 0, lower = 0, upper = 0; axis < size; ++axis) {
+      PMPI_Cart_shift(comm, axis, 1, &lower, &upper);
+      ranks.insert(ranks.end(), {lower, upper});
+    }
+  } else if (topology == MPI_GRAPH) {
+    PMPI_Graph_neighbors_count(comm, rank_in(comm), &size);
+    ranks.resize(size + 1);  // MPI may refuse a null pointer even where it stores nothing
+    PMPI_Graph_neighbors(comm, rank_in(comm), size, ranks.data());
+    ranks.pop_back();
+  } else if (topology == MPI_DIST_GRAPH) {
+    int sources = 0;
+    int is_weighted = 0;
+    PMPI_Dist_graph_neighbors_count(comm, &sources, &size, &is_weighted);
+    ranks.resize(size + 1);
+    std::vector<int> others(2 * sources + size + 1);  // the sources, and the weights of both
+    int* const weights = others.data() + sources;
+    PMPI_Dist_graph_neighbors(comm, sources, others.data(), weights, size, ranks.data(),
+                              weights + sources);
+    ranks.pop_back();
+  }
+  return ranks;
+}
+
+/// Equal tables are shared, and kept for good.
+const Table* keep(Table table) {
   static auto& tables = *new std::set<Table>;
   const TableLock lock;
-  return &*tables.insert(std::move(in_world)).first;
+  return &*tables.insert(std::move(table)).first;
 }
 
 template <class Handle>
@@ -39,10 +77,16 @@ int forget(Handle /*handle*/, int /*key*/, void* /*table*/, void* /*state*/) {
   return MPI_SUCCESS;
 }
 
+int make_comm_key() {
+  int key = MPI_KEYVAL_INVALID;
+  PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget<MPI_Comm>, &key, nullptr);
+  return key;
+}
+
 /// The table is an attribute, so that it goes with its handle. Asking MPI for that takes a third of
 /// all that a call may cost, so each thread remembers the last few.
 template <class Handle>
-const Table* attached(Handle handle, int key, auto get, auto set, auto group_of) {
+const Table* attached(Handle handle, int key, auto get, auto set, auto make) {
   struct Seen {
     Handle handle;
     std::uint64_t handles_freed;
@@ -51,13 +95,13 @@ const Table* attached(Handle handle, int key, auto get, auto set, auto group_of)
   constexpr unsigned bits = 4;
   thread_local std::array<Seen, 1U << bits> of_thread;
   static std::array<Seen, 1U << bits> of_all;  // which is quicker to reach
-  Seen& seen = (TableLock::is_needed ? of_thread : of_all)[place_of(handle, bits)];
+  Seen& seen = (TableLock::is_needed.get() ? of_thread : of_all)[place_of(handle, bits)];
   const std::uint64_t freed = handles_freed;
   if (seen.handle == handle && seen.handles_freed == freed) return seen.table;
   const Table* table = nullptr;
   int is_there = 0;
   get(handle, key, static_cast<void*>(&table), &is_there);
-  if (is_there == 0) set(handle, key, const_cast<Table*>(table = translate(group_of())));
+  if (is_there == 0) set(handle, key, const_cast<Table*>(table = keep(make())));
   seen = {handle, freed, table};
   return table;
 }
@@ -65,17 +109,25 @@ const Table* attached(Handle handle, int key, auto get, auto set, auto group_of)
 }  // namespace
 
 const Table* Peers::table_of(MPI_Comm comm) {
-  static const int key = [] {
-    int made = MPI_KEYVAL_INVALID;
-    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget<MPI_Comm>, &made, nullptr);
-    return made;
-  }();
+  static const int key = make_comm_key();
   return attached(comm, key, PMPI_Comm_get_attr, PMPI_Comm_set_attr, [&] {
     int is_inter = 0;
     PMPI_Comm_test_inter(comm, &is_inter);
     MPI_Group group = MPI_GROUP_NULL;
     (is_inter != 0 ? PMPI_Comm_remote_group : PMPI_Comm_group)(comm, &group);
-    return group;
+    return translate(group);
+  });
+}
+
+const std::vector<int>& blocks_for_neighbours(MPI_Comm comm) {
+  static const int key = make_comm_key();
+  return *attached(comm, key, PMPI_Comm_get_attr, PMPI_Comm_set_attr, [&] {
+    Table blocks;
+    for (int block = 0; const int rank : destinations_of(comm)) {
+      if (rank != MPI_PROC_NULL) blocks.push_back(block);
+      ++block;
+    }
+    return blocks;
   });
 }
 
@@ -88,7 +140,7 @@ Peers Peers::of_window(MPI_Win window) {
   return {attached(window, key, PMPI_Win_get_attr, PMPI_Win_set_attr, [&] {
     MPI_Group group = MPI_GROUP_NULL;
     PMPI_Win_get_group(window, &group);
-    return group;
+    return translate(group);
   })};
 }
 

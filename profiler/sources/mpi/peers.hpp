@@ -23,13 +23,18 @@ template <class Work>
   }
 }
 
+/// Adds bytes or a message to a row, if the call has one.
+void count(Row row, Use use, const auto& what) {
+  if (row != nullptr) core::host().count(row, use, what);
+}
+
 /// Held around this source's tables. It locks only under MPI_THREAD_MULTIPLE.
 class TableLock {
  public:
   TableLock() : lock_(mutex_, std::defer_lock) {
-    if (is_needed) lock_.lock();
+    if (is_needed.get()) lock_.lock();
   }
-  static inline bool is_needed = true;
+  static inline core::Relaxed<bool> is_needed{true};
 
  private:
   static inline std::mutex mutex_;
@@ -54,13 +59,31 @@ class Peers {
   static const Table* table_of(MPI_Comm comm);
 };
 
+/// What stands for MPI_COMM_WORLD in a program that uses sessions alone.
+inline std::atomic<MPI_Group> session_world = MPI_GROUP_NULL;
+
+/// The indices of the blocks of a neighbourhood collective that go to a process, and not to
+/// MPI_PROC_NULL.
+const std::vector<int>& blocks_for_neighbours(MPI_Comm comm);
+
+inline int rank_in(MPI_Comm comm) {
+  int rank = 0;
+  PMPI_Comm_rank(comm, &rank);
+  return rank;
+}
+
 /// Spreads a handle, which is a pointer or a small number, over `1 << bits` places.
 template <class Handle>
 std::size_t place_of(Handle handle, unsigned bits) {
   return std::hash<Handle>{}(handle)*0x9E3779B97F4A7C15U >> (64 - bits);
 }
 
-/// A call's communicator or window: its last argument, or the one before its request.
+template <class... Arguments>
+auto last_of(Arguments... arguments) {
+  return std::get<sizeof...(Arguments) - 1>(std::tuple(arguments...));
+}
+
+/// A call's window: its last argument, or the one before its request.
 template <class... Arguments>
 auto last_handle(Arguments... arguments) {
   using All = std::tuple<Arguments...>;

@@ -6,11 +6,11 @@
 namespace sonde::mpi {
 
 inline Transfer outgoing(MPI_Count count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
-  return {Use::sent, Peers::of(comm), to, tag, bytes_of(count, type), 0, false};
+  return Transfer::with_peer(Use::sent, to, tag, comm, bytes_of(count, type));
 }
 
 inline Transfer incoming(Row row, int from, int tag, MPI_Comm comm) {
-  Transfer transfer{Use::received, Peers::of(comm), from, tag, 0, 0, false};
+  Transfer transfer = Transfer::with_peer(Use::received, from, tag, comm);
   transfer.begin(row);
   return transfer;
 }
@@ -64,6 +64,18 @@ constexpr auto send_and_receive_in_place = [](Row row, auto real, void* buffer, 
   return with_status(given, note, real, buffer, count, type, to, out_tag, from, in_tag, comm);
 };
 
+constexpr auto post_exchange = [](Row row, const void* out, auto count, MPI_Datatype type, int to,
+                                  int out_tag, void*, auto, MPI_Datatype, int from, int in_tag,
+                                  MPI_Comm comm, MPI_Request* request) {
+  send(row, out, count, type, to, out_tag, comm);
+  remember(*request, incoming(row, from, in_tag, comm));
+};
+
+constexpr auto post_exchange_in_place = [](Row row, void* buffer, auto count, MPI_Datatype type,
+                                           int to, int out_tag, auto... rest) {
+  post_exchange(row, buffer, count, type, to, out_tag, buffer, count, type, rest...);
+};
+
 constexpr auto match = [](Row row, auto real, int from, int tag, MPI_Comm comm,
                           MPI_Message* message, MPI_Status* given) {
   const auto note = [&](const MPI_Status& status) {
@@ -99,12 +111,22 @@ constexpr auto post_matched_receive = [](Row, auto real, void* buffer, auto coun
 
 constexpr auto prepare_send = [](Row, const void*, auto count, MPI_Datatype type, int to, int tag,
                                  MPI_Comm comm, MPI_Request* request) {
-  remember(*request, outgoing(count, type, to, tag, comm));
+  keep_request(*request, outgoing(count, type, to, tag, comm));
 };
 
 constexpr auto prepare_receive = [](Row, void*, MPI_Count, MPI_Datatype, int from, int tag,
                                     MPI_Comm comm, MPI_Request* request) {
-  remember(*request, {Use::received, Peers::of(comm), from, tag, 0, 0, false});
+  keep_request(*request, Transfer::with_peer(Use::received, from, tag, comm));
+};
+
+/// All of a request's partitions count as one message.
+template <Use use>
+constexpr auto prepare_partitions = [](Row, const void*, int partitions, MPI_Count count,
+                                       MPI_Datatype type, int rank, int tag, MPI_Comm comm,
+                                       MPI_Info, MPI_Request* request) {
+  Transfer transfer = Transfer::with_peer(use, rank, tag, comm, bytes_of(partitions * count, type));
+  transfer.is_exact = true;
+  keep_request(*request, transfer);
 };
 
 constexpr auto start = [](Row row, MPI_Request* request) { start_persistent(row, *request); };

@@ -1,10 +1,22 @@
 // Makes a wrapper of each line of calls.inc. An action is called in place of the real function,
-// with the call's row, that function, and its arguments.
+// with the call's row, that function, and its arguments. The row is null while MPI_Pcontrol has
+// turned measuring off: requests are still followed then, and nothing is counted.
+#include "sources/mpi/wrappers.hpp"
+
 #include "sources/mpi/collectives.hpp"
+#include "sources/mpi/control.hpp"
+#include "sources/mpi/files.hpp"
 #include "sources/mpi/job.hpp"
 #include "sources/mpi/one_sided.hpp"
 #include "sources/mpi/point_to_point.hpp"
-#include "symbols/imports.hpp"
+
+// `::PMPI_Name` is the function if mpi.h declares it, and otherwise the null pointer here.
+namespace sonde::mpi::undeclared {
+#define CALL(name, action) [[maybe_unused]] constexpr std::nullptr_t PMPI_##name = nullptr;
+#define LARGE(name, action) CALL(name##_c, action)
+#include "sources/mpi/calls.inc"
+}  // namespace sonde::mpi::undeclared
+using namespace sonde::mpi::undeclared;
 
 namespace sonde::mpi {
 namespace {
@@ -21,22 +33,45 @@ constexpr auto after = [](Row row, auto real, auto... arguments) {
   return result;
 };
 
-void* find_large_count_wrapper(const char* wanted);
-
-constexpr auto starting = [](Row /*row*/, auto real, auto... arguments) {
-  const int result = real(arguments...);
-  if (result != MPI_SUCCESS) return result;
-  start_job();
-  // These have no entry points: mpi4py calls them if anything defines them, even under MPI 3.
-  if (MPI_VERSION >= 4) quietly([] { symbols::redirect_imports(find_large_count_wrapper); });
-  return result;
+/// An action that is taken even while the profiler is off, because measuring may begin later.
+template <class Action>
+struct Always : Action {
+  static constexpr bool is_always_taken = true;
 };
+template <const auto& action>
+constexpr Always<std::remove_cvref_t<decltype(action)>> always{};
+
+template <const auto& size>
+constexpr auto collective = after<count_collective<size>>;
+template <const auto& size>
+constexpr auto persistent_collective = always<after<prepare_collective<size>>>;
+
+constexpr auto note_session = [](Row /*row*/, MPI_Info, MPI_Errhandler,
+                                 [[maybe_unused]] auto* session) {
+#ifdef MPI_SESSION_NULL
+  MPI_Group world = MPI_GROUP_NULL;
+  if (PMPI_Group_from_session_pset(*session, "mpi://WORLD", &world) == MPI_SUCCESS)
+    start_session(world);
+#endif
+};
+
+/// For MPI_Init, which has a wrapper of its own kind.
+constexpr struct Starting {
+} starting;
+
+/// A stub library in front of the real one has an MPI_Init too, and types of its own.
+std::atomic<bool> is_another_library = false;
 
 class OpenRow {
  public:
-  explicit OpenRow(std::string_view name)
-      : row_(core::host().wants(model::need::mpi) ? core::host().begin(model::RowKind::mpi, name)
-                                                  : nullptr) {}
+  explicit OpenRow(std::string_view name, bool is_wanted) {
+    if (!is_wanted) return;
+    if (is_paused.load(std::memory_order_relaxed)) [[unlikely]] {
+      skip_call();
+    } else {
+      row_ = core::host().begin(model::RowKind::mpi, name);
+    }
+  }
   OpenRow(const OpenRow&) = delete;
   OpenRow& operator=(const OpenRow&) = delete;
   ~OpenRow() {
@@ -45,47 +80,68 @@ class OpenRow {
   [[nodiscard]] Row get() const { return row_; }
 
  private:
-  Row row_;
+  Row row_ = nullptr;
 };
 
-template <const std::string_view& name, auto real, const auto& action, class... Arguments>
-int wrapper(Arguments... arguments) {
-  const OpenRow row(name);
-  if constexpr (!name.starts_with("MPI_Init")) {
-    if (row.get() == nullptr) return real(arguments...);
+template <const std::string_view& name, const auto& action, class... Arguments>
+struct Wrapper {
+  static inline core::Relaxed<int (*)(Arguments...)> next;
+
+  static int call(Arguments... arguments) {
+    const bool is_wanted = core::host().wants(model::need::mpi);
+    if constexpr (std::is_same_v<decltype(action), const Starting&>) {
+      expect_job();
+      const int result = [&] {
+        const OpenRow row(name, is_wanted);  // without the wait for Sonde's other ranks
+        return next.get()(arguments...);
+      }();
+      if (result == MPI_SUCCESS && !start_job()) {
+        is_another_library = true;
+        core::host().announce(model::need::mpi, another_library);
+      }
+      return result;
+    } else {
+      if constexpr (!requires { action.is_always_taken; }) {
+        if (!is_wanted) return next.get()(arguments...);
+      }
+      const OpenRow row(name, is_wanted);
+      return action(row.get(), next.get(), arguments...);
+    }
   }
-  return action(row.get(), real, arguments...);
+};
+
+template <const std::string_view& name, const auto& action, class... Arguments>
+void* wrap_like(int (** /*signature*/)(Arguments...), void* next) {
+  using Made = Wrapper<name, action, Arguments...>;
+  Made::next.set(reinterpret_cast<int (*)(Arguments...)>(next));
+  return reinterpret_cast<void*>(&Made::call);
 }
 
-template <const std::string_view& name, auto real, const auto& action, class... Arguments>
-void* wrapper_like(int (* /*signature*/)(Arguments...)) {
-  return reinterpret_cast<void*>(&wrapper<name, real, action, Arguments...>);
+/// For a function that mpi.h lacks, and for MPI_Pcontrol.
+template <const std::string_view& name, const auto& action>
+void* wrap_like(const void* /*signature*/, void* next) {
+  return next;
 }
 
 #define CALL(name, action) constexpr std::string_view name_of_##name = "MPI_" #name;
 #include "sources/mpi/calls.inc"
 
-/// They count in the rows of their namesakes.
-void* find_large_count_wrapper([[maybe_unused]] const char* wanted) {
-#if MPI_VERSION >= 4
-  if (!std::string_view(wanted).starts_with("MPI_")) return nullptr;
-#define CALL(name, action)
-#define SIZED(name, action)                          \
-  if (std::string_view("MPI_" #name "_c") == wanted) \
-    return wrapper_like<name_of_##name, PMPI_##name##_c, action>(PMPI_##name##_c);
+void* wrap(const char* function, void* next) {
+  if (is_another_library) return next;
+  notice_missed_start();
+  const std::string_view wanted = function;
+#define WRAP(symbol, name, action)            \
+  if (wanted == "MPI_" #symbol)               \
+    return wrap_like<name_of_##name, action>( \
+        static_cast<std::decay_t<decltype(::PMPI_##symbol)>*>(nullptr), next);
+#define CALL(name, action) WRAP(name, name, action)
+#define LARGE(name, action) WRAP(name##_c, name, action)  // in the row of its namesake
 #include "sources/mpi/calls.inc"
-#endif
-  return nullptr;
+  return next;
 }
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] void* sonde_find_mpi_wrapper(const char* wanted) {
-#define CALL(name, action)      \
-  if (name_of_##name == wanted) \
-    return wrapper_like<name_of_##name, PMPI_##name, action>(PMPI_##name);
-#include "sources/mpi/calls.inc"
-  return nullptr;
-}
+extern "C" [[gnu::visibility("default")]] constexpr Wrappers sonde_mpi_wrappers{wrap, control};
 
 }  // namespace sonde::mpi

@@ -1,0 +1,41 @@
+// The entry points of the MPI functions that Sonde follows. Each is a plain jump, which leaves the
+// arguments and the caller's frame as they are, whatever the function's prototype and whichever MPI
+// library's types are in it.
+#pragma once
+
+#include <atomic>
+#include <span>
+
+/// The trampoline, which finds an entry's target and jumps there.
+extern "C" void sonde_first_call();
+
+namespace sonde::mpi {
+
+struct Entry {
+  /// Where the entry point jumps: at first to the trampoline, and then to the wrapper.
+  std::atomic<void (*)()> target;
+  /// What the program would have called without Sonde: MPI's function, or another tool's.
+  std::atomic<void*> next;
+  const char* name;
+  void (*entry_point)();
+};
+
+std::span<Entry* const> all_entries();
+
+/// The assembly of an entry point. It leaves the address of the Entry in a scratch register,
+/// and begins with a landing pad for processors that check indirect branches.
+#if defined(__x86_64__)
+#define SONDE_JUMP_VIA(entry) "endbr64\n movq " entry "@GOTPCREL(%rip), %r11\n jmp *(%r11)\n"
+#elif defined(__aarch64__)
+#define SONDE_JUMP_VIA(entry)                                            \
+  "hint 34\n adrp x16, :got:" entry "\n ldr x16, [x16, :got_lo12:" entry \
+  "]\n ldar x17, [x16]\n br x17\n"
+#else
+#error "Sonde follows MPI on x86-64 and AArch64"
+#endif
+
+#define SONDE_ASSEMBLY_FUNCTION(name, body)                                                  \
+  asm(".pushsection .text\n .globl " name "\n .type " name ", %function\n .p2align 4\n" name \
+      ":\n .cfi_startproc\n" body ".cfi_endproc\n .size " name ", . - " name "\n .popsection")
+
+}  // namespace sonde::mpi

@@ -1,0 +1,194 @@
+// `sonde run` defines no MPI_ symbol, or a serial program that tests for one would find it.
+// Instead, when a library that has them is loaded, its own symbols are made to lead to the entry
+// points. So a function is there exactly if it would be without Sonde, and another tool's is called
+// in its turn.
+#include "sources/mpi/takeover.hpp"
+
+#include <cstring>
+#include <mutex>
+#include <vector>
+
+#include "core/source.hpp"
+#include "sources/mpi/entry.hpp"
+#include "symbols/linkage.hpp"
+#include "symbols/modules.hpp"
+
+namespace sonde::mpi {
+namespace {
+
+using symbols::Linkage;
+using Modules = std::vector<Linkage>;
+
+// All of this is used before this library's constructors have run.
+constinit std::atomic<bool> is_constructed = false;
+constinit std::atomic<bool> is_refused = false;
+constinit std::atomic<bool> is_beneath_a_tool = false;
+constinit std::atomic<bool> misses_fortran = false;
+
+void* address_of(const Entry& entry) { return reinterpret_cast<void*>(entry.entry_point); }
+
+Entry* entry_named(const char* name) {
+  if (!std::string_view(name).starts_with("MPI_")) return nullptr;
+  const auto found = std::ranges::find_if(
+      all_entries(), [&](const Entry* entry) { return std::strcmp(entry->name, name) == 0; });
+  return found != all_entries().end() ? *found : nullptr;
+}
+
+bool is_executable(const Linkage& module) { return module.path().empty(); }
+
+bool has_sondes_exports(const Linkage& module) {
+  return module.path().substr(module.path().rfind('/') + 1).starts_with("libsonde-mpi.");
+}
+
+/// Calls within the executable do not pass through the loader, so its definitions stay.
+bool offers(const Linkage& module, const char* name) {
+  return module.definition(name) != nullptr && !is_executable(module) &&
+         !has_sondes_exports(module);
+}
+
+auto first_to_offer(Modules::const_iterator from, const Modules& modules, const char* name) {
+  return std::find_if(from, modules.end(),
+                      [&](const Linkage& module) { return offers(module, name); });
+}
+
+void replace_definition(Entry& entry, const Modules& modules) {
+  const auto first = first_to_offer(modules.begin(), modules, entry.name);
+  if (first == modules.end() || first->definition(entry.name) == address_of(entry)) return;
+  entry.next = first->definition(entry.name);
+  entry.target = sonde_first_call;
+  if (!first->redefine(entry.name, address_of(entry))) is_refused = true;
+  // A tool that asks dlsym() for the next definition must not be led back to the entry point.
+  const auto exports = std::find_if(first, modules.end(), has_sondes_exports);
+  if (const auto behind = first_to_offer(exports, modules, entry.name); behind != modules.end())
+    exports->redefine(entry.name, behind->definition(entry.name));
+}
+
+/// The slots that the loader has yet to fill will get the entry points from it.
+void replace_bound_calls(const Linkage& module) {
+  module.for_each_slot([&](const Linkage::Slot& slot) {
+    const Entry* entry = entry_named(slot.name);
+    if (entry != nullptr && entry->next != nullptr && *slot.place == entry->next)
+      module.fill(slot, address_of(*entry));
+  });
+}
+
+/// For a module whose calls reach MPI by its PMPI_ names alone.
+void follow_pmpi_calls(const Linkage& module, auto should_follow) {
+  module.for_each_slot([&](const Linkage::Slot& slot) {
+    const Entry* entry =
+        slot.is_import && slot.name[0] == 'P' ? entry_named(slot.name + 1) : nullptr;
+    if (entry != nullptr && entry->next != nullptr && should_follow(*entry, slot.name))
+      module.fill(slot, address_of(*entry));
+  });
+}
+
+/// For a tool that Sonde cannot stand in front of.
+void go_beneath(const Linkage& module) {
+  follow_pmpi_calls(module, [&](const Entry& entry, const char* /*import*/) {
+    if (module.definition(entry.name) == nullptr) return false;
+    is_beneath_a_tool = true;
+    return true;
+  });
+}
+
+/// A tool that has Fortran wrappers of its own would count each call twice if Sonde passed it on.
+void follow_fortran(const Linkage& bindings, const Modules& modules) {
+  follow_pmpi_calls(bindings, [&](const Entry& entry, const char* import) {
+    const auto callee = first_to_offer(modules.begin(), modules, import);
+    if (callee != modules.end() && callee->holds(entry.next)) return true;
+    misses_fortran = true;
+    return false;
+  });
+}
+
+bool is_fortran_bindings(const Linkage& module) {
+  return offers(module, "pmpi_init_") || offers(module, "pmpi_init_f08_");
+}
+
+void look_at(Modules modules) {
+  static constinit std::mutex mutex;
+  static constinit Modules* seen = nullptr;
+  const std::scoped_lock lock(mutex);
+  const auto first = first_to_offer(modules.begin(), modules, "MPI_Init");
+  if (first == modules.end()) return;
+  if (seen == nullptr) seen = new Modules;
+  const bool is_new = first->definition("MPI_Init") != address_of(*entry_named("MPI_Init"));
+  if (is_new) {
+    for (Entry* entry : all_entries()) replace_definition(*entry, modules);
+    std::ranges::for_each(modules, replace_bound_calls);
+  }
+  for (const Linkage& module : modules) {
+    if (!is_new && std::ranges::count(*seen, module) > 0) continue;
+    if (is_fortran_bindings(module)) {
+      follow_fortran(module, modules);
+    } else if (is_executable(module) || !is_new) {
+      go_beneath(module);
+    }
+  }
+  *seen = std::move(modules);
+}
+
+[[gnu::constructor]] void at_load() {
+  is_constructed = true;
+  take_over();
+  note_limits();
+}
+
+}  // namespace
+
+void take_over() noexcept try {
+  static constinit std::atomic<std::uint64_t> generation = 0;
+  const std::uint64_t now = symbols::loader_generation();
+  if (generation == now) return;
+  bool has_mpi = false;
+  std::size_t count = 0;
+  symbols::for_each_linkage([&](const Linkage& module) {
+    has_mpi = has_mpi || offers(module, "MPI_Init");
+    ++count;
+  });
+  if (has_mpi) {
+    Modules modules;
+    modules.reserve(count);
+    symbols::for_each_linkage([&](const Linkage& module) {
+      if (modules.size() < count) modules.push_back(module);
+    });
+    look_at(std::move(modules));
+  }
+  generation = now;
+} catch (const std::exception&) {
+  return;  // out of memory: the report will say that no MPI call came
+}
+
+void note_limits() noexcept {
+  if (!is_constructed || !core::host().wants(model::need::mpi)) return;
+  if (is_refused) {
+    core::host().announce(
+        model::need::mpi,
+        "the system does not let Sonde change the MPI library's symbols in memory");
+  }
+  static constinit std::array<std::atomic_flag, 2> are_told{};
+  if (is_beneath_a_tool && !are_told[0].test_and_set()) {
+    core::host().omit(
+        model::need::mpi,
+        "Ranks on which a PMPI tool comes before Sonde, so that its own calls count as "
+        "the program's",
+        1);
+  }
+  if (misses_fortran && !are_told[1].test_and_set()) {
+    core::host().omit(
+        model::need::mpi,
+        "Ranks on which calls from Fortran are missing for the functions that another "
+        "PMPI tool wraps",
+        1);
+  }
+}
+
+}  // namespace sonde::mpi
+
+/// The start-up code that glibc puts in every library calls this function, if there is one, when
+/// the library and all that came with it are relocated and before its constructors run. That tells
+/// of each dlopen() without standing in for it, which would change where it looks for libraries.
+extern "C" [[gnu::visibility("default")]] void __gmon_start__() {
+  sonde::mpi::take_over();
+  sonde::mpi::note_limits();
+}

@@ -1,0 +1,164 @@
+"""The MPI source misses no function, and no bytes without saying so."""
+
+import fnmatch
+import re
+import sys
+from pathlib import Path
+
+from harness import table
+from mpi_case import LIB, MpiCase
+
+# Prints those of its arguments for which the loader finds an entry point, and Sonde a wrapper.
+FOLLOWED = """
+import ctypes as c, sys
+library, wrappers = c.CDLL(sys.argv[1]), c.CDLL(sys.argv[2])
+wrap = c.CFUNCTYPE(c.c_void_p, c.c_char_p, c.c_void_p).in_dll(wrappers, "sonde_mpi_wrappers")
+for name in sys.argv[3:]:
+    place = (c.c_char_p * 4)()
+    if hasattr(library, name) and c.CDLL(None).dladdr(library[name], place):
+        has_wrapper = name == "MPI_Pcontrol" or wrap(name.encode(), 8) != 8
+        if b"libsonde-mpi" in place[0] and has_wrapper:
+            print(name)
+"""
+
+
+def omissions(profile):
+    return {one["what"]: one["amount"] for one in profile.file.get("omissions", [])}
+
+
+class AmountsMpi(MpiCase):
+    def profiles(self, scenario, ranks=4):
+        self.run_program(
+            f"mpi_guest {scenario}", ranks=ranks, SONDE_CONFIG="sonde-profile,profile.mpi"
+        )
+        return self.ranks()
+
+    def assert_ints(self, profiles, use, expected):
+        """For each path, the ints that each rank's one call moved."""
+        found = {path: [rank.uses(use, path) for rank in profiles] for path in expected}
+        self.assertEqual(found, {path: [(1, 4 * n) for n in ns] for path, ns in expected.items()})
+
+    def test_every_function_of_the_header_is_followed_or_local(self):
+        self.require_no_sanitizer("cannot be preloaded into Python")
+        declared = set(re.findall(r"\b(MPI_\w+)\s*\((?!\s*\*)", self.header()))
+        declared = {name for name in declared if not name.isupper()}
+        self.assertGreater(len(declared), 380)
+        script = [sys.executable, "-c", FOLLOWED, self.mpi_library()]
+        script += [LIB / "libsonde-mpi-wrappers.so", *declared]
+        followed = self.run_program(["sonde", "run", "-P", "runtime-report", *script]).stdout
+        text = Path(__file__).with_name("mpi_local_functions.txt").read_text()
+        patterns = [f"MPI_{word}" for word in re.sub("#.*", "", text).split()]
+        local = {
+            name
+            for name in declared
+            if any(fnmatch.fnmatchcase(name.removesuffix("_c"), one) for one in patterns)
+        }
+        self.assertEqual(set(followed.split()), declared - local)
+
+    def test_two_groups_topologies_and_files(self):
+        ranks = self.profiles("awkward_amounts")
+        self.assert_ints(
+            ranks,
+            "collective",
+            {
+                "groups/MPI_Bcast": [5, 5, 0, 0],
+                "groups/MPI_Reduce": [6, 0, 0, 0],
+                "groups/MPI_Gather": [7, 0, 0, 0],
+                "groups/MPI_Scatter": [8, 0, 0, 0],
+                "groups/MPI_Allreduce": [9, 9, 9, 9],
+                "groups/MPI_Allgather": [3, 2, 2, 2],
+                "groups/MPI_Alltoall": [12, 4, 4, 4],
+                "groups/MPI_Alltoallv": [6, 1, 2, 3],
+                "groups/MPI_Reduce_scatter_block": [6, 6, 6, 6],
+                "line/MPI_Neighbor_alltoall": [3, 6, 6, 3],
+                "line/MPI_Neighbor_alltoallv": [2, 3, 3, 1],
+                "line/MPI_Neighbor_allgather": [5, 5, 5, 5],
+                "point/MPI_Neighbor_alltoall": [0, 0, 0, 0],
+                "point/MPI_Neighbor_allgather": [0, 0, 0, 0],
+                "star/MPI_Neighbor_alltoall": [9, 3, 3, 3],
+                "fan/MPI_Neighbor_alltoall": [9, 0, 0, 0],
+                "fan/MPI_Neighbor_allgather": [5, 0, 0, 0],
+            },
+        )
+        self.assertEqual([(one["to"], one["bytes"]) for one in ranks[0].file["traffic"]], [(3, 44)])
+        written = {"write_at_all": 10, "iwrite_at": 3, "write_ordered": 2}
+        self.assert_ints(
+            ranks, "written", {f"files/MPI_File_{call}": [n] * 4 for call, n in written.items()}
+        )
+        self.assert_ints(
+            ranks,
+            "read",
+            {
+                "files/MPI_File_read_at": [40, 30, 20, 10],
+                "files/MPI_Wait": [4] * 4,
+                "files/MPI_File_read_at_all_end": [5] * 4,
+            },
+        )
+        self.assertEqual([rank.visits()["MPI_Finalize"] for rank in ranks], [1] * 4)
+        self.assertEqual(omissions(ranks[0]), {})
+        report = self.run_program("sonde report -P mpi-report,mpi.message.size sonde_profile.json")
+        calls = table(report.stdout, "Function")
+        self.assertEqual(calls["MPI_File_write_at_all"]["Bytes written"], 160)
+        self.assertEqual(calls["MPI_File_read_at"]["Bytes read"], 400)
+
+    def test_requests_from_before_measuring_and_pcontrol(self):
+        done = self.run_program(
+            "mpi_guest requests_from_before sonde-profile,profile.mpi,mpi-report", ranks=4
+        )
+        for rank in self.ranks():
+            for use in ("sent", "received"):
+                found = [rank.uses(use, region) for region in ("early", "paused", "unseen")]
+                self.assertEqual(found, [(2, 24), (2, 40), (0, 0)])
+            self.assertEqual(rank.visits()["MPI_Barrier"], 1)
+            self.assertFalse({"MPI_Send", "MPI_Wait", "MPI_Send_init"} & rank.visits().keys())
+        self.assertRegex(done.stdout, r"Note: MPI calls left out .*MPI_Pcontrol.*: 20\.")
+        self.assertRegex(done.stdout, r"Note: Starts of persistent requests .*: 4\.")
+        self.assertRegex(done.stdout, r"Note: Receives and reads that .* freed .*: 4\.")
+
+    def test_partitions_persistent_collectives_and_isendrecv(self):
+        self.require_mpi_4()
+        for rank in self.profiles("calls_of_mpi_4"):
+            for use in ("sent", "received"):
+                self.assertEqual(rank.uses(use, "partitions"), (2, 96))
+                self.assertEqual(rank.uses(use, "exchange"), (2, 32))
+            self.assertEqual(rank.visits()["partitions/MPI_Pready_range"], 2)
+            self.assertEqual(rank.uses("collective", "collectives/MPI_Startall"), (4, 96))
+
+    def test_with_sessions_alone_each_rank_reports_and_says_so(self):
+        self.require_mpi_4()
+        config = "mpi-report(mpi.matrix,output=rank%rank%.txt)"
+        self.run_program("mpi_guest sessions_alone", ranks=2, SONDE_CONFIG=config)
+        report = (self.dir / "rank1.txt").read_text()
+        self.assertIn("Note: This is rank 1 alone, of 2.", report)
+        self.assertIn("MPI_Session_finalize", table(report, "Function"))
+        self.assertEqual(table(report, "From \\ To")["1"]["0"], 12)
+
+    def test_a_spawned_process_needs_no_sonde(self):
+        self.compile(
+            "spawn",
+            """int main(int argc, char** argv) {
+              MPI_Comm other;
+              int numbers[3] = {0};
+              MPI_Init(0, 0);
+              MPI_Comm_get_parent(&other);
+              MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+              if (other != MPI_COMM_NULL) {
+                MPI_Recv(numbers, 3, MPI_INT, 0, MPI_ANY_TAG, other, MPI_STATUS_IGNORE);
+              } else if (MPI_Comm_spawn(argv[0], MPI_ARGV_NULL, 1, MPI_INFO_NULL, 0, MPI_COMM_WORLD,
+                                        &other, MPI_ERRCODES_IGNORE) == MPI_SUCCESS) {
+                MPI_Send(numbers, 3, MPI_INT, 0, 0, other);
+              } else {
+                puts("cannot spawn");
+                return MPI_Finalize();
+              }
+              MPI_Comm_disconnect(&other);
+              return MPI_Finalize();
+            }""",
+        )
+        done = self.run_ranks("sonde run -P sonde-profile,profile.mpi,output=p%pid% ./spawn")
+        if "cannot spawn" in done.stdout:
+            self.skipTest("this MPI library cannot spawn")
+        profiles = [self.profile(name) for name in self.files() if name.endswith(".json")]
+        (parent,) = (one for one in profiles if "MPI_Comm_spawn" in one.rows)
+        self.assertEqual((parent.uses("sent"), parent.file.get("traffic", [])), ((1, 12), []))
+        self.assertIn("MPI_Comm_disconnect", parent.rows)
