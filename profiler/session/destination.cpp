@@ -26,7 +26,8 @@ std::string expand(std::string_view pattern, const model::Metadata& metadata) {
     const std::size_t close = open == pattern.npos ? open : pattern.find('%', open + 1);
     if (close == pattern.npos) return name += pattern;
     name += pattern.substr(0, open);
-    const auto value = metadata.find(std::string(pattern.substr(open + 1, close - open - 1)));
+    const std::string key(pattern.substr(open + 1, close - open - 1));
+    const auto value = metadata.find(key == "rank" && !metadata.contains(key) ? "mpi.rank" : key);
     if (value != metadata.end()) name += value->second;
     pattern.remove_prefix(close + 1);
   }

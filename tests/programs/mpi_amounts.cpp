@@ -182,7 +182,7 @@ void calls_of_mpi_4() {
 }
 
 void sessions_alone() {
-#if MPI_VERSION >= 4
+#ifdef MPI_SESSION_NULL
   MPI_Session session = MPI_SESSION_NULL;
   MPI_Group group = MPI_GROUP_NULL;
   MPI_Comm comm = MPI_COMM_NULL;

@@ -40,7 +40,7 @@ class AmountsMpi(MpiCase):
 
     def test_every_function_of_the_header_is_followed_or_local(self):
         self.require_no_sanitizer("cannot be preloaded into Python")
-        declared = set(re.findall(r"\b(MPI_\w+)\s*\((?!\s*\*)", self.header()))
+        declared = set(re.findall(r"\w[\s*]+(MPI_\w+)\s*\((?![^()]*\)\s*\()", self.header()))
         declared = {name for name in declared if not name.isupper()}
         self.assertGreater(len(declared), 380)
         script = [sys.executable, "-c", FOLLOWED, self.mpi_library()]
@@ -123,6 +123,10 @@ class AmountsMpi(MpiCase):
                 self.assertEqual(rank.uses(use, "exchange"), (2, 32))
             self.assertEqual(rank.visits()["partitions/MPI_Pready_range"], 2)
             self.assertEqual(rank.uses("collective", "collectives/MPI_Startall"), (4, 96))
+            self.assertEqual(
+                [amount for what, amount in omissions(rank).items() if "Isendrecv" in what],
+                [2] if "MPIR_" in self.header() else [],  # MPICH
+            )
 
     def test_with_sessions_alone_each_rank_reports_and_says_so(self):
         self.require_mpi_4()

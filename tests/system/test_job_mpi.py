@@ -76,12 +76,12 @@ class JobMpi(Case):
 
     def test_ranks_can_report_by_themselves(self):
         done = self.managed(
-            "runtime-report(aggregate_across_ranks=false),sonde-profile(output=p%mpi.rank%)",
+            "runtime-report(aggregate_across_ranks=false),sonde-profile(output=p%mpi.rank%-%rank%)",
             "one_rank",
         )
         self.assertEqual(done.stderr.count("Time (E)"), 4)
         self.assertIn("Note: This is rank 3 alone, of 4.", done.stderr)
-        self.assertEqual(self.files(), [f"p{rank}.json" for rank in range(4)])
+        self.assertEqual(self.files(), [f"p{rank}-{rank}.json" for rank in range(4)])
 
     def test_ranks_without_a_configuration_hold_nothing_up(self):
         done = self.run_program(

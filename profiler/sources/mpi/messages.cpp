@@ -51,11 +51,11 @@ struct Tables {
 
 Tables& tables = *new Tables;  // MPI may be called from the host's destructors
 
-[[gnu::cold, gnu::noinline]] void omit(Row row, std::string_view what) {
+}  // namespace
+
+void omit(Row row, std::string_view what) {
   if (row != nullptr) core::host().omit(model::need::mpi, what, 1);
 }
-
-}  // namespace
 
 std::uint64_t bytes_in(const MPI_Status& status) {
 #ifdef OPEN_MPI
@@ -81,7 +81,10 @@ std::uint64_t count_envelope(Use use, int peer, int tag, int step) {
 void Transfer::end(Row row, const MPI_Status& status) {
   if (!std::exchange(is_active, false)) return;
   if (use == Use::read) return count(row, use, bytes_in(status));
-  if (is_exact) return count(row, use, core::Message{peers.world_rank(rank), tag, bytes, link});
+  if (ignores_status) {
+    const int peer = rank == MPI_ANY_SOURCE ? -1 : peers.world_rank(rank);
+    return count(row, use, core::Message{peer, std::max(tag, 0), bytes, link});
+  }
   int is_cancelled = 0;
   if (has_cancelled.get()) PMPI_Test_cancelled(&status, &is_cancelled);
   if (is_cancelled != 0) {

@@ -21,12 +21,15 @@ inline std::uint64_t next_link(Use use, int peer, int tag, int step = 1) {
 
 std::uint64_t bytes_in(const MPI_Status& status);
 
+/// Adds one to a note of the reports, if the call has a row.
+[[gnu::cold]] void omit(Row row, std::string_view what);
+
 /// A send, a receive or a read that has been asked for, or a persistent collective. It has no
 /// defaults, so that room for it is free.
 struct Transfer {
   Use use;
-  bool is_active;  ///< a receive or a read that has begun and not ended
-  bool is_exact;   ///< a receive whose source, tag and bytes are known without its status
+  bool is_active;       ///< a receive or a read that has begun and not ended
+  bool ignores_status;  ///< a receive that counts with the source, tag and bytes below
   Peers peers;
   int rank;
   int tag;

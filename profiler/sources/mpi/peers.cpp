@@ -33,6 +33,20 @@ Table translate(MPI_Group group) {
   return in_world;
 }
 
+Table peers_of_comm(MPI_Comm comm) {
+  int is_inter = 0;
+  PMPI_Comm_test_inter(comm, &is_inter);
+  MPI_Group group = MPI_GROUP_NULL;
+  (is_inter != 0 ? PMPI_Comm_remote_group : PMPI_Comm_group)(comm, &group);
+  return translate(group);
+}
+
+Table peers_of_window(MPI_Win window) {
+  MPI_Group group = MPI_GROUP_NULL;
+  PMPI_Win_get_group(window, &group);
+  return translate(group);
+}
+
 /// In the order of a neighbourhood collective's blocks.
 std::vector<int> destinations_of(MPI_Comm comm) {
   int topology = MPI_UNDEFINED;
@@ -64,6 +78,15 @@ std::vector<int> destinations_of(MPI_Comm comm) {
   return ranks;
 }
 
+Table blocks_with_a_destination(MPI_Comm comm) {
+  Table blocks;
+  for (int block = 0; const int rank : destinations_of(comm)) {
+    if (rank != MPI_PROC_NULL) blocks.push_back(block);
+    ++block;
+  }
+  return blocks;
+}
+
 /// Equal tables are shared, and kept for good.
 const Table* keep(Table table) {
   static auto& tables = *new std::set<Table>;
@@ -77,71 +100,79 @@ int forget(Handle /*handle*/, int /*key*/, void* /*table*/, void* /*state*/) {
   return MPI_SUCCESS;
 }
 
-int make_comm_key() {
-  int key = MPI_KEYVAL_INVALID;
-  PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget<MPI_Comm>, &key, nullptr);
-  return key;
+/// A table is an attribute, so that it goes with its handle. Each `make` has a key of its own.
+template <auto make, class Handle>
+const Table* attached(Handle handle, auto create_key, auto no_copy, auto get, auto set) {
+  static const int key = [&] {
+    int made = MPI_KEYVAL_INVALID;
+    create_key(no_copy, forget<Handle>, &made, nullptr);
+    return made;
+  }();
+  const Table* table = nullptr;
+  int is_there = 0;
+  get(handle, key, static_cast<void*>(&table), &is_there);
+  if (is_there == 0) set(handle, key, const_cast<Table*>(table = keep(make(handle))));
+  return table;
 }
 
-/// The table is an attribute, so that it goes with its handle. Asking MPI for that takes a third of
-/// all that a call may cost, so each thread remembers the last few.
-template <class Handle>
-const Table* attached(Handle handle, int key, auto get, auto set, auto make) {
+template <auto make>
+const Table* on_comm(MPI_Comm comm) {
+  return attached<make>(comm, PMPI_Comm_create_keyval, MPI_COMM_NULL_COPY_FN, PMPI_Comm_get_attr,
+                        PMPI_Comm_set_attr);
+}
+
+const Table* on_window(MPI_Win window) {
+  return attached<peers_of_window>(window, PMPI_Win_create_keyval, MPI_WIN_NULL_COPY_FN,
+                                   PMPI_Win_get_attr, PMPI_Win_set_attr);
+}
+
+/// Asking MPI for an attribute takes a third of all that a call may cost, so each thread remembers
+/// the last few answers.
+template <auto ask, class Handle>
+class Recent {
+ public:
+  static const Table* of(Handle handle) {
+    if (TableLock::is_needed.get()) return of_thread(handle);
+    static Recent of_all;  // which is quicker to reach
+    return of_all.find(handle);
+  }
+
+ private:
   struct Seen {
     Handle handle;
     std::uint64_t handles_freed;
     const Table* table;
   };
-  constexpr unsigned bits = 4;
-  thread_local std::array<Seen, 1U << bits> of_thread;
-  static std::array<Seen, 1U << bits> of_all;  // which is quicker to reach
-  Seen& seen = (TableLock::is_needed.get() ? of_thread : of_all)[place_of(handle, bits)];
-  const std::uint64_t freed = handles_freed;
-  if (seen.handle == handle && seen.handles_freed == freed) return seen.table;
-  const Table* table = nullptr;
-  int is_there = 0;
-  get(handle, key, static_cast<void*>(&table), &is_there);
-  if (is_there == 0) set(handle, key, const_cast<Table*>(table = keep(make())));
-  seen = {handle, freed, table};
-  return table;
-}
+
+  [[gnu::noinline]] static const Table* of_thread(Handle handle) {
+    thread_local Recent own;
+    return own.find(handle);
+  }
+  const Table* find(Handle handle) {
+    Seen& seen = seen_[place_of(handle, bits)];
+    const std::uint64_t freed = handles_freed;
+    return seen.handle == handle && seen.handles_freed == freed ? seen.table
+                                                                : renew(seen, handle, freed);
+  }
+  [[gnu::noinline]] static const Table* renew(Seen& seen, Handle handle, std::uint64_t freed) {
+    seen = {handle, freed, ask(handle)};
+    return seen.table;
+  }
+
+  static constexpr unsigned bits = 4;
+  std::array<Seen, 1U << bits> seen_;
+};
 
 }  // namespace
 
 const Table* Peers::table_of(MPI_Comm comm) {
-  static const int key = make_comm_key();
-  return attached(comm, key, PMPI_Comm_get_attr, PMPI_Comm_set_attr, [&] {
-    int is_inter = 0;
-    PMPI_Comm_test_inter(comm, &is_inter);
-    MPI_Group group = MPI_GROUP_NULL;
-    (is_inter != 0 ? PMPI_Comm_remote_group : PMPI_Comm_group)(comm, &group);
-    return translate(group);
-  });
+  return Recent<on_comm<peers_of_comm>, MPI_Comm>::of(comm);
 }
+
+Peers Peers::of_window(MPI_Win window) { return {Recent<on_window, MPI_Win>::of(window)}; }
 
 const std::vector<int>& blocks_for_neighbours(MPI_Comm comm) {
-  static const int key = make_comm_key();
-  return *attached(comm, key, PMPI_Comm_get_attr, PMPI_Comm_set_attr, [&] {
-    Table blocks;
-    for (int block = 0; const int rank : destinations_of(comm)) {
-      if (rank != MPI_PROC_NULL) blocks.push_back(block);
-      ++block;
-    }
-    return blocks;
-  });
-}
-
-Peers Peers::of_window(MPI_Win window) {
-  static const int key = [] {
-    int made = MPI_KEYVAL_INVALID;
-    PMPI_Win_create_keyval(MPI_WIN_NULL_COPY_FN, forget<MPI_Win>, &made, nullptr);
-    return made;
-  }();
-  return {attached(window, key, PMPI_Win_get_attr, PMPI_Win_set_attr, [&] {
-    MPI_Group group = MPI_GROUP_NULL;
-    PMPI_Win_get_group(window, &group);
-    return translate(group);
-  })};
+  return *Recent<on_comm<blocks_with_a_destination>, MPI_Comm>::of(comm);
 }
 
 }  // namespace sonde::mpi

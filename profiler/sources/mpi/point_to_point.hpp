@@ -65,10 +65,18 @@ constexpr auto send_and_receive_in_place = [](Row row, auto real, void* buffer, 
 };
 
 constexpr auto post_exchange = [](Row row, const void* out, auto count, MPI_Datatype type, int to,
-                                  int out_tag, void*, auto, MPI_Datatype, int from, int in_tag,
+                                  int out_tag, void*, [[maybe_unused]] auto room,
+                                  [[maybe_unused]] MPI_Datatype in_type, int from, int in_tag,
                                   MPI_Comm comm, MPI_Request* request) {
   send(row, out, count, type, to, out_tag, comm);
-  remember(*request, incoming(row, from, in_tag, comm));
+  Transfer transfer = incoming(row, from, in_tag, comm);
+#ifdef MPICH  // which leaves the status of such a request unset
+  transfer.ignores_status = true;
+  transfer.bytes = bytes_of(room, in_type);
+  if (from != MPI_PROC_NULL)
+    omit(row, "Receives of MPI_Isendrecv counted as full, since MPICH does not tell what arrived");
+#endif
+  remember(*request, transfer);
 };
 
 constexpr auto post_exchange_in_place = [](Row row, void* buffer, auto count, MPI_Datatype type,
@@ -125,7 +133,7 @@ constexpr auto prepare_partitions = [](Row, const void*, int partitions, MPI_Cou
                                        MPI_Datatype type, int rank, int tag, MPI_Comm comm,
                                        MPI_Info, MPI_Request* request) {
   Transfer transfer = Transfer::with_peer(use, rank, tag, comm, bytes_of(partitions * count, type));
-  transfer.is_exact = true;
+  transfer.ignores_status = true;
   keep_request(*request, transfer);
 };
 
