@@ -87,7 +87,7 @@ void follow_setting(std::string_view key, std::string_view value) {
   });
 }
 
-/// Caliper finds MPI however a program is linked, but libsonde-mpi must come before it.
+/// Caliper finds MPI however a program is linked, but Sonde only through libsonde-mpi.
 bool has_mpi_passed_by() {
   const auto ask = reinterpret_cast<int (*)(int*)>(::dlsym(RTLD_DEFAULT, "PMPI_Initialized"));
   int has_started = 0;

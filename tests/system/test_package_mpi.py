@@ -37,4 +37,5 @@ class PackageMpi(InstalledCase):
 
         mpi = re.search(r"libmpi\w*\.so\S* => (\S+)", self.run_program(["ldd", guest]).stdout)[1]
         in_front = ["env", f"LD_PRELOAD={mpi}", guest, "runtime-report"]
-        self.assertIn("each rank reported alone", self.run_program(in_front, ranks=2).stderr)
+        report = self.run_program(in_front, ranks=2).stderr
+        self.assertEqual((report.count("Path "), report.count("sonde: ")), (1, 0), report)
