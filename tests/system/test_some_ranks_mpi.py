@@ -34,6 +34,7 @@ class SomeRanksMpi(MpiCase):
         report = self.run_ranks("./plain", measured, "./plain", measured, measured).stdout
         self.assertEqual(report.count("Function"), 1)
         self.assertIn("Note: This covers 3 of 5 ranks.", report)
+        self.assertRegex(report, r"Note: Seconds .* waited for ranks without it: \d+\.\d")
         self.assertEqual(table(report, "From \\ To")["4"]["0"], 4)
         self.assertEqual([rank.file["rank"] for rank in self.ranks()], [1, 3, 4])
         trace = ChromeTrace(self.dir / "trace.json")

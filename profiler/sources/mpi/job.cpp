@@ -43,7 +43,13 @@ bool start_job() {
   if (level != MPI_THREAD_MULTIPLE && session_world == MPI_GROUP_NULL)
     TableLock::is_needed.set(false);
   static Line& line = *new Line(world_line());  // MPI_Finalize may be called by a destructor
+  const auto start = std::chrono::steady_clock::now();
   line.connect();
+  if (line.size() < line.world_size() && line.rank() == 0) {
+    const std::chrono::duration<double> waited = std::chrono::steady_clock::now() - start;
+    core::host().omit(0, "Seconds of the wall time in which Sonde waited for ranks without it",
+                      waited.count());
+  }
   // MPI_Finalize deletes the attributes of MPI_COMM_SELF first, and the oldest of them last.
   int key = MPI_KEYVAL_INVALID;
   PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, end_job, &key, nullptr);
