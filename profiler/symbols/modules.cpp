@@ -32,10 +32,6 @@ Extent extent_of(const dl_phdr_info& module) {
     const std::uintptr_t start = extent.bias + segment.p_vaddr;
     if (segment.p_type == PT_DYNAMIC) extent.dynamic_section = start;
     if (segment.p_type == PT_GNU_EH_FRAME) extent.frame_index = start;
-    if (segment.p_type == PT_GNU_RELRO) {
-      extent.sealed_begin = start;
-      extent.sealed_end = start + segment.p_memsz;
-    }
     if (segment.p_type != PT_LOAD) continue;
     extent.begin = std::min(extent.begin, start);
     extent.end = std::max(extent.end, start + segment.p_memsz);

@@ -16,8 +16,6 @@ struct Extent {
   std::uintptr_t begin = 0;
   std::uintptr_t end = 0;
   std::uintptr_t dynamic_section = 0;
-  std::uintptr_t sealed_begin = 0;  ///< what the loader made read-only after relocating it
-  std::uintptr_t sealed_end = 0;
   std::uintptr_t frame_index = 0;  ///< its .eh_frame_hdr
 };
 

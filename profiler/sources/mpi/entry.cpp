@@ -68,8 +68,8 @@ const Wrappers* load_wrappers() {
 }  // namespace
 
 std::span<Entry* const> all_entries() {
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): too long for std::array to be deduced
   static constexpr Entry* all[] = {
-  // NOLINT(modernize-avoid-c-arrays): too long to be deduced
 #define CALL(name, action) &sonde_entry_MPI_##name,
 #define LARGE(name, action) CALL(name##_c, action)
 #include "sources/mpi/calls.inc"
