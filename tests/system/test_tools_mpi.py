@@ -70,6 +70,27 @@ class ToolsMpi(MpiCase):
                 self.assertNotIn("Note", self.check("sonde run -P mpi-report ./linked"))
                 self.check(f"env LD_PRELOAD={self.dir}/libtool.so sonde run -P mpi-report ./plain")
 
+    def test_a_tool_that_comes_before_the_mpi_library_is_loaded_or_after_it(self):
+        loader = """int main(int argc, char** argv) {
+          void* last = 0;
+          int scope = argc == 2 ? RTLD_GLOBAL : RTLD_LOCAL;
+          for (int i = 1; i < argc; ++i) last = dlopen(argv[i], RTLD_NOW | scope);
+          return ((int (*)(void))dlsym(last, "run"))();
+        }"""
+        self.compile("loader", loader, with_mpi=False)
+        plugin = PROGRAM.replace("main", "run")
+        self.compile("plugin.so", plugin)
+        init = "int MPI_Init(int* argc, char*** argv) { return PASS(Init)(argc, argv); }"
+        self.compile("libinit.so", "int MPI_Init();\n" + NEXT.format("P") + init, with_mpi=False)
+        command = "env LD_PRELOAD=./libinit.so sonde run -P mpi-report ./loader ./plugin.so"
+        report = self.run_program(command, ranks=2).stdout
+        self.assertEqual(table(report, "Function")["MPI_Barrier"]["Count (min)"], 3)
+
+        self.compile("libtool.so", KINDS["calls_pmpi"])
+        self.compile("plugin.so", plugin, "-ltool")
+        command = f"sonde run -P mpi-report ./loader {self.mpi_library()} ./plugin.so"
+        self.assertIn("a PMPI tool comes before Sonde", self.check(command, barriers=4))
+
     def test_a_tool_in_front_of_sondes_library_or_behind_it(self):
         self.compile("libtool.so", KINDS["calls_the_next"], "-Wl,--no-as-needed")
         sonde = f"{WITH_SONDE} -Wl,-rpath-link,{LIB}"

@@ -51,9 +51,10 @@ auto first_to_offer(Modules::const_iterator from, const Modules& modules, const 
                       [&](const Linkage& module) { return offers(module, name); });
 }
 
-void replace_definition(Entry& entry, const Modules& modules) {
+/// False if there is none, or it has been replaced already.
+bool replace_definition(Entry& entry, const Modules& modules) {
   const auto first = first_to_offer(modules.begin(), modules, entry.name);
-  if (first == modules.end() || first->definition(entry.name) == address_of(entry)) return;
+  if (first == modules.end() || first->definition(entry.name) == address_of(entry)) return false;
   entry.next = first->definition(entry.name);
   entry.target = sonde_first_call;
   if (!first->redefine(entry.name, address_of(entry))) is_refused = true;
@@ -61,6 +62,7 @@ void replace_definition(Entry& entry, const Modules& modules) {
   const auto exports = std::find_if(first, modules.end(), has_sondes_exports);
   if (const auto behind = first_to_offer(exports, modules, entry.name); behind != modules.end())
     exports->redefine(entry.name, behind->definition(entry.name));
+  return true;
 }
 
 /// The slots that the loader has yet to fill will get the entry points from it.
@@ -112,16 +114,25 @@ void look_at(Modules modules) {
   const auto first = first_to_offer(modules.begin(), modules, "MPI_Init");
   if (first == modules.end()) return;
   if (seen == nullptr) seen = new Modules;
-  const bool is_new = first->definition("MPI_Init") != address_of(*entry_named("MPI_Init"));
-  if (is_new) {
-    for (Entry* entry : all_entries()) replace_definition(*entry, modules);
-    std::ranges::for_each(modules, replace_bound_calls);
+  const auto is_unseen = [&](const Linkage& module) {
+    return std::ranges::count(*seen, module) == 0;
+  };
+  // A preloaded tool may have been the only one with an MPI_Init so far.
+  const bool has_library_come =
+      first->definition("MPI_Init") != address_of(*entry_named("MPI_Init")) ||
+      std::ranges::any_of(modules, [&](const Linkage& module) {
+        return offers(module, "MPI_Init") && is_unseen(module);
+      });
+  bool has_replaced = false;
+  if (has_library_come) {
+    for (Entry* entry : all_entries()) has_replaced |= replace_definition(*entry, modules);
   }
+  if (has_replaced) std::ranges::for_each(modules, replace_bound_calls);
   for (const Linkage& module : modules) {
-    if (!is_new && std::ranges::count(*seen, module) > 0) continue;
+    if (!has_replaced && !is_unseen(module)) continue;
     if (is_fortran_bindings(module)) {
       follow_fortran(module, modules);
-    } else if (is_executable(module) || !is_new) {
+    } else if (is_executable(module) || !has_replaced) {
       go_beneath(module);
     }
   }
