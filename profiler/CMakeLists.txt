@@ -5,6 +5,7 @@ sonde_internal_library(sonde_reports
   analysis/compare.cpp analysis/figures.cpp analysis/filter.cpp analysis/roofline.cpp analysis/teams.cpp
   analysis/timeline.cpp analysis/tree.cpp
   config/catalog.cpp config/configuration.cpp config/grammar.cpp config/help.cpp config/values.cpp
+  config/metadata_file.cpp config/regex.cpp
   core/guest.cpp core/streams.cpp
   input/builder.cpp input/cali.cpp input/cali_nodes.cpp input/choice.cpp input/csv.cpp input/file.cpp
   input/import.cpp input/json.cpp input/json_tables.cpp input/metric_names.cpp input/saved.cpp
@@ -13,6 +14,7 @@ sonde_internal_library(sonde_reports
   model/sheet.cpp
   output/advice_report.cpp output/cali.cpp output/chrome_trace.cpp output/columns.cpp output/comparison.cpp
   output/csv.cpp output/html.cpp output/json_tables.cpp output/kernel_name.cpp output/loop_report.cpp
+  output/json_text.cpp
   output/matrix.cpp output/mpi_report.cpp output/notes.cpp output/openmp_report.cpp output/page.cpp
   output/records_report.cpp output/region_reports.cpp output/roofline_report.cpp output/sample_report.cpp
   output/arrow_order.cpp output/roofline_notes.cpp output/sonde_profile.cpp output/table.cpp output/table_files.cpp

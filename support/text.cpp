@@ -28,13 +28,14 @@ bool starts_with_escape(std::string_view text) {
          text.substr(2, 2).find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
 
-std::string escape(std::string_view bytes, bool controls_too) {
+/// `needs_escape` is asked about the text from each valid character on. Once the first byte of a
+/// character is escaped, its other bytes are no valid sequence, and are escaped too.
+std::string escape(std::string_view bytes, bool (*needs_escape)(std::string_view)) {
   std::string text;
   while (!bytes.empty()) {
-    const auto lead = static_cast<unsigned char>(bytes[0]);
     const std::size_t length = sequence_length(bytes);
-    if (length == 0 || starts_with_escape(bytes) || (controls_too && (lead < ' ' || lead == 127))) {
-      text += fmt::format("\\x{:02x}", lead);
+    if (length == 0 || needs_escape(bytes)) {
+      text += fmt::format("\\x{:02x}", static_cast<unsigned char>(bytes[0]));
       bytes.remove_prefix(1);
     } else {
       text += bytes.substr(0, length);
@@ -43,6 +44,8 @@ std::string escape(std::string_view bytes, bool controls_too) {
   }
   return text;
 }
+
+bool starts_with_control(std::string_view text) { return is_control(first_character(text).code); }
 
 std::size_t offset_of_character(std::string_view text, std::size_t index) {
   for (std::size_t offset = 0; offset < text.size(); ++offset) {
@@ -53,9 +56,27 @@ std::size_t offset_of_character(std::string_view text, std::size_t index) {
 
 }  // namespace
 
-std::string escape_invalid_utf8(std::string_view bytes) { return escape(bytes, false); }
+std::string escape_invalid_utf8(std::string_view bytes) {
+  return escape(bytes, starts_with_escape);
+}
 
-std::string printable(std::string_view bytes) { return escape(bytes, true); }
+std::string printable(std::string_view bytes) {
+  return escape(bytes, [](std::string_view rest) {
+    return starts_with_escape(rest) || starts_with_control(rest);
+  });
+}
+
+std::string without_controls(std::string_view bytes) { return escape(bytes, starts_with_control); }
+
+Character first_character(std::string_view text) {
+  const std::size_t length = sequence_length(text);
+  char32_t code = static_cast<unsigned char>(text[0]);
+  if (length <= 1) return {code, 1};
+  code &= 0x7FU >> length;
+  for (const char byte : text.substr(1, length - 1))
+    code = code << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
+  return {code, length};
+}
 
 std::string unescape_bytes(std::string_view text) {
   std::string bytes;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "miniapps/common/world.hpp"
+#include "support/text.hpp"
 
 namespace miniapp {
 
@@ -14,7 +15,8 @@ std::string with_commas(std::uint64_t number) {
 }
 
 void print_field(std::string_view label, std::string_view value, int width) {
-  fmt::print("{:<{}} {}\n", fmt::format("{}:", label), width, value);
+  fmt::print("{:<{}} {}\n", fmt::format("{}:", label), width,
+             sonde::support::without_controls(value));
 }
 
 void print_runtime(const Timing& timing, int width) {

@@ -6,6 +6,7 @@
 
 #include "miniapps/common/hdf5/file.hpp"
 #include "miniapps/common/world.hpp"
+#include "support/text.hpp"
 
 namespace miniapp {
 namespace {
@@ -28,7 +29,7 @@ void together(const std::function<void()>& work) {
 int guarded_main(const char* app, ExitStatus (*body)(int, char**), int argc, char** argv) {
   const auto fail = [&](const std::string& message, ExitStatus status) {
     std::fflush(stdout);
-    return world::leave(status, app + (": " + message));
+    return world::leave(status, app + (": " + sonde::support::without_controls(message)));
   };
   std::signal(SIGXFSZ, SIG_IGN);  // a write past `ulimit -f` then fails, and is reported
   try {

@@ -16,7 +16,7 @@ std::optional<sonde::ConfigManager> configure_profiler(const CommonOptions& opti
       std::fputs(profiler.message().c_str(), stdout);
       return std::nullopt;
     case SONDE_BAD_CONFIG:
-      throw BadInput(message + "\n'-P help' lists the recipes and options.");
+      throw BadInput(message + " ('-P help' lists the recipes and options)");
     case SONDE_BAD_OUTPUT:
       throw MissingResource(message);
     case SONDE_NO_GPU:

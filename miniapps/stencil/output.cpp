@@ -7,6 +7,7 @@
 
 #include "miniapps/common/errors.hpp"
 #include "miniapps/common/world.hpp"
+#include "support/text.hpp"
 
 namespace stencil {
 namespace {
@@ -37,7 +38,8 @@ std::vector<std::uint64_t> snapshots_in(const std::string& path, const miniapp::
     }
   } catch (const miniapp::BadInput& error) {
     if (steps.empty())
-      fmt::print("Note: no snapshots are taken over from '{}': {}.\n", path, error.what());
+      fmt::print("Note: no snapshots are taken over from '{}': {}.\n",
+                 sonde::support::printable(path), sonde::support::without_controls(error.what()));
   }
   return steps;
 }

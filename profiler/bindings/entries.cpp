@@ -6,6 +6,7 @@
 
 #include "config/configuration.hpp"
 #include "config/grammar.hpp"
+#include "support/text.hpp"
 
 namespace {
 
@@ -56,7 +57,7 @@ const char* sonde_check_config(const char* config) try {
     }
     fault = help_text();
   } catch (const ConfigError& error) {
-    fault = error.what();
+    fault = sonde::support::without_controls(error.what());
   }
   return fault.c_str();
 } catch (const std::exception&) {

@@ -1,14 +1,10 @@
 #include "config/values.hpp"
 
 #include <fmt/core.h>
-#include <regex.h>
-#include <nlohmann/json.hpp>
-
-#include <array>
-#include <fstream>
-#include <memory>
 
 #include "config/grammar.hpp"
+#include "config/metadata_file.hpp"
+#include "config/regex.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -17,26 +13,6 @@ namespace {
 
 using analysis::NameTest;
 using support::number_in;
-using Json = nlohmann::json;
-
-/// POSIX regular expressions, because std::regex overflows the stack on long names.
-NameTest whole_match(const std::string& pattern) {
-  auto compiled = std::make_unique<regex_t>();
-  if (const int error = ::regcomp(compiled.get(), pattern.c_str(), REG_EXTENDED)) {
-    std::array<char, 128> reason{};
-    ::regerror(error, compiled.get(), reason.data(), reason.size());
-    throw ConfigError(fmt::format("'{}' is not a regular expression: {}", pattern, reason.data()));
-  }
-  const std::shared_ptr<regex_t> regex(compiled.release(), [](regex_t* owned) {
-    ::regfree(owned);
-    delete owned;
-  });
-  return [regex](std::string_view name) {
-    regmatch_t match{};
-    return ::regexec(regex.get(), std::string(name).c_str(), 1, &match, 0) == 0 &&
-           match.rm_so == 0 && static_cast<std::size_t>(match.rm_eo) == name.size();
-  };
-}
 
 NameTest test_of(const Item& item) {
   if (!item.value) return [word = item.name](std::string_view name) { return name == word; };
@@ -48,37 +24,6 @@ NameTest test_of(const Item& item) {
     return std::ranges::any_of(
         words, [&](const auto& word) { return whole ? name == word : name.starts_with(word); });
   };
-}
-
-model::Metadata read_metadata_file(const std::string& path) {
-  std::ifstream file(path);
-  if (!file) throw ConfigError(fmt::format("cannot read '{}'", path));
-  const auto limit_depth = [&](int depth, Json::parse_event_t, Json&) {
-    if (depth > 64) throw std::runtime_error("it is nested more than 64 deep");
-    return true;
-  };
-  Json root;
-  try {
-    root = Json::parse(file, limit_depth);
-  } catch (const std::exception& error) {
-    throw ConfigError(fmt::format("'{}' is not usable JSON: {}", path, error.what()));
-  }
-  if (!root.is_object()) throw ConfigError(fmt::format("'{}' must hold a JSON object", path));
-
-  model::Metadata found;
-  std::vector<std::pair<std::string, const Json*>> objects{{"", &root}};
-  while (!objects.empty()) {
-    const auto [prefix, object] = objects.back();
-    objects.pop_back();
-    for (const auto& [key, value] : object->items()) {
-      if (value.is_object()) {
-        objects.emplace_back(prefix + key + ".", &value);
-      } else {
-        found[prefix + key] = value.is_string() ? value.get<std::string>() : value.dump();
-      }
-    }
-  }
-  return found;
 }
 
 model::Metadata selected(const model::Metadata& all, const std::string& keys) {

@@ -46,7 +46,7 @@ bool Locking::is_under_way() { return locking_depth > 0; }
 void warn(std::string_view message) noexcept {
   const GuestScope guest;
   try {
-    streams::write(streams::Stream::error, "sonde: " + support::printable(message) + '\n');
+    streams::write(streams::Stream::error, "sonde: " + support::without_controls(message) + '\n');
   } catch (const std::bad_alloc&) {
     std::array<char, 256> line{"sonde: "};
     std::size_t length = std::string_view(line.data()).size();

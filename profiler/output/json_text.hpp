@@ -1,9 +1,11 @@
-// JSON for writers that stream it, or whose shape is simple.
+// JSON as text. Writers build no nlohmann::json lists or objects: the destructor of those
+// allocates, and so ends the host when memory is short.
 #pragma once
 
 #include <fmt/format.h>
 
 #include <cmath>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -11,18 +13,13 @@
 
 namespace sonde::output {
 
-/// Any bytes as a string. With `for_html` it can stand in a script element.
+/// Valid UTF-8 as a string without raw control characters. With `for_html` it can stand in a script
+/// element.
+std::string json_utf8_string(std::string_view valid, bool for_html = false);
+
+/// The same of any bytes.
 inline std::string json_string(std::string_view bytes, bool for_html = false) {
-  std::string text = "\"";
-  for (const char c : support::escape_invalid_utf8(bytes)) {
-    if (c == '"' || c == '\\') text += '\\';
-    if (static_cast<unsigned char>(c) < 0x20 || (for_html && c == '<')) {
-      text += fmt::format("\\u{:04x}", int{c});
-    } else {
-      text += c;
-    }
-  }
-  return text + '"';
+  return json_utf8_string(support::escape_invalid_utf8(bytes), for_html);
 }
 
 /// `null` unless it is finite.
@@ -30,10 +27,21 @@ inline std::string json_number(double value) {
   return std::isfinite(value) ? fmt::format("{:.12g}", value) : "null";
 }
 
+/// As json_number(), with every digit, and with a point or an exponent even if it is whole.
+std::string json_exact_number(double value);
+
 // Of values that are JSON already.
 
 inline std::string json_list(const std::vector<std::string>& items) {
   return fmt::format("[{}]", fmt::join(items, ","));
+}
+
+/// `to_json` makes the text of each item.
+std::string json_list(const auto& items, auto to_json) {
+  std::string text = "[";
+  for (const auto& item : items) text.append(text.size() > 1 ? "," : "").append(to_json(item));
+  text += ']';
+  return text;
 }
 
 using Members = std::vector<std::pair<std::string, std::string>>;
@@ -44,5 +52,9 @@ inline std::string json_object(const Members& members) {
     text += fmt::format("{}{}:{}", text.size() > 1 ? "," : "", json_string(key, true), value);
   return text + '}';
 }
+
+using SortedMembers = std::map<std::string, std::string>;
+
+std::string json_sorted_object(const SortedMembers& members);
 
 }  // namespace sonde::output

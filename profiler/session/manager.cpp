@@ -14,6 +14,7 @@
 #include "session/metadata.hpp"
 #include "session/run.hpp"
 #include "support/machine.hpp"
+#include "support/text.hpp"
 
 namespace sonde::session {
 namespace {
@@ -51,7 +52,7 @@ core::Trace trace_for(const Report& report, const core::Recording& recording,
 }  // namespace
 
 sonde_status Manager::answer(sonde_status status, std::string message) {
-  message_ = std::move(message);
+  message_ = status == SONDE_HELP ? std::move(message) : support::without_controls(message);
   return status;
 }
 

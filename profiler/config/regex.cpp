@@ -1,0 +1,91 @@
+// This uses libstdc++'s breadth-first matcher. Its default one recurses for each character of a
+// name, and glibc's takes exponential time and memory to compile some short expressions.
+
+// The breadth-first matcher still recurses along the states between two characters.
+#define _GLIBCXX_REGEX_STATE_LIMIT 5000  // NOLINT(bugprone-reserved-identifier)
+
+#include "config/regex.hpp"
+
+#include <fmt/core.h>
+
+#include <memory>
+#include <regex>
+
+#include "config/grammar.hpp"
+#include "support/text.hpp"
+
+namespace sonde::config {
+namespace {
+
+// The compiler recurses for each term of an alternative and for each level of parentheses. With
+// these limits it needs about 250 kB of stack at most.
+constexpr std::size_t most_bytes = 8192;
+constexpr std::size_t most_terms = 1000;
+constexpr std::size_t most_depth = 64;
+
+[[noreturn]] void refuse(std::string_view pattern, std::string_view why) {
+  throw ConfigError(fmt::format("'{}' is not a regular expression that Sonde can use: {}",
+                                support::clip_middle(pattern, 80), why));
+}
+
+/// Of the bracket expression, such as `[^]a[:digit:]]`, that starts `text`.
+std::size_t bracket_length(std::string_view text) {
+  std::size_t at = text.starts_with("[^") ? 2 : 1;
+  for (const std::size_t first = at; at < text.size(); ++at) {
+    if (text[at] == ']' && at > first) return at + 1;
+    for (const std::string_view ends : {"[::]", "[==]", "[..]"}) {
+      if (text.substr(at).starts_with(ends.substr(0, 2)))
+        at = std::min(text.find(ends.substr(2), at + 2), text.size() - 1);
+    }
+  }
+  return text.size();
+}
+
+/// In POSIX's own terms, which lack the escapes that GNU adds.
+std::string spell_escape(std::string_view pattern, char escaped) {
+  if (escaped == 'w' || escaped == 'W') return escaped == 'w' ? "[_[:alnum:]]" : "[^_[:alnum:]]";
+  if (escaped == 's' || escaped == 'S') return escaped == 's' ? "[[:space:]]" : "[^[:space:]]";
+  if (std::string_view("123456789bB<>`'").find(escaped) != std::string_view::npos)
+    refuse(pattern, fmt::format("POSIX's extended expressions have no \\{}", escaped));
+  const bool is_special = std::string_view(".[\\()*+?{|^$").find(escaped) != std::string_view::npos;
+  return is_special ? std::string{'\\', escaped} : std::string{escaped};
+}
+
+std::string checked(std::string_view pattern) {
+  if (pattern.size() > most_bytes)
+    refuse(pattern, fmt::format("it is longer than {} bytes", most_bytes));
+  std::string plain;
+  std::size_t terms = 0;
+  std::vector<std::size_t> terms_before;  // each open parenthesis
+  for (std::string_view rest = pattern; !rest.empty();) {
+    const bool is_escape = rest[0] == '\\' && rest.size() > 1;
+    const std::size_t length = rest[0] == '[' ? bracket_length(rest) : is_escape ? 2 : 1;
+    if (rest[0] == '|' || rest[0] == ')') terms = terms_before.empty() ? 0 : terms_before.back();
+    if (rest[0] == ')' && !terms_before.empty()) terms_before.pop_back();
+    if (++terms > most_terms)
+      refuse(pattern, fmt::format("it has more than {} terms in a row", most_terms));
+    if (rest[0] == '(') terms_before.push_back(terms);
+    if (terms_before.size() > most_depth)
+      refuse(pattern, fmt::format("it is nested more than {} deep", most_depth));
+    plain += is_escape ? spell_escape(pattern, rest[1]) : std::string(rest.substr(0, length));
+    if (rest.starts_with("{,")) plain += '0';
+    rest.remove_prefix(length);
+  }
+  return plain;
+}
+
+}  // namespace
+
+analysis::NameTest whole_match(const std::string& pattern) try {
+  namespace syntax = std::regex_constants;
+  const auto regex = std::make_shared<std::regex>();
+  regex->imbue(std::locale::classic());
+  regex->assign(checked(pattern), syntax::extended | syntax::nosubs | syntax::__polynomial);
+  return
+      [regex](std::string_view name) { return std::regex_match(name.begin(), name.end(), *regex); };
+} catch (const std::regex_error& error) {
+  const bool is_large = error.code() == std::regex_constants::error_space;
+  refuse(pattern, is_large ? "it is too large once its repetitions are written out" : error.what());
+}
+
+}  // namespace sonde::config
