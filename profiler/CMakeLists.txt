@@ -77,6 +77,7 @@ add_library(sonde_modules INTERFACE)
 sonde_library(sonde SHARED
   SOURCES core/clock.cpp core/event_log.cpp core/gpu_tracks.cpp core/host_memory.cpp core/intervals.cpp
     core/lane.cpp core/node.cpp core/process.cpp core/recording.cpp core/regions.cpp core/spill.cpp core/trace.cpp
+    core/iterations.cpp core/losses.cpp core/memory_budget.cpp core/paths.cpp session/pending_output.cpp
     session/api.cpp session/delivery.cpp session/gpu.cpp session/host.cpp session/interim.cpp session/job.cpp
     session/libraries.cpp session/manager.cpp session/metadata.cpp session/sources.cpp
   LIBRARIES sonde_reports sonde_symbols)
@@ -101,7 +102,8 @@ target_include_directories(sonde PUBLIC
 install(DIRECTORY include/ DESTINATION include)
 
 if(with_otf2)
-  sonde_library(sonde-otf2 MODULE SOURCES output/otf2_trace.cpp LIBRARIES sonde_support sonde_otf2)
+  sonde_library(sonde-otf2 MODULE SOURCES output/otf2_archive.cpp output/otf2_trace.cpp
+    LIBRARIES sonde_support sonde_otf2)
 endif()
 
 if(with_device_code)

@@ -6,6 +6,8 @@
 #include <fstream>
 #include <string>
 
+#include "support/free_memory.hpp"
+
 namespace sonde::support {
 namespace {
 
@@ -22,6 +24,12 @@ bool has_ended(const std::string& status) {
 }
 
 }  // namespace
+
+void require_room_for_thread() {
+  constexpr Headroom beside_stack{0, 7, std::uint64_t{2} << 30U};
+  if (!beside_stack.allows(0, thread_stack_bytes(), memory_left_under_limits()))
+    throw std::runtime_error("there is not enough memory for a thread of Sonde's");
+}
 
 bool HostWatch::has_left() noexcept try {
   const auto now = std::chrono::steady_clock::now();

@@ -5,15 +5,21 @@
 #include <chrono>
 #include <csignal>
 #include <memory>
+#include <system_error>
 #include <thread>
 
 namespace sonde::support {
 
 constexpr const char* quiet_name = "sonde";
 
+/// Throws std::runtime_error if a thread's stack would take more than an eighth of what `ulimit`
+/// leaves to the program.
+void require_room_for_thread();
+
 /// A thread with every signal blocked, so that none that is meant for the program lands on it.
 template <class Work>
-std::thread quiet_thread(Work work) {
+std::thread quiet_thread(Work work) try {
+  require_room_for_thread();
   sigset_t all;
   sigset_t before;
   ::sigfillset(&all);
@@ -23,6 +29,8 @@ std::thread quiet_thread(Work work) {
   std::thread thread(std::move(work));
   ::pthread_setname_np(thread.native_handle(), quiet_name);
   return thread;
+} catch (const std::system_error&) {
+  throw std::runtime_error("the system has no memory or no slot for another thread");
 }
 
 /// After pthread_exit() on the main thread, a process ends with its last thread. So a quiet thread

@@ -37,8 +37,19 @@ Producer producer_of(std::string_view content) {
   return [content](const auto& write) { write(content); };
 }
 
-void write_all(int fd, const Producer& produce, const fs::path& shown_as) {
-  produce([&](std::string_view piece) { write_all(fd, piece, shown_as); });
+[[noreturn]] void fail_for_headroom(const fs::path& path) {
+  throw std::runtime_error("cannot write '" + path.string() + "': " + too_little_disk_space);
+}
+
+/// To a file that the host does not write to.
+void write_all(int fd, const Producer& produce, const fs::path& shown_as, Headroom headroom) {
+  std::uint64_t taken = 0;
+  produce([&](std::string_view piece) {
+    if (piece.empty()) return;
+    if (!headroom.allows(taken, piece.size(), free_on_disk(fd))) fail_for_headroom(shown_as);
+    write_all(fd, piece, shown_as);
+    taken += piece.size();
+  });
 }
 
 class File {
@@ -47,6 +58,7 @@ class File {
       : fd_(above_standard_streams(::open(path.c_str(), flags | O_CLOEXEC, 0666))) {
     if (fd_ < 0) fail(shown_as, errno);
   }
+  explicit File(int fd) : fd_(above_standard_streams(fd)) {}
   File(const File&) = delete;
   File& operator=(const File&) = delete;
   ~File() { ::close(fd_); }
@@ -77,15 +89,29 @@ class DirectoryLock {
 };
 
 /// A complete file under a hidden name in the target's directory, removed unless it is published.
+/// Where the file system allows, it has no name until it is complete, so that a process that is
+/// killed leaves nothing.
 class Draft {
  public:
-  Draft(const fs::path& target, const Producer& content)
+  Draft(const fs::path& target, const Producer& content, Headroom headroom = {})
       : path_(target.parent_path() / (".sonde-" + std::to_string(::getpid()) + "-" +
                                       std::to_string(std::random_device{}()))) {
+    const auto fill = [&](const File& file) {
+      write_all(file.fd(), content, target, headroom);
+      if (::fsync(file.fd()) != 0 && errno != EINVAL) fail(target, errno);
+    };
+    const File nameless(
+        ::open(target.parent_path().c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666));
+    const std::string link = "/proc/thread-self/fd/" + std::to_string(nameless.fd());
+    if (::access(link.c_str(), F_OK) == 0) {
+      fill(nameless);
+      if (::linkat(AT_FDCWD, link.c_str(), AT_FDCWD, path_.c_str(), AT_SYMLINK_FOLLOW) != 0)
+        fail(target, errno);
+      return;
+    }
     const File file(path_, O_WRONLY | O_CREAT | O_EXCL, target);
     try {
-      write_all(file.fd(), content, target);
-      if (::fsync(file.fd()) != 0 && errno != EINVAL) fail(target, errno);
+      fill(file);
     } catch (...) {
       ::unlink(path_.c_str());
       throw;
@@ -116,14 +142,19 @@ std::optional<int> descriptor_of(const fs::path& path) {
   return number_in<int>(path.filename().string()).value_or(-1);
 }
 
-void write_to_stream(const fs::path& path, const Producer& content) {
+void write_to_stream(const fs::path& path, const Producer& content, Headroom headroom) {
   if (const auto descriptor = descriptor_of(path)) {  // opening it anew would lose its position
     std::fflush(stdout);
-    return write_all(*descriptor, content, path);
+    std::uint64_t taken = 0;
+    return content([&](std::string_view piece) {
+      if (!has_room(*descriptor, headroom, taken, piece.size())) fail_for_headroom(path);
+      write_all(*descriptor, piece, path);
+      taken += piece.size();
+    });
   }
   const File file(path, O_WRONLY | O_NONBLOCK, path);  // fails if a pipe has no reader
   ::fcntl(file.fd(), F_SETFL, 0);
-  write_all(file.fd(), content, path);
+  write_all(file.fd(), content, path, {});
 }
 
 /// The absolute name behind any symbolic links, with its directory in place.
@@ -174,13 +205,13 @@ void replace_file(const fs::path& path, std::string_view content) {
 }
 
 fs::path stream_beside_newer(const fs::path& path, const Producer& produce,
-                             system_clock::time_point since) {
+                             system_clock::time_point since, Headroom headroom) {
   if (is_stream(path)) {
-    write_to_stream(path, produce);
+    write_to_stream(path, produce, headroom);
     return path;
   }
   const fs::path target = prepare(path);
-  const Draft draft(target, produce);
+  const Draft draft(target, produce, headroom);
   const DirectoryLock lock(target.parent_path());
   fs::path name = target;
   for (int number = 1; written_since(name, since); ++number) name = numbered(target, number);
@@ -224,19 +255,27 @@ void PartialFile::publish() const {
   if (::rename(path_.c_str(), target_.c_str()) != 0) fail(shown_as_, errno);
 }
 
-void append_to_file(const fs::path& path, std::string_view content) {
-  if (is_stream(path)) return write_to_stream(path, producer_of(content));
+void append_to_file(const fs::path& path, std::string_view content, Headroom headroom) {
+  if (is_stream(path)) return write_to_stream(path, producer_of(content), headroom);
   const fs::path target = prepare(path);
   const DirectoryLock lock(target.parent_path());
   const File file(target, O_WRONLY | O_CREAT | O_APPEND, path);
   const off_t size_before = ::lseek(file.fd(), 0, SEEK_END);
   try {
-    write_all(file.fd(), content, path);
+    write_all(file.fd(), producer_of(content), path, headroom);
   } catch (...) {
     [[maybe_unused]] const int undone =
         size_before > 0 ? ::ftruncate(file.fd(), size_before) : ::unlink(target.c_str());
     throw;
   }
+}
+
+bool has_room(int fd, Headroom headroom, std::uint64_t taken, std::uint64_t more) noexcept {
+  struct stat file {};
+  if (::fstat(fd, &file) != 0 || !S_ISREG(file.st_mode)) return true;
+  const std::uint64_t limit = largest_file();
+  const std::uint64_t under_limit = limit - std::min<std::uint64_t>(limit, file.st_size);
+  return headroom.allows(taken, more, std::min(under_limit, free_on_disk(fd)));
 }
 
 }  // namespace sonde::support

@@ -1,5 +1,6 @@
 // Files that are written whole or not at all. Every function throws std::system_error, naming the
 // path, on failure. Missing directories are created; devices and pipes are written directly.
+// A function that is given a headroom throws std::runtime_error rather than take that disk space.
 #pragma once
 
 #include <chrono>
@@ -7,6 +8,8 @@
 #include <functional>
 #include <string_view>
 #include <vector>
+
+#include "support/headroom.hpp"
 
 namespace sonde::support {
 
@@ -38,7 +41,8 @@ using Producer = std::function<void(const std::function<void(std::string_view)>&
 /// processes. Returns the name used.
 std::filesystem::path stream_beside_newer(const std::filesystem::path& path,
                                           const Producer& produce,
-                                          std::chrono::system_clock::time_point since);
+                                          std::chrono::system_clock::time_point since,
+                                          Headroom headroom = {});
 
 /// For a file that a library writes piece by piece: an empty file beside `target`, named
 /// `<target>.<number>.partial`, that takes the target's place when it is published. It is removed
@@ -69,6 +73,11 @@ class PartialFile {
 };
 
 /// Adds all of `content` to the end of `path`, or none of it.
-void append_to_file(const std::filesystem::path& path, std::string_view content);
+void append_to_file(const std::filesystem::path& path, std::string_view content,
+                    Headroom headroom = {});
+
+/// Whether `more` bytes after the `taken` ones leave the headroom to others who write to the same
+/// descriptor. Pipes and devices always have room.
+bool has_room(int fd, Headroom headroom, std::uint64_t taken, std::uint64_t more) noexcept;
 
 }  // namespace sonde::support

@@ -125,6 +125,11 @@ void put(cali_id_t id, const auto& value, Put where) noexcept {
   });
 }
 
+/// Here, so that looking an attribute up never allocates.
+[[gnu::constructor]] void at_load() {
+  guarded([] { Attributes::get(); });
+}
+
 cali_id_t named(const char* name, cali_attr_type type) {
   return cali_create_attribute(name, type, CALI_ATTR_DEFAULT);
 }

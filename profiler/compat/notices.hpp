@@ -17,6 +17,8 @@ template <class Call>
 void guarded(Call call) noexcept {
   try {
     call();
+  } catch (const std::bad_alloc&) {
+    core::host().omit(0, "Calls of Caliper or Adiak that failed, for lack of memory", 1);
   } catch (const std::exception& error) {
     core::host().warn(error.what());
   }

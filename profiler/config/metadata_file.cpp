@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <cstring>
 #include <fstream>
 
 #include "config/grammar.hpp"
@@ -92,7 +93,7 @@ class Flattener {
 
 model::Metadata read_metadata_file(const std::string& path) {
   std::ifstream file(path);
-  if (!file) throw ConfigError(fmt::format("cannot read '{}'", path));
+  if (!file) throw ConfigError(fmt::format("cannot read '{}': {}", path, std::strerror(errno)));
   Flattener flattener(path);
   try {
     Json::sax_parse(file, &flattener);

@@ -2,7 +2,7 @@
 // name, and glibc's takes exponential time and memory to compile some short expressions.
 
 // The breadth-first matcher still recurses along the states between two characters.
-#define _GLIBCXX_REGEX_STATE_LIMIT 5000  // NOLINT(bugprone-reserved-identifier)
+#define _GLIBCXX_REGEX_STATE_LIMIT 5000
 
 #include "config/regex.hpp"
 

@@ -17,8 +17,14 @@ bool is_one_word(EventKind kind) { return kind == EventKind::begin || kind == Ev
 
 }  // namespace
 
-void EventLog::add(const Event& event) noexcept try {
-  if (filled_.load(std::memory_order_relaxed) + longest_entry > capacity_) make_room();
+void EventLog::add(const Event& event) noexcept {
+  const std::size_t filled = filled_.load(std::memory_order_relaxed);
+  if (filled + longest_entry > capacity_ && (lost_.get() > 0 || !make_room())) {
+    capacity_ = filled;  // every later event comes here too
+    lost_.add(1);
+    if (lost_.get() % most_words == 0) spill::make_way();
+    return;
+  }
   std::uint64_t* next = &words_[filled_.load(std::memory_order_relaxed)];
   auto pause = static_cast<std::uint64_t>(event.ns - last_);
   if (pause >> 32U != 0) {
@@ -35,37 +41,28 @@ void EventLog::add(const Event& event) noexcept try {
   }
   filled_.store(next - words_.data(), std::memory_order_release);
   last_ = event.ns;
-} catch (const std::exception&) {
-  return;  // out of memory
 }
 
-void EventLog::make_room() {
+bool EventLog::make_room() noexcept try {
   const Locking locking;
   const std::scoped_lock lock(mutex_);
   if (capacity_ < most_words) {
     words_.resize(std::max(2 * capacity_, least_words));
     capacity_ = words_.size();
-    return;
+    return true;
   }
-  const std::span full(words_.data(), filled_.load());
-  if (const auto extent = lost_ == 0 ? spill::write(full) : std::nullopt) {
-    spilled_.push_back(*extent);
-  } else {
-    Ticks unused = 0;
-    decode(full, unused, [&](const Event&) { ++lost_; });
-  }
+  const auto extent = spill::write({words_.data(), filled_.load()});
+  if (!extent) return false;
+  spilled_.push_back(*extent);
   filled_ = 0;
+  return true;
+} catch (const std::bad_alloc&) {
+  return false;
 }
 
 EventLog::Copy EventLog::copy() {
   const std::scoped_lock lock(mutex_);
-  Copy copy{spilled_, {words_.data(), words_.data() + filled_.load()}, lost_};
-  if (lost_ > 0) {
-    Ticks unused = 0;
-    decode(copy.rest, unused, [&](const Event&) { ++copy.lost; });
-    copy.rest.clear();
-  }
-  return copy;
+  return {spilled_, {words_.data(), words_.data() + filled_.load()}, lost_.get()};
 }
 
 void EventLog::decode(std::span<const std::uint64_t> words, Ticks& at,

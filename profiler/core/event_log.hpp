@@ -8,6 +8,7 @@
 
 #include "core/clock.hpp"
 #include "core/paths.hpp"
+#include "core/relaxed.hpp"
 #include "core/spill.hpp"
 #include "model/trace.hpp"
 
@@ -35,7 +36,7 @@ class EventLog {
   struct Copy {
     std::vector<spill::Extent> spilled;
     std::vector<std::uint64_t> rest;
-    std::uint64_t lost = 0;  ///< after the first spill that failed, all
+    std::uint64_t lost = 0;  ///< all that came once there was no room
 
     /// Throws std::runtime_error if the disk does not give them back.
     void for_each(const std::function<void(const model::Event&)>& visit) const;
@@ -51,7 +52,7 @@ class EventLog {
   }
   static void decode(std::span<const std::uint64_t> words, Ticks& at,
                      const std::function<void(const model::Event&)>& visit);
-  void make_room();
+  bool make_room() noexcept;
 
   Ticks last_ = 0;
   std::atomic<std::size_t> filled_{0};
@@ -59,7 +60,7 @@ class EventLog {
   std::vector<std::uint64_t> words_;
   std::mutex mutex_;
   std::vector<spill::Extent> spilled_;
-  std::uint64_t lost_ = 0;
+  Relaxed<std::uint64_t> lost_;
 };
 
 }  // namespace sonde::core

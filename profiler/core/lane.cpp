@@ -6,6 +6,8 @@
 
 #include "core/guest.hpp"
 #include "core/host_memory.hpp"
+#include "core/losses.hpp"
+#include "core/memory_budget.hpp"
 
 namespace sonde::core {
 
@@ -21,6 +23,22 @@ PathId Lane::outside_shared_work(const Step& step) const {
   return step.parent;
 }
 
+Node& Lane::node_at(PathId path) {
+  Node*& slot = by_path_[path];
+  if (slot != nullptr) return *slot;
+  const Step stored = paths_.step(path);
+  if (stored.kind == model::RowKind::loop) note_own_loop(stored.name);
+  const std::scoped_lock lock(nodes_mutex_);
+  slot = &nodes_.emplace_back();
+  slot->step = stored;
+  slot->path = path;
+  slot->parent = stored.parent;
+  slot->is_folded = model::limit::is_folded(stored.name);
+  constexpr std::size_t bytes_in_maps = 112;
+  memory_budget::note_taken(sizeof(Node) + bytes_in_maps + sizeof(Usage), sizeof(Usage));
+  return *slot;
+}
+
 Node* Lane::find(const Step& step) {
   Node* node = nullptr;
   if (const auto known = by_step_.find(step); known != by_step_.end()) {
@@ -29,19 +47,12 @@ Node* Lane::find(const Step& step) {
     const Locking locking;
     const bool is_guess =
         top() == nullptr && parent_.get() == automatic_parent && !in_openmp_team();
-    const PathId path =
-        paths_.intern({is_guess ? outside_shared_work(step) : step.parent, step.kind, step.name});
-    Node*& slot = by_path_[path];
-    if (slot == nullptr) {
-      const Step stored = paths_.step(path);
-      const std::scoped_lock lock(nodes_mutex_);
-      slot = &nodes_.emplace_back();
-      slot->step = stored;
-      slot->path = path;
-      slot->parent = stored.parent;
-      slot->is_folded = model::limit::is_folded(stored.name);
+    Step wanted{is_guess ? outside_shared_work(step) : step.parent, step.kind, step.name};
+    if (!memory_budget::may_grow()) {
+      wanted = {wanted.parent, model::RowKind::region, model::limit::too_many};
+      count_loss(Loss::folded_visits);
     }
-    node = slot;
+    node = &node_at(paths_.intern(wanted));
     if (node->is_folded) {
       folded_name_ = std::hash<std::string_view>{}(step.name);
       return node;
@@ -61,9 +72,13 @@ Node* Lane::begin_inside(Node& folded, model::RowKind kind) {
 Extras& Lane::add_extras(Node& node) {
   const Locking locking;
   const std::scoped_lock lock(nodes_mutex_);
-  node.extras = std::make_unique<Extras>();
-  node.extras->cut_iterations.set(node.harvested.iterations);
-  node.extras->cut_ticks.set(node.harvested.ticks);
+  if (node.extras == nullptr) {  // or a thread that helps with this loop has just added them
+    Extras& extras = extras_.emplace_front();
+    extras.cut_iterations.set(node.harvested.iterations);
+    extras.cut_ticks.set(node.harvested.ticks);
+    node.extras = &extras;
+    memory_budget::note_taken(sizeof(Extras), sizeof(Extras));
+  }
   return *node.extras;
 }
 
@@ -116,36 +131,13 @@ void Lane::close(const Node* node, Ticks now) {
     top()->inner = 0;
     if (top()->step.kind == model::RowKind::openmp_wait) continue;  // no end of its own comes
     if (std::exchange(is_first, false)) closed_early_.clear();
-    closed_early_.push_back(top()->step.name);
+    try {
+      closed_early_.push_back(top()->step.name);
+    } catch (const std::bad_alloc&) {
+      continue;  // its own end will count as a mismatch
+    }
   }
   pop(now);
-}
-
-void Lane::count_iteration() noexcept {
-  Node* loop = innermost(model::RowKind::loop);
-  if (loop == nullptr) return;
-  try {
-    if ((demand.running.get() & model::need::loop_blocks) != 0) cut_block_if_due(*loop);
-  } catch (const std::exception&) {
-    // Out of memory: the block grows longer.
-  }
-  loop->iterations.add(1);
-}
-
-void Lane::cut_block_if_due(Node& loop) {
-  Extras& extras = extras_of(loop);
-  const std::uint64_t done = loop.iterations.get();
-  const std::uint64_t count = done - extras.cut_iterations.get();
-  if (count == 0) return;
-  const Ticks spent = loop.balance.get() + Clock::now();
-  const unsigned doublings = extras.doublings.get();
-  if (count >> doublings < demand.block_iterations.get() &&
-      (spent - extras.cut_ticks.get()) >> doublings < demand.block_ticks.get()) {
-    return;
-  }
-  const Locking locking;
-  const std::scoped_lock lock(nodes_mutex_);
-  extras.cut(done, spent);
 }
 
 void Lane::count_traffic(Peer peer, std::uint64_t bytes) {
@@ -177,19 +169,27 @@ void Lane::vacate() {
   leave_team(nullptr);
   for (const Ticks now = Clock::now(); top() != nullptr; pop(now)) top()->left_open.set(true);
   closed_early_.clear();
+  help_ = {};
   parent_.set(automatic_parent);
 }
 
-LaneHarvest Lane::harvest(Ticks now, bool is_last) {
+void Lane::harvest(Ticks now, bool is_last, std::span<LaneHarvest* const> totals) {
   const std::scoped_lock lock(nodes_mutex_);
-  LaneHarvest fresh;
-  fresh.nodes.reserve(nodes_.size());
-  for (Node& node : nodes_) fresh.nodes.push_back(node.harvest(now, is_last));
-  for (auto& [peer, meter] : traffic_) {
-    if (const auto amounts = meter.take(); amounts != model::Amounts{})
-      fresh.traffic[peer] = amounts;
+  for (LaneHarvest* total : totals) total->nodes.resize(nodes_.size());
+  try {
+    for (std::size_t index = 0; index < nodes_.size(); ++index) {
+      const Usage fresh = nodes_[index].harvest(now, is_last);
+      for (LaneHarvest* total : totals) total->nodes[index].add(fresh);
+    }
+    for (auto& [peer, meter] : traffic_) {
+      const model::Amounts amounts = meter.take();
+      if (amounts == model::Amounts{}) continue;
+      for (LaneHarvest* total : totals) total->traffic[peer] += amounts;
+    }
+  } catch (const std::bad_alloc&) {
+    count_loss(Loss::figures);
+    throw;
   }
-  return fresh;
 }
 
 std::vector<PathId> Lane::open_paths() const {

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <cstring>
+#include <forward_list>
 #include <optional>
+#include <unordered_set>
 
 #include "core/event_log.hpp"
 #include "core/node.hpp"
@@ -22,12 +24,21 @@ struct LaneHarvest {
   std::map<Peer, model::Amounts> traffic;
 };
 
+class Lane;
+
+struct OpenLoop {
+  Lane* lane = nullptr;
+  Node* node = nullptr;
+};
+
 /// Only the thread that holds a lane may call it, except where a function says otherwise.
 class Lane {
  public:
   static constexpr PathId automatic_parent = std::numeric_limits<PathId>::max();
 
-  Lane(PathTable& paths, bool is_main) : paths_(paths), is_main_(is_main) {}
+  /// The main thread's is number 0.
+  Lane(PathTable& paths, std::size_t number)
+      : paths_(paths), is_main_(number == 0), number_(static_cast<unsigned>(number)) {}
 
   /// Null for a wait that would be folded, since no end of its own may come.
   Node* begin(model::RowKind kind, std::string_view name) {
@@ -101,7 +112,17 @@ class Lane {
   /// Closes `node`, if it is open, with all inside it. Their own ends may still come.
   void close(const Node* node, Ticks now);
 
-  void count_iteration() noexcept;
+  /// For a loop on this thread, or else for the one of another thread that it is helping with.
+  void count_iteration(LoopTag tag) noexcept {
+    Node* loop = top();
+    while (loop != nullptr && loop->step.kind != model::RowKind::loop && !loop->is_folded)
+      loop = loop->below.get();
+    if (loop == nullptr || (tag != no_tag && !loop->has_tag(tag)) ||
+        loop->shared_iterations() != nullptr)
+      return count_iteration_slowly(loop, tag);
+    if ((demand.running.get() & model::need::loop_blocks) != 0) cut_block_if_due(*loop);
+    loop->iterations.add(1);
+  }
   void count(Node& node, model::Use use, std::uint64_t bytes) {
     extras_of(node).meters[static_cast<std::size_t>(use)].add(bytes);
   }
@@ -122,9 +143,11 @@ class Lane {
 
   // Any thread may call these.
 
-  /// What has happened since the last harvest. Open regions count up to `now`; `is_last` marks them
-  /// as left open.
-  LaneHarvest harvest(Ticks now, bool is_last);
+  /// Adds to each total what has happened since the last harvest. Open regions count up to `now`;
+  /// `is_last` marks them as left open. If it throws, what it has not added waits for the next one.
+  void harvest(Ticks now, bool is_last, std::span<LaneHarvest* const> totals);
+  /// Appends them, the innermost first.
+  void list_open_loops(std::vector<OpenLoop>& loops);
   [[nodiscard]] std::vector<PathId> open_paths() const;
   EventLog& log() { return log_; }
 
@@ -160,10 +183,28 @@ class Lane {
 
   Node* find(const Step& step);
   static Node* begin_inside(Node& folded, model::RowKind kind);
-  Extras& extras_of(Node& node) { return node.extras ? *node.extras : add_extras(node); }
+  Node& node_at(PathId path);
+  Extras& extras_of(Node& node) {
+    Extras* const extras = node.extras;
+    return extras != nullptr ? *extras : add_extras(node);
+  }
   Extras& add_extras(Node& node);
-  void cut_block_if_due(Node& loop);
   [[nodiscard]] PathId outside_shared_work(const Step& step) const;
+
+  /// Where this thread's outermost regions hang.
+  [[nodiscard]] PathId anchor() const;
+  /// `loop` is the innermost on this thread, if any.
+  void count_iteration_slowly(Node* loop, LoopTag tag) noexcept;
+  [[nodiscard]] bool is_still_helping(LoopTag tag) const;
+  void choose_loop(LoopTag tag);
+  void note_own_loop(std::string_view name);
+  // Any thread may call these three, for a node of this lane.
+  void add_iterations(Node& loop, const Lane& marker, std::uint64_t count);
+  SharedCount& share(Node& loop);
+  void cut_block_if_due(Node& loop) noexcept;
+
+  /// How many nodes of loops there are on other threads than the main one, or in OpenMP teams.
+  alignas(64) static inline std::atomic<std::uint64_t> side_loops_{0};
 
   /// The main thread's innermost region that is outside any OpenMP team: where parallel work
   /// starts.
@@ -175,6 +216,7 @@ class Lane {
   Relaxed<PathId> parent_{automatic_parent};  ///< a team's leader resets it while samples read it
   PathTable& paths_;
   const bool is_main_;
+  const unsigned number_;
   EventLog log_;
   Pauses pauses_;
 
@@ -184,7 +226,23 @@ class Lane {
   std::size_t folded_name_ = 0;  ///< a hash of that of the region that opened a folded row
   std::mutex nodes_mutex_;
   std::deque<Node> nodes_;
-  std::map<Peer, Meter> traffic_;  ///< grows under that lock too
+  std::map<Peer, Meter> traffic_;  ///< grows under that lock too, as do the next two
+  std::forward_list<Extras> extras_;
+  std::forward_list<SharedCount> shared_counts_;
+
+  /// The loop that this thread last marked an iteration of without having it open, and what that
+  /// choice depended on.
+  struct Help {
+    LoopTag tag = no_tag;
+    PathId anchor = root_path;
+    std::uint64_t side_loops = 0;
+    OpenLoop loop{};
+    std::uint64_t visits = 0;
+    std::string_view rival{};   ///< the name of another loop that the marks may be for
+    std::uint64_t doubted = 0;  ///< iterations that were not counted because of the rival
+  };
+  Help help_;
+  std::unordered_set<std::string_view> own_loops_;  ///< the names of all that it has had
 
   struct Membership {
     const Node* leader = nullptr;

@@ -12,6 +12,25 @@ T since(T& seen, T total) {
 
 }  // namespace
 
+void Usage::add(const Usage& fresh) {
+  path = fresh.path;
+  ticks += fresh.ticks;
+  visits += fresh.visits;
+  iterations += fresh.iterations;
+  visit_ticks.merge(fresh.visit_ticks);
+  left_open = left_open || fresh.left_open;
+  model::raise_to(peaks, fresh.peaks);
+  model::add_to(uses, fresh.uses);
+  model::add_to(tallies, fresh.tallies);
+  for (const model::Block& block : fresh.blocks) append_block(blocks, block);
+}
+
+std::uint64_t SharedCount::sum() const {
+  std::uint64_t total = 0;
+  for (const Shard& shard : shards_) total += shard.count.load(std::memory_order_relaxed);
+  return total;
+}
+
 model::Range RangeMeter::take() {
   const model::Range range{least_.get(), most_.get()};
   least_.set(model::Range{}.least);
@@ -48,32 +67,33 @@ void Extras::cut(std::uint64_t iterations, Ticks ticks) {
 
 Usage Node::harvest(Ticks now, bool is_last) {
   const Ticks owed = balance.get();
-  const bool is_open = owed < 0;
-  const Ticks ticks = std::max(is_open ? owed + now : owed, harvested.ticks);
-  if (is_open) note_memory_in_use();
+  const bool was_open = owed < 0;
+  const Ticks ticks = std::max(was_open ? owed + now : owed, harvested.ticks);
+  if (was_open) note_memory_in_use();
   // A visit that is resumed is counted for a moment, and then taken back.
   Usage fresh{path,
               since(harvested.ticks, ticks),
               since(harvested.visits, std::max(visits.get(), harvested.visits)),
-              since(harvested.iterations, iterations.get()),
+              since(harvested.iterations, all_iterations()),
               visit_ticks.take(),
-              left_open.take() || (is_open && is_last),
+              left_open.take() || (was_open && is_last),
               {peaks[0].take(), peaks[1].take()},
               {},
               {},
               {}};
-  if (!extras) return fresh;
+  Extras* const rare = extras;
+  if (rare == nullptr) return fresh;
   for (std::size_t use = 0; use < model::use_count; ++use) {
-    const model::Amounts amounts = extras->meters[use].take();
+    const model::Amounts amounts = rare->meters[use].take();
     if (amounts != model::Amounts{}) fresh.uses[static_cast<model::Use>(use)] = amounts;
   }
   for (std::size_t tally = 0; tally < model::tally_count; ++tally) {
-    const double more = since(extras->harvested_tallies[tally], extras->tallies[tally].get());
+    const double more = since(rare->harvested_tallies[tally], rare->tallies[tally].get());
     if (more > 0) fresh.tallies[static_cast<model::Tally>(tally)] = more;
   }
   if (step.kind == model::RowKind::loop) {
-    extras->cut(harvested.iterations, ticks);
-    fresh.blocks = std::exchange(extras->blocks, {});
+    rare->cut(harvested.iterations, ticks);
+    fresh.blocks = std::exchange(rare->blocks, {});
   }
   return fresh;
 }

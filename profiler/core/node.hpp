@@ -20,6 +20,9 @@ struct Usage {
   std::map<model::Use, model::Amounts> uses;
   model::Tallies tallies;
   std::vector<model::Block> blocks;  ///< timed in ticks
+
+  /// Adds what has happened on the same path since.
+  void add(const Usage& fresh);
 };
 
 /// A value that comes at the very moment of a take() may be missed.
@@ -57,6 +60,26 @@ class Meter {
 /// Appends a block. If that makes too many, it joins them in pairs and returns true.
 bool append_block(std::vector<model::Block>& blocks, model::Block block);
 
+/// A count that many threads add to, each mostly in a cache line of its own.
+class SharedCount {
+ public:
+  void add(unsigned thread, std::uint64_t amount) {
+    shards_[thread % shards_.size()].count.fetch_add(amount, std::memory_order_relaxed);
+  }
+  [[nodiscard]] std::uint64_t sum() const;
+
+ private:
+  struct alignas(64) Shard {
+    std::atomic<std::uint64_t> count{0};
+  };
+  std::array<Shard, 64> shards_;
+};
+
+/// Tells which loop the mark of an iteration is for: the address of its node, or a number that the
+/// program has given to the node.
+using LoopTag = std::uint64_t;
+constexpr LoopTag no_tag = 0;
+
 /// What few nodes need.
 struct Extras {
   std::array<Meter, model::use_count> meters;
@@ -68,6 +91,8 @@ struct Extras {
   Relaxed<Ticks> cut_ticks;
   std::vector<model::Block> blocks;
   Relaxed<unsigned> doublings;  ///< of the length of a block
+
+  std::atomic<SharedCount*> shared_iterations{nullptr};  ///< once another thread has marked one
 
   void cut(std::uint64_t iterations, Ticks ticks);
 };
@@ -92,13 +117,28 @@ struct Node {
   bool is_in_nvtx = false;
   bool is_folded = false;
   std::array<Relaxed<std::uint64_t>, 2> peaks;
-  std::unique_ptr<Extras> extras;  ///< set, and its blocks changed, under the lane's lock
+  std::atomic<Extras*> extras{nullptr};  ///< set, and its blocks changed, under the lane's lock
+  Relaxed<LoopTag> tag;
 
   struct {
     Ticks ticks = 0;
     std::uint64_t visits = 0;
     std::uint64_t iterations = 0;
   } harvested;
+
+  // Any thread may call these four.
+  [[nodiscard]] bool is_open() const { return balance.get() < 0; }
+  [[nodiscard]] bool has_tag(LoopTag wanted) const {
+    return wanted == tag.get() || wanted == reinterpret_cast<std::uintptr_t>(this);
+  }
+  [[nodiscard]] SharedCount* shared_iterations() const {
+    const Extras* more = extras;
+    return more != nullptr ? more->shared_iterations.load() : nullptr;
+  }
+  [[nodiscard]] std::uint64_t all_iterations() const {
+    const SharedCount* shared = shared_iterations();
+    return iterations.get() + (shared != nullptr ? shared->sum() : 0);
+  }
 
   void note_memory_in_use() {
     for (std::size_t memory = 0; memory < peaks.size(); ++memory) {

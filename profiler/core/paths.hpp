@@ -36,47 +36,34 @@ struct Step {
 /// are followed by a zero.
 class PathTable {
  public:
-  /// Beyond a limit, it is the path of a folded row under the same parent.
-  PathId intern(Step step) {
-    const std::scoped_lock lock(mutex_);
-    if (const auto found = ids_.find(step); found != ids_.end()) return found->second;
-    if (const std::string_view folded = excess_of(step); !folded.empty()) {
-      if (model::limit::is_folded(steps_[step.parent].name)) return step.parent;
-      step = {step.parent, model::RowKind::region, folded};
-      if (const auto found = ids_.find(step); found != ids_.end()) return found->second;
-    }
-    name_bytes_ += step.name.size();
-    depths_.push_back(depths_[step.parent] + 1);
-    step.name = names_.emplace_back(step.name);
-    steps_.push_back(step);
-    return ids_[step] = static_cast<PathId>(steps_.size() - 1);
-  }
+  /// Beyond a limit or the memory budget, it is the path of a folded row under the same parent.
+  PathId intern(Step step);
 
   Step step(PathId path) const {
     const std::scoped_lock lock(mutex_);
-    return steps_.at(path);
+    return entries_.at(path).step();
   }
 
   std::size_t size() const {
     const std::scoped_lock lock(mutex_);
-    return steps_.size();
+    return entries_.size();
   }
 
  private:
-  [[nodiscard]] std::string_view excess_of(const Step& step) const {
-    namespace limit = model::limit;
-    if (limit::is_folded(steps_[step.parent].name) || depths_[step.parent] + 1 >= limit::depth)
-      return limit::too_deep;
-    if (step.name.size() > limit::name_bytes) return limit::too_long;
-    const bool is_full = steps_.size() > limit::paths || name_bytes_ > limit::all_name_bytes;
-    return is_full ? limit::too_many : "";
-  }
+  struct Entry {
+    PathId parent = root_path;
+    model::RowKind kind = model::RowKind::region;
+    std::uint32_t depth = 0;
+    std::string name;
+
+    [[nodiscard]] Step step() const { return {parent, kind, name}; }
+  };
+
+  [[nodiscard]] std::string_view excess_of(const Step& step) const;
 
   mutable std::mutex mutex_;
   std::size_t name_bytes_ = 0;
-  std::deque<std::uint32_t> depths_{0};
-  std::deque<std::string> names_;
-  std::deque<Step> steps_{Step{root_path, model::RowKind::region, ""}};
+  std::deque<Entry> entries_ = std::deque<Entry>(1);
   std::unordered_map<Step, PathId, Step::Hash> ids_;
 };
 

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "core/guest.hpp"
+#include "core/losses.hpp"
+#include "core/memory_budget.hpp"
 
 namespace sonde::core {
 
@@ -14,7 +16,7 @@ constinit thread_local Lane* this_lane __attribute__((tls_model("initial-exec"))
 Process::Process() {
   Clock::initialise();
   last_harvest_ = Clock::now();
-  lanes_.push_back(std::make_unique<Lane>(paths_, true));
+  lanes_.push_back(std::make_unique<Lane>(paths_, 0));
   ::pthread_key_create(&thread_end_, release_lane);
   ::pthread_atfork(nullptr, nullptr, stand_down_in_child);
 }
@@ -33,6 +35,7 @@ void Process::stand_down_in_child() {
 
 void Process::follow(model::Needs needs) {
   get();
+  memory_budget::limit_arenas();
   demand.wanted.set(demand.wanted.get() | needs);
   __atomic_store_n(&sonde_detail_measuring, 1, __ATOMIC_RELAXED);
 }
@@ -45,7 +48,8 @@ Lane& Process::claim_lane(std::size_t preferred) {
   } else {
     while (lanes_.size() <= preferred || vacant_lanes_.empty()) {
       vacant_lanes_.reserve(lanes_.size());
-      vacant_lanes_.push_back(lanes_.emplace_back(std::make_unique<Lane>(paths_, false)).get());
+      vacant_lanes_.push_back(
+          lanes_.emplace_back(std::make_unique<Lane>(paths_, lanes_.size())).get());
     }
     auto vacant = std::ranges::find(vacant_lanes_, lanes_[preferred].get());
     if (vacant == vacant_lanes_.end()) --vacant;
@@ -84,16 +88,24 @@ void Process::note_omission(model::Omission omission, double amount) {
 
 Ticks Process::harvest(bool is_last) {
   const Ticks now = Clock::now();
-  Harvest fresh{now - std::exchange(last_harvest_, now),
-                {},
-                std::exchange(mismatches_, {}),
-                std::exchange(peaks_, {demand.in_use[0].get(), demand.in_use[1].get()}),
-                std::exchange(omissions_, {})};
-  for (const auto& lane : lanes_) fresh.lanes.push_back(lane->harvest(now, is_last));
-  fresh.intervals = intervals_.harvest(now, is_last, fresh.omissions);
+  std::vector<LaneHarvest*> totals;
+  for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
+    totals.clear();
+    for (Recording* recording : running_) totals.push_back(&recording->total_of_lane(lane));
+    lanes_[lane]->harvest(now, is_last, totals);
+  }
+  take_losses(omissions_);
+  std::vector<Usage> intervals = intervals_.harvest(now, is_last, omissions_);
+  const Harvest fresh{now - std::exchange(last_harvest_, now), std::exchange(mismatches_, {}),
+                      std::exchange(peaks_, {demand.in_use[0].get(), demand.in_use[1].get()}),
+                      std::exchange(omissions_, {}), std::move(intervals)};
   for (Recording* recording : running_) {
-    recording->add(fresh);
     if (!recording->spans.empty()) recording->spans.back().end = now;
+    try {
+      recording->add(fresh);
+    } catch (const std::bad_alloc&) {
+      recording->is_spoiled = true;
+    }
   }
   return now;
 }
@@ -104,7 +116,7 @@ void Process::publish_needs() {
   demand.running.set(needs);
 }
 
-void Process::start(Recording& recording) {
+void Process::start(Recording& recording) try {
   const std::scoped_lock lock(mutex_);
   const Ticks now = harvest(false);
   const bool was_stopped = running_.insert(&recording).second;
@@ -113,11 +125,17 @@ void Process::start(Recording& recording) {
     return;
   Span& span = recording.spans.emplace_back(Span{now, now, {}});
   for (const auto& lane : lanes_) span.open.push_back(lane->open_paths());
+} catch (const std::bad_alloc&) {
+  recording.is_spoiled = true;
 }
 
 void Process::stop(Recording& recording, bool at_exit) {
   const std::scoped_lock lock(mutex_);
-  harvest(at_exit);
+  try {
+    harvest(at_exit);
+  } catch (const std::bad_alloc&) {
+    recording.is_spoiled = true;
+  }
   running_.erase(&recording);
   publish_needs();
 }
@@ -125,6 +143,14 @@ void Process::stop(Recording& recording, bool at_exit) {
 void Process::update() {
   const std::scoped_lock lock(mutex_);
   harvest(false);
+}
+
+std::vector<OpenLoop> Process::open_loops() {
+  std::vector<OpenLoop> loops;
+  const Locking locking;
+  const std::scoped_lock lock(mutex_);
+  for (const auto& lane : lanes_) lane->list_open_loops(loops);
+  return loops;
 }
 
 Trace Process::trace_of(const Recording& recording, bool with_gpu) {

@@ -46,6 +46,9 @@ class Process {
   /// Brings running recordings up to date.
   void update();
 
+  /// On all threads.
+  std::vector<OpenLoop> open_loops();
+
   /// The logs as they are now, with every path shown.
   Trace trace_of(const Recording& recording, bool with_gpu);
   void trace_gpu_work(const GpuSlice& slice);

@@ -1,6 +1,7 @@
 #include "core/recording.hpp"
 
 #include <cmath>
+#include <numeric>
 
 namespace sonde::core {
 namespace {
@@ -40,17 +41,28 @@ void keep_used(std::vector<Row>& by_path, const PathTable& paths, model::Profile
   }
 }
 
-void accumulate(Usage& total, const Usage& fresh) {
-  total.path = fresh.path;
-  total.ticks += fresh.ticks;
-  total.visits += fresh.visits;
-  total.iterations += fresh.iterations;
-  total.visit_ticks.merge(fresh.visit_ticks);
-  total.left_open = total.left_open || fresh.left_open;
-  model::raise_to(total.peaks, fresh.peaks);
-  model::add_to(total.uses, fresh.uses);
-  model::add_to(total.tallies, fresh.tallies);
-  for (const model::Block& block : fresh.blocks) append_block(total.blocks, block);
+/// Threads that each had a loop open ran it side by side, as the row's wall time takes them to. So
+/// the iterations of the shorter series are spread over the blocks of the longer by their times.
+void merge_series(std::vector<model::Block>& series, std::vector<model::Block> other) {
+  const auto length_of = [](const std::vector<model::Block>& blocks) {
+    return std::transform_reduce(blocks.begin(), blocks.end(), std::uint64_t{0}, std::plus{},
+                                 std::mem_fn(&model::Block::ns));
+  };
+  if (series.empty() || length_of(other) > length_of(series)) series.swap(other);
+  auto next = other.begin();
+  for (model::Block& block : series) {
+    std::uint64_t left = block.ns;
+    for (; next != other.end() && next->ns <= left; ++next) {
+      block.iterations += next->iterations;
+      left -= next->ns;
+    }
+    if (next == other.end()) return;
+    const auto part = static_cast<std::uint64_t>(
+        std::llround(static_cast<double>(next->iterations) * static_cast<double>(left) /
+                     static_cast<double>(next->ns)));
+    block.iterations += part;
+    *next = {next->iterations - part, next->ns - left};
+  }
 }
 
 void add_lane(const Usage& usage, std::uint32_t lane, const auto& ns, Row& row) {
@@ -61,10 +73,9 @@ void add_lane(const Usage& usage, std::uint32_t lane, const auto& ns, Row& row) 
   model::raise_to(row.peaks, usage.peaks);
   model::add_to(row.uses, usage.uses);
   model::add_to(row.tallies, usage.tallies);
-  if (row.blocks.empty()) {
-    for (const model::Block& block : usage.blocks)
-      row.blocks.push_back({block.iterations, ns(block.ns)});
-  }
+  std::vector<model::Block> blocks = usage.blocks;
+  for (model::Block& block : blocks) block.ns = ns(block.ns);
+  merge_series(row.blocks, std::move(blocks));
   if (usage.visits == 0 || usage.visit_ticks.empty()) return;
   // A visit that spans a stop was longer than what was measured of it.
   row.visit_ns.merge(
@@ -81,17 +92,12 @@ void Recording::add(const Harvest& harvest) {
   model::add_to(total_.omissions, harvest.omissions);
   total_.intervals.resize(harvest.intervals.size());
   for (std::size_t row = 0; row < harvest.intervals.size(); ++row)
-    accumulate(total_.intervals[row], harvest.intervals[row]);
-  total_.lanes.resize(harvest.lanes.size());
-  for (std::size_t lane = 0; lane < harvest.lanes.size(); ++lane) {
-    const LaneHarvest& fresh = harvest.lanes[lane];
-    LaneHarvest& total = total_.lanes[lane];
-    total.nodes.resize(fresh.nodes.size());
-    for (std::size_t node = 0; node < fresh.nodes.size(); ++node) {
-      accumulate(total.nodes[node], fresh.nodes[node]);
-    }
-    model::add_to(total.traffic, fresh.traffic);
-  }
+    total_.intervals[row].add(harvest.intervals[row]);
+}
+
+LaneHarvest& Recording::total_of_lane(std::size_t lane) {
+  if (lanes_.size() <= lane) lanes_.resize(lane + 1);
+  return lanes_[lane];
 }
 
 model::Profile Recording::profile(const PathTable& paths, double ns_per_tick, Findings found,
@@ -99,16 +105,17 @@ model::Profile Recording::profile(const PathTable& paths, double ns_per_tick, Fi
   const auto ns = [&](auto ticks) {
     return static_cast<std::uint64_t>(std::llround(static_cast<double>(ticks) * ns_per_tick));
   };
+  if (is_spoiled) throw std::bad_alloc();
   model::Profile profile;
   profile.rank = rank;
   std::vector<Row> by_path(paths.size());
   by_path[root_path].ns_by_thread[0] = ns(total_.elapsed);
   by_path[root_path].peaks = total_.peaks;
-  for (std::uint32_t lane = 0; lane < total_.lanes.size(); ++lane) {
-    for (const Usage& usage : total_.lanes[lane].nodes) {
+  for (std::uint32_t lane = 0; lane < lanes_.size(); ++lane) {
+    for (const Usage& usage : lanes_[lane].nodes) {
       if (usage.ticks > 0 || usage.visits > 0) add_lane(usage, lane, ns, by_path[usage.path]);
     }
-    for (const auto& [peer, amounts] : total_.lanes[lane].traffic) {
+    for (const auto& [peer, amounts] : lanes_[lane].traffic) {
       const auto [other, is_incoming] = peer;
       profile.traffic[is_incoming ? std::pair(other, rank) : std::pair(rank, other)] += amounts;
     }
@@ -119,6 +126,7 @@ model::Profile Recording::profile(const PathTable& paths, double ns_per_tick, Fi
   profile.caveats.mismatched_ends = total_.mismatches.count;
   profile.caveats.first_mismatch = total_.mismatches.first;
   profile.caveats.omissions = total_.omissions;
+  std::erase_if(profile.caveats.omissions, [](const auto& entry) { return entry.second <= 0; });
   model::add_to(profile.caveats.omissions, found.samples.omissions);
   if (found.gpu) attach(*found.gpu, by_path, profile);
   for (auto& [path, samples] : found.samples.samples) by_path[path].samples = std::move(samples);

@@ -12,10 +12,9 @@ struct Mismatches {
   std::string first;
 };
 
-/// Everything that happened in the process between two harvests.
+/// What happened in the process between two harvests, apart from the lanes.
 struct Harvest {
   Ticks elapsed = 0;
-  std::vector<LaneHarvest> lanes;
   Mismatches mismatches;
   model::Peaks peaks{};
   model::Omissions omissions;
@@ -30,16 +29,19 @@ struct Findings {
 class Recording {
  public:
   void add(const Harvest& harvest);
+  LaneHarvest& total_of_lane(std::size_t lane);
 
-  /// Merges the lanes and the findings into one tree.
+  /// Merges the lanes and the findings into one tree. Throws std::bad_alloc if it is spoiled.
   [[nodiscard]] model::Profile profile(const PathTable& paths, double ns_per_tick, Findings found,
                                        int rank) const;
 
   model::Needs needs = 0;
   std::vector<Span> spans;  ///< kept if it needs events
+  bool is_spoiled = false;  ///< for lack of memory, it misses a harvest or the moment of a start
 
  private:
   Harvest total_;
+  std::vector<LaneHarvest> lanes_;
 };
 
 }  // namespace sonde::core

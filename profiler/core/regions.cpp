@@ -3,17 +3,44 @@
 
 #include <sonde/sonde.h>
 
+#include "core/losses.hpp"
+
 int sonde_detail_measuring = 0;
 
 /// The regions open on this thread that no lane knows of, having begun before measuring did.
 __thread int64_t sonde_detail_unmeasured __attribute__((tls_model("initial-exec"))) = 0;
 
+namespace {
+
+/// The regions open on this thread that there was no memory for.
+constinit thread_local std::uint64_t failed_begins __attribute__((tls_model("initial-exec"))) = 0;
+
+[[gnu::cold, gnu::noinline]] void count_first_iteration(sonde::core::LoopTag tag) noexcept try {
+  sonde::core::own_lane().count_iteration(tag);
+} catch (const std::exception&) {
+  sonde::core::count_loss(sonde::core::Loss::figures);
+}
+
+[[gnu::always_inline]] inline void count_iteration(sonde::core::LoopTag tag) {
+  if (sonde::core::this_lane == nullptr) return count_first_iteration(tag);
+  sonde::core::this_lane->count_iteration(tag);
+}
+
+}  // namespace
+
+void sonde::core::note_failed_begin(bool has_named_end) noexcept {
+  count_loss(Loss::visits);
+  if (has_named_end) ++failed_begins;
+}
+
 void sonde::core::end_out_of_turn(std::string_view name, Ticks now) noexcept {
   if (Process::is_forked_child()) return;
+  const Node* top = this_lane != nullptr ? this_lane->top() : nullptr;
+  if (failed_begins > 0 && (top == nullptr || !top->is_folded)) return void(--failed_begins);
   try {
     if (const auto fault = own_lane().recover(name, now)) Process::get().note_mismatch(*fault);
   } catch (const std::exception&) {
-    return;  // out of memory: the region stays open, and the report will say so
+    count_loss(Loss::figures);
   }
 }
 
@@ -21,11 +48,11 @@ using namespace sonde::core;
 using sonde::model::RowKind;
 
 void sonde_detail_begin(const char* name, size_t length) {
-  begin_row(RowKind::region, {name, length});
+  begin_row(RowKind::region, {name, length}, true);
 }
 
 void sonde_detail_begin_loop(const char* name, size_t length) {
-  begin_row(RowKind::loop, {name, length});
+  begin_row(RowKind::loop, {name, length}, true);
 }
 
 void sonde_detail_end(const char* name, size_t length) {
@@ -46,9 +73,11 @@ void* sonde_detail_begin_scope(const char* name, size_t length, int is_loop) {
 
 void sonde_detail_end_scope(void* scope) { end_row(static_cast<Node*>(scope)); }
 
-void sonde_detail_iteration(void) {
-  if (this_lane != nullptr) this_lane->count_iteration();
-}
+void sonde_detail_iteration(void) { count_iteration(no_tag); }
+
+void sonde_detail_iteration_of(uint64_t tag) { count_iteration(tag); }
+
+void sonde_detail_tag_loop(void* scope, uint64_t tag) { static_cast<Node*>(scope)->tag.set(tag); }
 
 void sonde_add_work(double bytes, double flops, sonde_precision precision) {
   using sonde::model::Tally;
@@ -61,7 +90,7 @@ void sonde_add_work(double bytes, double flops, sonde_precision precision) {
       this_lane->tally(*row, precision == SONDE_FP32 ? Tally::fp32_flops : Tally::fp64_flops,
                        flops);
   } catch (const std::exception&) {
-    return;
+    count_loss(Loss::figures);
   }
 }
 

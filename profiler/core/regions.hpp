@@ -12,11 +12,16 @@ inline Lane& own_lane() {
   return Process::get().claim_lane();
 }
 
+/// With `has_named_end`, the region's end will still come, and is no mismatch.
+[[gnu::cold]] void note_failed_begin(bool has_named_end) noexcept;
+
 /// Null if memory ran out.
-[[gnu::always_inline]] inline Node* begin_row(model::RowKind kind, std::string_view name) noexcept {
+[[gnu::always_inline]] inline Node* begin_row(model::RowKind kind, std::string_view name,
+                                              bool has_named_end = false) noexcept {
   try {
     return own_lane().begin(kind, name);
   } catch (const std::exception&) {
+    note_failed_begin(has_named_end);
     return nullptr;
   }
 }

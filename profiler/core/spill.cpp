@@ -6,17 +6,23 @@
 
 #include <atomic>
 #include <mutex>
+#include <utility>
 
 #include "core/guest.hpp"
+#include "support/paths.hpp"
 #include "support/whole_file.hpp"
 
 namespace sonde::core::spill {
 namespace {
 
+/// A trace in JSON takes five times the space of its events, so a larger share would be of no use.
+constexpr support::Headroom headroom{std::uint64_t{64} << 20U, 15, support::unlimited};
+
 struct State {
   std::mutex mutex;
   std::filesystem::path directory;
   std::atomic<std::uint64_t> end{0};
+  std::atomic<bool> is_given_up{false};
 };
 
 State& state() {
@@ -31,10 +37,14 @@ class File {
     std::error_code none;
     for (const auto& directory : {state().directory, std::filesystem::temp_directory_path(none)}) {
       if (directory.empty()) continue;
-      std::string name = directory / ".sonde-events-XXXXXX";
+      std::string name = support::joined(directory, ".sonde-events-XXXXXX");
       fd_ = support::above_standard_streams(::mkostemp(name.data(), O_CLOEXEC));
       if (fd_ < 0) continue;
       ::unlink(name.c_str());
+      if (!headroom.allows(0, 0, support::free_on_disk(fd_))) {
+        ::close(std::exchange(fd_, -1));
+        continue;
+      }
       ::fstat(fd_, &identity_);
       break;
     }
@@ -58,6 +68,20 @@ const File& file() {
   return one;
 }
 
+void give_up() {
+  state().is_given_up = true;
+  [[maybe_unused]] const int emptied = ::ftruncate(file().fd(), 0);
+}
+
+/// The free bytes of the disk, unless the file is or must be given up.
+std::optional<std::uint64_t> room_beside_file() {
+  if (state().is_given_up) return std::nullopt;
+  const std::uint64_t free = support::free_on_disk(file().fd());
+  if (free >= state().end) return free;
+  give_up();
+  return std::nullopt;
+}
+
 }  // namespace
 
 void prefer(const std::filesystem::path& directory) {
@@ -67,19 +91,38 @@ void prefer(const std::filesystem::path& directory) {
 
 std::optional<Extent> write(std::span<const std::uint64_t> words) noexcept try {
   const GuestScope guest;
-  const Extent extent{state().end.fetch_add(words.size_bytes()), words.size()};
+  const std::uint64_t bytes = words.size_bytes();
+  const auto free = room_beside_file();
+  if (!free || !headroom.allows(state().end, bytes, *free) ||
+      state().end + bytes > support::largest_file()) {
+    return std::nullopt;
+  }
+  const Extent extent{state().end.fetch_add(bytes), words.size()};
   const ssize_t written =
-      ::pwrite(file().fd(), words.data(), words.size_bytes(), static_cast<off_t>(extent.offset));
-  return written == static_cast<ssize_t>(words.size_bytes()) ? std::optional(extent) : std::nullopt;
+      ::pwrite(file().fd(), words.data(), bytes, static_cast<off_t>(extent.offset));
+  if (written == static_cast<ssize_t>(bytes)) return extent;
+  // A quota that only a server knows of has been used up, and the program shares it.
+  const bool is_full = written >= 0 || errno == ENOSPC || errno == EDQUOT;
+  if (is_full && extent.offset + bytes <= support::largest_file()) give_up();
+  return std::nullopt;
 } catch (const std::exception&) {
   return std::nullopt;
+}
+
+void make_way() noexcept {
+  if (state().end == 0) return;
+  const GuestScope guest;
+  room_beside_file();
 }
 
 std::vector<std::uint64_t> read(Extent extent) {
   std::vector<std::uint64_t> words(extent.words);
   const std::size_t bytes = std::span(words).size_bytes();
-  if (::pread(file().fd(), words.data(), bytes, static_cast<off_t>(extent.offset)) !=
-      static_cast<ssize_t>(bytes)) {
+  const ssize_t got = ::pread(file().fd(), words.data(), bytes, static_cast<off_t>(extent.offset));
+  if (state().is_given_up)
+    throw std::runtime_error(
+        "its events were deleted, to leave the last disk space to the program");
+  if (got != static_cast<ssize_t>(bytes)) {
     throw std::runtime_error(
         "the trace's scratch file cannot be read; the program may have closed it");
   }

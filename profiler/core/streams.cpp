@@ -106,6 +106,12 @@ void keep(Stream stream) noexcept {
 
 int kept_stderr() noexcept { return original_of(Stream::error).kept(); }
 
+int descriptor_of(Stream stream) noexcept {
+  const Original& original = original_of(stream);
+  const int fd = static_cast<int>(stream);
+  return original.identity && original.identity->is_open_as(fd) ? fd : original.kept();
+}
+
 bool write(Stream stream, std::string_view text) noexcept {
   const Original& original = original_of(stream);
   if (!original.identity) return false;

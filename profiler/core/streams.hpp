@@ -18,6 +18,9 @@ void keep(Stream stream) noexcept;
 /// The descriptor that keeps stderr; negative if there is none.
 int kept_stderr() noexcept;
 
+/// A descriptor under which the stream is open now; negative if there is none.
+int descriptor_of(Stream stream) noexcept;
+
 /// Whether all of the text was written. Text for a stderr that is out of reach is added to
 /// sonde-PID.txt in the working directory.
 bool write(Stream stream, std::string_view text) noexcept;

@@ -1,11 +1,8 @@
 #include "output/otf2_trace.hpp"
 
-#include <otf2/otf2.h>
-
-#include <memory>
-#include <stdexcept>
 #include <utility>
 
+#include "output/otf2_archive.hpp"
 #include "support/text.hpp"
 
 namespace sonde::output {
@@ -17,16 +14,13 @@ using model::RowKind;
 
 constexpr OTF2_CommRef world = 0;
 
-void check(OTF2_ErrorCode code) {
-  if (code != OTF2_SUCCESS)
-    throw std::runtime_error(std::string("OTF2: ") + OTF2_Error_GetDescription(code));
-}
+// The most that each takes on the disk.
+constexpr std::uint64_t slice_event_bytes = 15;
+constexpr std::uint64_t message_event_bytes = 35;
+constexpr std::uint64_t definition_bytes = 48;
+constexpr std::uint64_t empty_file_bytes = 4096;
 
-template <class T>
-T* checked(T* pointer) {
-  if (pointer == nullptr) throw std::runtime_error("OTF2 could not open a file");
-  return pointer;
-}
+void check(OTF2_ErrorCode code) { Otf2Archive::check(code); }
 
 std::pair<OTF2_RegionRole, OTF2_Paradigm> role_of(RowKind kind) {
   switch (kind) {
@@ -50,19 +44,10 @@ std::pair<OTF2_RegionRole, OTF2_Paradigm> role_of(RowKind kind) {
 /// One process writes all locations. Messages are given as in MPI_COMM_WORLD.
 class Otf2Trace final : public model::TraceSink {
  public:
-  Otf2Trace(const std::string& directory, const std::string& name, int job_size)
-      : archive_(checked(OTF2_Archive_Open(directory.c_str(), name.c_str(), OTF2_FILEMODE_WRITE,
-                                           1U << 20U, 4U << 20U, OTF2_SUBSTRATE_POSIX,
-                                           OTF2_COMPRESSION_NONE)),
-                 OTF2_Archive_Close),
-        hosts_(job_size) {
-    static constexpr OTF2_FlushCallbacks flush{[](void*, OTF2_FileType, OTF2_LocationRef, void*,
-                                                  bool) -> OTF2_FlushType { return OTF2_FLUSH; },
-                                               nullptr};
-    static constexpr OTF2_MemoryCallbacks memory{allocate, free_all};
-    check(OTF2_Archive_SetFlushCallbacks(archive_.get(), &flush, nullptr));
-    check(OTF2_Archive_SetMemoryCallbacks(archive_.get(), &memory, nullptr));
-    check(OTF2_Archive_SetSerialCollectiveCallbacks(archive_.get()));
+  Otf2Trace(const std::string& directory, const std::string& name, int job_size,
+            support::Headroom headroom)
+      : archive_(directory, name, headroom), hosts_(job_size) {
+    archive_.expect(empty_file_bytes);
     check(OTF2_Archive_SetCreator(archive_.get(), "Sonde"));
     check(OTF2_Archive_OpenEvtFiles(archive_.get()));
     for (int rank = 0; rank < job_size; ++rank) locations_.push_back({{"main thread"}, rank});
@@ -85,6 +70,12 @@ class Otf2Trace final : public model::TraceSink {
 
   void add(std::size_t track, std::span<const Event> events) override {
     turn_to(locations_here_.at(track));
+    const auto is_slice = [](const Event& event) {
+      return event.kind == EventKind::begin || event.kind == EventKind::end;
+    };
+    const std::uint64_t of_slices = std::ranges::count_if(events, is_slice);
+    archive_.expect(of_slices * slice_event_bytes +
+                    (events.size() - of_slices) * message_event_bytes);
     for (const Event& event : events) {
       const auto time = static_cast<OTF2_TimeStamp>(event.ns);
       last_time_ = std::max(last_time_, time);
@@ -111,8 +102,9 @@ class Otf2Trace final : public model::TraceSink {
     check(OTF2_Archive_CloseEvtFiles(archive));
     check(OTF2_Archive_OpenDefFiles(archive));
     for (OTF2_LocationRef location = 0; location < locations_.size(); ++location) {
-      check(OTF2_Archive_CloseDefWriter(archive,
-                                        checked(OTF2_Archive_GetDefWriter(archive, location))));
+      archive_.expect(empty_file_bytes);
+      check(OTF2_Archive_CloseDefWriter(
+          archive, Otf2Archive::checked(OTF2_Archive_GetDefWriter(archive, location))));
     }
     check(OTF2_Archive_CloseDefFiles(archive));
     std::string description;
@@ -120,12 +112,14 @@ class Otf2Trace final : public model::TraceSink {
       description +=
           support::printable(key).append("=").append(support::printable(value)).append("\n");
     for (const std::string& note : notes) description += "Note: " + support::printable(note) + '\n';
+    archive_.note_flushed();
+    archive_.expect(description.size() + bytes_of_definitions());
     check(OTF2_Archive_SetDescription(archive, description.c_str()));
-    definitions_ = checked(OTF2_Archive_GetGlobalDefWriter(archive));
+    definitions_ = Otf2Archive::checked(OTF2_Archive_GetGlobalDefWriter(archive));
     define_regions();
     define_locations();
     define_world();
-    check(OTF2_Archive_Close(archive_.release()));
+    archive_.close();
   }
 
  private:
@@ -136,20 +130,11 @@ class Otf2Trace final : public model::TraceSink {
     bool has_file = false;
   };
 
-  /// One chunk for each buffer, where the library by itself would hold 128 MB before it wrote.
-  static void* allocate(void* /*unused*/, OTF2_FileType /*unused*/, OTF2_LocationRef /*unused*/,
-                        void** chunk, std::uint64_t bytes) {
-    return *chunk != nullptr ? nullptr : *chunk = std::malloc(bytes);
-  }
-  static void free_all(void* /*unused*/, OTF2_FileType /*unused*/, OTF2_LocationRef /*unused*/,
-                       void** chunk, bool /*is_final*/) {
-    std::free(std::exchange(*chunk, nullptr));
-  }
-
   void turn_to(OTF2_LocationRef location) {
     if (writer_ != nullptr && location == current_) return;
     close_writer();
-    writer_ = checked(OTF2_Archive_GetEvtWriter(archive_.get(), location));
+    archive_.expect(empty_file_bytes);
+    writer_ = Otf2Archive::checked(OTF2_Archive_GetEvtWriter(archive_.get(), location));
     current_ = location;
     locations_[location].has_file = true;
   }
@@ -158,6 +143,14 @@ class Otf2Trace final : public model::TraceSink {
     if (writer_ == nullptr) return;
     check(OTF2_EvtWriter_GetNumberOfEvents(writer_, &locations_[current_].events));
     check(OTF2_Archive_CloseEvtWriter(archive_.get(), std::exchange(writer_, nullptr)));
+    archive_.note_flushed();
+  }
+
+  [[nodiscard]] std::uint64_t bytes_of_definitions() const {
+    std::uint64_t bytes = 2 * empty_file_bytes + 4 * definition_bytes * locations_.size();
+    for (const auto& [region, number] : regions_)
+      bytes += definition_bytes + support::printable(region.first).size();
+    return bytes;
   }
 
   OTF2_StringRef text(const std::string& bytes) {
@@ -221,7 +214,7 @@ class Otf2Trace final : public model::TraceSink {
                                          OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE));
   }
 
-  std::unique_ptr<OTF2_Archive, OTF2_ErrorCode (*)(OTF2_Archive*)> archive_;
+  Otf2Archive archive_;
   OTF2_EvtWriter* writer_ = nullptr;
   OTF2_LocationRef current_ = 0;
   OTF2_GlobalDefWriter* definitions_ = nullptr;
@@ -237,8 +230,9 @@ class Otf2Trace final : public model::TraceSink {
 }  // namespace
 
 extern "C" [[gnu::visibility("default")]] model::TraceSink* sonde_open_otf2_trace(
-    const std::string& directory, const std::string& name, int job_size) {
-  return new Otf2Trace(directory, name, job_size);
+    const std::string& directory, const std::string& name, int job_size,
+    support::Headroom headroom) {
+  return new Otf2Trace(directory, name, job_size, headroom);
 }
 
 }  // namespace sonde::output

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "model/trace.hpp"
+#include "support/headroom.hpp"
 
 namespace sonde::output {
 
 /// The one symbol of that library. It writes `name.otf2`, `name.def` and `name/` in `directory`.
 /// The caller owns the sink.
 using OpenOtf2Trace = model::TraceSink*(const std::string& directory, const std::string& name,
-                                        int job_size);
+                                        int job_size, support::Headroom headroom);
 
 }  // namespace sonde::output

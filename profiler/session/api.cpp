@@ -7,6 +7,7 @@
 #include "session/job.hpp"
 #include "session/libraries.hpp"
 #include "session/managers.hpp"
+#include "session/pending_output.hpp"
 #include "session/run.hpp"
 
 namespace {
@@ -65,7 +66,10 @@ void configure_from_environment() {
     return;
   }
   serialised([] {
-    for (sonde_manager& manager : managers().alive) manager.finish(true);
+    for (sonde_manager& manager : managers().alive) guarded([&] { manager.stop(true); });
+    if (sonde_detail_on() != 0) flush_all_pending_output();
+    Destination::set_stage(Stage::at_exit);
+    for (sonde_manager& manager : managers().alive) guarded([&] { manager.finish(true); });
     Job::get().abandon();
   });
 }
@@ -125,7 +129,7 @@ void sonde_manager_stop(sonde_manager* manager) {
 
 void sonde_manager_flush(sonde_manager* manager) {
   on(manager, [&] {
-    manager->flush();
+    guarded([&] { manager->flush(); });
     Job::get().deliver_queued();
   });
 }

@@ -6,6 +6,7 @@
 #include "input/json.hpp"
 #include "output/json_text.hpp"
 #include "support/numbers.hpp"
+#include "support/paths.hpp"
 #include "support/text.hpp"
 #include "support/whole_file.hpp"
 
@@ -22,7 +23,7 @@ fs::path cache_directory() {
   for (const auto& [variable, below] :
        {std::pair{"SONDE_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "sonde"}, {"HOME", ".cache/sonde"}}) {
     const char* value = std::getenv(variable);
-    if (value != nullptr && *value != 0) return fs::path(value) / below;
+    if (value != nullptr && *value != 0) return support::joined(value, below);
   }
   return {};
 }
@@ -74,7 +75,7 @@ fs::path ceilings_file(const std::string& device) {
     const bool is_plain = (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9');
     if (is_plain || !name.ends_with('-')) name += is_plain ? c : '-';
   }
-  return cache_directory() / fmt::format("ceilings-{}.json", name);
+  return support::joined(cache_directory(), fmt::format("ceilings-{}.json", name));
 }
 
 void store(const model::Ceilings& ceilings) {

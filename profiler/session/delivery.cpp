@@ -11,6 +11,7 @@
 #include "output/notes.hpp"
 #include "output/otf2_trace.hpp"
 #include "session/libraries.hpp"
+#include "support/errors.hpp"
 
 namespace sonde::session {
 namespace {
@@ -28,15 +29,24 @@ class Alone final : public Ranks {
   std::string receive(int /*from*/) override { throw std::logic_error("no other rank"); }
 };
 
+/// Takes no memory, and cuts a long message short.
+template <class... Values>
+void warn_of(fmt::format_string<Values...> format, Values&&... values) {
+  std::array<char, 1024> line{};
+  const auto end =
+      fmt::format_to_n(line.data(), line.size(), format, std::forward<Values>(values)...);
+  core::warn({line.data(), end.out});
+}
+
 /// A rank that cannot make its sheet still takes part, and the report counts it as missing.
 template <class Make>
 std::optional<Sheet> merged_sheet(Ranks& ranks, int root, const Delivery* own, Make make) {
   std::optional<Sheet> sheet;
   try {
-    if (own != nullptr) sheet = make(*own);
+    if (own != nullptr && !own->is_lost) sheet = make(*own);
   } catch (const std::exception& error) {
-    core::warn(
-        fmt::format("rank {} has no share in a report: {}", ranks.world_rank(), error.what()));
+    if (ranks.size() == 1) throw;
+    warn_of("rank {} has no share in a report: {}", ranks.world_rank(), support::reason_of(error));
   }
   return job::merge_sheets(ranks, root, std::move(sheet));
 }
@@ -56,12 +66,13 @@ void deliver_text(Ranks& ranks, int root, const Delivery* own) {
 
 std::vector<model::Profile> gathered_profiles(Ranks& ranks, int root, Delivery* own) {
   return job::gather_profiles(
-      ranks, root, own != nullptr ? std::optional(std::move(own->profile)) : std::nullopt);
+      ranks, root,
+      own != nullptr && !own->is_lost ? std::optional(std::move(own->profile)) : std::nullopt);
 }
 
 void deliver_file(Ranks& ranks, int root, Delivery* own) {
   const auto all = gathered_profiles(ranks, root, own);
-  if (own == nullptr || ranks.rank() != root) return;
+  if (own == nullptr || ranks.rank() != root || all.empty()) return;
   own->destination.write(own->report.text_of(all), all.front().metadata);
 }
 
@@ -77,6 +88,7 @@ job::Player player_on_one_clock(Ranks& ranks, const Delivery* own, const job::Of
       has_begun ? to_ns(own->trace.spans.front().begin) : std::numeric_limits<std::int64_t>::max(),
       [](std::int64_t& first, std::int64_t other) { first = std::min(first, other); });
   if (own == nullptr) return {};
+  if (own->is_lost) return [](model::TraceSink& /*sink*/) { return std::uint64_t{0}; };
   return [=](model::TraceSink& sink) {
     return own->trace.play(sink, [&](core::Ticks ticks) { return to_ns(ticks) - zero; });
   };
@@ -98,7 +110,8 @@ void write_trace(Ranks& ranks, const Delivery& own, const Sheet& sheet, const jo
       const auto open = load<output::OpenOtf2Trace>("otf2", "sonde_open_otf2_trace");
       own.destination.write_archive(
           [&](const std::string& directory, const std::string& name) {
-            fill(std::unique_ptr<model::TraceSink>(open(directory, name, sheet.job_size)));
+            fill(std::unique_ptr<model::TraceSink>(
+                open(directory, name, sheet.job_size, Destination::headroom())));
           },
           sheet.metadata);
     } else {
@@ -109,7 +122,7 @@ void write_trace(Ranks& ranks, const Delivery& own, const Sheet& sheet, const jo
           sheet.metadata);
     }
   } catch (const std::exception& error) {
-    core::warn(fmt::format("there is no trace: {}", error.what()));
+    warn_of("there is no trace: {}", support::reason_of(error));
     if (!has_received) job::receive_traces(ranks, play, nullptr);
   }
 }
@@ -132,7 +145,8 @@ void deliver_trace(Ranks& ranks, int root, const Delivery* own, const job::Offse
                         [](const Delivery& share) { return Sheet(share.profile); });
   });
   if (own == nullptr || ranks.rank() != root) return job::send_trace(ranks, root, play);
-  write_trace(ranks, *own, sheet.value_or(Sheet{}), play);
+  if (!sheet) return void(job::receive_traces(ranks, play, nullptr));
+  write_trace(ranks, *own, *sheet, play);
 }
 
 /// Ranks that keep no events send a trace without any.
@@ -142,6 +156,7 @@ void deliver_page(Ranks& ranks, int root, Delivery* own, const job::Offset& earl
   if (own == nullptr || ranks.rank() != root) return job::send_trace(ranks, root, play);
   analysis::TimelineSink sink;
   job::receive_traces(ranks, play, &sink);
+  if (all.empty()) return;
   const output::Run run{"", all};
   own->destination.write(output::html_page({&run, 1}, sink.take(), own->report.settings.layout),
                          all.front().metadata);
@@ -163,9 +178,17 @@ void deliver(Ranks& ranks, int root, Shape shape, Delivery* own, const job::Offs
   if (shape == Shape::trace) deliver_trace(ranks, root, own, early);
 }
 
-void deliver_alone(Delivery delivery) {
-  Alone alone;
-  deliver(alone, 0, delivery.shape(), &delivery, {});
+void deliver_alone(Delivery delivery) noexcept {
+  try {
+    Alone alone;
+    deliver(alone, 0, delivery.shape(), &delivery, {});
+  } catch (const std::exception& error) {
+    warn_of_lost_report(delivery.report, error);
+  }
+}
+
+void warn_of_lost_report(const config::Report& report, const std::exception& error) noexcept {
+  warn_of("{}: the report is lost: {}", report.recipe->name, support::reason_of(error));
 }
 
 }  // namespace sonde::session

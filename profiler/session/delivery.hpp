@@ -15,6 +15,7 @@ struct Delivery {
   Destination destination;
   model::Profile profile;
   core::Trace trace;
+  bool is_lost = false;  ///< it has no profile or trace, and only takes part so that no rank waits
 
   [[nodiscard]] Shape shape() const;
 };
@@ -23,6 +24,10 @@ struct Delivery {
 /// `early` is this rank's clock offset at the start of the job.
 void deliver(model::Ranks& ranks, int root, Shape shape, Delivery* own, const job::Offset& early);
 
-void deliver_alone(Delivery delivery);
+/// If the report cannot be made, it says so.
+void deliver_alone(Delivery delivery) noexcept;
+
+/// One line that needs no memory.
+void warn_of_lost_report(const config::Report& report, const std::exception& error) noexcept;
 
 }  // namespace sonde::session

@@ -12,12 +12,20 @@
 #include "core/guest.hpp"
 #include "output/gzip.hpp"
 #include "session/run.hpp"
+#include "support/draft_directory.hpp"
+#include "support/errors.hpp"
+#include "support/paths.hpp"
 
 namespace sonde::session {
 namespace {
 
 namespace fs = std::filesystem;
 using core::streams::Stream;
+
+bool has_room(Stream stream, std::uint64_t taken, std::uint64_t more) {
+  return support::has_room(core::streams::descriptor_of(stream), Destination::headroom(), taken,
+                           more);
+}
 
 std::string expand(std::string_view pattern, const model::Metadata& metadata) {
   std::string name;
@@ -57,6 +65,14 @@ std::array<fs::path, 3> parts_of(const fs::path& anchor) {
 
 }  // namespace
 
+support::Headroom Destination::headroom() {
+  constexpr std::uint64_t kib = 1024;
+  constexpr std::uint64_t mib = kib * kib;
+  if (stage_ == Stage::beside_program) return {mib, 7, 1024 * mib};
+  // The destructors of libraries, and other ranks, may still write.
+  return stage_ == Stage::at_exit ? support::Headroom{8 * kib, 1, 256 * mib} : support::Headroom{};
+}
+
 Destination::Destination(const config::Report& report)
     : pattern_(report.settings.output),
       extension_(report.settings.extension),
@@ -65,7 +81,7 @@ Destination::Destination(const config::Report& report)
   if (fs::path(pattern_).stem() == config::unique_stem) pattern_ = unique_name();
   if (!append_ && !extension_.empty() && extension_ != ".otf2" && is_compressed())
     extension_ = ".gz";
-  pattern_ = fs::path(report.settings.directory) / pattern_;
+  pattern_ = support::joined(report.settings.directory, pattern_);
   if (fs::path(pattern_).is_absolute()) return;
   directory_ = this_run().directory.empty() ? fs::current_path() : this_run().directory;
 }
@@ -116,7 +132,8 @@ fs::path Destination::path(const model::Metadata& metadata) const {
 }
 
 void Destination::put(const std::string& content, const model::Metadata& metadata) const {
-  if (append_ && !standard_stream()) return support::append_to_file(path(metadata), content);
+  if (append_ && !standard_stream())
+    return support::append_to_file(path(metadata), content, headroom());
   stream(producer_of(content), metadata);
 }
 
@@ -129,24 +146,27 @@ support::Producer Destination::producer_of(const std::string& content) const {
 fs::path Destination::supersede(const fs::path& wanted, const support::Producer& produce) const {
   if (!interim_->used.empty() && wanted == interim_->wanted) {
     support::stream_beside_newer(interim_->used, produce,
-                                 std::chrono::system_clock::time_point::max());
+                                 std::chrono::system_clock::time_point::max(), headroom());
     return std::exchange(interim_->used, {});
   }
-  fs::path used = support::stream_beside_newer(wanted, produce, this_run().start);
+  fs::path used = support::stream_beside_newer(wanted, produce, this_run().start, headroom());
   tell_if_renamed(wanted, used, "was written during this run");
   remove_interim();
   return used;
 }
 
 void Destination::write_interim(const std::string& content, const model::Metadata& metadata,
-                                std::optional<int> rank) const try {
+                                std::optional<int> rank) const {
   const fs::path wanted =
       rank ? support::tagged(path(metadata), fmt::format("rank-{}", *rank)) : path(metadata);
   interim_->used = supersede(wanted, producer_of(content));
   interim_->wanted = wanted;
-} catch (const std::exception& error) {
+}
+
+void Destination::warn_of_interim(const std::exception& error) const {
   if (!std::exchange(interim_->has_warned, true))
-    core::warn(fmt::format("flush.interval: {}; it is tried again each time", error.what()));
+    core::warn(
+        fmt::format("flush.interval: {}; it is tried again each time", support::reason_of(error)));
 }
 
 void Destination::remove_interim() const {
@@ -158,14 +178,20 @@ void Destination::write(const std::string& content, const model::Metadata& metad
   try {
     put(content, metadata);
   } catch (const std::exception& error) {
-    core::warn(fmt::format("{}; the report follows here instead", error.what()));
+    if (!has_room(Stream::error, 0, content.size())) throw;
+    core::warn(fmt::format("{}; the report follows here instead", support::reason_of(error)));
     core::streams::write(Stream::error, content);
   }
 }
 
 void Destination::stream(const support::Producer& produce, const model::Metadata& metadata) const {
   if (const auto standard = standard_stream()) {
+    std::uint64_t taken = 0;
     return produce([&](std::string_view piece) {
+      if (!has_room(*standard, taken, piece.size()))
+        throw std::runtime_error(
+            fmt::format("cannot write to {}: {}", pattern_, support::too_little_disk_space));
+      taken += piece.size();
       if (!core::streams::write(*standard, piece))
         throw std::runtime_error("cannot write to " + pattern_);
     });
@@ -178,27 +204,23 @@ void Destination::write_archive(
     const model::Metadata& metadata) const {
   const fs::path wanted = path(metadata);
   support::check_writable(wanted);
-  std::string draft = wanted.parent_path() / ".sonde-XXXXXX";
-  if (::mkdtemp(draft.data()) == nullptr)
-    throw std::system_error(errno, std::generic_category(), draft);
-  const auto remove = [](const std::string* directory) {
-    std::error_code ignored;
-    fs::remove_all(*directory, ignored);
-  };
-  const std::unique_ptr<const std::string, decltype(remove)> guard(&draft);
-  produce(draft, "trace");
+  const support::DraftDirectory draft(wanted.parent_path());
+  produce(draft.path(), "trace");
+  const auto made = parts_of(fs::path(draft.path()) / "trace.otf2");
 
   // Making the directory claims the name.
-  fs::path anchor = wanted;
+  auto parts = parts_of(wanted);
   const auto exists = [](const fs::path& part) { return fs::exists(fs::symlink_status(part)); };
-  for (int number = 1; std::ranges::any_of(parts_of(anchor), exists) ||
-                       !fs::create_directory(parts_of(anchor)[0]);) {
-    anchor = support::numbered(wanted, number++);
+  for (int number = 1; std::ranges::any_of(parts, exists) || !fs::create_directory(parts[0]);) {
+    parts = parts_of(support::numbered(wanted, number++));
   }
-  const auto made = parts_of(fs::path(draft) / "trace.otf2");
-  for (std::size_t part = 0; part < made.size(); ++part)
-    fs::rename(made[part], parts_of(anchor)[part]);
-  tell_if_renamed(wanted, anchor, "or its directory is there already");
+  try {
+    support::rename_all(made, parts);
+  } catch (...) {
+    ::rmdir(parts[0].c_str());
+    throw;
+  }
+  tell_if_renamed(wanted, parts.back(), "or its directory is there already");
 }
 
 }  // namespace sonde::session

@@ -10,8 +10,17 @@
 
 namespace sonde::session {
 
+/// Whether a program may still need the disk that a report goes to.
+enum class Stage : std::uint8_t { no_program, beside_program, at_exit };
+
 class Destination {
  public:
+  /// For all destinations. Not thread-safe.
+  static void set_stage(Stage stage) { stage_ = stage; }
+  static Stage stage() { return stage_; }
+  /// What a report must leave free on its disk.
+  static support::Headroom headroom();
+
   /// Fixes a relative path against the directory of the run.
   explicit Destination(const config::Report& report);
 
@@ -31,13 +40,15 @@ class Destination {
 
   /// Throws std::exception.
   void put(const std::string& content, const model::Metadata& metadata) const;
-  /// If that fails, says why and writes to stderr instead.
+  /// If that fails, says why and writes to stderr instead, if there is room for it.
   void write(const std::string& content, const model::Metadata& metadata) const;
 
   /// Writes a file that the next one, or the report itself, replaces. With a `rank`, that is in its
-  /// name. It warns of the first failure only, and leaves the file from before.
+  /// name. If that fails, it throws std::exception and leaves the file from before.
   void write_interim(const std::string& content, const model::Metadata& metadata,
                      std::optional<int> rank) const;
+  /// Of the first failure only.
+  void warn_of_interim(const std::exception& error) const;
   /// Once another rank has written the report.
   void remove_interim() const;
 
@@ -64,6 +75,8 @@ class Destination {
   [[nodiscard]] std::optional<core::streams::Stream> standard_stream() const;
   [[nodiscard]] std::filesystem::path path_of(const std::string& name) const;
   [[nodiscard]] std::filesystem::path first_known_path() const;
+
+  static inline Stage stage_ = Stage::no_program;
 
   std::string pattern_;
   std::filesystem::path directory_;

@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include "support/free_memory.hpp"
+
 namespace sonde::session {
 
 namespace fs = std::filesystem;
@@ -18,6 +20,9 @@ fs::path library_path(std::string_view name) {
 }
 
 void* load_symbol(std::string_view name, const char* symbol) {
+  constexpr std::uint64_t least_memory = 64U << 20U;  // a few times what the largest takes
+  if (support::memory_left_under_limits() < least_memory)
+    throw std::runtime_error(fmt::format("there is not enough memory to load libsonde-{}", name));
   void* library = ::dlopen(library_path(name).c_str(), RTLD_NOW | RTLD_LOCAL);
   void* entry = library != nullptr ? ::dlsym(library, symbol) : nullptr;
   if (entry != nullptr) return entry;

@@ -6,12 +6,14 @@
 
 #include "config/grammar.hpp"
 #include "core/guest.hpp"
+#include "core/memory_budget.hpp"
 #include "core/process.hpp"
 #include "model/names.hpp"
 #include "session/ceilings.hpp"
 #include "session/interim.hpp"
 #include "session/job.hpp"
 #include "session/metadata.hpp"
+#include "session/pending_output.hpp"
 #include "session/run.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"
@@ -57,6 +59,7 @@ sonde_status Manager::answer(sonde_status status, std::string message) {
 }
 
 sonde_status Manager::add(std::string_view text) {
+  if (Destination::stage() == Stage::no_program) Destination::set_stage(Stage::beside_program);
   config::Configuration extended = configuration_;
   std::vector<Destination> destinations = destinations_;
   try {
@@ -143,15 +146,21 @@ void Manager::report(bool merged_only) {
   for (std::size_t index = 0; index < destinations_.size(); ++index) {
     const Report& report = configuration_.reports()[index];
     if (!report.has_output() || (report.is_merged() ? has_ended_with_job_ : merged_only)) continue;
-    if (!profile) profile = measured(catch_up(core::Moment::final));
-    if (is_of_the_run_ && !is_worth_reporting(*profile)) return;
-    Delivery delivery{report, destinations_[index], report.view_of(*profile), {}};
-    if ((report.needs() & need::events) != 0)
-      delivery.trace = trace_for(report, recording_, *profile);
-    if (report.is_merged() && Job::get().is_under_way()) {
-      Job::get().queue(std::move(delivery));
-    } else {
-      deliver_alone(std::move(delivery));
+    const bool is_shared = report.is_merged() && Job::get().is_under_way();
+    const bool has_events = (report.needs() & need::events) != 0;
+    if (has_events || core::memory_budget::is_much_taken()) flush_pending_stdout();
+    try {
+      if (!profile) {
+        core::memory_budget::require_room_for_report(false);
+        profile = measured(catch_up(core::Moment::final));
+      }
+      if (is_of_the_run_ && !is_worth_reporting(*profile)) return;
+      Delivery delivery{report, destinations_[index], report.view_of(*profile), {}};
+      if (has_events) delivery.trace = trace_for(report, recording_, *profile);
+      is_shared ? Job::get().queue(std::move(delivery)) : deliver_alone(std::move(delivery));
+    } catch (const std::exception& error) {
+      warn_of_lost_report(report, error);
+      if (is_shared) Job::get().queue({report, destinations_[index], {}, {}, true});
     }
   }
 }
@@ -162,26 +171,35 @@ bool Manager::keeps_interim(std::size_t report) const {
          !destinations_[report].directory().empty() && !(wanted.is_merged() && has_ended_with_job_);
 }
 
+void Manager::write_interim(std::size_t index, std::optional<model::Profile>& profile,
+                            support::FileThread& files) {
+  if (!profile) {
+    files.run([] { core::memory_budget::require_room_for_report(true); });
+    auto gpu = catch_up(core::Moment::interim);  // here, where the driver has its descriptors
+    files.run([&] { profile = measured(std::move(gpu)); });
+  }
+  profile->metadata[model::names::interim_key] = "true";
+  if (is_of_the_run_ && !is_worth_reporting(*profile)) return;
+  const Report& report = configuration_.reports()[index];
+  const model::Profile view = report.view_of(*profile);
+  const bool is_a_share = report.is_merged() && Job::get().is_under_way();
+  files.run([&] {
+    destinations_[index].write_interim(report.text_of({&view, 1}), view.metadata,
+                                       is_a_share ? std::optional(view.rank) : std::nullopt);
+  });
+}
+
 Manager::Time Manager::write_interim(support::FileThread& files) {
   Time next = Time::max();
   std::optional<model::Profile> profile;
   for (std::size_t index = 0; index < interim_times_.size(); ++index) {
     if (!keeps_interim(index)) continue;
-    const Report& report = configuration_.reports()[index];
-    const std::chrono::nanoseconds interval(report.settings.interval_ns);
+    const std::chrono::nanoseconds interval(configuration_.reports()[index].settings.interval_ns);
     if (interim_times_[index] + interval <= std::chrono::steady_clock::now()) {
-      if (!profile) {
-        auto gpu = catch_up(core::Moment::interim);  // here, where the driver has its descriptors
-        files.run([&] { profile = measured(std::move(gpu)); });
-      }
-      profile->metadata[model::names::interim_key] = "true";
-      if (!is_of_the_run_ || is_worth_reporting(*profile)) {
-        const model::Profile view = report.view_of(*profile);
-        const bool is_a_share = report.is_merged() && Job::get().is_under_way();
-        files.run([&] {
-          destinations_[index].write_interim(report.text_of({&view, 1}), view.metadata,
-                                             is_a_share ? std::optional(view.rank) : std::nullopt);
-        });
+      try {
+        write_interim(index, profile, files);
+      } catch (const std::exception& error) {
+        destinations_[index].warn_of_interim(error);
       }
       interim_times_[index] = std::chrono::steady_clock::now();
     }

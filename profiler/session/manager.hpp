@@ -45,6 +45,9 @@ class Manager {
   std::optional<core::GpuFindings> catch_up(core::Moment moment);
   model::Profile measured(std::optional<core::GpuFindings> gpu);
   [[nodiscard]] bool keeps_interim(std::size_t report) const;
+  /// `profile` is measured for the first report that needs it.
+  void write_interim(std::size_t index, std::optional<model::Profile>& profile,
+                     support::FileThread& files);
   void report(bool merged_only);
 
   config::Configuration configuration_;

@@ -5,6 +5,7 @@
 #include <list>
 
 #include "core/guest.hpp"
+#include "core/losses.hpp"
 #include "core/process.hpp"
 #include "session/manager.hpp"
 
@@ -29,6 +30,9 @@ void guarded(Call call) noexcept {
   if (core::Process::is_forked_child()) return;
   try {
     call();
+  } catch (const std::bad_alloc&) {
+    core::count_loss(core::Loss::figures);
+    core::warn_of_short_memory();
   } catch (const std::exception& error) {
     std::fprintf(stderr, "sonde: internal error: %s\n", error.what());
   }

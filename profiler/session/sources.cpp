@@ -66,6 +66,12 @@ std::unique_ptr<core::SampleListener> open_sampler() try {
   return nullptr;
 }
 
+void watch_host_memory() try {
+  if (!core::host_memory::watch()) throw std::runtime_error("/proc/self/statm cannot be read");
+} catch (const std::runtime_error& error) {
+  Process::get().announce(need::host_memory, error.what());
+}
+
 std::string why_silent(model::Needs source) {
   if (source == need::kokkos) {
     return "Kokkos did not load Sonde's tool. It must be initialised after the profiler is "
@@ -94,9 +100,7 @@ model::Needs Sources::connect(const config::Configuration& configuration) {
   if ((needs & need::samples) != 0 && !sampler_) sampler_ = open_sampler();
   if ((needs & need::kokkos) != 0) offer_kokkos_tool();
   if ((needs & need::nvtx) != 0 && !connect_nvtx()) needs &= ~need::nvtx;
-  if ((needs & need::host_memory) != 0 && !core::host_memory::watch()) {
-    Process::get().announce(need::host_memory, "/proc/self/statm cannot be read");
-  }
+  if ((needs & need::host_memory) != 0) watch_host_memory();
   for (const config::Report& report : configuration.reports()) {
     const config::Settings& settings = report.settings;
     const auto has = [&](model::Needs all) { return (report.needs() & all) == all; };

@@ -112,7 +112,7 @@ def check(options: argparse.Namespace) -> int:
         for one in outcomes:
             one.status = one.status.replace("recorded", "verified")
     seconds = time.monotonic() - start
-    print(f"\n{reports.table(outcomes)}\n")
+    print(f"\n{reports.printable(reports.table(outcomes))}\n")
     reports.write_junit(Path(f"{stem}.xml"), outcomes, about["host"], seconds)
     reports.write_results(Path(f"{stem}.json"), outcomes, **about, passed=not failed)
     if options.record and not failed:
@@ -130,7 +130,7 @@ def check(options: argparse.Namespace) -> int:
         if failed
         else "Passed"
     )
-    print(f"{verdict} ({seconds:.0f} s). See {stem}.xml and .json.")
+    print(reports.printable(f"{verdict} ({seconds:.0f} s). See {stem}.xml and .json."))
     return 1 if failed else 0
 
 
@@ -138,5 +138,5 @@ if __name__ == "__main__":
     try:
         sys.exit(check(parse()))
     except Stop as stop:
-        print(f"node-check: {stop}", file=sys.stderr)
+        print(reports.printable(f"node-check: {stop}"), file=sys.stderr)
         sys.exit(stop.status)

@@ -14,6 +14,11 @@ def ratio_of(one: Outcome) -> float | None:
     return one.measured.seconds / one.baseline if one.measured and one.baseline else None
 
 
+def printable(text: str) -> str:
+    """With control characters escaped, other than line feeds: a terminal would obey them."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
 def table(outcomes: list[Outcome]) -> str:
     lines = [["Device", "Case", "Rate", "Seconds", "Baseline", "Ratio", "Result"]]
     for one in outcomes:

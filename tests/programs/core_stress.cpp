@@ -16,12 +16,14 @@ using core::Process;
 constexpr int rounds = 8;
 constexpr int threads = 4;
 constexpr int steps = 2000;
+constexpr core::LoopTag shared_tag = 1;
 
 void wander(unsigned seed, const core::Node& leader) {
   std::minstd_rand random(seed);
   core::Lane& lane = core::own_lane();
   lane.join_team(leader);
   for (int step = 0; step < steps; ++step) {
+    sonde_detail_iteration_of(shared_tag);
     SONDE_LOOP_SCOPE("loop " + std::to_string(random() % 20));
     SONDE_ITERATION();
     SONDE_WORK(8, 1, SONDE_FP64);
@@ -66,19 +68,25 @@ int main() {
   {
     const std::jthread reader(read_again_and_again);
     for (unsigned round = 0; round < rounds; ++round) {
+      core::Node* shared = core::begin_row(model::RowKind::loop, "shared");
+      shared->tag.set(shared_tag);
       const core::Node* leader = core::begin_row(model::RowKind::openmp, "team");
       std::vector<std::jthread> team(threads);
       for (unsigned index = 0; index < threads; ++index)
         team[index] = std::jthread([=] { wander(1 + round * threads + index, *leader); });
       team.clear();
       core::end_row(leader);
+      core::end_row(shared);
     }
   }
   process.stop(all, true);
 
   std::uint64_t visits = 0;
-  for (const model::Row& row : all.profile(process.paths(), 1, {}, 0).rows)
+  std::uint64_t iterations = 0;
+  for (const model::Row& row : all.profile(process.paths(), 1, {}, 0).rows) {
     visits += row.name == "counted" ? row.visits : 0;
+    iterations += row.name == "shared" ? row.iterations : 0;
+  }
   std::printf("%llu visits\n", static_cast<unsigned long long>(visits));
-  return visits == std::uint64_t{rounds} * threads * steps ? 0 : 1;
+  return visits == std::uint64_t{rounds} * threads * steps && iterations == visits ? 0 : 1;
 }

@@ -3,7 +3,7 @@
 import json
 import re
 
-from harness import SAMPLES, Case
+from harness import ROOT, SAMPLES, Case
 
 CONTROLS = "\x1b[31m\x07\r\x7f\x9b\x85\u202e"
 RAW = "[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]"
@@ -44,6 +44,7 @@ class Controls(Case):
         self.assert_harmless(["sonde", "report", CONTROLS], 3)
         for words in ([], ["run", "-P"], ["convert", "a", "b", "--to"]):
             self.assert_harmless(["sonde", *words, CONTROLS], 2)
+        self.assert_harmless([ROOT / "scripts/node-check.sh", "--suite", CONTROLS], 3)
         self.assert_harmless("host_guest nested", SONDE_CONFIG=CONTROLS)
         self.assert_harmless(["host_guest", "early_exit", CONTROLS], 3)
 

@@ -26,6 +26,9 @@ SONDE_API void sonde_detail_end(const char* name, size_t length);
 SONDE_API void sonde_detail_iteration(void);
 SONDE_API void* sonde_detail_begin_scope(const char* name, size_t length, int is_loop);
 SONDE_API void sonde_detail_end_scope(void* scope);
+/* An iteration of the loop, on any thread, whose scope is or has that tag. */
+SONDE_API void sonde_detail_iteration_of(uint64_t tag);
+SONDE_API void sonde_detail_tag_loop(void* scope, uint64_t tag);
 
 static inline int sonde_detail_on(void) {
   return __atomic_load_n(&sonde_detail_measuring, __ATOMIC_RELAXED);
@@ -62,7 +65,8 @@ static inline void sonde_end(const char* name) {
   }
 }
 
-/* Counts one iteration of the innermost loop open on this thread. */
+/* Counts one iteration of the innermost loop open on this thread. If there is none, it is of the
+ * loop that this thread works for, such as the one around a parallel region. */
 static inline void sonde_iteration(void) {
   if (sonde_detail_on()) sonde_detail_iteration();
 }

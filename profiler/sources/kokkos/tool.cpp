@@ -37,10 +37,19 @@ std::string place_of(const Space& space, const char* label) {
   return fmt::format("{} ({})", label, name);
 }
 
+/// With no memory for the details, the row is named by the verb alone.
+core::Node* open_row(const char* verb, auto details) {
+  try {
+    return open_row(fmt::format("{} {}", verb, details()));
+  } catch (const std::bad_alloc&) {
+    return open_row(verb);
+  }
+}
+
 /// Kokkos tells of an allocation when it is over, so its row has a count and bytes but no time.
 void note_memory(const char* verb, Use use, const Space& space, const char* label,
                  std::uint64_t bytes) {
-  if (core::Node* row = open_row(verb + place_of(space, label))) {
+  if (core::Node* row = open_row(verb, [&] { return place_of(space, label); })) {
     core::host().count(row, use, bytes);
     core::host().end(row);
   }
@@ -81,18 +90,16 @@ HOOK kokkosp_pop_profile_region() { core::host().end_innermost(RowKind::kokkos);
 HOOK kokkosp_begin_deep_copy(Space to, const char* to_label, const void* /*to_data*/, Space from,
                              const char* from_label, const void* /*from_data*/,
                              std::uint64_t bytes) {
-  if (core::Node* row =
-          open_row("deep_copy " + place_of(from, from_label) + " -> " + place_of(to, to_label))) {
-    core::host().count(row, Use::copied, bytes);
-  }
+  const auto ends = [&] { return place_of(from, from_label) + " -> " + place_of(to, to_label); };
+  if (core::Node* row = open_row("deep_copy", ends)) core::host().count(row, Use::copied, bytes);
 }
 HOOK kokkosp_end_deep_copy() { core::host().end_innermost(RowKind::kokkos); }
 
 HOOK kokkosp_allocate_data(Space space, const char* label, const void* /*data*/,
                            std::uint64_t bytes) {
-  note_memory("allocate ", Use::allocated, space, label, bytes);
+  note_memory("allocate", Use::allocated, space, label, bytes);
 }
 HOOK kokkosp_deallocate_data(Space space, const char* label, const void* /*data*/,
                              std::uint64_t bytes) {
-  note_memory("free ", Use::freed, space, label, bytes);
+  note_memory("free", Use::freed, space, label, bytes);
 }

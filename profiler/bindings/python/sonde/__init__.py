@@ -134,7 +134,7 @@ def loop(name: str) -> Region:
 
 
 def iteration() -> None:
-    """Counts one iteration of the innermost loop open on this thread."""
+    """Counts one iteration of the innermost loop on this thread, or of the one it works for."""
     _iteration()
 
 

@@ -28,12 +28,13 @@ class Loop {
   };
 
   explicit Loop(const char* name) : loop_(cali_detail_begin_loop(name)) {}
+  Loop(const char* name, const char* id) : Loop(name) { cali_detail_tag_loop(loop_, id); }
   Loop(Loop&& other) noexcept : loop_(other.loop_) { other.loop_ = nullptr; }
   Loop& operator=(Loop&&) = delete;
   ~Loop() { end(); }
 
   Iteration iteration(int /*number*/) const {
-    sonde_iteration();
+    if (sonde_detail_on()) sonde_detail_iteration_of(reinterpret_cast<uintptr_t>(loop_));
     return {};
   }
 

@@ -27,10 +27,29 @@ static inline void cali_detail_end_loop(void* loop) {
   if (loop) sonde_detail_end_scope(loop);
 }
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration */
-#define CALI_MARK_LOOP_BEGIN(id, name) void* cali_loop_##id = cali_detail_begin_loop(name)
+/* An iteration finds its loop by a hash of the id, so a parallel region or a lambda need not be
+ * given the loop's variable. */
+static inline uint64_t cali_detail_tag_of(const char* id) {
+  uint64_t tag = 1;
+  for (; *id; ++id) tag = tag * 131 + (*id & 127);
+  return tag;
+}
+
+static inline void* cali_detail_tag_loop(void* loop, const char* id) {
+  if (loop) sonde_detail_tag_loop(loop, cali_detail_tag_of(id));
+  return loop;
+}
+
+static inline void cali_detail_iteration(const char* id) {
+  if (sonde_detail_on()) sonde_detail_iteration_of(cali_detail_tag_of(id));
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): it is a declaration */
+#define CALI_MARK_LOOP_BEGIN(id, name) \
+  void* cali_loop_##id = cali_detail_tag_loop(cali_detail_begin_loop(name), #id)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define CALI_MARK_LOOP_END(id) cali_detail_end_loop(cali_loop_##id)
-#define CALI_MARK_ITERATION_BEGIN(id, number) ((void)(number), sonde_iteration())
+#define CALI_MARK_ITERATION_BEGIN(id, number) ((void)(number), cali_detail_iteration(#id))
 #define CALI_MARK_ITERATION_END(id) ((void)0)
 
 #ifdef __cplusplus
@@ -38,8 +57,8 @@ static inline void cali_detail_end_loop(void* loop) {
 #define CALI_DETAIL_GUARD(number) CALI_DETAIL_PASTE(cali_guard_, number)
 #define CALI_CXX_MARK_SCOPE(name) const ::cali::ScopeAnnotation CALI_DETAIL_GUARD(__COUNTER__)(name)
 #define CALI_CXX_MARK_FUNCTION const ::cali::Function CALI_DETAIL_GUARD(__COUNTER__)(__func__)
-#define CALI_CXX_MARK_LOOP_BEGIN(id, name) ::cali::Loop cali_loop_##id(name)
-#define CALI_CXX_MARK_LOOP_ITERATION(id, number) CALI_MARK_ITERATION_BEGIN(id, number)
+#define CALI_CXX_MARK_LOOP_BEGIN(id, name) ::cali::Loop cali_loop_##id(name, #id)
+#define CALI_CXX_MARK_LOOP_ITERATION(id, number) ((void)(number), cali_detail_iteration(#id))
 #define CALI_CXX_MARK_LOOP_END(id) cali_loop_##id.end()
 #endif
 

@@ -1,0 +1,38 @@
+#include "core/losses.hpp"
+
+#include <atomic>
+
+#include "core/guest.hpp"
+
+namespace sonde::core {
+namespace {
+
+constexpr std::array loss_descriptions{
+    "Visits counted in a row (too many paths), to leave memory to the program",
+    "Visits that were not measured, for lack of memory",
+    "Figures that were lost, for lack of memory",
+    "Iterations that were not counted, because no loop was open for their thread, or several were"};
+
+std::array<std::atomic<std::int64_t>, loss_descriptions.size()> loss_counts{};
+
+}  // namespace
+
+void count_loss(Loss loss, std::int64_t amount) noexcept {
+  loss_counts[static_cast<std::size_t>(loss)].fetch_add(amount, std::memory_order_relaxed);
+}
+
+void take_losses(model::Omissions& omissions) {
+  for (std::size_t loss = 0; loss < loss_counts.size(); ++loss) {
+    if (loss_counts[loss] == 0) continue;
+    if (static_cast<Loss>(loss) != Loss::iterations) warn_of_short_memory();
+    double& amount = omissions[{0, loss_descriptions[loss]}];
+    amount += static_cast<double>(loss_counts[loss].exchange(0));
+  }
+}
+
+void warn_of_short_memory() noexcept {
+  static std::atomic<bool> has_warned = false;
+  if (!has_warned.exchange(true)) warn("there is not enough memory to measure everything");
+}
+
+}  // namespace sonde::core

@@ -1,0 +1,74 @@
+#include "core/memory_budget.hpp"
+
+#include <malloc.h>
+#include <sys/resource.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <thread>
+
+#include "core/guest.hpp"
+#include "support/free_memory.hpp"
+
+namespace sonde::core::memory_budget {
+namespace {
+
+constexpr std::uint64_t mib = 1U << 20U;
+constexpr support::Headroom beside_tables{0, 15, 2048 * mib};
+constexpr support::Headroom beside_report{0, 3, 2048 * mib};
+constexpr std::uint64_t least_step = mib / 4;
+
+std::atomic<std::uint64_t> taken{0};
+std::atomic<std::uint64_t> needed_for_report{0};
+std::atomic<std::uint64_t> granted{least_step};
+std::atomic<std::uint64_t> refusals{0};
+
+/// Small tables are not worth reading the many files of the control groups for.
+std::uint64_t free_bytes() {
+  const GuestScope guest;
+  return std::min(support::memory_left_under_limits(),
+                  taken < 4 * mib ? support::unlimited : support::memory_left_on_node());
+}
+
+}  // namespace
+
+void note_taken(std::size_t bytes, std::size_t bytes_in_report) noexcept {
+  taken += bytes;
+  needed_for_report += bytes_in_report;
+}
+
+bool is_much_taken() noexcept { return taken >= least_step; }
+
+bool may_grow() noexcept try {
+  const std::uint64_t now = taken;
+  if (now < granted) return true;
+  constexpr std::uint64_t refusals_between_looks = 1U << 16U;
+  if (refusals > 0 && refusals++ % refusals_between_looks != 0) return false;
+  const std::uint64_t step = std::max(least_step, now / 8);
+  const bool is_granted = beside_tables.allows(now, step, free_bytes());
+  if (is_granted) granted = now + step;
+  refusals = is_granted ? 0 : 1;
+  return is_granted;
+} catch (const std::exception&) {
+  refusals = 1;
+  return false;
+}
+
+void require_room_for_report(bool beside_program) {
+  if (!is_much_taken()) return;
+  const std::uint64_t needed = needed_for_report;
+  const std::uint64_t free = free_bytes();
+  if (needed > free || (beside_program && !beside_report.allows(0, needed, free)))
+    throw std::bad_alloc();
+}
+
+void limit_arenas() noexcept {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_AS, &limit) != 0 || std::getenv("MALLOC_ARENA_MAX") != nullptr) return;
+  const std::uint64_t arenas = 1 + limit.rlim_cur / 16 / (64 * mib);
+  constexpr std::uint64_t usual_per_processor = 8;
+  if (arenas < usual_per_processor * std::thread::hardware_concurrency())
+    ::mallopt(M_ARENA_MAX, static_cast<int>(arenas));
+}
+
+}  // namespace sonde::core::memory_budget
