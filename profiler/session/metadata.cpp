@@ -1,15 +1,14 @@
 #include "session/metadata.hpp"
 
 #include <fmt/chrono.h>
-#include <link.h>
 #include <unistd.h>
 
-#include <cstring>
 #include <fstream>
 
 #include "session/run.hpp"
 #include "sonde_build.hpp"
 #include "support/machine.hpp"
+#include "symbols/modules.hpp"
 #include "symbols/symbol_table.hpp"
 
 namespace sonde::session {
@@ -57,12 +56,9 @@ void describe_program(model::Metadata& metadata) {
 /// If the program has loaded the driver. This neither starts CUDA nor minds that it has ended.
 void describe_gpu(model::Metadata& metadata) {
   std::string driver;
-  const auto look = [](dl_phdr_info* library, std::size_t /*size*/, void* found) {
-    if (std::strstr(library->dlpi_name, "/libcuda.so") != nullptr)
-      *static_cast<std::string*>(found) = library->dlpi_name;
-    return 0;
-  };
-  ::dl_iterate_phdr(look, &driver);
+  for (const symbols::Module& module : symbols::loaded_modules()) {
+    if (module.path.find("/libcuda.so") != std::string::npos) driver = module.path;
+  }
   if (driver.empty()) return;
   std::error_code unknown;
   const std::string name = fs::canonical(driver, unknown).filename();

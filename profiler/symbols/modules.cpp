@@ -41,12 +41,18 @@ Extent extent_of(const dl_phdr_info& module) {
 
 std::vector<Module> loaded_modules() {
   std::vector<Module> modules;
-  ::dl_iterate_phdr(
+  // No exception may pass through the C library, which would need memory to unwind its frame.
+  const int has_failed = ::dl_iterate_phdr(
       [](dl_phdr_info* info, std::size_t /*size*/, void* list) {
-        static_cast<std::vector<Module>*>(list)->push_back({extent_of(*info), info->dlpi_name});
-        return 0;
+        try {
+          static_cast<std::vector<Module>*>(list)->push_back({extent_of(*info), info->dlpi_name});
+          return 0;
+        } catch (const std::bad_alloc&) {
+          return 1;
+        }
       },
       &modules);
+  if (has_failed != 0) throw std::bad_alloc();
   return modules;
 }
 
