@@ -3,6 +3,7 @@
 #include <exception>
 
 #include "job/wire.hpp"
+#include "support/errors.hpp"
 
 namespace sonde::job {
 namespace {
@@ -58,7 +59,7 @@ void send_trace(model::Ranks& ranks, int writer, const Player& play) {
     sender.send({Notice::done, play ? play(sender) : 0}, "");
   } catch (const std::exception& error) {
     sender.send({Notice::failed},
-                "rank " + std::to_string(ranks.world_rank()) + ": " + error.what());
+                "rank " + std::to_string(ranks.world_rank()) + ": " + support::reason_of(error));
   }
 }
 
@@ -77,8 +78,12 @@ std::uint64_t receive_traces(model::Ranks& ranks, const Player& play, model::Tra
     for (bool is_done = rank == ranks.rank(); !is_done;) {
       ranks.send(rank, "");
       const auto notice = unpack<Notice>(ranks.receive(rank));
-      const std::string part = ranks.receive(rank);
-      attempt([&] { pass_on(notice, part, *sink); });
+      try {
+        const std::string part = ranks.receive(rank);
+        attempt([&] { pass_on(notice, part, *sink); });
+      } catch (const std::bad_alloc&) {
+        attempt([] { throw std::bad_alloc(); });
+      }
       if (notice.kind == Notice::done) lost += notice.number;
       is_done = notice.kind == Notice::done || notice.kind == Notice::failed;
     }

@@ -5,6 +5,7 @@
 
 #include "job/wire.hpp"
 #include "model/ranks.hpp"
+#include "support/errors.hpp"
 
 namespace sonde::job {
 
@@ -37,7 +38,7 @@ void attempt(const Ranks& ranks, std::string& failure, Step step) {
   try {
     if (failure.empty()) step();
   } catch (const std::exception& error) {
-    failure = "rank " + std::to_string(ranks.world_rank()) + ": " + error.what();
+    failure = "rank " + std::to_string(ranks.world_rank()) + ": " + support::reason_of(error);
   }
 }
 
@@ -52,7 +53,12 @@ void send(Ranks& ranks, int to, const T& value, std::string& failure) {
 
 template <class T, class Use>
 void receive(Ranks& ranks, int from, std::string& failure, Use use) {
-  const std::string bytes = ranks.receive(from);
+  std::string bytes;
+  try {
+    bytes = ranks.receive(from);
+  } catch (const std::bad_alloc&) {
+    return attempt(ranks, failure, [] { throw std::bad_alloc(); });
+  }
   if (failure.empty() && bytes.ends_with('f')) failure = bytes.substr(0, bytes.size() - 1);
   attempt(ranks, failure, [&] { use(unpack<T>(bytes)); });
 }

@@ -19,6 +19,7 @@ class Ranks {
 
   /// May wait for the receiver.
   virtual void send(int to, std::string_view bytes) = 0;
+  /// If it throws std::bad_alloc, the message has been taken all the same.
   virtual std::string receive(int from) = 0;
 
   /// Whether the calling thread may send and receive.

@@ -7,6 +7,7 @@
 #include "core/guest.hpp"
 #include "core/process.hpp"
 #include "job/tree.hpp"
+#include "support/errors.hpp"
 
 namespace sonde::session {
 namespace {
@@ -72,7 +73,7 @@ void Job::take_part(bool is_ending) {
     try {
       deliver(*ranks_, agreed.rank, agreed.shape, share.empty() ? nullptr : &share.front(), early_);
     } catch (const std::exception& error) {
-      core::warn(fmt::format("a report was lost: {}", error.what()));
+      core::warn(fmt::format("a report was lost: {}", support::reason_of(error)));
     }
   }
 }

@@ -1,7 +1,10 @@
 // The ways in which MPI programs start, flush and end. mpi_calls.cpp and mpi_amounts.cpp have their
 // messages.
 #include <mpi.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
+#include <fstream>
 #include <thread>
 
 #include "tests/programs/managed.hpp"
@@ -60,6 +63,25 @@ void some_ranks_only() {
   MPI_Finalize();
 }
 
+/// The rank in argument 1 has 4 MiB left at the flush. Rank 0 has one path, and the others many.
+void short_of_memory() {
+  sonde::ConfigManager manager = manager_from_argument();
+  const int rank = start();
+  manager.start();
+  for (int path = 0; path < (rank == 0 ? 1 : 10'000); ++path)
+    SONDE_SCOPE(std::string(1000, 'p') + std::to_string(path));
+  rlimit before{};
+  ::getrlimit(RLIMIT_AS, &before);
+  rlim_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  const rlimit tight{pages * ::getpagesize() + (4U << 20U), before.rlim_max};
+  if (rank == std::stoi(arguments.at(1))) ::setrlimit(RLIMIT_AS, &tight);
+  manager.flush();
+  ::setrlimit(RLIMIT_AS, &before);
+  MPI_Barrier(MPI_COMM_WORLD);
+  MPI_Finalize();
+}
+
 void no_mpi() { SONDE_SCOPE("main"); }
 
 }  // namespace
@@ -67,6 +89,7 @@ void no_mpi() { SONDE_SCOPE("main"); }
 int main(int argc, char** argv) {
   return play({{"managed", managed},
                {"some_ranks_only", some_ranks_only},
+               {"short_of_memory", short_of_memory},
                {"no_mpi", no_mpi},
                {"every_kind_of_call", every_kind_of_call},
                {"threads_at_once", threads_at_once},

@@ -207,6 +207,12 @@ class Case(unittest.TestCase):
         if IS_SANITIZED:
             self.skipTest(f"this build has a sanitizer, which {which}")
 
+    def require_mount(self, command):
+        """In a mount namespace of the test's own, as `unshare -rm` makes."""
+        trial = f"unshare -rm {command} || echo refused"
+        if self.run_program(["sh", "-c", trial]).stdout:
+            self.skipTest("a user may not mount file systems here")
+
     def require_mpi(self):
         if not MPIEXEC:
             self.skipTest("this build has no MPI")

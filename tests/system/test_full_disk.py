@@ -3,7 +3,6 @@
 import os
 import select
 import shutil
-import subprocess
 
 from harness import BIN, HAS_OTF2, Case
 
@@ -35,12 +34,7 @@ class FullDisk(Case):
         """Returns what it printed, and the sizes of all that it left there."""
         (self.dir / "disk").mkdir(exist_ok=True)
         mount = f"mount -t tmpfs -o size={size} tmpfs disk"
-        trial = ["unshare", "-rm", "sh", "-c", mount]
-        if (
-            not shutil.which("unshare")
-            or subprocess.run(trial, cwd=self.dir, check=False).returncode
-        ):
-            self.skipTest("a user may not mount a small file system here")
+        self.require_mount(mount)
         listing = "find . -mindepth 1 -printf '%P %s\\n' >../left"
         script = f"{mount} && cd disk && SONDE_CONFIG='{config}' {command} && {listing}"
         done = self.run_program(["unshare", "-rm", "sh", "-c", script], **variables)

@@ -96,3 +96,14 @@ class JobMpi(Case):
     def test_a_trace_that_cannot_be_written_holds_nothing_up(self):
         done = self.managed("event-trace(output=/dev/full),runtime-report")
         self.assertRegex(done.stderr, r"(?s)there is no trace: .*No space left.*\nPath")
+
+    def test_a_rank_that_is_short_of_memory_keeps_no_other_waiting(self):
+        self.require_no_sanitizer("needs memory of its own")
+        command = "mpi_guest short_of_memory sonde-profile,event-trace,spot(output=s)"
+        done = self.run_program(f"{command} 0", ranks=3, timeout=120)
+        self.assertRegex(done.stderr, r"^(sonde: .*: there is not enough memory\n){3}$")
+        self.assertEqual(self.files(), [])
+        done = self.run_program(f"{command} 1", ranks=3, timeout=120)
+        self.assertIn("sonde-profile: the report is lost: there is not enough", done.stderr)
+        self.assertEqual([rank.file["rank"] for rank in self.ranks()], [0, 2])
+        self.assertIn("This covers 2 of 3 ranks.", (self.dir / "s.cali").read_text())

@@ -119,3 +119,12 @@ class ShortMemory(Case):
         )
         lost = "sonde: sonde-profile: the report is lost: there is not enough memory\n"
         self.assertEqual((done.stdout, done.stderr, self.files()), ("result\n", lost, []))
+
+    def test_the_nodes_free_memory_counts_though_no_allocation_would_fail(self):
+        (self.dir / "../meminfo").write_text("MemAvailable: 20000 kB\n")
+        mount = "mount --bind ../meminfo /proc/meminfo"
+        self.require_mount(mount)
+        script = f"{mount} && SONDE_CONFIG=sonde-profile greedy_guest memory 50000 0 1"
+        done = self.run_program(["unshare", "-rm", "sh", "-c", script])
+        self.assertEqual((done.stdout, self.files()), ("result\n", []))
+        self.assertIn("the report is lost: there is not enough memory", done.stderr)

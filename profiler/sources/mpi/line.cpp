@@ -1,5 +1,6 @@
 #include "sources/mpi/line.hpp"
 
+#include <array>
 #include <cstdlib>
 #include <thread>
 #include <utility>
@@ -11,7 +12,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t longest_piece = std::size_t{1} << 30U;
+constexpr std::size_t longest_piece = std::size_t{1} << 18U;
 constexpr int own_tag = 0x50DE;
 
 /// MPI's name service, which the launcher runs.
@@ -173,15 +174,24 @@ void Line::send(int to, std::string_view bytes) {
 }
 
 std::string Line::receive(int from) {
+  // Without memory for the message, its pieces must still be taken, or the sender would wait.
+  static std::array<char, longest_piece> discarded;
   std::string bytes;
+  bool has_memory = true;
   for (int length = longest_piece; length == longest_piece;) {
     MPI_Status status;
     await(30s, [&](int* has_come) { PMPI_Iprobe(from, 0, comm_, has_come, &status); });
     PMPI_Get_count(&status, MPI_BYTE, &length);
-    bytes.resize(bytes.size() + length);
-    PMPI_Recv(bytes.data() + bytes.size() - length, length, MPI_BYTE, from, 0, comm_,
-              MPI_STATUS_IGNORE);
+    try {
+      if (has_memory) bytes.resize(bytes.size() + length);
+    } catch (const std::bad_alloc&) {
+      has_memory = false;
+      std::string().swap(bytes);
+    }
+    char* piece = has_memory ? bytes.data() + bytes.size() - length : discarded.data();
+    PMPI_Recv(piece, length, MPI_BYTE, from, 0, comm_, MPI_STATUS_IGNORE);
   }
+  if (!has_memory) throw std::bad_alloc();
   return bytes;
 }
 
