@@ -74,6 +74,7 @@ if(SONDE_MINIAPPS)
   include(cmake/Kokkos.cmake)
 endif()
 include(cmake/Otf2.cmake)
+include(cmake/Runtime.cmake)
 
 list(JOIN wanted "\n" wanted_lines)
 file(WRITE "${PROJECT_BINARY_DIR}/wanted.txt" "${wanted_lines}")

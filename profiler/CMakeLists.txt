@@ -1,3 +1,5 @@
+add_compile_definitions(${runtime_definitions})
+
 # The parts that hold no measuring state, which the sonde command and the unit tests link directly.
 sonde_internal_library(sonde_reports
   analysis/advice/advice.cpp analysis/advice/gpu_rules.cpp analysis/advice/gpu_use.cpp
@@ -45,7 +47,7 @@ function(sonde_library target type)
   set(exports "${PROJECT_SOURCE_DIR}/profiler/exports.map")
   add_library(${target} ${type} ${arg_SOURCES})
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/profiler")
-  target_link_libraries(${target} PRIVATE sonde_options ${arg_LIBRARIES} Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(${target} PRIVATE sonde_options sonde_runtime ${arg_LIBRARIES} Threads::Threads ${CMAKE_DL_LIBS})
   target_link_options(${target} PRIVATE "LINKER:--version-script=${exports},-z,nodelete,--as-needed")
   set_target_properties(${target} PROPERTIES LINK_DEPENDS "${exports}" CXX_VISIBILITY_PRESET hidden)
   set_target_properties(${target} PROPERTIES SONDE_OWN ON)
@@ -81,6 +83,12 @@ sonde_library(sonde SHARED
     session/api.cpp session/delivery.cpp session/gpu.cpp session/host.cpp session/interim.cpp session/job.cpp
     session/libraries.cpp session/manager.cpp session/metadata.cpp session/sources.cpp
   LIBRARIES sonde_reports sonde_symbols)
+
+# With RPATH in place of RUNPATH, the loader also searches the program's own RPATH, so that a program
+# keeps the libgcc_s and zlib that it brings.
+if(with_private_runtime)
+  target_link_options(sonde PRIVATE LINKER:--disable-new-dtags)
+endif()
 
 set_property(SOURCE session/api.cpp session/delivery.cpp session/gpu.cpp session/interim.cpp session/job.cpp
   session/libraries.cpp session/manager.cpp session/metadata.cpp session/sources.cpp

@@ -1,2 +1,3 @@
 sonde_internal_library(sonde_support descriptors.cpp draft_directory.cpp file_thread.cpp free_memory.cpp
   function_names.cpp headroom.cpp machine.cpp quiet_thread.cpp text.cpp whole_file.cpp)
+target_compile_definitions(sonde_support PRIVATE ${runtime_definitions})
