@@ -20,7 +20,7 @@ struct FileIdentity {
 };
 
 /// A copy of a descriptor, under a number far above those that the host is given, and above its
-/// limit if that can be done. It is never closed, except by exec.
+/// limit if that can be done. It is closed at exec, and not when this object goes.
 class KeptFile {
  public:
   constexpr KeptFile() = default;

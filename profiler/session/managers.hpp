@@ -34,7 +34,9 @@ void guarded(Call call) noexcept {
     core::count_loss(core::Loss::figures);
     core::warn_of_short_memory();
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "sonde: internal error: %s\n", error.what());
+    std::array<char, 512> line{};
+    std::snprintf(line.data(), line.size(), "internal error: %s", error.what());
+    core::warn(line.data());
   }
 }
 

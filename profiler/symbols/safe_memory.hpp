@@ -1,11 +1,13 @@
 // Reading addresses that may be garbage, as on a stack that is being switched.
 #pragma once
 
+#include <linux/futex.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdint>
+#include <ctime>
 
 namespace sonde::symbols {
 
@@ -32,13 +34,13 @@ class SafeMemory {
   bool probe(std::uintptr_t address) {
     if (address >= begin_ && address < end_) return true;
     const std::uintptr_t page = address / smallest_page * smallest_page;
-    // The kernel reads the new mask before it refuses the operation, so the error tells which
-    // failed.
-    constexpr long no_operation = -1;
-    if (::syscall(SYS_rt_sigprocmask, no_operation, page, nullptr, sizeof(std::uint64_t)) == 0 ||
-        errno != EINVAL) {
-      return false;
-    }
+    // To wait for no time on a futex, the kernel only has to read its word.
+    constexpr unsigned unlikely_word = 0x5A3C96E1;
+    const timespec no_time{};
+    const bool is_readable =
+        ::syscall(SYS_futex, page, FUTEX_WAIT_PRIVATE, unlikely_word, &no_time) == 0 ||
+        errno == EAGAIN || errno == ETIMEDOUT;
+    if (!is_readable) return false;
     if (page != end_) begin_ = page;
     end_ = page + smallest_page;
     return true;

@@ -45,14 +45,19 @@ bool CodeMap::list_modules(Modules& modules) {
   const std::scoped_lock lock(looking);
   const std::uint64_t generation = symbols::loader_generation();
   if (generation == generation_) return false;
-  ::dl_iterate_phdr(
+  const int has_failed = ::dl_iterate_phdr(
       [](dl_phdr_info* info, std::size_t /*size*/, void* list) {
         Modules& found = *static_cast<Modules*>(list);
         const symbols::Extent extent = symbols::extent_of(*info);
-        found.emplace(extent.end, Loaded{extent, {info->dlpi_name, found.get_allocator()}});
-        return 0;
+        try {
+          found.emplace(extent.end, Loaded{extent, {info->dlpi_name, found.get_allocator()}});
+          return 0;
+        } catch (const std::bad_alloc&) {
+          return 1;  // the C library would need memory to unwind its frame
+        }
       },
       &modules);
+  if (has_failed != 0) throw std::bad_alloc();
   generation_ = generation;
   return true;
 }

@@ -2,10 +2,10 @@
 
 #include <dlfcn.h>
 
-#include <cerrno>
 #include <string_view>
 
 #include "sources/sampler/threads.hpp"
+#include "sources/sampler/undisturbed.hpp"
 #include "symbols/imports.hpp"
 
 namespace sonde::sampler::hooks {
@@ -14,10 +14,10 @@ namespace {
 constinit std::atomic<void (*)()> unloading_observer{nullptr};
 
 void tell_observer() {
-  const int errno_before = errno;
   const auto observer = unloading_observer.load();
-  if (observer != nullptr && threads::are_followed()) observer();
-  errno = errno_before;
+  if (observer == nullptr || !threads::are_followed()) return;
+  const Undisturbed undisturbed;
+  observer();
 }
 
 // The originals are called, and their addresses never taken: in a program that is not position

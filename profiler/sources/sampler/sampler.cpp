@@ -42,7 +42,8 @@ struct Sampler {
       core::host().warn(support::shared_descriptors_warning);
     try {
       unwinder().ask_the_loader();
-      threads::start_timers(install_handler(capture));
+      signal = install_handler(capture);
+      threads::start_timers(signal);
     } catch (const std::exception& error) {
       problem = error.what();
       return;
@@ -100,6 +101,7 @@ struct Sampler {
 
   static inline Sampler* instance = nullptr;
   std::string problem;  ///< why this process cannot be sampled
+  int signal = 0;
   std::mutex mutex;
   std::condition_variable woken;
   MappedMemory pages;
@@ -159,11 +161,13 @@ class Listener final : public core::SampleListener {
       model::Stack stack{threads.at(where.thread), {}};
       std::ranges::transform(where.places, std::back_inserter(stack.frames), number_of);
       found.samples[where.path][stack] += samples;
-      if (std::ranges::any_of(where.places, is_a_mark)) {
-        found.omissions[{model::need::samples,
-                         "Samples whose call path is cut, at (callers unknown) or (frames left "
-                         "out)"}] += static_cast<double>(samples.count);
-      }
+      const auto note = [&](const char* what) {
+        found.omissions[{model::need::samples, what}] += static_cast<double>(samples.count);
+      };
+      if (std::ranges::any_of(where.places, is_a_mark))
+        note("Samples whose call path is cut, at (callers unknown) or (frames left out)");
+      if (sampler_.signal == SIGURG)
+        note("Samples that were taken with SIGURG, which the program can see on this system");
     }
     return found;
   }

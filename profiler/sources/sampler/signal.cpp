@@ -9,8 +9,6 @@
 #include <stdexcept>
 #include <string_view>
 
-#include "core/source.hpp"
-
 namespace sonde::sampler {
 namespace {
 
@@ -73,7 +71,6 @@ int install_handler(Handler* handler) {
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
   ::sigfillset(&action.sa_mask);
   ::sigaction(SIGURG, &action, nullptr);
-  core::host().warn("on this system samples need SIGURG, which the program can see and block");
   return SIGURG;
 }
 

@@ -7,6 +7,7 @@
 #include <system_error>
 #include <utility>
 
+#include "sources/sampler/undisturbed.hpp"
 #include "support/proc_numbers.hpp"
 
 namespace sonde::sampler::threads {
@@ -64,9 +65,15 @@ constinit Table table;
 constinit std::atomic<bool> is_forked_child{false};
 constinit std::atomic<bool> has_key{false};
 
+/// The table's lock, for a thread of the program.
+struct ProgramsLock {
+  Undisturbed undisturbed;
+  std::scoped_lock<std::mutex> lock{table.mutex};
+};
+
 void on_end(void* /*thread*/) {
   if (is_forked_child) return;
-  const std::scoped_lock lock(table.mutex);
+  const ProgramsLock lock;
   table.remove_own();
 }
 
@@ -82,7 +89,7 @@ pthread_key_t own_key() {
 }
 
 void adopt(Thread* thread) {
-  const std::scoped_lock lock(table.mutex);
+  const ProgramsLock lock;
   table.remove_own();  // a search may have found it first
   thread->install_stack();
   ::pthread_setspecific(own_key(), thread);
@@ -92,7 +99,7 @@ void adopt(Thread* thread) {
 
 Thread* take_spare() {
   own_key();
-  const std::scoped_lock lock(table.mutex);
+  const ProgramsLock lock;
   return table.take_spare();
 }
 
@@ -114,7 +121,7 @@ int create(decltype(&::pthread_create) real, pthread_t* handle, const pthread_at
   thread->argument = argument;
   const int error = real(handle, attributes, start, thread);
   if (error != 0) {
-    const std::scoped_lock lock(table.mutex);
+    const ProgramsLock lock;
     table.keep_spare(thread);
   }
   return error;
