@@ -82,6 +82,8 @@ def sampling(bench: Bench) -> None:
     for what, option in (("functions", ""), ("with `callpath`, 30 deep", ",callpath")):
         command = [str(bench.build / "bin/sampling_cost"), f"sample-report{option}"]
         row(what, f"{median(float(run(command).text) for _ in range(bench.rounds)):.2f}%")
+    ours, theirs = run([bench.build / "bin/unwind_cost"]).text.split()
+    row("unwinding 15 frames", f"{ours} ns; {theirs} ns with `backtrace`")
 
 
 def merges(bench: Bench) -> None:

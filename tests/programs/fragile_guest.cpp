@@ -120,6 +120,14 @@ void replaces_itself() {
   std::puts("arrived");
 }
 
+/// The signal mostly comes while the sampler is looking at the libraries.
+void exits_from_a_handler() {
+  std::signal(SIGALRM, [](int) { std::exit(0); });  // NOLINT(bugprone-signal-handler)
+  void* library = ::dlopen(nullptr, RTLD_NOW);
+  ::ualarm(100'000, 0);
+  for (;;) ::dlclose(library);
+}
+
 void short_threads() {
   lasting();
   for (int count = 0; count < 600; ++count) std::jthread(brief).join();
@@ -161,6 +169,7 @@ int main(int argc, char** argv) {
                {"watches_all_signals", watches_all_signals},
                {"changes_user", changes_user},
                {"replaces_itself", replaces_itself},
+               {"exits_from_a_handler", exits_from_a_handler},
                {"short_threads", short_threads},
                {"hides_from_samples", hides_from_samples},
                {"swaps_libraries", swaps_libraries}},

@@ -1,5 +1,6 @@
 """The OpenMP source, on GCC's runtime and, where there is one, on LLVM's."""
 
+import platform
 import re
 import shutil
 import sys
@@ -10,6 +11,7 @@ from traces import ChromeTrace
 
 OFF = {"LD_PRELOAD": str(BIN.parent / "lib/libsonde-openmp.so")}
 ON = {**OFF, "SONDE_CONFIG": "sonde-profile,profile.openmp,sampling"}
+STRESSED = f"{ON['SONDE_CONFIG']},sample.frequency=1000,mem.highwatermark,flush.interval=0.05"
 
 
 class Openmp(Case):
@@ -100,6 +102,18 @@ class Openmp(Case):
             self.skipTest(alone)
         for variables in (OFF, ON):
             self.assertEqual(self.run_program("guarded_frame", **variables).stdout, "2 calls\n")
+
+    def test_the_source_and_the_sampler_under_thread_sanitizer(self):
+        if not (BIN / "sources_stress").exists():
+            self.skipTest("this build has no ThreadSanitizer of its own")
+        start = f"setarch {platform.machine()} -R" if shutil.which("setarch") else ""
+        self.run_program(
+            f"{start} env SONDE_CONFIG={STRESSED} sources_stress", TSAN_OPTIONS="halt_on_error=1"
+        )
+        rows = self.profile().rows
+        tasks = sum(row["visits"] for path, row in rows.items() if path.endswith("task/in a task"))
+        self.assertEqual(tasks, 300)
+        self.assertGreater(sum(one["count"] for one in rows["step"]["samples"]), 100)
 
     def test_a_miniapp_needs_no_sonde_run_and_other_reports_keep_their_shape(self):
         command = (

@@ -79,6 +79,10 @@ while time.process_time() < 1:
     def test_no_signal_outlives_an_exec(self):
         self.sample("fragile_guest replaces_itself 100")
 
+    def test_exit_from_a_signal_handler(self):
+        for _ in range(10):
+            self.assertIn("Function ", self.sample("fragile_guest exits_from_a_handler"))
+
     def test_forks_with_any_allocator(self):
         for command in ("forking_allocator", "forking_allocator locks"):
             self.assertIn("\nspin ", self.sample(command))
