@@ -57,6 +57,9 @@ function(sonde_library target type)
     set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 EXPORT_NAME ${name})
     install(TARGETS ${target} EXPORT SondeTargets LIBRARY DESTINATION lib)
   else()
+    if(with_private_runtime AND sonde IN_LIST arg_LIBRARIES)
+      target_sources(${target} PRIVATE "${PROJECT_SOURCE_DIR}/profiler/sources/exception_state.cpp")
+    endif()
     add_dependencies(sonde_modules ${target})
     install(TARGETS ${target} LIBRARY DESTINATION lib)
   endif()
@@ -88,6 +91,7 @@ sonde_library(sonde SHARED
 # keeps the libgcc_s and zlib that it brings.
 if(with_private_runtime)
   target_link_options(sonde PRIVATE LINKER:--disable-new-dtags)
+  target_sources(sonde PRIVATE core/exception_state.cpp)
 endif()
 
 set_property(SOURCE session/api.cpp session/delivery.cpp session/gpu.cpp session/interim.cpp session/job.cpp
@@ -111,7 +115,7 @@ install(DIRECTORY include/ DESTINATION include)
 
 if(with_otf2)
   sonde_library(sonde-otf2 MODULE SOURCES output/otf2_archive.cpp output/otf2_trace.cpp
-    LIBRARIES sonde_support sonde_otf2)
+    LIBRARIES sonde sonde_support sonde_otf2)
 endif()
 
 if(with_device_code)

@@ -14,9 +14,10 @@
 namespace sonde::support {
 namespace {
 
+constexpr rlim_t room = 16;
+constexpr rlim_t usual = 1024;  // the kernel's table grows to the highest number in use
+
 int high_copy_of(int fd) {
-  constexpr rlim_t room = 16;
-  constexpr rlim_t usual = 1024;  // the kernel's table grows to the highest number in use
   rlimit limit{};
   ::getrlimit(RLIMIT_NOFILE, &limit);
   const rlimit raised{limit.rlim_cur + room, limit.rlim_max};
@@ -65,11 +66,21 @@ bool use_own_descriptors(int kept) noexcept {
     return kept <= 0 || close_range(0, kept - 1, 0);
   // Linux before 5.9. Containers may forbid this call, and allow the one above.
   if (::unshare(CLONE_FILES) != 0) return false;
-  if (kept != 0) ::close(0);  // makes room for the listing, which is then number 0
+  ::syscall(SYS_close, 0);  // makes room for the listing, which is then number 0
   for_numbers_in("/proc/thread-self/fd", [&](int fd) {
-    if (fd != kept && fd != 0) ::close(fd);
+    if (fd != kept && fd != 0) ::syscall(SYS_close, fd);
   });
   return true;
+}
+
+void skip_low_descriptors(unsigned index) noexcept {
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  const long first =
+      static_cast<long>(std::min(limit.rlim_cur, usual)) - static_cast<long>((index + 2) * room);
+  // By system calls, which those tools do not see.
+  const long filler = ::syscall(SYS_openat, AT_FDCWD, "/", O_PATH);
+  for (long fd = filler; fd >= 0 && fd + 1 < first;) fd = ::syscall(SYS_dup, filler);
 }
 
 }  // namespace sonde::support

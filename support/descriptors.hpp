@@ -43,4 +43,9 @@ class KeptFile {
 /// negative. False if the system refuses, and the thread still shares the host's table.
 bool use_own_descriptors(int kept) noexcept;
 
+/// For a thread with a table of its own: takes up the low numbers, so that its files get numbers
+/// that neither the host nor a thread with another `index` is likely to have. Sanitizers and I/O
+/// profilers know a file by its number alone.
+void skip_low_descriptors(unsigned index) noexcept;
+
 }  // namespace sonde::support

@@ -6,8 +6,12 @@
 
 namespace sonde::support {
 
-FileThread::FileThread(int kept) : thread_(quiet_thread([this] { serve(); })) {
-  run([&] { has_own_descriptors_ = use_own_descriptors(kept); });
+FileThread::FileThread(BackgroundWork purpose, int kept)
+    : thread_(quiet_thread([this] { serve(); })) {
+  run([&] {
+    has_own_descriptors_ = use_own_descriptors(kept);
+    if (has_own_descriptors_) skip_low_descriptors(static_cast<unsigned>(purpose));
+  });
 }
 
 FileThread::~FileThread() {

@@ -9,12 +9,15 @@
 
 namespace sonde::support {
 
+/// A process has at most one thread for each.
+enum class BackgroundWork : unsigned { sampling, host_memory, interim_profiles };
+
 /// A quiet thread with a table of descriptors of its own, which does jobs for one other thread.
 /// Nothing that the host does to its descriptors reaches those of a job, nor the reverse.
 class FileThread {
  public:
   /// Of the host's descriptors it has only `kept`, if that is not negative.
-  explicit FileThread(int kept);
+  FileThread(BackgroundWork purpose, int kept);
   FileThread(const FileThread&) = delete;
   FileThread& operator=(const FileThread&) = delete;
   ~FileThread();
@@ -45,8 +48,8 @@ class FileThread {
 /// thread outlives the FileThread, because the last thread of a process flushes the host's streams,
 /// and needs the host's descriptors to do so.
 template <class Work>
-bool start_background_work(int kept, Work work) {
-  auto files = std::make_unique<FileThread>(kept);
+bool start_background_work(BackgroundWork purpose, int kept, Work work) {
+  auto files = std::make_unique<FileThread>(purpose, kept);
   const bool has_own_descriptors = files->has_own_descriptors();
   quiet_thread([files = std::move(files), work] { work(*files); }).detach();
   return has_own_descriptors;

@@ -12,10 +12,11 @@
 namespace sonde::support {
 
 /// Visits the entries of a directory such as /proc/self/task, and returns whether it saw them all.
-/// Unlike opendir(), it does not call the host's allocator. `visit` must not throw.
+/// Unlike opendir(), it calls neither the host's allocator nor a tool that follows its files.
+/// `visit` must not throw.
 template <class Visit>
 bool for_numbers_in(const char* directory, Visit visit) noexcept {
-  const int fd = ::open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  const long fd = ::syscall(SYS_openat, AT_FDCWD, directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (fd < 0) return false;
   alignas(dirent64) std::array<char, 4096> entries{};
   long bytes = 0;
@@ -26,7 +27,7 @@ bool for_numbers_in(const char* directory, Visit visit) noexcept {
       at += entry->d_reclen;
     }
   }
-  ::close(fd);
+  ::syscall(SYS_close, fd);
   return bytes == 0;
 }
 

@@ -25,3 +25,12 @@ foreach(sanitizers thread address,undefined)
   set_tests_properties(Sanitized.${name} PROPERTIES LABELS unit SKIP_REGULAR_EXPRESSION "cannot have it")
 endforeach()
 set_property(SOURCE programs/core_stress.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)  # for clang-tidy
+
+# For the instrumented copies of other libraries. Sets `result` to the files of a target that match, as full paths.
+function(sonde_sources_of result target pattern)
+  get_target_property(files ${target} SOURCES)
+  get_target_property(directory ${target} SOURCE_DIR)
+  list(FILTER files INCLUDE REGEX "${pattern}")
+  list(TRANSFORM files PREPEND "${directory}/")
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()

@@ -76,7 +76,8 @@ bool watch() {
     highest = highest_so_far();
     ticks_between_looks = static_cast<Ticks>(200'000 / Clock::ns_per_tick());
     look(shared_statm());
-    if (!support::start_background_work(-1, [](auto& files) { files.run(keep_looking); }))
+    if (!support::start_background_work(support::BackgroundWork::host_memory, -1,
+                                        [](auto& files) { files.run(keep_looking); }))
       warn(support::shared_descriptors_warning);
     return true;
   }();

@@ -25,7 +25,8 @@ void run(support::FileThread& files) {
 void keep_interim_profiles() {
   [[maybe_unused]] static const bool once = [] {
     try {
-      if (!support::start_background_work(core::streams::kept_stderr(), run))
+      if (!support::start_background_work(support::BackgroundWork::interim_profiles,
+                                          core::streams::kept_stderr(), run))
         core::warn(support::shared_descriptors_warning);
     } catch (const std::runtime_error& error) {
       core::warn(std::string("flush.interval has no effect: ") + error.what());

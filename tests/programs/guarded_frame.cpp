@@ -32,10 +32,10 @@ int main() {
                                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) +
               bytes;
   ::mprotect(top, page, PROT_READ);
+  call_on_stack(body, GOMP_task, 0, top - 16);  // first, while GCC 5's last two arguments are zeros
   call_on_stack(body, GOMP_taskwait, 0, top);
   call_on_stack(body, GOMP_barrier, 0, top);
   call_on_stack(body, GOMP_parallel, 1, top);
-  call_on_stack(body, GOMP_task, 0, top - 32);  // four of its ten arguments are there
   std::printf("%d calls\n", calls);
 }
 #else

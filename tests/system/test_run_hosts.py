@@ -6,15 +6,22 @@ import shutil
 from harness import BIN, Case
 
 EVERYTHING = "sample-report,callpath,openmp-report,mpi-report,cuda-activity-report"
+THREADS = "sample.frequency=1000,sonde-profile,mem.highwatermark,flush.interval=0.01"
 THREADED = """
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 void* work(void* overflow) {
+  close(0);
+  int nothing = open("/dev/null", O_RDONLY);
   for (clock_t end = clock() + CLOCKS_PER_SEC / 10; clock() < end;) {
     free(malloc(100));
+    for (int fd = 3; fd < 6; ++fd) dup2(nothing, fd);
+    for (int fd = 3; fd < 6; ++fd) read(fd, 0, 0);
     dlclose(dlopen("libm.so.6", RTLD_NOW));
   }
   volatile char* block = malloc(8);
@@ -71,10 +78,10 @@ int main(void) { puts(dlopen("./module.so", RTLD_NOW) ? "loaded" : dlerror()); }
         """The words that start a program so built."""
         (self.dir / "p.c").write_text(THREADED)
         start = f"setarch {platform.machine()} -R" if shutil.which("setarch") else ""
-        line = f"cc -g -fsanitize={sanitizer} p.c -o p -pthread -ldl && {start} ./p"
+        line = f"cc -g -fsanitize={sanitizer} -w p.c -o p -pthread -ldl && {start} ./p"
         if "it ran" not in self.run_program(["sh", "-c", f"{line} || true"]).stdout:
             self.skipTest(f"-fsanitize={sanitizer} does not work here")
-        return f"{start} sonde run -P {EVERYTHING},sample.frequency=1000 ./p"
+        return f"{start} sonde run -P {EVERYTHING},{THREADS} ./p"
 
     def test_address_sanitizer_finds_the_programs_faults_and_none_of_sondes(self):
         command = self.sanitized("address")

@@ -37,7 +37,7 @@ struct SampleCounts {
 struct Sampler {
   explicit Sampler(int kept_stderr) {
     // First, since glibc installs the handler that samples share when it starts its first thread.
-    if (!support::start_background_work(kept_stderr,
+    if (!support::start_background_work(support::BackgroundWork::sampling, kept_stderr,
                                         [this](auto& files) { files.run([&] { run(); }); }))
       core::host().warn(support::shared_descriptors_warning);
     try {
