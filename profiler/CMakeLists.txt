@@ -84,7 +84,7 @@ sonde_library(sonde SHARED
     core/lane.cpp core/node.cpp core/process.cpp core/recording.cpp core/regions.cpp core/spill.cpp core/trace.cpp
     core/iterations.cpp core/losses.cpp core/memory_budget.cpp core/paths.cpp session/pending_output.cpp
     session/api.cpp session/delivery.cpp session/gpu.cpp session/host.cpp session/interim.cpp session/job.cpp
-    session/libraries.cpp session/manager.cpp session/metadata.cpp session/sources.cpp
+    session/interrupted.cpp session/libraries.cpp session/manager.cpp session/metadata.cpp session/sources.cpp
   LIBRARIES sonde_reports sonde_symbols)
 
 # With RPATH in place of RUNPATH, the loader also searches the program's own RPATH, so that a program

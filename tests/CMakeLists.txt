@@ -52,7 +52,7 @@ add_library(plain_plugin MODULE programs/plain_plugin.cpp)
 target_link_libraries(plain_plugin PRIVATE sonde_options OpenMP::OpenMP_CXX)
 
 sonde_test_program(descriptor_guest SOURCES programs/descriptor_guest.cpp LIBRARIES Threads::Threads)
-sonde_test_program(fragile_guest SOURCES programs/fragile_guest.cpp LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
+sonde_test_program(fragile_guest SOURCES programs/fragile_guest.cpp LIBRARIES Threads::Threads rt ${CMAKE_DL_LIBS})
 sonde_test_program(forking_allocator SOURCES programs/forking_allocator.c LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
 sonde_test_program(guarded_frame SOURCES programs/guarded_frame.cpp LIBRARIES OpenMP::OpenMP_CXX)
 sonde_test_program(openmp_rounds SOURCES programs/openmp_rounds.cpp LIBRARIES OpenMP::OpenMP_CXX)

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "core/streams.hpp"
+#include "session/interrupted.hpp"
 #include "session/job.hpp"
 #include "session/libraries.hpp"
 #include "session/managers.hpp"
@@ -58,13 +59,25 @@ void configure_from_environment() {
   configure_from_environment();
 }
 
+/// If not, it says why, once, and without allocating.
+bool may_report_at_exit() {
+  const bool is_in_profiler = sonde::core::Locking::is_under_way();
+  if (sonde_detail_on() == 0) return !is_in_profiler;
+  if (!is_in_profiler && !has_interrupted_the_allocator()) return true;
+  static std::atomic_flag has_told;
+  const sonde::core::GuestScope guest;
+  if (has_told.test_and_set()) return false;
+  streams::write(streams::Stream::error, is_in_profiler
+                                             ? "sonde: no report: exit() was called by a signal "
+                                               "handler that interrupted the profiler\n"
+                                             : "sonde: no report: exit() was called by a signal "
+                                               "handler that interrupted malloc or free\n");
+  return false;
+}
+
 /// Runs after the program's own exit handlers and static destructors.
 [[gnu::destructor]] void at_exit() {
-  if (sonde::core::Locking::is_under_way()) {
-    if (sonde_detail_on() != 0)
-      warn("no report: exit() was called by a signal handler that interrupted the profiler");
-    return;
-  }
+  if (!may_report_at_exit()) return;
   serialised([] {
     for (sonde_manager& manager : managers().alive) guarded([&] { manager.stop(true); });
     if (sonde_detail_on() != 0) flush_all_pending_output();
@@ -83,6 +96,7 @@ sonde_manager* sonde_manager_create(void) {
 }
 
 void sonde_manager_destroy(sonde_manager* manager) {
+  if (manager == nullptr || (managers().is_exiting && !may_report_at_exit())) return;
   on(manager, [&] {
     manager->finish(managers().is_exiting);
     managers().alive.remove_if([&](const sonde_manager& other) { return &other == manager; });

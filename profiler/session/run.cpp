@@ -5,6 +5,8 @@
 #include <array>
 #include <sstream>
 
+#include "session/environment.hpp"
+
 namespace sonde::session {
 namespace {
 
@@ -15,11 +17,12 @@ constexpr const char* run_variable = "SONDE_RUN";          ///< its pid, its sta
 constexpr const char* program_variable = "SONDE_RUN_PID";  ///< of the command or program above
 
 constexpr auto launchers = std::to_array<std::string_view>(
-    {"sh",      "bash",    "dash",    "zsh",   "ksh",     "csh",           "tcsh",
-     "fish",    "busybox", "env",     "time",  "timeout", "nice",          "nohup",
-     "numactl", "taskset", "stdbuf",  "xargs", "make",    "mpirun",        "mpiexec",
-     "orterun", "orted",   "prterun", "prte",  "prted",   "mpiexec.hydra", "hydra_pmi_proxy",
-     "srun"});
+    {"sh",      "bash",    "dash",    "zsh",       "ksh",        "csh",           "tcsh",
+     "fish",    "busybox", "env",     "time",      "timeout",    "nice",          "nohup",
+     "numactl", "taskset", "stdbuf",  "xargs",     "make",       "mpirun",        "mpiexec",
+     "orterun", "orted",   "prterun", "prte",      "prted",      "mpiexec.hydra", "hydra_pmi_proxy",
+     "srun",    "setarch", "setsid",  "chroot",    "setpriv",    "capsh",         "runuser",
+     "unshare", "nsenter", "bwrap",   "apptainer", "singularity"});
 
 Run read_run() {
   Run run;
@@ -37,7 +40,7 @@ Run read_run() {
     return run;
   }
   const std::string own = std::to_string(::getpid());
-  ::setenv(program_variable, own.c_str(), 0);
+  offer_variable(program_variable, own.c_str());
   const char* program = std::getenv(program_variable);
   run.part = program == nullptr || program != own ? Part::helper : Part::program;
   if (first == ::getpid()) run.part = Part::command;

@@ -7,6 +7,7 @@
 #include "core/host_memory.hpp"
 #include "core/process.hpp"
 #include "core/streams.hpp"
+#include "session/environment.hpp"
 #include "session/gpu.hpp"
 #include "session/libraries.hpp"
 
@@ -31,7 +32,7 @@ void offer_kokkos_tool() {
     }
   }
   const char* variable = is_old ? "KOKKOS_PROFILE_LIBRARY" : "KOKKOS_TOOLS_LIBS";
-  ::setenv(variable, library_path("kokkos").c_str(), 0);
+  offer_variable(variable, library_path("kokkos").c_str());
 }
 
 bool connect_nvtx() try {

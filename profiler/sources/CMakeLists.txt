@@ -18,7 +18,7 @@ sonde_library(sonde-kokkos MODULE SOURCES kokkos/sections.cpp kokkos/tool.cpp LI
 
 sonde_library(sonde-sampler MODULE
   SOURCES sampler/capture.cpp sampler/code_map.cpp sampler/hooks.cpp sampler/interposed.cpp
-    sampler/sampler.cpp sampler/signal.cpp sampler/thread.cpp sampler/threads.cpp
+    sampler/module_list.cpp sampler/sampler.cpp sampler/signal.cpp sampler/thread.cpp sampler/threads.cpp
   LIBRARIES sonde sonde_support sonde_symbols)
 target_link_options(sonde-sampler PRIVATE "LINKER:-z,now") # the signal handler must bind nothing
 

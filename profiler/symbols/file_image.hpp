@@ -32,8 +32,14 @@ class FileImage {
   [[nodiscard]] std::span<const char> bytes() const {
     return {start_, start_ != nullptr ? static_cast<std::size_t>(status_.st_size) : 0};
   }
-  /// As it was when it was mapped.
-  [[nodiscard]] const struct stat& status() const { return status_; }
+  /// Whether that is the file that was mapped, changed or not.
+  [[nodiscard]] bool is_of(const struct stat& file) const { return file.st_ino == status_.st_ino; }
+  /// Whether it is that file, and unchanged.
+  [[nodiscard]] bool is_as(const struct stat& file) const {
+    return is_of(file) && file.st_size == status_.st_size &&
+           file.st_mtim.tv_sec == status_.st_mtim.tv_sec &&
+           file.st_mtim.tv_nsec == status_.st_mtim.tv_nsec;
+  }
 
  private:
   char* start_ = nullptr;

@@ -81,11 +81,10 @@ void SymbolTable::list_functions(std::vector<Function>& functions) const {
 }
 
 void SymbolTable::read() {
-  // Reading what has been cut from a mapped file would end the process.
+  // The mapping now shows other code, and reading what has been cut from it would end the process.
   struct stat now {};
-  const bool is_same_file =
-      ::stat(path_.c_str(), &now) == 0 && now.st_ino == image_.status().st_ino;
-  if (is_same_file && now.st_size != image_.status().st_size) return;
+  was_rewritten_ = ::stat(path_.c_str(), &now) == 0 && image_.is_of(now) && !image_.is_as(now);
+  if (was_rewritten_) return;
   debug_ = std::make_unique<SymbolTable>(debug_file());
   list_functions(functions_);
   debug_->list_functions(functions_);

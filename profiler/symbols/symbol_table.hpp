@@ -29,6 +29,8 @@ class SymbolTable {
 
   /// Null if no symbol covers the address.
   const Function* function_at(std::uint64_t address);
+  /// After function_at(): the file was written over in place, and its functions are lost.
+  [[nodiscard]] bool was_rewritten() const { return was_rewritten_; }
 
   /// Empty if there is none, or if it is compressed.
   [[nodiscard]] std::string_view section(std::string_view name) const;
@@ -51,6 +53,7 @@ class SymbolTable {
   std::unique_ptr<SymbolTable> debug_;
   std::vector<Function> functions_;  ///< by address
   bool is_read_ = false;
+  bool was_rewritten_ = false;
 };
 
 }  // namespace sonde::symbols

@@ -1,6 +1,7 @@
 // Correct programs that a careless sampler would crash, hang or misread. They know nothing of
 // Sonde.
 #include <dlfcn.h>
+#include <link.h>
 #include <poll.h>
 #include <pthread.h>
 #include <sys/mman.h>
@@ -9,6 +10,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <thread>
 
@@ -128,6 +130,76 @@ void exits_from_a_handler() {
   for (;;) ::dlclose(library);
 }
 
+void exits_inside_malloc() {
+  std::signal(SIGALRM, [](int) { std::exit(0); });  // NOLINT(bugprone-signal-handler)
+  ::ualarm(20'000, 0);
+  for (std::size_t round = 0;; ++round) {
+    void* volatile block = std::malloc(5000 + round % 50'000);
+    std::free(block);
+  }
+}
+
+/// A common way to search all libraries for a symbol. It holds the loader's lock meanwhile.
+void closes_libraries_in_a_scan() {
+  while (cpu_seconds() < 0.3) {
+    ::dl_iterate_phdr(
+        [](dl_phdr_info* module, std::size_t /*size*/, void* /*data*/) {
+          if (void* handle = ::dlopen(module->dlpi_name, RTLD_LAZY | RTLD_NOLOAD))
+            ::dlclose(handle);
+          return 0;
+        },
+        nullptr);
+  }
+}
+
+/// Threads of the program's own making, switched in a handler that asks for a signal stack.
+void switches_in_a_handler() {
+  static ucontext_t scheduler;
+  static std::array<ucontext_t, 2> threads;
+  static int running = 0;
+  struct sigaction action {};
+  action.sa_flags = SA_ONSTACK;
+  action.sa_handler = [](int) {
+    const volatile int own = running;
+    ::swapcontext(&threads[own], &scheduler);
+    std::printf("resumed %d\n", own);
+  };
+  ::sigaction(SIGUSR1, &action, nullptr);
+  for (ucontext_t& thread : threads) {
+    ::getcontext(&thread);
+    thread.uc_stack = guarded_stack(1U << 16U);
+    thread.uc_link = &scheduler;
+    ::makecontext(
+        &thread, [] { std::raise(SIGUSR1); }, 0);
+  }
+  for (const int next : {0, 1, 0, 1}) ::swapcontext(&scheduler, &threads[running = next]);
+}
+
+void many_threads() {
+  pthread_attr_t small;
+  ::pthread_attr_init(&small);
+  ::pthread_attr_setstacksize(&small, 1U << 15U);
+  int count = 0;
+  const auto idle = [](void*) -> void* { return ::pause(), nullptr; };
+  for (pthread_t thread{}; count < 2000 && ::pthread_create(&thread, &small, idle, nullptr) == 0;)
+    ++count;
+  timer_t timer{};
+  std::printf("%d threads, timer %d\n", count, ::timer_create(CLOCK_MONOTONIC, nullptr, &timer));
+}
+
+void run_plugin(const std::string& path, const char* directory) {
+  void* library = ::dlopen(path.c_str(), RTLD_NOW);
+  if (::chdir(directory) == 0) reinterpret_cast<void (*)()>(::dlsym(library, "late_hotspot"))();
+  ::dlclose(library);
+}
+
+void leaves_its_library_behind() { run_plugin(arguments.at(0), "/"); }
+
+void rewrites_its_library() {
+  run_plugin(arguments.at(0), ".");
+  std::fclose(std::fopen(arguments.at(0).c_str(), "w"));
+}
+
 void short_threads() {
   lasting();
   for (int count = 0; count < 600; ++count) std::jthread(brief).join();
@@ -170,6 +242,12 @@ int main(int argc, char** argv) {
                {"changes_user", changes_user},
                {"replaces_itself", replaces_itself},
                {"exits_from_a_handler", exits_from_a_handler},
+               {"exits_inside_malloc", exits_inside_malloc},
+               {"closes_libraries_in_a_scan", closes_libraries_in_a_scan},
+               {"switches_in_a_handler", switches_in_a_handler},
+               {"many_threads", many_threads},
+               {"leaves_its_library_behind", leaves_its_library_behind},
+               {"rewrites_its_library", rewrites_its_library},
                {"short_threads", short_threads},
                {"hides_from_samples", hides_from_samples},
                {"swaps_libraries", swaps_libraries}},

@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <filesystem>
 #include <latch>
 #include <thread>
 
@@ -289,8 +290,13 @@ void many_events() {
 
 void closing_descriptors() {
   visit("r", 10'000);
-  for (int fd = 3; fd < 64; ++fd) ::close(fd);
-  for (int fd = 3; fd < 16 && std::fopen("own", "a+") != nullptr;) ++fd;
+  std::vector<int> all;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd"))
+    all.push_back(std::stoi(entry.path().filename()));
+  const int own = ::fileno(std::fopen("own", "a+"));
+  for (const int fd : all) {
+    if (fd > STDERR_FILENO && ::dup2(own, fd) < 0) ::close(fd);  // or it is above the limit
+  }
   visit("r", 10'000);
 }
 

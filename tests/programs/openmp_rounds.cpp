@@ -34,6 +34,7 @@ static int dependences() {
   for (int step = 0; step < 6; ++step) {
 #pragma omp task depend(inout : value) priority(1) if (step % 3 != 0)
     value = 2 * value + step;
+#pragma omp taskwait depend(in : value)
   }
   return value == 121;
 }

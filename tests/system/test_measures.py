@@ -45,7 +45,7 @@ class Measures(Case):
         report = self.report("many_events", "loop-report,iteration_interval=1,timeseries.maxrows=0")
         blocks = table(report, "Block")
         self.assertLess(len(blocks), 4096)
-        self.assertEqual(sum(block["Iterations"] for block in blocks.values()), 50_000)
+        self.assertEqual(sum(block["Iterations"] for block in blocks.values()), 2 * 50_000)
 
     def test_loop_options(self):
         self.assertNotIn("Block", self.report("nested", "loop-report,timeseries=false"))

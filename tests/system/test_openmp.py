@@ -94,6 +94,8 @@ class Openmp(Case):
         visits = self.profile().visits()
         tasks = sum(n for path, n in visits.items() if re.match(".* tasks #.*omp task$", path))
         self.assertEqual(tasks, 3000 * 464)
+        waits = sum(n for path, n in visits.items() if re.match(".* dependences .*taskwait$", path))
+        self.assertEqual(waits, 3000 * 6)
 
     def test_no_entry_point_writes_to_its_callers_frame(self):
         self.require_no_sanitizer("must be the first library")
@@ -114,6 +116,22 @@ class Openmp(Case):
         tasks = sum(row["visits"] for path, row in rows.items() if path.endswith("task/in a task"))
         self.assertEqual(tasks, 300)
         self.assertGreater(sum(one["count"] for one in rows["step"]["samples"]), 100)
+
+    def test_a_region_is_not_named_after_a_library_that_was_there_before(self):
+        self.require_no_sanitizer("fails Python for its leaks")
+        plugin = (BIN.parent / "lib/libplain_plugin.so").read_bytes()
+        (self.dir / "a.so").write_bytes(plugin)
+        (self.dir / "b.so").write_bytes(plugin.replace(b"numbers._omp_fn", b"numberz._omp_fn"))
+        script = """
+import ctypes, _ctypes
+for name in ("./a.so", "./b.so"):
+    library = ctypes.CDLL(name)
+    library.sum_of_thread_numbers()
+    _ctypes.dlclose(library._handle)"""
+        done = self.run_program(
+            ["sonde", "run", "-P", "openmp-report", sys.executable, "-c", script]
+        )
+        self.assertEqual(re.findall(r"sum_of_thread_(\w+)", done.stderr), ["numbers", "numberz"])
 
     def test_a_miniapp_needs_no_sonde_run_and_other_reports_keep_their_shape(self):
         command = (

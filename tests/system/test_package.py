@@ -10,10 +10,11 @@ from installed import BUILD, CMAKE, MAIN_JOB, InstalledCase
 
 # What a library may export besides the declarations of the headers.
 ENTRY_POINTS = {
-    "libsonde": "sonde_detail_host",
+    "libsonde": "sonde_detail_host|sonde_detail_exception_state",
     "libsonde-mpi": r"MPI_\w+",
     "libsonde-mpi-entries": r"sonde_entry_MPI_\w+|__gmon_start__",
     "libsonde-openmp": r"GOMP_\w+|ompt_start_tool",
+    "libsonde-sampler": r"sonde_\w+|pthread_create|sigaltstack|dlclose",
     "libsonde-kokkos": r"kokkosp_\w+",
 }
 OF_A_MODULE = r"sonde_\w+|InitializeInjection\w*"

@@ -74,6 +74,19 @@ int main(void) { puts(dlopen("./module.so", RTLD_NOW) ? "loaded" : dlerror()); }
             needed = self.run_program(["readelf", "--dynamic", library]).stdout
             self.assertNotRegex(needed, r"NEEDED.*\[lib(stdc\+\+|fmt)\.", library)
 
+    def test_mains_third_argument_outlives_setenv(self):
+        (self.dir / "p.c").write_text("""
+#include <stdio.h>
+#include <stdlib.h>
+int main(int argc, char** argv, char** envp) {
+  char* first = envp[0];
+  for (char name[] = "A"; name[0] <= 'Z'; ++name[0]) setenv(name, "1", 1);
+  puts(envp[0] == first ? "kept" : "freed");
+}""")
+        self.run_program("cc p.c -o p")
+        for config in ("runtime-report", "runtime-report,profile.kokkos"):
+            self.assertEqual(self.run_program(f"sonde run -P {config} ./p").stdout, "kept\n")
+
     def sanitized(self, sanitizer):
         """The words that start a program so built."""
         (self.dir / "p.c").write_text(THREADED)

@@ -1,5 +1,6 @@
 """The sampler changes nothing in a fragile program, and says what it has missed."""
 
+import platform
 import re
 import shutil
 import sys
@@ -81,7 +82,34 @@ while time.process_time() < 1:
 
     def test_exit_from_a_signal_handler(self):
         for _ in range(10):
-            self.assertIn("Function ", self.sample("fragile_guest exits_from_a_handler"))
+            self.assertRegex(self.sample("fragile_guest exits_from_a_handler"), "Function |malloc")
+
+    def test_exit_from_a_handler_that_interrupted_malloc(self):
+        reports = "".join(self.sample("fragile_guest exits_inside_malloc") for _ in range(20))
+        if platform.machine() == "x86_64":
+            self.assertIn("interrupted malloc or free", reports)
+
+    def test_dlclose_under_the_loaders_lock(self):
+        self.assertIn("Function ", self.sample("fragile_guest closes_libraries_in_a_scan"))
+
+    def test_a_handler_that_switches_context_keeps_its_frames(self):
+        self.sample("fragile_guest switches_in_a_handler")
+
+    def test_the_program_keeps_room_for_its_threads_and_timers(self):
+        for limit in ("--as=500000000", "--sigpending=1000"):
+            done = self.run_program(
+                f"prlimit {limit} sonde run -P sample-report fragile_guest many_threads"
+            )
+            self.assertEqual(done.stdout, "2000 threads, timer 0\n", limit)
+
+    def test_names_are_right_or_marked_whatever_becomes_of_a_library(self):
+        for scenario, row in (
+            ("leaves_its_library_behind", "late_hotspot"),
+            ("rewrites_its_library", r"\(file rewritten\)"),
+        ):
+            shutil.copy(BIN.parent / "lib/libplain_plugin.so", self.dir / "p.so")
+            done = self.run_program(f"sonde run -P sample-report fragile_guest {scenario} ./p.so")
+            self.assertRegex(done.stderr, rf"^Function .*\n{row} +p\.so ")
 
     def test_forks_with_any_allocator(self):
         for command in ("forking_allocator", "forking_allocator locks"):

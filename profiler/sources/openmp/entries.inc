@@ -7,6 +7,7 @@
 
 // clang-format off
 #define NONE(form) form((), ())
+#define POINTER(form) form((void* data), (data))
 #define REGION(form) form((Body* body, void* data, unsigned threads, unsigned flags), (body, data, threads, flags))
 #define SECTIONS(form) form((Body* body, void* data, unsigned threads, unsigned count, unsigned flags), \
                             (body, data, threads, count, flags))
@@ -45,7 +46,9 @@ ENTRY(bool, GOMP_loop_end_cancel, NONE, at_barrier)
 ENTRY(void, GOMP_sections_end, NONE, at_barrier)
 ENTRY(bool, GOMP_sections_end_cancel, NONE, at_barrier)
 ENTRY(void*, GOMP_single_copy_start, NONE, at_barrier)
+ENTRY(void, GOMP_single_copy_end, POINTER, at_barrier)
 ENTRY(void, GOMP_taskwait, NONE, await_tasks)
+ENTRY(void, GOMP_taskwait_depend, POINTER, await_tasks)
 ENTRY(void, GOMP_taskgroup_end, NONE, await_tasks)
 ENTRY(void, GOMP_task, TASK, spawn)
 ENTRY(void, GOMP_taskloop, TASK_LOOP, spawn_and_wait)

@@ -82,14 +82,14 @@ auto parallel(auto call, Body* body, void* data, auto... rest) {
   return call.to(runtime, run_region, &region, rest...);
 }
 
-auto wait_in(std::string_view name, auto call) {
-  if (own_runtime == nullptr) return call.to(Runtime::of(call.caller));
+auto wait_in(std::string_view name, auto call, auto... arguments) {
+  if (own_runtime == nullptr) return call.to(Runtime::of(call.caller), arguments...);
   const OpenRow row(RowKind::openmp_wait, name);
-  return call.to(*own_runtime);
+  return call.to(*own_runtime, arguments...);
 }
 
-auto at_barrier(auto call) { return wait_in(barrier, call); }
-auto await_tasks(auto call) { return wait_in(task_wait, call); }
+auto at_barrier(auto... call) { return wait_in(barrier, call...); }
+auto await_tasks(auto... call) { return wait_in(task_wait, call...); }
 
 // A task's data has no room for its function, so each function gets a runner of its own. The tasks
 // of functions beyond these count as the waiting that they run in.

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <set>
+#include <utility>
+
 #include "support/function_names.hpp"
 #include "symbols/modules.hpp"
 #include "symbols/symbol_table.hpp"
@@ -30,15 +33,20 @@ std::string describe(const void* code, std::map<std::string, symbols::SymbolTabl
 std::string_view name_of(const void* code) {
   struct Known {
     std::mutex mutex;
-    std::map<const void*, std::string> names;
+    std::uint64_t generation = 0;
+    std::map<const void*, std::string_view> by_code;
+    std::set<std::string> names;  ///< kept for good, since other threads have views of them
     std::map<std::string, symbols::SymbolTable> tables;
   };
   static Known& known = *new Known;
+  const std::uint64_t generation = symbols::loader_generation();
   const std::scoped_lock lock(known.mutex);
-  std::string& name = known.names[code];
+  // Another library may now be where an unloaded one was.
+  if (std::exchange(known.generation, generation) != generation) known.by_code.clear();
+  std::string_view& name = known.by_code[code];
   if (name.empty()) {
     core::host().announce(model::need::openmp);
-    name = "omp parallel " + describe(code, known.tables);
+    name = *known.names.insert("omp parallel " + describe(code, known.tables)).first;
   }
   return name;
 }

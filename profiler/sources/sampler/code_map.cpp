@@ -1,10 +1,6 @@
 #include "sources/sampler/code_map.hpp"
 
-#include <pthread.h>
-
-#include <chrono>
-#include <climits>
-#include <mutex>
+#include <cstdio>
 #include <utility>
 
 #include "sources/sampler/capture.hpp"
@@ -13,84 +9,58 @@
 namespace sonde::sampler {
 namespace {
 
-/// Held during a look at the loader's list, whose lock a forked child must not inherit.
-std::timed_mutex looking;
-thread_local bool is_held_for_fork __attribute__((tls_model("initial-exec"))) = false;
-
-/// A look takes microseconds, unless it waits for a thread that in turn waits for this fork.
-void before_fork() {
-  is_held_for_fork =
-      looking.try_lock_until(std::chrono::system_clock::now() + std::chrono::seconds(1));
-}
-
-void after_fork() {
-  if (is_held_for_fork) looking.unlock();
-}
-
-/// A library may be built again under the same name.
-bool is_unchanged(const symbols::FileImage& image, const struct stat& now) {
-  const struct stat& then = image.status();
-  return then.st_ino == now.st_ino && then.st_mtim.tv_sec == now.st_mtim.tv_sec &&
-         then.st_mtim.tv_nsec == now.st_mtim.tv_nsec;
+/// The loader keeps a relative path as it was given, and the program may have changed directory
+/// since. The kernel knows the whole path. Empty if it does not tell.
+std::pmr::string mapped_path(std::uintptr_t address, std::pmr::memory_resource* memory) {
+  std::pmr::string maps("\n", memory);
+  const int fd = ::open("/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
+  std::array<char, 2048> piece{};
+  for (ssize_t bytes = 0; (bytes = ::read(fd, piece.data(), piece.size())) > 0;)
+    maps.append(piece.data(), bytes);
+  ::close(fd);
+  std::snprintf(piece.data(), piece.size(), "\n%08zx-", address);
+  const std::size_t line = maps.find(piece.data());
+  if (line == maps.npos) return std::pmr::string(memory);
+  const std::size_t end = maps.find('\n', line + 1);
+  const std::size_t path = std::min(maps.find('/', line), end);
+  return {maps, path, end - path, memory};
 }
 
 }  // namespace
 
 CodeMap::CodeMap(std::pmr::memory_resource* memory)
-    : memory_(memory), loaded_(memory), loaded_before_(memory), files_(memory) {
-  [[maybe_unused]] static const int once = ::pthread_atfork(before_fork, after_fork, after_fork);
-}
+    : memory_(memory), loaded_(memory), loaded_before_(memory), files_(memory) {}
 
-bool CodeMap::list_modules(Modules& modules) {
-  const std::scoped_lock lock(looking);
-  const std::uint64_t generation = symbols::loader_generation();
-  if (generation == generation_) return false;
-  const int has_failed = ::dl_iterate_phdr(
-      [](dl_phdr_info* info, std::size_t /*size*/, void* list) {
-        Modules& found = *static_cast<Modules*>(list);
-        const symbols::Extent extent = symbols::extent_of(*info);
-        try {
-          found.emplace(extent.end, Loaded{extent, {info->dlpi_name, found.get_allocator()}});
-          return 0;
-        } catch (const std::bad_alloc&) {
-          return 1;  // the C library would need memory to unwind its frame
-        }
-      },
-      &modules);
-  if (has_failed != 0) throw std::bad_alloc();
-  generation_ = generation;
-  return true;
-}
-
-void CodeMap::update(symbols::Unwinder& unwinder) {
+void CodeMap::update(const ModuleList& list, symbols::Unwinder& unwinder) {
+  if (list.generation <= generation_) return loaded_before_.clear();
   Modules modules(memory_);
-  if (!list_modules(modules)) return loaded_before_.clear();
-  std::pmr::vector<symbols::Extent> extents(memory_);
-  for (auto& [end, module] : modules) {
-    extents.push_back(module.extent);
-    const auto known = loaded_.find(end);
+  for (std::size_t index = 0; index < list.extents.size(); ++index) {
+    Loaded module{list.extents[index], {list.paths[index], memory_}};
+    const auto known = loaded_.find(module.extent.end);
     if (known != loaded_.end() && known->second.path == module.path)
       module.file = known->second.file;
+    modules.emplace(list.extents[index].end, std::move(module));
   }
   loaded_before_.swap(loaded_);
   loaded_.swap(modules);
-  unwinder.set_modules(extents);
+  generation_ = list.generation;
+  unwinder.set_modules(list.extents);
 }
 
 std::uint32_t CodeMap::file_of(const Loaded& module) {
-  constexpr const char* executable = "/proc/thread-self/exe";
-  const char* path = module.path.empty() ? executable : module.path.c_str();
+  const bool is_executable = module.path.empty();
+  std::pmr::string path(module.path, memory_);
+  if (is_executable || (path[0] != '/' && path.find('/') != path.npos)) {
+    if (auto whole = mapped_path(module.extent.begin, memory_); !whole.empty()) path = whole;
+  }
+  const char* source = is_executable ? "/proc/thread-self/exe" : path.c_str();
   struct stat now {};
-  ::stat(path, &now);
-  std::array<char, PATH_MAX> target{};
-  const bool is_a_link =
-      module.path.empty() && ::readlink(executable, target.data(), target.size() - 1) > 0;
-  const char* shown = is_a_link ? target.data() : path;
-  const auto known = std::ranges::find_if(files_, [&](const File& file) {
-    return file.path == shown && is_unchanged(file.image, now);
-  });
+  ::stat(source, &now);
+  // A library may be built again under the same name.
+  const auto known = std::ranges::find_if(
+      files_, [&](const File& file) { return file.path == path && file.image.is_as(now); });
   const auto number = static_cast<std::uint32_t>(known - files_.begin());
-  if (known == files_.end()) files_.push_back({{shown, memory_}, symbols::FileImage(path)});
+  if (known == files_.end()) files_.push_back({{path, memory_}, symbols::FileImage(source)});
   return number;
 }
 
@@ -118,7 +88,7 @@ model::Frame CodeMap::frame_of(Place place) {
   symbols::SymbolTable& table =
       tables_.try_emplace(place.file, path, std::move(file.image)).first->second;
   const auto* function = table.function_at(place.address);
-  if (function == nullptr) return {"", name};
+  if (function == nullptr) return {table.was_rewritten() ? "(file rewritten)" : "", name};
   const std::string_view unversioned = function->symbol.substr(0, function->symbol.find('@'));
   return {support::demangled(std::string(unversioned)), name};
 }

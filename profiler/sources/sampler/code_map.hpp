@@ -4,6 +4,7 @@
 #include <memory_resource>
 
 #include "model/profile.hpp"
+#include "sources/sampler/module_list.hpp"
 #include "symbols/symbol_table.hpp"
 #include "symbols/unwinder.hpp"
 
@@ -25,7 +26,9 @@ class CodeMap {
 
   /// Catches up with the loader, and tells the unwinder. What has gone is still known until the
   /// next time.
-  void update(symbols::Unwinder& unwinder);
+  void update(const ModuleList& list, symbols::Unwinder& unwinder);
+  /// That of the last list. Any thread may ask.
+  [[nodiscard]] std::uint64_t generation() const { return generation_; }
   Place place_of(std::uintptr_t address);
   model::Frame frame_of(Place place);
 
@@ -41,12 +44,10 @@ class CodeMap {
   };
   using Modules = std::pmr::map<std::uintptr_t, Loaded>;  ///< by where they end
 
-  /// False if the loader has done nothing since the last time.
-  bool list_modules(Modules& modules);
   std::uint32_t file_of(const Loaded& module);
 
   std::pmr::memory_resource* memory_;
-  std::uint64_t generation_ = 0;
+  std::atomic<std::uint64_t> generation_{0};
   Modules loaded_;
   Modules loaded_before_;
   std::pmr::vector<File> files_;

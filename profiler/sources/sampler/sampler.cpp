@@ -49,25 +49,30 @@ struct Sampler {
       return;
     }
     instance = this;
+    watch_for_forks();
     hooks::install([] {
-      const std::scoped_lock lock(instance->mutex);
       if (instance->period_ns > 0) instance->gather();
     });
     threads::search();
   }
 
   void run() {
-    std::unique_lock lock(mutex);
-    for (support::HostWatch host; !host.has_left(); woken.wait_for(lock, 10ms)) {
+    for (support::HostWatch host; !host.has_left(); std::this_thread::sleep_for(10ms)) {
+      std::unique_lock lock(mutex);
       if (!woken.wait_for(lock, support::HostWatch::period, [&] { return period_ns > 0; }))
         continue;
+      lock.unlock();
       threads::search();
-      gather();
+      gather(true);
     }
   }
 
-  void gather() noexcept try {
-    code.update(unwinder());
+  /// Takes the mutex itself.
+  void gather(bool is_own_thread = false) noexcept try {
+    const ModuleList modules = is_own_thread ? ModuleList::between_forks(code.generation())
+                                             : ModuleList(code.generation());
+    const std::scoped_lock lock(mutex);
+    code.update(modules, unwinder());
     const auto add = [&](const Sample& sample) {
       for (SampleCounts* counts : listening) {
         Where where{sample.path, sample.thread, std::pmr::vector<Place>(&memory)};
@@ -108,7 +113,7 @@ struct Sampler {
   std::pmr::unsynchronized_pool_resource memory{{0, 64 << 10}, &pages};
   CodeMap code{&memory};
   std::set<SampleCounts*> listening;
-  std::uint64_t period_ns = 0;
+  std::atomic<std::uint64_t> period_ns{0};  ///< also read without the mutex
 };
 
 bool is_a_mark(Place place) { return place.file == Place::nowhere && place.address != 0; }
@@ -129,8 +134,9 @@ class Listener final : public core::SampleListener {
   }
 
   void listen(core::Sampling sampling) override {
+    sampler_.gather();
     const std::scoped_lock lock(sampler_.mutex);
-    catch_up();
+    count_cpu_time();
     counts_.sampling = sampling;
     if (sampling.frequency > 0) {
       period_ns_ = 1'000'000'000 / sampling.frequency;
@@ -142,8 +148,9 @@ class Listener final : public core::SampleListener {
   }
 
   core::SampleFindings collect() override {
+    sampler_.gather();
     const std::scoped_lock lock(sampler_.mutex);
-    catch_up();
+    count_cpu_time();
     core::SampleFindings found{
         {}, {}, counts_.dropped, unsampled(spent_, counts_.covered_ns, period_ns_)};
     std::map<model::Frame, std::uint32_t> frame_numbers;
@@ -173,8 +180,7 @@ class Listener final : public core::SampleListener {
   }
 
  private:
-  void catch_up() {
-    sampler_.gather();
+  void count_cpu_time() {
     const CpuTime now = CpuTime::so_far();
     if (counts_.sampling.frequency > 0) spent_.add_span(last_look_, now);
     last_look_ = now;

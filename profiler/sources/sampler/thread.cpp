@@ -1,10 +1,13 @@
 #include "sources/sampler/thread.hpp"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <ctime>
+#include <limits>
 #include <new>
 
 namespace sonde::sampler {
@@ -53,6 +56,16 @@ Thread* Thread::create(std::uint32_t slot) noexcept {
   ::clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
   tick_ns = tick.tv_nsec;
   return new (stack + stack_bytes) Thread(slot, {stack, 0, stack_bytes});
+}
+
+std::uint64_t Thread::most() {
+  const auto limit_of = [](auto resource) {
+    rlimit limit{};
+    ::getrlimit(resource, &limit);
+    return std::uint64_t{limit.rlim_cur};
+  };
+  const std::uint64_t bytes = std::min(limit_of(RLIMIT_AS), limit_of(RLIMIT_DATA));
+  return std::min({std::uint64_t{2048}, bytes / 32 / stack_bytes, limit_of(RLIMIT_SIGPENDING) / 2});
 }
 
 // Timers are used through system calls, since the C library's functions may allocate.
@@ -113,19 +126,29 @@ void Thread::remove_stack() const {
   if (present.ss_sp == stack_.ss_sp) system_sigaltstack(&no_stack, nullptr);
 }
 
+int Thread::arm_stack() const {
+  // SS_AUTODISARM, of Linux 4.7: a handler of the program's may switch to another context, and the
+  // next signal must then leave its frames alone.
+  const stack_t disarming{stack_.ss_sp, std::numeric_limits<int>::min(), stack_.ss_size};
+  return system_sigaltstack(&disarming, nullptr) == 0 ? 0 : system_sigaltstack(&stack_, nullptr);
+}
+
 int Thread::change_stack(const stack_t* wanted, stack_t* before) {
   stack_t shown = no_stack;
   system_sigaltstack(nullptr, &shown);
-  if (shown.ss_sp == stack_.ss_sp) {
-    const int is_in_use = is_disabled(programs_stack_) ? 0 : shown.ss_flags & SS_ONSTACK;
+  const auto here = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+  const bool is_in_use = here - reinterpret_cast<std::uintptr_t>(stack_.ss_sp) < stack_.ss_size;
+  if (is_in_use || shown.ss_sp == stack_.ss_sp) {
     shown = programs_stack_;
-    shown.ss_flags |= is_in_use;
+    if (is_in_use && !is_disabled(shown)) shown.ss_flags |= SS_ONSTACK;
   }
   if (wanted != nullptr) {
     constexpr std::size_t least_that_linux_takes = 2048;
     const bool is_small =
         wanted->ss_size >= least_that_linux_takes && wanted->ss_size < least_stack_bytes;
-    if (system_sigaltstack(is_disabled(*wanted) || is_small ? &stack_ : wanted, nullptr) != 0)
+    const bool needs_ours = is_disabled(*wanted) || is_small;
+    // One that is in use comes back when its handler returns.
+    if (needs_ours ? !is_in_use && arm_stack() != 0 : system_sigaltstack(wanted, nullptr) != 0)
       return -1;
     programs_stack_ = is_disabled(*wanted) ? no_stack : *wanted;
   }

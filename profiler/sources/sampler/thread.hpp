@@ -20,6 +20,10 @@ class Thread {
   /// Null if there is no memory. It does not call the host's allocator.
   static Thread* create(std::uint32_t slot) noexcept;
 
+  /// How many there may be. Each takes two mappings, address space and a timer, and the program
+  /// must not run out of those.
+  static std::uint64_t most();
+
   /// False if the thread has ended, or the system has no more timers.
   bool create_timer(int signal);
   void delete_timer();
@@ -53,6 +57,7 @@ class Thread {
  private:
   Thread(std::uint32_t slot, stack_t stack) : slot_(slot), stack_(stack) {}
   void arm(std::uint64_t first_ns, std::uint64_t period_ns) const;
+  [[nodiscard]] int arm_stack() const;
 
   const std::uint32_t slot_;
   const stack_t stack_;

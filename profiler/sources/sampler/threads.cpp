@@ -29,8 +29,10 @@ struct Table {
     return *link;
   }
 
+  /// Null if no more threads can be sampled.
   Thread* take_spare() {
-    return spare != nullptr ? std::exchange(spare, spare->next) : Thread::create(++slots);
+    if (spare != nullptr) return std::exchange(spare, spare->next);
+    return slots < Thread::most() ? Thread::create(++slots) : nullptr;
   }
   void keep_spare(Thread* thread) { thread->next = std::exchange(spare, thread); }
 
