@@ -6,27 +6,27 @@ const quotient = (above, below) => above === null || !below ? null : above / bel
 function kernelTable(run) {
   const kernels = run.gpuWork.filter(work => work.kind === 'kernel');
   const all = kernels.reduce((sum, kernel) => sum + kernel.time, 0) || 1;
-  return kernels.length === 0 ? [] : [
-    flatGrid(
-        'Kernels', kernels,
-        [
-          {title: 'Kernel', value: kernel => kernel.name || '(GPU work without a name)'},
-          {title: 'GPU time', value: kernel => kernel.time, show: asTime},
-          {
-            title: 'Share',
-            value: kernel => kernel.time / all,
-            show: asPercent,
-            share: kernel => kernel.time / all
-          },
-          {title: 'Launches', value: kernel => kernel.count, show: orUnavailable(asCount)},
-          {
-            title: 'Mean',
-            value: kernel => quotient(kernel.time, kernel.count),
-            show: orUnavailable(asTime)
-          },
-        ],
-        1)
-  ];
+  return kernels.length === 0 ?
+      [] :
+      [flatGrid(
+          'Kernels', kernels,
+          [
+            {title: 'Kernel', value: kernel => kernel.name || '(GPU work without a name)'},
+            {title: 'GPU time', value: kernel => kernel.time, show: asTime},
+            {
+              title: 'Share',
+              value: kernel => kernel.time / all,
+              show: asPercent,
+              share: kernel => kernel.time / all
+            },
+            {title: 'Launches', value: kernel => kernel.count, show: orUnavailable(asCount)},
+            {
+              title: 'Mean',
+              value: kernel => quotient(kernel.time, kernel.count),
+              show: orUnavailable(asTime)
+            },
+          ],
+          1)];
 }
 
 function copyTable(run) {
@@ -55,7 +55,11 @@ function copyTable(run) {
               value: copy => quotient(copy.bytes, copy.count),
               show: orUnavailable(asSize)
             },
-            {title: 'GB/s', value: copy => quotient(copy.bytes, copy.time), show: orUnavailable(asFixed)},
+            {
+              title: 'GB/s',
+              value: copy => quotient(copy.bytes, copy.time),
+              show: orUnavailable(asFixed)
+            },
           ],
           1)];
 }
