@@ -5,9 +5,11 @@
 #include <cstdio>
 #include <cstdlib>
 
+namespace {
+
 // The tasks store into their parent's frame, just above the arguments that it passes to the
 // runtime.
-static long fibonacci(int n) {  // NOLINT(misc-no-recursion)
+long fibonacci(int n) {  // NOLINT(misc-no-recursion)
   long x = 0;
   long y = 0;
   if (n < 2) return n;
@@ -19,7 +21,7 @@ static long fibonacci(int n) {  // NOLINT(misc-no-recursion)
   return x + y;
 }
 
-static int tasks() {
+int tasks() {
   long result = 0;
 #pragma omp parallel
 #pragma omp single
@@ -27,7 +29,7 @@ static int tasks() {
   return result == 144;
 }
 
-static int dependences() {
+int dependences() {
   long value = 1;
 #pragma omp parallel
 #pragma omp single
@@ -39,7 +41,7 @@ static int dependences() {
   return value == 121;
 }
 
-static int task_loops(unsigned long long count) {
+int task_loops(unsigned long long count) {
   long sum = 0;
 #pragma omp parallel
 #pragma omp single
@@ -52,7 +54,7 @@ static int task_loops(unsigned long long count) {
   return sum == 165 + 90;
 }
 
-static int loops() {
+int loops() {
   std::array<long, 40> cells{};
 #pragma omp parallel for schedule(dynamic, 3)
   for (int i = 1; i < 40; i += 2) cells[i] += i;
@@ -72,7 +74,7 @@ static int loops() {
   return sum == 2L * (400 + 40) + 12;
 }
 
-static int barriers() {
+int barriers() {
   long shared = 0;
   long sum = 0;
 #pragma omp parallel num_threads(3) reduction(task, + : sum)
@@ -88,6 +90,8 @@ static int barriers() {
   }
   return sum == 63;
 }
+
+}  // namespace
 
 int main(int argc, char** argv) {
   const long rounds = argc > 1 ? std::strtol(argv[1], nullptr, 10) : 0;
