@@ -1,5 +1,6 @@
 // This uses libstdc++'s breadth-first matcher. Its default one recurses for each character of a
-// name, and glibc's takes exponential time and memory to compile some short expressions.
+// name, and glibc's takes exponential time and memory to compile some short expressions. So glibc's
+// gets only those with a back-reference or a word boundary, which no other matcher here has.
 
 // The breadth-first matcher still recurses along the states between two characters.
 #define _GLIBCXX_REGEX_STATE_LIMIT 5000
@@ -7,7 +8,9 @@
 #include "config/regex.hpp"
 
 #include <fmt/core.h>
+#include <regex.h>
 
+#include <array>
 #include <memory>
 #include <regex>
 
@@ -42,19 +45,23 @@ std::size_t bracket_length(std::string_view text) {
 }
 
 /// In POSIX's own terms, which lack the escapes that GNU adds.
-std::string spell_escape(std::string_view pattern, char escaped) {
+std::string spell_escape(char escaped) {
   if (escaped == 'w' || escaped == 'W') return escaped == 'w' ? "[_[:alnum:]]" : "[^_[:alnum:]]";
   if (escaped == 's' || escaped == 'S') return escaped == 's' ? "[[:space:]]" : "[^[:space:]]";
-  if (std::string_view("123456789bB<>`'").find(escaped) != std::string_view::npos)
-    refuse(pattern, fmt::format("POSIX's extended expressions have no \\{}", escaped));
   const bool is_special = std::string_view(".[\\()*+?{|^$").find(escaped) != std::string_view::npos;
   return is_special ? std::string{'\\', escaped} : std::string{escaped};
 }
 
-std::string checked(std::string_view pattern) {
+struct Checked {
+  std::string plain;         ///< in POSIX's terms
+  bool needs_glibc = false;  ///< `plain` then has a letter for each escape that POSIX lacks
+};
+
+Checked checked(std::string_view pattern) {
   if (pattern.size() > most_bytes)
     refuse(pattern, fmt::format("it is longer than {} bytes", most_bytes));
   std::string plain;
+  bool needs_glibc = false;
   std::size_t terms = 0;
   std::vector<std::size_t> terms_before;  // each open parenthesis
   for (std::string_view rest = pattern; !rest.empty();) {
@@ -67,11 +74,35 @@ std::string checked(std::string_view pattern) {
     if (rest[0] == '(') terms_before.push_back(terms);
     if (terms_before.size() > most_depth)
       refuse(pattern, fmt::format("it is nested more than {} deep", most_depth));
-    plain += is_escape ? spell_escape(pattern, rest[1]) : std::string(rest.substr(0, length));
+    plain += is_escape ? spell_escape(rest[1]) : std::string(rest.substr(0, length));
+    if (is_escape && std::string_view("123456789bB<>`'").find(rest[1]) != rest.npos)
+      needs_glibc = true;
+    // glibc recurses without end on some of these, such as (|)(\1\1)*.
+    const bool may_repeat = !terms_before.empty() || rest.find_first_of("*+?{", length) == length;
+    if (is_escape && rest[1] >= '1' && rest[1] <= '9' && may_repeat)
+      refuse(pattern, "a back-reference may not be repeated or stand in parentheses");
     if (rest.starts_with("{,")) plain += '0';
     rest.remove_prefix(length);
   }
-  return plain;
+  return {plain, needs_glibc};
+}
+
+analysis::NameTest whole_match_by_glibc(const std::string& pattern) {
+  auto compiled = std::make_unique<regex_t>();
+  if (const int error = ::regcomp(compiled.get(), pattern.c_str(), REG_EXTENDED)) {
+    std::array<char, 128> reason{};
+    ::regerror(error, compiled.get(), reason.data(), reason.size());
+    refuse(pattern, reason.data());
+  }
+  const std::shared_ptr<regex_t> regex(compiled.release(), [](regex_t* owned) {
+    ::regfree(owned);
+    delete owned;
+  });
+  return [regex](std::string_view name) {
+    regmatch_t match{};
+    return ::regexec(regex.get(), std::string(name).c_str(), 1, &match, 0) == 0 &&
+           match.rm_so == 0 && static_cast<std::size_t>(match.rm_eo) == name.size();
+  };
 }
 
 }  // namespace
@@ -80,7 +111,10 @@ analysis::NameTest whole_match(const std::string& pattern) try {
   namespace syntax = std::regex_constants;
   const auto regex = std::make_shared<std::regex>();
   regex->imbue(std::locale::classic());
-  regex->assign(checked(pattern), syntax::extended | syntax::nosubs | syntax::__polynomial);
+  const auto [plain, needs_glibc] = checked(pattern);
+  // For glibc's sake too: this refuses repetitions that would be too large when written out.
+  regex->assign(plain, syntax::extended | syntax::nosubs | syntax::__polynomial);
+  if (needs_glibc) return whole_match_by_glibc(pattern);
   return
       [regex](std::string_view name) { return std::regex_match(name.begin(), name.end(), *regex); };
 } catch (const std::regex_error& error) {

@@ -43,7 +43,16 @@ TEST(Regex, TooLargeOnesAreRefused) {
   EXPECT_THAT(compiling(repeated("(a|b)", 600)), FailsWith("more than 1000 terms in a row"));
   EXPECT_THAT(compiling("((a{999}){999}){999}"), FailsWith("too large"));
   EXPECT_THAT(compiling("a{99999999999999999999}"), FailsWith("not a regular expression"));
-  EXPECT_THAT(compiling(R"((|)(\1\1)*)"), FailsWith(R"(have no \1)"));
+  EXPECT_THAT(compiling(R"((|)(\1\1)*)"), FailsWith("back-reference may not be repeated"));
+  EXPECT_THAT(compiling(R"(()\1+*)"), FailsWith("back-reference may not be repeated"));
+  EXPECT_THAT(compiling(R"(\b((a{999}){999}){999})"), FailsWith("too large"));
+}
+
+TEST(Regex, HasWordBoundariesAndBackReferences) {
+  EXPECT_TRUE(whole_match(R"(.*\bsolve\>.*)")("linear solve (2)"));
+  EXPECT_FALSE(whole_match(R"(.*\bsolve\>.*)")("resolve"));
+  EXPECT_TRUE(whole_match(R"((\w+) to \1)")("host to host"));
+  EXPECT_FALSE(whole_match(R"((\w+) to \1)")("host to device"));
 }
 
 TEST(Regex, NoneTakesExponentialTimeOrAStackForEachCharacter) {
