@@ -58,7 +58,7 @@ function(sonde_library target type)
     install(TARGETS ${target} EXPORT SondeTargets LIBRARY DESTINATION lib)
   else()
     if(with_private_runtime AND sonde IN_LIST arg_LIBRARIES)
-      target_sources(${target} PRIVATE "${PROJECT_SOURCE_DIR}/profiler/sources/exception_state.cpp")
+      target_sources(${target} PRIVATE "${PROJECT_SOURCE_DIR}/profiler/sources/exceptions.cpp")
     endif()
     add_dependencies(sonde_modules ${target})
     install(TARGETS ${target} LIBRARY DESTINATION lib)
@@ -91,7 +91,7 @@ sonde_library(sonde SHARED
 # keeps the libgcc_s and zlib that it brings.
 if(with_private_runtime)
   target_link_options(sonde PRIVATE LINKER:--disable-new-dtags)
-  target_sources(sonde PRIVATE core/exception_state.cpp)
+  target_sources(sonde PRIVATE core/exceptions.cpp)
 endif()
 
 set_property(SOURCE session/api.cpp session/delivery.cpp session/gpu.cpp session/interim.cpp session/job.cpp

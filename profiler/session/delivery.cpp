@@ -94,6 +94,8 @@ job::Player player_on_one_clock(Ranks& ranks, const Delivery* own, const job::Of
   };
 }
 
+output::OpenOtf2Trace* open_otf2_trace = nullptr;
+
 void write_trace(Ranks& ranks, const Delivery& own, const Sheet& sheet, const job::Player& play) {
   bool has_received = false;
   const auto fill = [&](const std::unique_ptr<model::TraceSink>& sink) {
@@ -107,11 +109,11 @@ void write_trace(Ranks& ranks, const Delivery& own, const Sheet& sheet, const jo
   };
   try {
     if (own.report.settings.format == "otf2") {
-      const auto open = load<output::OpenOtf2Trace>("otf2", "sonde_open_otf2_trace");
+      if (open_otf2_trace == nullptr) throw std::runtime_error("libsonde-otf2 was not loaded");
       own.destination.write_archive(
           [&](const std::string& directory, const std::string& name) {
             fill(std::unique_ptr<model::TraceSink>(
-                open(directory, name, sheet.job_size, Destination::headroom())));
+                open_otf2_trace(directory, name, sheet.job_size, Destination::headroom())));
           },
           sheet.metadata);
     } else {
@@ -163,6 +165,13 @@ void deliver_page(Ranks& ranks, int root, Delivery* own, const job::Offset& earl
 }
 
 }  // namespace
+
+void load_writer_of(const config::Report& report) try {
+  if (report.settings.format == "otf2" && open_otf2_trace == nullptr)
+    open_otf2_trace = load<output::OpenOtf2Trace>("otf2", "sonde_open_otf2_trace");
+} catch (const std::runtime_error& error) {
+  core::warn(error.what());
+}
 
 Shape Delivery::shape() const {
   if (report.recipe->has(config::timeline)) return Shape::trace;

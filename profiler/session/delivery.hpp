@@ -20,6 +20,10 @@ struct Delivery {
   [[nodiscard]] Shape shape() const;
 };
 
+/// Call this when a report is configured. Loading a module at exit would run libsonde's
+/// constructors a second time.
+void load_writer_of(const config::Report& report);
+
 /// Every rank calls this; `own` is null on one that has no share. `root` has one, and writes.
 /// `early` is this rank's clock offset at the start of the job.
 void deliver(model::Ranks& ranks, int root, Shape shape, Delivery* own, const job::Offset& early);

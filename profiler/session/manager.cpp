@@ -77,6 +77,7 @@ sonde_status Manager::add(std::string_view text) {
     return answer(SONDE_BAD_OUTPUT, error.what());
   }
   for (const Destination& destination : destinations) destination.keep_streams();
+  for (const Report& report : extended.reports()) load_writer_of(report);
   configuration_ = std::move(extended);
   destinations_ = std::move(destinations);
   recording_.needs = sources_.connect(configuration_);

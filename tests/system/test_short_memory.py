@@ -57,8 +57,10 @@ class ShortMemory(Case):
                     self.assertIn(len({"trace", "trace.def", "trace.otf2"} & set(names)), (0, 3))
 
     def test_allocations_that_fail_while_measuring_and_reporting(self):
-        for config in (OPTIONS, *OTHERS, *OTF2):
+        for config in (OPTIONS, *OTHERS):
             self.starve(config, runs=25)
+        for config in OTF2:  # its exceptions pass from one library to another
+            self.starve(config, runs=150)
 
     def test_at_length_every_allocation_fails_in_turn(self):
         for config in (OPTIONS, *OTHERS, *OTF2):
