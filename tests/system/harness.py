@@ -5,8 +5,10 @@ import importlib
 import importlib.util
 import json
 import os
+import platform
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -22,6 +24,8 @@ HAS_CUDA = (BIN / "gpu_guest").exists()
 HAS_HDF5 = os.environ.get("SONDE_TEST_HDF5") == "ON"
 HAS_OTF2 = os.environ.get("SONDE_TEST_OTF2") == "ON"
 IS_SANITIZED = bool(os.environ.get("SONDE_TEST_SANITIZE"))
+# Goes before a sanitized program: older sanitizers fail under newer kernels' address randomisation.
+STEADY_ADDRESSES = f"setarch {platform.machine()} -R" if shutil.which("setarch") else ""
 # Such as "mpiexec -n" or "srun -n"; empty without MPI.
 MPIEXEC = os.environ.get("SONDE_TEST_MPIEXEC", "") and os.environ.get(
     "SONDE_MPIEXEC", os.environ["SONDE_TEST_MPIEXEC"]

@@ -1,10 +1,9 @@
 """Programs behave as they do without the MPI source, however they come by MPI."""
 
-import platform
 import shutil
 from pathlib import Path
 
-from harness import BIN, table
+from harness import BIN, STEADY_ADDRESSES, table
 from mpi_case import LIB, MPICC, WITH_SONDE, MpiCase
 
 REPORT = "sonde run -P mpi-report"
@@ -67,9 +66,8 @@ class HostsMpi(MpiCase):
         shutil.copytree(BIN.parent / "thread", self.dir / "lib")
         shutil.copy(LIB / "libsonde.so.0", self.dir / "lib")  # which loads the wrappers beside it
         preload = f"{self.dir}/lib/libsonde.so.0:{self.dir}/lib/libsonde-mpi-entries.so"
-        steady = f"setarch {platform.machine()} -R" if shutil.which("setarch") else ""
         self.run_program(
-            f"{steady} env LD_PRELOAD={preload} mpi_threads_under_thread 200",
+            f"{STEADY_ADDRESSES} env LD_PRELOAD={preload} mpi_threads_under_thread 200",
             ranks=2,
             SONDE_CONFIG="sonde-profile,profile.mpi,event-trace,trace.mpi,mpi.exclude=MPI_Test",
             TSAN_OPTIONS="ignore_interceptors_accesses=1 detect_deadlocks=0 report_mutex_bugs=0",

@@ -1,12 +1,11 @@
 """The OpenMP source, on GCC's runtime and, where there is one, on LLVM's."""
 
-import platform
 import re
 import shutil
 import sys
 from pathlib import Path
 
-from harness import BIN, Case, table
+from harness import BIN, STEADY_ADDRESSES, Case, table
 from traces import ChromeTrace
 
 OFF = {"LD_PRELOAD": str(BIN.parent / "lib/libsonde-openmp.so")}
@@ -108,9 +107,9 @@ class Openmp(Case):
     def test_the_source_and_the_sampler_under_thread_sanitizer(self):
         if not (BIN / "sources_stress").exists():
             self.skipTest("this build has no ThreadSanitizer of its own")
-        start = f"setarch {platform.machine()} -R" if shutil.which("setarch") else ""
         self.run_program(
-            f"{start} env SONDE_CONFIG={STRESSED} sources_stress", TSAN_OPTIONS="halt_on_error=1"
+            f"{STEADY_ADDRESSES} env SONDE_CONFIG={STRESSED} sources_stress",
+            TSAN_OPTIONS="halt_on_error=1",
         )
         rows = self.profile().rows
         tasks = sum(row["visits"] for path, row in rows.items() if path.endswith("task/in a task"))

@@ -1,9 +1,6 @@
 """`sonde run` on programs that bring a runtime of their own: a newer libstdc++, or a sanitizer."""
 
-import platform
-import shutil
-
-from harness import BIN, Case
+from harness import BIN, STEADY_ADDRESSES, Case
 
 EVERYTHING = "sample-report,callpath,openmp-report,mpi-report,cuda-activity-report"
 THREADS = "sample.frequency=1000,sonde-profile,mem.highwatermark,flush.interval=0.01"
@@ -90,11 +87,10 @@ int main(int argc, char** argv, char** envp) {
     def sanitized(self, sanitizer):
         """The words that start a program so built."""
         (self.dir / "p.c").write_text(THREADED)
-        start = f"setarch {platform.machine()} -R" if shutil.which("setarch") else ""
-        line = f"cc -g -fsanitize={sanitizer} -w p.c -o p -pthread -ldl && {start} ./p"
+        line = f"cc -g -fsanitize={sanitizer} -w p.c -o p -pthread -ldl && {STEADY_ADDRESSES} ./p"
         if "it ran" not in self.run_program(["sh", "-c", f"{line} || true"]).stdout:
             self.skipTest(f"-fsanitize={sanitizer} does not work here")
-        return f"{start} sonde run -P {EVERYTHING},{THREADS} ./p"
+        return f"{STEADY_ADDRESSES} sonde run -P {EVERYTHING},{THREADS} ./p"
 
     def test_address_sanitizer_finds_the_programs_faults_and_none_of_sondes(self):
         command = self.sanitized("address")
