@@ -31,7 +31,7 @@ const char* job_problem = nullptr;  ///< why there is none, if a communicator wa
 
 void open_job(const void* communicator) {
   const void* programs = symbols::find_elsewhere("PMPI_Init");
-  void* module = ::dlopen(core::host().library("adiak-mpi").c_str(), RTLD_LAZY | RTLD_LOCAL);
+  void* module = ::dlopen(core::recorder().library("adiak-mpi").c_str(), RTLD_LAZY | RTLD_LOCAL);
   if (module == nullptr) {
     job_problem = "this build of Sonde has no MPI support";
   } else if (programs != ::dlsym(module, "PMPI_Init")) {

@@ -88,7 +88,7 @@ Open& open_here() {
   return *static_cast<Open*>(::pthread_getspecific(key));
 }
 
-bool end_innermost(const Attribute& attribute) {
+bool leave_innermost(const Attribute& attribute) {
   Open& open = open_here();
   const auto found = std::find_if(open.rbegin(), open.rend(),
                                   [&](const auto& one) { return one.first == &attribute; });
@@ -107,7 +107,7 @@ void put(cali_id_t id, const auto& value, Put where) noexcept {
     switch (attribute->meaning) {
       case Meaning::region:
       case Meaning::loop: {
-        if (where == Put::instead) end_innermost(*attribute);
+        if (where == Put::instead) leave_innermost(*attribute);
         const auto& name = open_here().emplace_back(attribute, fmt::format("{}", value)).second;
         return (attribute->meaning == Meaning::loop ? sonde_begin_loop : sonde_begin)(name.c_str());
       }
@@ -196,7 +196,7 @@ void cali_end(cali_id_t attribute) {
     const Attribute* found = Attributes::get().at(attribute);
     if (found == nullptr) return Notices::get().add("the end of an unknown Caliper attribute");
     const bool makes_regions = found->meaning == Meaning::region || found->meaning == Meaning::loop;
-    if (!makes_regions || end_innermost(*found)) return;
+    if (!makes_regions || leave_innermost(*found)) return;
     Notices::get().add(fmt::format(
         "Caliper attribute '{}' was ended, but no value had begun through it on that thread",
         found->name));

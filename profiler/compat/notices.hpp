@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "core/source.hpp"
+#include "core/recorder.hpp"
 
 namespace sonde::compat {
 
@@ -18,9 +18,9 @@ void guarded(Call call) noexcept {
   try {
     call();
   } catch (const std::bad_alloc&) {
-    core::host().omit(0, "Calls of Caliper or Adiak that failed, for lack of memory", 1);
+    core::recorder().omit(0, "Calls of Caliper or Adiak that failed, for lack of memory", 1);
   } catch (const std::exception& error) {
-    core::host().warn(error.what());
+    core::recorder().warn(error.what());
   }
 }
 
@@ -44,7 +44,7 @@ class Notices {
   void print(bool may_wait = true) {
     if (may_wait && sonde_detail_on() == 0) return;
     const std::scoped_lock lock(mutex_);
-    for (const std::string& text : waiting_) core::host().warn(text);
+    for (const std::string& text : waiting_) core::recorder().warn(text);
     waiting_.clear();
   }
 

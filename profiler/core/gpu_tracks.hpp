@@ -1,7 +1,7 @@
 // The GPU's side of a trace.
 #pragma once
 
-#include "core/source.hpp"
+#include "core/gpu_recorder.hpp"
 #include "core/trace.hpp"
 
 namespace sonde::core {

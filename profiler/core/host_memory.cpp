@@ -62,7 +62,7 @@ void look(int statm) {
 void keep_looking() {
   const int statm = ::open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
   for (support::HostWatch host; !host.has_left();) {
-    const bool is_needed = (demand.running.get() & model::need::host_memory) != 0;
+    const bool is_needed = (active.running.get() & model::need::host_memory) != 0;
     if (is_needed) look(statm);
     std::this_thread::sleep_for(is_needed ? 1ms : 10ms);
   }

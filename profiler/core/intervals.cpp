@@ -19,14 +19,14 @@ bool Intervals::enter(Row& row, Ticks now) {
   row.node.note_memory_in_use();
   row.node.visits.add(1);
   if (row.open++ > 0) return true;
-  row.node.balance.add(-now);
+  row.node.ticks_minus_start.add(-now);
   return false;
 }
 
 bool Intervals::leave(Row& row, Ticks now) {
   row.node.note_memory_in_use();
   if (--row.open > 0) return true;
-  row.node.balance.add(now);
+  row.node.ticks_minus_start.add(now);
   return false;
 }
 
@@ -58,7 +58,7 @@ void Intervals::end(const Interval& interval) {
   if (interval.path != interval.group) leave(row_at(interval.group), reached_);
 }
 
-std::vector<Usage> Intervals::harvest(Ticks now, bool is_last, model::Omissions& omissions) {
+std::vector<Usage> Intervals::take_delta(Ticks now, bool is_last, model::Omissions& omissions) {
   const std::scoped_lock lock(mutex_);
   advance_to(now);
   if (overlap_ > 0) {
@@ -70,7 +70,7 @@ std::vector<Usage> Intervals::harvest(Ticks now, bool is_last, model::Omissions&
   fresh.reserve(rows_.size());
   for (Row& row : rows_) {
     const bool is_group = paths_.step(row.node.path).parent == root_path;
-    fresh.push_back(row.node.harvest(reached_, is_last && !is_group));
+    fresh.push_back(row.node.take_delta(reached_, is_last && !is_group));
   }
   return fresh;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/node.hpp"
-#include "core/source.hpp"
+#include "core/recorder.hpp"
 
 namespace sonde::core {
 
@@ -15,8 +15,8 @@ class Intervals {
   Interval begin(model::RowKind kind, std::string_view group, std::string_view name);
   void end(const Interval& interval);
 
-  /// As Lane::harvest. Adds to `omissions` the time by which the visits of a row overlapped.
-  std::vector<Usage> harvest(Ticks now, bool is_last, model::Omissions& omissions);
+  /// As ThreadTree::delta. Adds to `omissions` the time by which the visits of a row overlapped.
+  std::vector<Usage> take_delta(Ticks now, bool is_last, model::Omissions& omissions);
 
  private:
   struct Row {
@@ -36,7 +36,7 @@ class Intervals {
   std::deque<Row> rows_;
   std::unordered_map<PathId, Row*> by_path_;
   std::int64_t surplus_ = 0;  ///< the open intervals beyond the first of each row
-  Ticks overlap_ = 0;         ///< their time since the last harvest
+  Ticks overlap_ = 0;         ///< their time since the last delta
   Ticks reached_ = 0;
 };
 

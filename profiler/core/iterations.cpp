@@ -88,33 +88,33 @@ std::vector<OpenLoop> rivals_among(std::vector<OpenLoop> loops, const Marker& ma
 
 }  // namespace
 
-void Lane::count_iteration_slowly(Node* loop, LoopTag tag) noexcept try {
+void ThreadTree::count_iteration_slowly(Node* loop, LoopTag tag) noexcept try {
   if (tag != no_tag) {
     while (loop != nullptr && !loop->is_folded && !loop->has_tag(tag)) loop = loop->below.get();
   }
   if (loop != nullptr) return add_iterations(*loop, *this, 1);
   if (!is_still_helping(tag)) choose_loop(tag);
   if (help_.loop.node != nullptr && help_.rival.empty())
-    return help_.loop.lane->add_iterations(*help_.loop.node, *this, 1);
+    return help_.loop.tree->add_iterations(*help_.loop.node, *this, 1);
   if (help_.loop.node != nullptr) ++help_.doubted;
   count_loss(Loss::iterations);
 } catch (const std::exception&) {
   count_loss(Loss::figures);
 }
 
-PathId Lane::anchor() const {
+PathId ThreadTree::anchor() const {
   const PathId parent = parent_.get();
   return parent != automatic_parent ? parent : fork_point_.get();
 }
 
-bool Lane::is_still_helping(LoopTag tag) const {
+bool ThreadTree::is_still_helping(LoopTag tag) const {
   const Node* loop = help_.loop.node;
   const std::uint64_t side_loops = side_loops_.load(std::memory_order_relaxed);
   return loop != nullptr && loop->is_open() && help_.tag == tag && help_.anchor == anchor() &&
          help_.side_loops == side_loops && (side_loops == 0 || help_.visits == loop->visits.get());
 }
 
-void Lane::choose_loop(LoopTag tag) {
+void ThreadTree::choose_loop(LoopTag tag) {
   const Help before = std::exchange(help_, {});
   const bool is_alone = is_main_ && side_loops_ == 0 && tag == no_tag;
   if (is_alone || Locking::is_under_way()) return;
@@ -124,7 +124,7 @@ void Lane::choose_loop(LoopTag tag) {
   std::vector<OpenLoop> loops = Process::get().open_loops();
   if (keep_tagged(loops, tag)) {
     help.loop = tagged_choice(marker, loops);
-  } else if (const auto own = std::ranges::find(loops, this, &OpenLoop::lane); own != loops.end()) {
+  } else if (const auto own = std::ranges::find(loops, this, &OpenLoop::tree); own != loops.end()) {
     help.loop = *own;
   } else {
     const PathId above = loop_above(marker);
@@ -139,18 +139,18 @@ void Lane::choose_loop(LoopTag tag) {
   help_ = help;
 }
 
-void Lane::note_own_loop(std::string_view name) {
+void ThreadTree::note_own_loop(std::string_view name) {
   own_loops_.insert(name);
   if (!is_main_ || in_openmp_team()) ++side_loops_;
   if (help_.doubted == 0 || help_.rival != name) return;
   // The rival was another thread's share of the work, so those iterations were of the loop above.
-  help_.loop.lane->add_iterations(*help_.loop.node, *this, help_.doubted);
+  help_.loop.tree->add_iterations(*help_.loop.node, *this, help_.doubted);
   count_loss(Loss::iterations, -static_cast<std::int64_t>(std::exchange(help_.doubted, 0)));
 }
 
-void Lane::list_open_loops(std::vector<OpenLoop>& loops) {
+void ThreadTree::list_open_loops(std::vector<OpenLoop>& loops) {
   const std::scoped_lock lock(nodes_mutex_);
-  // Paths fall towards the outermost, which also ends a walk that the lane's thread has overtaken.
+  // Paths fall towards the outermost, which also ends a walk that the tree's thread has overtaken.
   PathId inner = automatic_parent;
   for (Node* node = top(); node != nullptr && node->path < inner; node = node->below.get()) {
     if (node->step.kind == RowKind::loop) loops.push_back({this, node});
@@ -158,15 +158,15 @@ void Lane::list_open_loops(std::vector<OpenLoop>& loops) {
   }
 }
 
-void Lane::add_iterations(Node& loop, const Lane& marker, std::uint64_t count) {
+void ThreadTree::add_iterations(Node& loop, const ThreadTree& marker, std::uint64_t count) {
   SharedCount* shared = loop.shared_iterations();
   if (shared == nullptr && &marker != this) shared = &share(loop);
-  if ((demand.running.get() & model::need::loop_blocks) != 0) cut_block_if_due(loop);
+  if ((active.running.get() & model::need::loop_blocks) != 0) cut_block_if_due(loop);
   if (shared == nullptr) return loop.iterations.add(count);
   shared->add(marker.number_, count);
 }
 
-SharedCount& Lane::share(Node& loop) {
+SharedCount& ThreadTree::share(Node& loop) {
   Extras& extras = extras_of(loop);
   const Locking locking;
   const std::scoped_lock lock(nodes_mutex_);
@@ -175,15 +175,15 @@ SharedCount& Lane::share(Node& loop) {
   return *extras.shared_iterations;
 }
 
-void Lane::cut_block_if_due(Node& loop) noexcept try {
+void ThreadTree::cut_block_if_due(Node& loop) noexcept try {
   Extras& extras = extras_of(loop);
   const auto cut = [&](bool is_locked) {
-    const Ticks balance = loop.balance.get();
-    const Ticks spent = balance + Clock::now();
+    const Ticks ticks_minus_start = loop.ticks_minus_start.get();
+    const Ticks spent = ticks_minus_start + Clock::now();
     const unsigned doublings = extras.doublings.get();
-    const std::uint64_t most = demand.block_iterations.get();
-    const bool is_long = (spent - extras.cut_ticks.get()) >> doublings >= demand.block_ticks.get();
-    if (balance >= 0 || (!is_long && most == std::numeric_limits<std::uint64_t>::max()))
+    const std::uint64_t most = active.block_iterations.get();
+    const bool is_long = (spent - extras.cut_ticks.get()) >> doublings >= active.block_ticks.get();
+    if (ticks_minus_start >= 0 || (!is_long && most == std::numeric_limits<std::uint64_t>::max()))
       return false;
     const std::uint64_t done = loop.all_iterations();
     const std::uint64_t count = done - std::min(done, extras.cut_iterations.get());

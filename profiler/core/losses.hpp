@@ -8,7 +8,7 @@ namespace sonde::core {
 enum class Loss : std::uint8_t {
   folded_visits,  ///< to paths that the memory budget has no room for
   visits,         ///< an allocation failed at their begin
-  figures,        ///< an allocation failed while one was recorded or harvested
+  figures,        ///< an allocation failed while one was recorded or taken into a delta
   iterations,     ///< their loop is unknown
 };
 

@@ -65,16 +65,16 @@ void Extras::cut(std::uint64_t iterations, Ticks ticks) {
   cut_ticks.set(ticks);
 }
 
-Usage Node::harvest(Ticks now, bool is_last) {
-  const Ticks owed = balance.get();
+Usage Node::take_delta(Ticks now, bool is_last) {
+  const Ticks owed = ticks_minus_start.get();
   const bool was_open = owed < 0;
-  const Ticks ticks = std::max(was_open ? owed + now : owed, harvested.ticks);
+  const Ticks ticks = std::max(was_open ? owed + now : owed, taken.ticks);
   if (was_open) note_memory_in_use();
   // A visit that is resumed is counted for a moment, and then taken back.
   Usage fresh{path,
-              since(harvested.ticks, ticks),
-              since(harvested.visits, std::max(visits.get(), harvested.visits)),
-              since(harvested.iterations, all_iterations()),
+              since(taken.ticks, ticks),
+              since(taken.visits, std::max(visits.get(), taken.visits)),
+              since(taken.iterations, all_iterations()),
               visit_ticks.take(),
               left_open.take() || (was_open && is_last),
               {peaks[0].take(), peaks[1].take()},
@@ -88,11 +88,11 @@ Usage Node::harvest(Ticks now, bool is_last) {
     if (amounts != model::Amounts{}) fresh.uses[static_cast<model::Use>(use)] = amounts;
   }
   for (std::size_t tally = 0; tally < model::tally_count; ++tally) {
-    const double more = since(rare->harvested_tallies[tally], rare->tallies[tally].get());
+    const double more = since(rare->taken_sums[tally], rare->tallies[tally].get());
     if (more > 0) fresh.tallies[static_cast<model::Tally>(tally)] = more;
   }
   if (step.kind == model::RowKind::loop) {
-    rare->cut(harvested.iterations, ticks);
+    rare->cut(taken.iterations, ticks);
     fresh.blocks = std::exchange(rare->blocks, {});
   }
   return fresh;

@@ -1,14 +1,14 @@
-// One path on one thread: counters that its thread adds to and that any thread may harvest.
+// One path on one thread: counters that its thread adds to and that any thread may take a delta of.
 #pragma once
 
 #include <memory>
 
-#include "core/demand.hpp"
+#include "core/active_features.hpp"
 #include "core/paths.hpp"
 
 namespace sonde::core {
 
-/// What happened on one path of one lane over some time.
+/// What happened on one path of one tree over some time.
 struct Usage {
   PathId path = root_path;
   Ticks ticks = 0;
@@ -84,9 +84,9 @@ constexpr LoopTag no_tag = 0;
 struct Extras {
   std::array<Meter, model::use_count> meters;
   std::array<Relaxed<double>, model::tally_count> tallies;
-  std::array<double, model::tally_count> harvested_tallies{};
+  std::array<double, model::tally_count> taken_sums{};
 
-  // A loop's totals where its last block ended, and the blocks since the last harvest.
+  // A loop's totals where its last block ended, and the blocks since the last delta.
   Relaxed<std::uint64_t> cut_iterations;
   Relaxed<Ticks> cut_ticks;
   std::vector<model::Block> blocks;
@@ -109,7 +109,7 @@ struct Node {
 
   /// The time spent here, less `start` while open (and so negative). One word, so that a reader
   /// can never count a visit twice or not at all.
-  Relaxed<Ticks> balance;
+  Relaxed<Ticks> ticks_minus_start;
   Relaxed<std::uint64_t> visits;
   Relaxed<std::uint64_t> iterations;
   RangeMeter visit_ticks;
@@ -117,17 +117,17 @@ struct Node {
   bool is_in_nvtx = false;
   bool is_folded = false;
   std::array<Relaxed<std::uint64_t>, 2> peaks;
-  std::atomic<Extras*> extras{nullptr};  ///< set, and its blocks changed, under the lane's lock
+  std::atomic<Extras*> extras{nullptr};  ///< set, and its blocks changed, under the tree's lock
   Relaxed<LoopTag> tag;
 
   struct {
     Ticks ticks = 0;
     std::uint64_t visits = 0;
     std::uint64_t iterations = 0;
-  } harvested;
+  } taken;
 
   // Any thread may call these four.
-  [[nodiscard]] bool is_open() const { return balance.get() < 0; }
+  [[nodiscard]] bool is_open() const { return ticks_minus_start.get() < 0; }
   [[nodiscard]] bool has_tag(LoopTag wanted) const {
     return wanted == tag.get() || wanted == reinterpret_cast<std::uintptr_t>(this);
   }
@@ -142,13 +142,13 @@ struct Node {
 
   void note_memory_in_use() {
     for (std::size_t memory = 0; memory < peaks.size(); ++memory) {
-      peaks[memory].raise_to(demand.in_use[memory].get());
+      peaks[memory].raise_to(active.in_use[memory].get());
     }
   }
 
-  /// What has happened since the last harvest. If open, it counts up to `now`; `is_last` then marks
+  /// What has happened since the last delta. If open, it counts up to `now`; `is_last` then marks
   /// it as left so.
-  Usage harvest(Ticks now, bool is_last);
+  Usage take_delta(Ticks now, bool is_last);
 };
 
 }  // namespace sonde::core

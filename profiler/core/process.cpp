@@ -11,13 +11,13 @@
 
 namespace sonde::core {
 
-constinit thread_local Lane* this_lane __attribute__((tls_model("initial-exec"))) = nullptr;
+constinit thread_local ThreadTree* this_tree __attribute__((tls_model("initial-exec"))) = nullptr;
 
 Process::Process() {
   Clock::initialise();
-  last_harvest_ = Clock::now();
-  lanes_.push_back(std::make_unique<Lane>(paths_, 0));
-  ::pthread_key_create(&thread_end_, release_lane);
+  last_delta_ = Clock::now();
+  trees_.push_back(std::make_unique<ThreadTree>(paths_, 0));
+  ::pthread_key_create(&thread_end_, release_tree);
   ::pthread_atfork(nullptr, nullptr, stand_down_in_child);
 }
 
@@ -28,47 +28,47 @@ Process& Process::get() {
 
 void Process::stand_down_in_child() {
   is_forked_ = true;
-  demand.wanted.set(0);
-  demand.running.set(0);
+  active.wanted.set(0);
+  active.running.set(0);
   __atomic_store_n(&sonde_detail_measuring, 0, __ATOMIC_RELAXED);
 }
 
 void Process::follow(model::Needs needs) {
   get();
   memory_budget::limit_arenas();
-  demand.wanted.set(demand.wanted.get() | needs);
+  active.wanted.set(active.wanted.get() | needs);
   __atomic_store_n(&sonde_detail_measuring, 1, __ATOMIC_RELAXED);
 }
 
-Lane& Process::claim_lane(std::size_t preferred) {
+ThreadTree& Process::claim_tree(std::size_t preferred) {
   const Locking locking;
   const std::scoped_lock lock(mutex_);
   if (::gettid() == ::getpid()) {
-    this_lane = lanes_.front().get();
+    this_tree = trees_.front().get();
   } else {
-    while (lanes_.size() <= preferred || vacant_lanes_.empty()) {
-      vacant_lanes_.reserve(lanes_.size());
-      vacant_lanes_.push_back(
-          lanes_.emplace_back(std::make_unique<Lane>(paths_, lanes_.size())).get());
+    while (trees_.size() <= preferred || vacant_trees_.empty()) {
+      vacant_trees_.reserve(trees_.size());
+      vacant_trees_.push_back(
+          trees_.emplace_back(std::make_unique<ThreadTree>(paths_, trees_.size())).get());
     }
-    auto vacant = std::ranges::find(vacant_lanes_, lanes_[preferred].get());
-    if (vacant == vacant_lanes_.end()) --vacant;
-    this_lane = *vacant;
-    vacant_lanes_.erase(vacant);
+    auto vacant = std::ranges::find(vacant_trees_, trees_[preferred].get());
+    if (vacant == vacant_trees_.end()) --vacant;
+    this_tree = *vacant;
+    vacant_trees_.erase(vacant);
   }
-  ::pthread_setspecific(thread_end_, this_lane);
-  return *this_lane;
+  ::pthread_setspecific(thread_end_, this_tree);
+  return *this_tree;
 }
 
-void Process::release_lane(void* lane) {
+void Process::release_tree(void* tree) {
   if (is_forked_) return;
-  auto* ended = static_cast<Lane*>(lane);
+  auto* ended = static_cast<ThreadTree*>(tree);
   ended->vacate();
-  this_lane = nullptr;
+  this_tree = nullptr;
   Process& process = get();
   const Locking locking;
   const std::scoped_lock lock(process.mutex_);
-  if (ended != process.lanes_.front().get()) process.vacant_lanes_.push_back(ended);
+  if (ended != process.trees_.front().get()) process.vacant_trees_.push_back(ended);
 }
 
 void Process::note_mismatch(const std::string& fault) {
@@ -86,19 +86,19 @@ void Process::note_omission(model::Omission omission, double amount) {
   omissions_[std::move(omission)] += amount;
 }
 
-Ticks Process::harvest(bool is_last) {
+Ticks Process::take_delta(bool is_last) {
   const Ticks now = Clock::now();
-  std::vector<LaneHarvest*> totals;
-  for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
+  std::vector<ThreadDelta*> totals;
+  for (std::size_t tree = 0; tree < trees_.size(); ++tree) {
     totals.clear();
-    for (Recording* recording : running_) totals.push_back(&recording->total_of_lane(lane));
-    lanes_[lane]->harvest(now, is_last, totals);
+    for (Recording* recording : running_) totals.push_back(&recording->total_of_tree(tree));
+    trees_[tree]->take_delta(now, is_last, totals);
   }
   take_losses(omissions_);
-  std::vector<Usage> intervals = intervals_.harvest(now, is_last, omissions_);
-  const Harvest fresh{now - std::exchange(last_harvest_, now), std::exchange(mismatches_, {}),
-                      std::exchange(peaks_, {demand.in_use[0].get(), demand.in_use[1].get()}),
-                      std::exchange(omissions_, {}), std::move(intervals)};
+  std::vector<Usage> intervals = intervals_.take_delta(now, is_last, omissions_);
+  const ProcessDelta fresh{now - std::exchange(last_delta_, now), std::exchange(mismatches_, {}),
+                           std::exchange(peaks_, {active.in_use[0].get(), active.in_use[1].get()}),
+                           std::exchange(omissions_, {}), std::move(intervals)};
   for (Recording* recording : running_) {
     if (!recording->spans.empty()) recording->spans.back().end = now;
     try {
@@ -113,18 +113,18 @@ Ticks Process::harvest(bool is_last) {
 void Process::publish_needs() {
   model::Needs needs = 0;
   for (const Recording* recording : running_) needs |= recording->needs;
-  demand.running.set(needs);
+  active.running.set(needs);
 }
 
 void Process::start(Recording& recording) try {
   const std::scoped_lock lock(mutex_);
-  const Ticks now = harvest(false);
+  const Ticks now = take_delta(false);
   const bool was_stopped = running_.insert(&recording).second;
   publish_needs();
   if ((recording.needs & model::need::events) == 0 || !(was_stopped || recording.spans.empty()))
     return;
   Span& span = recording.spans.emplace_back(Span{now, now, {}});
-  for (const auto& lane : lanes_) span.open.push_back(lane->open_paths());
+  for (const auto& tree : trees_) span.open.push_back(tree->open_paths());
 } catch (const std::bad_alloc&) {
   recording.is_spoiled = true;
 }
@@ -132,7 +132,7 @@ void Process::start(Recording& recording) try {
 void Process::stop(Recording& recording, bool at_exit) {
   const std::scoped_lock lock(mutex_);
   try {
-    harvest(at_exit);
+    take_delta(at_exit);
   } catch (const std::bad_alloc&) {
     recording.is_spoiled = true;
   }
@@ -142,14 +142,14 @@ void Process::stop(Recording& recording, bool at_exit) {
 
 void Process::update() {
   const std::scoped_lock lock(mutex_);
-  harvest(false);
+  take_delta(false);
 }
 
 std::vector<OpenLoop> Process::open_loops() {
   std::vector<OpenLoop> loops;
   const Locking locking;
   const std::scoped_lock lock(mutex_);
-  for (const auto& lane : lanes_) lane->list_open_loops(loops);
+  for (const auto& tree : trees_) tree->list_open_loops(loops);
   return loops;
 }
 
@@ -157,11 +157,11 @@ Trace Process::trace_of(const Recording& recording, bool with_gpu) {
   Trace trace;
   const std::scoped_lock lock(mutex_);
   trace.spans = recording.spans;
-  for (const auto& lane : lanes_) {
+  for (const auto& tree : trees_) {
     const std::size_t number = trace.logs.size();
     trace.header.tracks.push_back(
         {number == 0 ? "main thread" : "thread " + std::to_string(number)});
-    trace.logs.push_back(lane->log().copy());
+    trace.logs.push_back(tree->log().copy());
   }
   if (with_gpu) gpu_tracks_.copy_into(trace);
   for (PathId path = 0, count = static_cast<PathId>(paths_.size()); path < count; ++path) {
@@ -189,7 +189,7 @@ void Process::trace_gpu_work(const GpuSlice& slice) {
     return reading.ticks +
            static_cast<Ticks>(static_cast<double>(ns - reading.ns) / reading.ns_per_tick);
   };
-  // Its name is kept as a path that no lane visits.
+  // Its name is kept as a path that no tree visits.
   gpu_tracks_.add(slice, paths_.intern({root_path, model::RowKind::cuda_api, slice.name}),
                   ticks(slice.begin_ns), ticks(slice.end_ns));
 }
@@ -198,10 +198,10 @@ void Process::set_in_use(std::size_t memory, std::uint64_t bytes, std::uint64_t 
   const Locking locking;
   const std::scoped_lock lock(mutex_);
   peak = std::max(peak, bytes);
-  demand.in_use[memory].set(bytes);
+  active.in_use[memory].set(bytes);
   peaks_[memory] = std::max(peaks_[memory], peak);
-  for (const auto& lane : lanes_) {
-    if (Node* node = lane->top()) node->peaks[memory].raise_to(peak);
+  for (const auto& tree : trees_) {
+    if (Node* node = tree->top()) node->peaks[memory].raise_to(peak);
   }
 }
 

@@ -1,4 +1,4 @@
-// The measuring state of the whole process: its paths, lanes, running recordings and metadata.
+// The measuring state of the whole process: its paths, trees, running recordings and metadata.
 #pragma once
 
 #include <pthread.h>
@@ -12,8 +12,8 @@
 
 namespace sonde::core {
 
-/// This thread's lane, or null until Process::claim_lane().
-extern constinit thread_local Lane* this_lane __attribute__((tls_model("initial-exec")));
+/// This thread's tree, or null until Process::claim_tree().
+extern constinit thread_local ThreadTree* this_tree __attribute__((tls_model("initial-exec")));
 
 /// Thread-safe. Never destroyed, because regions may end in any destructor of the host.
 class Process {
@@ -28,10 +28,10 @@ class Process {
   /// and so is what `needs` asks of the sources.
   static void follow(model::Needs needs);
 
-  /// Gives this thread a lane. The lane of an ended thread is used again, so memory follows the
+  /// Gives this thread a tree. The tree of an ended thread is used again, so memory follows the
   /// number of threads at one time, and threads that run one after another add up in wall time.
-  /// It is lane `preferred` if that is free.
-  Lane& claim_lane(std::size_t preferred = 0);
+  /// It is tree `preferred` if that is free.
+  ThreadTree& claim_tree(std::size_t preferred = 0);
 
   /// Counts a mismatched end, and warns of the first.
   void note_mismatch(const std::string& fault);
@@ -68,25 +68,25 @@ class Process {
 
  private:
   Process();
-  Ticks harvest(bool is_last);
+  Ticks take_delta(bool is_last);
   void publish_needs();
-  static void release_lane(void* lane);
+  static void release_tree(void* tree);
   static void stand_down_in_child();
 
   static inline bool is_forked_ = false;
 
   mutable std::mutex mutex_;
   PathTable paths_;
-  std::vector<std::unique_ptr<Lane>> lanes_;  ///< the main thread's is first
-  std::vector<Lane*> vacant_lanes_;
+  std::vector<std::unique_ptr<ThreadTree>> trees_;  ///< the main thread's is first
+  std::vector<ThreadTree*> vacant_trees_;
   pthread_key_t thread_end_{};
   std::set<Recording*> running_;
-  Ticks last_harvest_ = 0;
+  Ticks last_delta_ = 0;
   Mismatches mismatches_;
-  model::Omissions omissions_;  ///< since the last harvest
+  model::Omissions omissions_;  ///< since the last delta
   bool warned_of_mismatch_ = false;
   model::Metadata metadata_;
-  model::Peaks peaks_{};  ///< since the last harvest
+  model::Peaks peaks_{};  ///< since the last delta
   std::map<model::Needs, std::string> announcements_;
   GpuTracks gpu_tracks_;
   Intervals intervals_{paths_};

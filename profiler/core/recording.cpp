@@ -65,8 +65,8 @@ void merge_series(std::vector<model::Block>& series, std::vector<model::Block> o
   }
 }
 
-void add_lane(const Usage& usage, std::uint32_t lane, const auto& ns, Row& row) {
-  const std::uint64_t spent = row.ns_by_thread[lane] = ns(usage.ticks);
+void add_tree(const Usage& usage, std::uint32_t tree, const auto& ns, Row& row) {
+  const std::uint64_t spent = row.ns_by_thread[tree] = ns(usage.ticks);
   row.visits += usage.visits;
   row.iterations += usage.iterations;
   row.left_open = row.left_open || usage.left_open;
@@ -84,20 +84,20 @@ void add_lane(const Usage& usage, std::uint32_t lane, const auto& ns, Row& row) 
 
 }  // namespace
 
-void Recording::add(const Harvest& harvest) {
-  total_.elapsed += harvest.elapsed;
-  if (total_.mismatches.count == 0) total_.mismatches.first = harvest.mismatches.first;
-  total_.mismatches.count += harvest.mismatches.count;
-  model::raise_to(total_.peaks, harvest.peaks);
-  model::add_to(total_.omissions, harvest.omissions);
-  total_.intervals.resize(harvest.intervals.size());
-  for (std::size_t row = 0; row < harvest.intervals.size(); ++row)
-    total_.intervals[row].add(harvest.intervals[row]);
+void Recording::add(const ProcessDelta& delta) {
+  total_.elapsed += delta.elapsed;
+  if (total_.mismatches.count == 0) total_.mismatches.first = delta.mismatches.first;
+  total_.mismatches.count += delta.mismatches.count;
+  model::raise_to(total_.peaks, delta.peaks);
+  model::add_to(total_.omissions, delta.omissions);
+  total_.intervals.resize(delta.intervals.size());
+  for (std::size_t row = 0; row < delta.intervals.size(); ++row)
+    total_.intervals[row].add(delta.intervals[row]);
 }
 
-LaneHarvest& Recording::total_of_lane(std::size_t lane) {
-  if (lanes_.size() <= lane) lanes_.resize(lane + 1);
-  return lanes_[lane];
+ThreadDelta& Recording::total_of_tree(std::size_t tree) {
+  if (trees_.size() <= tree) trees_.resize(tree + 1);
+  return trees_[tree];
 }
 
 model::Profile Recording::profile(const PathTable& paths, double ns_per_tick, Findings found,
@@ -111,17 +111,17 @@ model::Profile Recording::profile(const PathTable& paths, double ns_per_tick, Fi
   std::vector<Row> by_path(paths.size());
   by_path[root_path].ns_by_thread[0] = ns(total_.elapsed);
   by_path[root_path].peaks = total_.peaks;
-  for (std::uint32_t lane = 0; lane < lanes_.size(); ++lane) {
-    for (const Usage& usage : lanes_[lane].nodes) {
-      if (usage.ticks > 0 || usage.visits > 0) add_lane(usage, lane, ns, by_path[usage.path]);
+  for (std::uint32_t tree = 0; tree < trees_.size(); ++tree) {
+    for (const Usage& usage : trees_[tree].nodes) {
+      if (usage.ticks > 0 || usage.visits > 0) add_tree(usage, tree, ns, by_path[usage.path]);
     }
-    for (const auto& [peer, amounts] : lanes_[lane].traffic) {
+    for (const auto& [peer, amounts] : trees_[tree].traffic) {
       const auto [other, is_incoming] = peer;
       profile.traffic[is_incoming ? std::pair(other, rank) : std::pair(rank, other)] += amounts;
     }
   }
   for (const Usage& usage : total_.intervals) {
-    if (usage.ticks > 0 || usage.visits > 0) add_lane(usage, 0, ns, by_path[usage.path]);
+    if (usage.ticks > 0 || usage.visits > 0) add_tree(usage, 0, ns, by_path[usage.path]);
   }
   profile.caveats.mismatched_ends = total_.mismatches.count;
   profile.caveats.first_mismatch = total_.mismatches.first;

@@ -1,8 +1,8 @@
 // What one manager has measured, over all the spans between its starts and stops.
 #pragma once
 
-#include "core/lane.hpp"
 #include "core/listeners.hpp"
+#include "core/thread_tree.hpp"
 #include "core/trace.hpp"
 
 namespace sonde::core {
@@ -12,8 +12,8 @@ struct Mismatches {
   std::string first;
 };
 
-/// What happened in the process between two harvests, apart from the lanes.
-struct Harvest {
+/// What happened in the process between two deltas, apart from the trees.
+struct ProcessDelta {
   Ticks elapsed = 0;
   Mismatches mismatches;
   model::Peaks peaks{};
@@ -28,20 +28,20 @@ struct Findings {
 
 class Recording {
  public:
-  void add(const Harvest& harvest);
-  LaneHarvest& total_of_lane(std::size_t lane);
+  void add(const ProcessDelta& delta);
+  ThreadDelta& total_of_tree(std::size_t tree);
 
-  /// Merges the lanes and the findings into one tree. Throws std::bad_alloc if it is spoiled.
+  /// Merges the trees and the findings into one tree. Throws std::bad_alloc if it is spoiled.
   [[nodiscard]] model::Profile profile(const PathTable& paths, double ns_per_tick, Findings found,
                                        int rank) const;
 
   model::Needs needs = 0;
   std::vector<Span> spans;  ///< kept if it needs events
-  bool is_spoiled = false;  ///< for lack of memory, it misses a harvest or the moment of a start
+  bool is_spoiled = false;  ///< for lack of memory, it misses a delta or the moment of a start
 
  private:
-  Harvest total_;
-  std::vector<LaneHarvest> lanes_;
+  ProcessDelta total_;
+  std::vector<ThreadDelta> trees_;
 };
 
 }  // namespace sonde::core

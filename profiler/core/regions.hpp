@@ -5,11 +5,11 @@
 
 namespace sonde::core {
 
-inline Lane& own_lane() {
-  if (this_lane != nullptr) [[likely]] {
-    return *this_lane;
+inline ThreadTree& own_tree() {
+  if (this_tree != nullptr) [[likely]] {
+    return *this_tree;
   }
-  return Process::get().claim_lane();
+  return Process::get().claim_tree();
 }
 
 /// With `has_named_end`, the region's end will still come, and is no mismatch.
@@ -19,7 +19,7 @@ inline Lane& own_lane() {
 [[gnu::always_inline]] inline Node* begin_row(model::RowKind kind, std::string_view name,
                                               bool has_named_end = false) noexcept {
   try {
-    return own_lane().begin(kind, name);
+    return own_tree().begin(kind, name);
   } catch (const std::exception&) {
     note_failed_begin(has_named_end);
     return nullptr;
@@ -30,7 +30,7 @@ inline Lane& own_lane() {
 
 [[gnu::always_inline]] inline void end_row(const Node* row) noexcept {
   const Ticks now = Clock::now();
-  Lane* const own = this_lane;
+  ThreadTree* const own = this_tree;
   if (own != nullptr && own->top() == row) [[likely]] {
     own->pop(now);
   } else {

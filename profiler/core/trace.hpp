@@ -9,11 +9,11 @@ namespace sonde::core {
 struct Span {
   Ticks begin = 0;
   Ticks end = 0;
-  std::vector<std::vector<PathId>> open;  ///< on each lane at the start, the outermost first
+  std::vector<std::vector<PathId>> open;  ///< on each tree at the start, the outermost first
 };
 
 struct Trace {
-  model::TraceHeader header;  ///< name n is that of path n; the lanes' tracks come first
+  model::TraceHeader header;  ///< name n is that of path n; the trees' tracks come first
   std::vector<EventLog::Copy> logs;
   std::vector<Span> spans;
   std::vector<bool> is_shown;  ///< by path; messages and launches go with the slice they are in

@@ -15,7 +15,7 @@ namespace sonde::session {
 namespace {
 
 namespace need = model::need;
-using core::demand;
+using core::active;
 using core::Process;
 
 constexpr double long_visit_ns = 50'000;
@@ -36,14 +36,14 @@ void offer_kokkos_tool() {
 }
 
 bool connect_nvtx() try {
-  if (demand.nvtx_push.get() != nullptr) return true;
+  if (active.nvtx_push.get() != nullptr) return true;
   if (constexpr bool has_cuda = SONDE_WITH_CUDA; !has_cuda) {
     throw std::runtime_error("this build of Sonde has no CUDA support");
   }
   // Under `sonde run` the ranges would only come back as regions.
   if (names_library("NVTX_INJECTION64_PATH", "nvtx")) return false;
-  demand.nvtx_pop.set(load<void()>("nvtx", "sonde_nvtx_pop"));
-  demand.nvtx_push.set(load<void(const char*)>("nvtx", "sonde_nvtx_push"));
+  active.nvtx_pop.set(load<void()>("nvtx", "sonde_nvtx_pop"));
+  active.nvtx_push.set(load<void(const char*)>("nvtx", "sonde_nvtx_push"));
   return true;
 } catch (const std::runtime_error& error) {
   core::warn(fmt::format("no region is passed to NVTX: {}", error.what()));
@@ -52,10 +52,10 @@ bool connect_nvtx() try {
 
 void shorten_blocks_to(const output::LoopLayout& loops) {
   if (loops.block_iterations > 0) {
-    demand.block_iterations.set(std::min(demand.block_iterations.get(), loops.block_iterations));
+    active.block_iterations.set(std::min(active.block_iterations.get(), loops.block_iterations));
   } else {
     const double ticks = static_cast<double>(loops.block_ns) / core::Clock::ns_per_tick();
-    demand.block_ticks.set(std::min(demand.block_ticks.get(), static_cast<core::Ticks>(ticks)));
+    active.block_ticks.set(std::min(active.block_ticks.get(), static_cast<core::Ticks>(ticks)));
   }
 }
 
@@ -97,7 +97,7 @@ model::Needs Sources::connect(const config::Configuration& configuration) {
   model::Needs needs = configuration.needs();
   if ((needs & need::cuda) != 0 && !gpu_) gpu_ = open_gpu_listener();
   if (gpu_)
-    demand.long_visit.set(static_cast<core::Ticks>(long_visit_ns / core::Clock::ns_per_tick()));
+    active.long_visit.set(static_cast<core::Ticks>(long_visit_ns / core::Clock::ns_per_tick()));
   if ((needs & need::samples) != 0 && !sampler_) sampler_ = open_sampler();
   if ((needs & need::kokkos) != 0) offer_kokkos_tool();
   if ((needs & need::nvtx) != 0 && !connect_nvtx()) needs &= ~need::nvtx;
@@ -109,7 +109,7 @@ model::Needs Sources::connect(const config::Configuration& configuration) {
       gpu_->track_busy_time();
     if (has(need::cuda | need::events)) gpu_->trace();
     if (gpu_ && settings.interval_ns > 0) gpu_->hurry();
-    if (has(need::gpu_counters)) demand.counted_launches.raise_to(settings.counted_launches);
+    if (has(need::gpu_counters)) active.counted_launches.raise_to(settings.counted_launches);
     if (has(need::loop_blocks)) shorten_blocks_to(settings.layout.loops);
     if (has(need::samples)) {
       sampling_ = {std::max(sampling_.frequency, settings.sample_frequency),

@@ -20,14 +20,14 @@ constexpr core::LoopTag shared_tag = 1;
 
 void wander(unsigned seed, const core::Node& leader) {
   std::minstd_rand random(seed);
-  core::Lane& lane = core::own_lane();
-  lane.join_team(leader);
+  core::ThreadTree& tree = core::own_tree();
+  tree.join_team(leader);
   for (int step = 0; step < steps; ++step) {
     sonde_detail_iteration_of(shared_tag);
     SONDE_LOOP_SCOPE("loop " + std::to_string(random() % 20));
     SONDE_ITERATION();
     SONDE_WORK(8, 1, SONDE_FP64);
-    lane.count_traffic({static_cast<int>(random() % 50), false}, 8);
+    tree.count_traffic({static_cast<int>(random() % 50), false}, 8);
     SONDE_BEGIN("counted");
     if (random() % 50 == 0) SONDE_SCOPE(std::string(model::limit::name_bytes + 1, 'n'));
     if (random() % 50 == 0) SONDE_BEGIN("never closed");
@@ -62,7 +62,7 @@ int main() {
   Process& process = Process::get();
   core::Recording all;
   all.needs = model::need::events | model::need::loop_blocks;
-  core::demand.block_iterations.set(3);
+  core::active.block_iterations.set(3);
   Process::follow(all.needs | model::need::gpu_memory);
   process.start(all);
   {

@@ -70,7 +70,7 @@ TEST_F(AttributionTest, WorkBelongsToWhoListenedAtItsLaunch) {
   EXPECT_EQ(attribution.findings(later).work[10].begin()->second.ns, 7);
 }
 
-TEST_F(AttributionTest, AGapFallsToThePausesThatLieInIt) {
+TEST_F(AttributionTest, AGapFallsToTheLongVisitsThatLieInIt) {
   attribution.launched(1, 10, false);
   attribution.launched(2, 20, false, {{11, 5000, 3000}, {12, 700, 200}, {13, 150, 100}});
   attribution.completed(kernel(2, 2600, 2700));

@@ -1,6 +1,6 @@
 #include "sources/cuda/allocations.hpp"
 
-#include "core/source.hpp"
+#include "core/recorder.hpp"
 #include "sources/cuda/cupti.hpp"
 
 namespace sonde::cuda {
@@ -33,20 +33,20 @@ void Allocations::note(std::string_view call, const CUpti_CallbackData& info) {
     const auto& unmapped = arguments_of<cuMemUnmap_params>(info);
     ledger_.unmap(unmapped.ptr, unmapped.size);
   }
-  if (ledger_.total() != before) core::host().set_gpu_memory(ledger_.total());
+  if (ledger_.total() != before) core::recorder().gpu().set_memory_in_use(ledger_.total());
 }
 
 void Allocations::replay(std::span<const MemoryNode> nodes) {
   const std::scoped_lock lock(mutex_);
-  core::host().set_gpu_memory(ledger_.replay(nodes));
-  core::host().set_gpu_memory(ledger_.total());
+  core::recorder().gpu().set_memory_in_use(ledger_.replay(nodes));
+  core::recorder().gpu().set_memory_in_use(ledger_.total());
 }
 
 void Allocations::forget(CUcontext context) {
   const std::scoped_lock lock(mutex_);
   const std::uint64_t before = ledger_.total();
   ledger_.forget(context);
-  if (ledger_.total() != before) core::host().set_gpu_memory(ledger_.total());
+  if (ledger_.total() != before) core::recorder().gpu().set_memory_in_use(ledger_.total());
 }
 
 }  // namespace sonde::cuda

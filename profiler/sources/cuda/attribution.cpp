@@ -72,12 +72,12 @@ void Attribution::trace(Listener listener) {
 }
 
 void Attribution::launched(CorrelationId id, core::PathId path, bool has_many_records,
-                           std::vector<core::Pause> pauses) {
+                           std::vector<core::LongHostVisit> long_visits) {
   constexpr std::size_t most_extras = 1U << 16U;  // the records of some launches never come
-  if (!pauses.empty()) {
+  if (!long_visits.empty()) {
     const std::scoped_lock lock(extras_mutex_);
     if (extras_.size() >= most_extras) extras_.erase(extras_.begin());
-    extras_[id].pauses = std::move(pauses);
+    extras_[id].long_visits = std::move(long_visits);
   }
   launches_.add(id, {path, listening_.load(std::memory_order_relaxed), has_many_records});
 }
@@ -191,7 +191,7 @@ void Attribution::charge(Tally& tally, core::PathId path, const Record& record,
   if (!is_timed) tally.losses.invalid += 1;
   if (!is_timed) return;
   tally.gaps.add({record.start_ns, record.end_ns, record.device, record.activity.kind,
-                  record.narrow_blocks, &totals, extra.pauses});
+                  record.narrow_blocks, &totals, extra.long_visits});
   if (!tally.busy) return;
   for (;; path = parent_of_(path)) {
     (*tally.busy)[path].add(record.start_ns, record.end_ns);

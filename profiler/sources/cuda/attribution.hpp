@@ -37,7 +37,7 @@ class Attribution {
   void trace(Listener listener);
 
   void launched(CorrelationId id, core::PathId path, bool has_many_records,
-                std::vector<core::Pause> pauses = {});
+                std::vector<core::LongHostVisit> long_visits = {});
   /// That launch has put work on a GPU. It is counted if it has no record after the next deadline.
   void expect_record(CorrelationId id) { launches_.expect(id); }
   /// Call before waiting for the GPU.
@@ -73,7 +73,7 @@ class Attribution {
 
   /// What few launches have.
   struct Extra {
-    std::vector<core::Pause> pauses;
+    std::vector<core::LongHostVisit> long_visits;
     model::GpuTotals counts;
   };
 

@@ -1,6 +1,6 @@
 #include "sources/cuda/calls.hpp"
 
-#include "core/source.hpp"
+#include "core/recorder.hpp"
 #include "sources/cuda/arguments.hpp"
 #include "sources/cuda/driver.hpp"
 #include "sources/cuda/sharing.hpp"
@@ -117,7 +117,7 @@ void Calls::enter(const ApiCall& call, const CUpti_CallbackData& info) {
     own.is_captured = false;
     own.first_launch = 0;
     const bool is_release = call.may_destroy_context && !call.destroys_context;  // as at every exit
-    own.row = is_release ? nullptr : core::host().begin(model::RowKind::cuda_api, call.name);
+    own.row = is_release ? nullptr : core::recorder().enter(model::RowKind::cuda_api, call.name);
     sharing::before_call();
     if (call.begins_capture) contexts_.capture_begins();
   }
@@ -132,15 +132,17 @@ void Calls::enter(const ApiCall& call, const CUpti_CallbackData& info) {
     if (own.first_launch == 0) own.first_launch = info.correlationId;
     sharing::before_launch(info.correlationId);
     if (own.row != nullptr) {
-      attribution_.launched(info.correlationId, core::host().path_of(own.row),
-                            call.has_many_records, core::host().take_pauses(own.row));
-      if (core::host().wants(need::events)) core::host().trace_launch(info.correlationId);
+      attribution_.launched(info.correlationId, core::recorder().path_of(own.row),
+                            call.has_many_records,
+                            core::recorder().gpu().take_long_visits(own.row));
+      if (core::recorder().wants(need::events))
+        core::recorder().gpu().trace_launch(info.correlationId);
     }
   }
   if (call.effect == Effect::launches_graph) note_replay(call, info);
-  if (call.is_kernel_of_driver && own.row != nullptr && core::host().wants(need::gpu_counters) &&
-      !contexts_.is_capturing()) {
-    counters_.begin(core::host().path_of(own.row), info);
+  if (call.is_kernel_of_driver && own.row != nullptr &&
+      core::recorder().wants(need::gpu_counters) && !contexts_.is_capturing()) {
+    counters_.begin(core::recorder().path_of(own.row), info);
   }
 }
 
@@ -152,12 +154,13 @@ void Calls::note_replay(const ApiCall& call, const CUpti_CallbackData& info) {
   if (!graph->has_conditional || calls.row == nullptr) return;
   attribution_.replayed({graph->id, info.correlationId, id_of(info.context),
                          id_of(launch.hStream, call, info), realtime_ns(), graph->begins_with_work},
-                        core::host().path_of(calls.row));
+                        core::recorder().path_of(calls.row));
   if (cupti().version < 130000) {
-    core::host().omit(need::cuda,
-                      "Launches of graphs with conditional nodes, of whose work CUPTI before CUDA "
-                      "13 may have no records",
-                      1);
+    core::recorder().omit(
+        need::cuda,
+        "Launches of graphs with conditional nodes, of whose work CUPTI before CUDA "
+        "13 may have no records",
+        1);
   }
 }
 
@@ -174,12 +177,12 @@ void Calls::leave(const ApiCall& call, const CUpti_CallbackData& info) {
     try {
       take_effect(call, info);
     } catch (const std::exception&) {  // the row must still end
-      core::host().omit(need::cuda, "CUDA calls that were not followed, for want of memory", 1);
+      core::recorder().omit(need::cuda, "CUDA calls that were not followed, for want of memory", 1);
     }
   }
   if (own.depth > 0) return;
-  if (own.row != nullptr && own.start_up) core::host().tally_time(own.row, *own.start_up);
-  if (own.row != nullptr) core::host().end(own.row);
+  if (own.row != nullptr && own.start_up) core::recorder().add_elapsed(own.row, *own.start_up);
+  if (own.row != nullptr) core::recorder().leave(own.row);
   // A context that is older than the subscription shows only in its launches.
   if (call.launches_work && result_of(info) == CUDA_SUCCESS) note_context(info.context);
   if (must_look_ && must_look_.exchange(false)) {
@@ -208,14 +211,14 @@ void Calls::take_effect(const ApiCall& call, const CUpti_CallbackData& info) {
     case Effect::launches_graph:
       if (const auto graph = graphs_.find(arguments_of<CUgraphExec>(info))) {
         if (graph->has_work) expect_record(info);
-        if (!graph->memory.empty() && core::host().wants(need::gpu_memory))
+        if (!graph->memory.empty() && core::recorder().wants(need::gpu_memory))
           allocations_.replay(graph->memory);
       }
       return;
     case Effect::holds_memory:
       if (call.name == "cuMemAllocManaged")
         managed_bytes_ += arguments_of<cuMemAllocManaged_params>(info).bytesize;
-      if (core::host().wants(need::gpu_memory)) allocations_.note(call.name, info);
+      if (core::recorder().wants(need::gpu_memory)) allocations_.note(call.name, info);
       return;
     case Effect::prefetches:
       return void(++prefetches_);

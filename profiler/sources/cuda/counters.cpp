@@ -23,13 +23,14 @@ void Counters::attempt(Work work) {
     work();
   } catch (const std::exception& error) {
     has_failed_ = true;
-    core::host().announce(model::need::gpu_counters, error.what());
+    core::recorder().announce(model::need::gpu_counters, error.what());
   }
 }
 
 bool Counters::is_due(core::PathId path, const char* kernel) {
   const std::scoped_lock lock(launches_mutex_);
-  return launches_[{path, kernel != nullptr ? kernel : ""}]++ < core::host().counted_launches();
+  return launches_[{path, kernel != nullptr ? kernel : ""}]++ <
+         core::recorder().gpu().counted_launches();
 }
 
 void Counters::begin(core::PathId path, const CUpti_CallbackData& launch) {
@@ -57,7 +58,7 @@ void Counters::end(const CUpti_CallbackData& launch) {
   attempt([&] {
     const auto found = std::exchange(reading_, nullptr)->end();
     if (!found) return;
-    core::host().describe("cuda.counters.read", std::to_string(++read_));
+    core::recorder().describe("cuda.counters.read", std::to_string(++read_));
     attribution_.counted(launch.correlationId, {.count = 1,
                                                 .ns = whole(found->ns),
                                                 .counted = 1,

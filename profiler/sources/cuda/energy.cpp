@@ -31,11 +31,13 @@ void Energy::watch(const std::string& bus_id) {
   if (is_stopped_) return;
   static const bool has_started = nvml("nvmlInit_v2");
   if (!has_started)
-    return core::host().announce(model::need::gpu_energy, "NVML (libnvidia-ml.so.1) did not start");
+    return core::recorder().announce(model::need::gpu_energy,
+                                     "NVML (libnvidia-ml.so.1) did not start");
   void* gpu = nullptr;
   unsigned long long now = 0;
   if (!nvml("nvmlDeviceGetHandleByPciBusId_v2", bus_id.c_str(), &gpu) || !read_meter(gpu, now)) {
-    return core::host().announce(model::need::gpu_energy, "NVML has no energy meter for this GPU");
+    return core::recorder().announce(model::need::gpu_energy,
+                                     "NVML has no energy meter for this GPU");
   }
   millijoules_.emplace(gpu, now);
   if (!thread_.joinable()) thread_ = support::quiet_thread([this] { run(); });
@@ -68,13 +70,13 @@ void Energy::run() try {
     for (core::PathId& path : paths) {
       if (is_stopped_) return;
       std::this_thread::sleep_for(5ms);
-      path = core::host().path_now();
+      path = core::recorder().current_path();
     }
     const double share = joules() / paths.size();
     for (const core::PathId path : paths) attribution_.add_energy(path, share);
   }
 } catch (const std::exception& error) {
-  core::host().announce(model::need::gpu_energy, error.what());
+  core::recorder().announce(model::need::gpu_energy, error.what());
 }
 
 }  // namespace sonde::cuda

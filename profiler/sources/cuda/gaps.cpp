@@ -23,7 +23,7 @@ void Gaps::add(Work work) {
 
 const std::map<core::PathId, std::uint64_t>& Gaps::settle() {
   keep_latest(0);
-  return paused_ns_;
+  return idle_ns_by_path_;
 }
 
 void Gaps::keep_latest(std::size_t count) {
@@ -42,10 +42,10 @@ void Gaps::take(const Work& work) {
   }
   const std::uint64_t gap = device.busy_until == 0 ? 0 : less(work.start_ns, device.busy_until);
   std::uint64_t unexplained = gap;
-  for (const core::Pause& pause : work.pauses) {
+  for (const core::LongHostVisit& visit : work.long_visits) {
     const std::uint64_t idle =
-        std::min(less(std::min(pause.began_ns, gap), pause.ended_ns), unexplained);
-    if (idle > 0) paused_ns_[pause.path] += idle;
+        std::min(less(std::min(visit.began_ns, gap), visit.ended_ns), unexplained);
+    if (idle > 0) idle_ns_by_path_[visit.path] += idle;
     unexplained -= idle;
   }
   idle_ns_ += gap;

@@ -3,7 +3,7 @@
 // host's, so the two clocks need not agree.
 #pragma once
 
-#include "core/source.hpp"
+#include "core/recorder.hpp"
 
 namespace sonde::cuda {
 
@@ -16,12 +16,13 @@ class Gaps {
     model::GpuKind kind;
     std::uint64_t narrow_blocks;
     model::GpuTotals* totals;  ///< which gets what is found, by the next settle() at the latest
-    std::vector<core::Pause> pauses;
+    std::vector<core::LongHostVisit> long_visits;
   };
 
   void add(Work work);
 
-  /// Takes in all that is waiting, and returns the idle time of each path that paused the GPU.
+  /// Takes in all that is waiting, and returns the idle time of each path that kept the GPU
+  /// waiting.
   const std::map<core::PathId, std::uint64_t>& settle();
 
   void give_up() { is_given_up_ = true; }
@@ -43,7 +44,7 @@ class Gaps {
 
   std::vector<Work> waiting_;
   std::map<std::uint32_t, Device> devices_;
-  std::map<core::PathId, std::uint64_t> paused_ns_;
+  std::map<core::PathId, std::uint64_t> idle_ns_by_path_;
   std::uint64_t idle_ns_ = 0;
   std::uint64_t late_ns_ = 0;
   bool is_given_up_ = false;

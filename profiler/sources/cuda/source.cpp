@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "core/source.hpp"
+#include "core/recorder.hpp"
 #include "sources/cuda/activity.hpp"
 #include "sources/cuda/calls.hpp"
 #include "sources/cuda/driver.hpp"
@@ -42,16 +42,16 @@ void trace(const Record& record, CorrelationId launch) {
     if (is_new) known->second = support::demangled(work.kernel);
     name = known->second;
   }
-  core::host().trace_gpu_work({record.device, record.stream, name, launch,
-                               static_cast<std::int64_t>(record.start_ns),
-                               static_cast<std::int64_t>(record.end_ns)});
+  core::recorder().gpu().trace_work({record.device, record.stream, name, launch,
+                                     static_cast<std::int64_t>(record.start_ns),
+                                     static_cast<std::int64_t>(record.end_ns)});
 }
 
 /// One for the process, and never destroyed: CUPTI may call it until the very end.
 class Source {
  public:
   Source()
-      : attribution_([](core::PathId path) { return core::host().parent_of(path); }, trace),
+      : attribution_([](core::PathId path) { return core::recorder().parent_of(path); }, trace),
         calls_(attribution_, contexts_,
                {[this] { note_context(); }, [this](unsigned device) { look_at_gpu(device); },
                 [this](Contexts::Choice doomed) { drain(Flush::finished, doomed); }}) {
@@ -104,9 +104,9 @@ class Source {
 
   void look_at_gpu(unsigned device) {
     const Gpu gpu = look_at(device);
-    core::host().describe("gpu.name", gpu.name);
-    core::host().describe("gpu.multiprocessors", std::to_string(gpu.multiprocessors));
-    if (core::host().wants(need::gpu_energy)) energy_.watch(gpu.bus_id);
+    core::recorder().describe("gpu.name", gpu.name);
+    core::recorder().describe("gpu.multiprocessors", std::to_string(gpu.multiprocessors));
+    if (core::recorder().wants(need::gpu_energy)) energy_.watch(gpu.bus_id);
   }
 
   [[nodiscard]] bool may_have_records() {
@@ -155,9 +155,9 @@ class Listener final : public core::GpuListener {
   void trace() override { source_.attribution().trace(id_); }
   void listen(bool on) override {
     source_.attribution().listen(id_, on);
-    if (on && core::host().wants(need::gpu_energy)) source_.calls().look_at_gpus_again();
-    if (on && core::host().wants(need::gpu_counters))
-      core::host().announce(need::gpu_counters, RangeProfiler::problem());
+    if (on && core::recorder().wants(need::gpu_energy)) source_.calls().look_at_gpus_again();
+    if (on && core::recorder().wants(need::gpu_counters))
+      core::recorder().announce(need::gpu_counters, RangeProfiler::problem());
   }
 
   void hurry() override { use_small_buffers(); }
@@ -195,7 +195,7 @@ extern "C" [[gnu::visibility("default")]] core::GpuListener* sonde_open_gpu_list
 
 /// The driver calls this as it starts, if CUDA_INJECTION64_PATH names this library.
 extern "C" [[gnu::visibility("default")]] int InitializeInjection() {
-  core::host().cuda_starts();
+  core::recorder().gpu().driver_starts();
   return 1;
 }
 

@@ -1,7 +1,7 @@
 // The Kokkos tool's profiling sections.
 #include <mutex>
 
-#include "core/source.hpp"
+#include "core/recorder.hpp"
 
 #define HOOK extern "C" [[gnu::visibility("default")]] void
 
@@ -29,11 +29,12 @@ class Sections {
     const auto found = sections_.find(id);
     if (found == sections_.end()) return;
     core::Interval& visit = found->second.visits.emplace_back();
-    if (!core::host().wants(model::need::kokkos)) return;
-    visit = core::host().begin_interval(RowKind::kokkos, "(Kokkos sections)", found->second.name);
-    if (core::host().wants(model::need::events)) {
-      core::host().omit(model::need::events | model::need::kokkos,
-                        "Visits of Kokkos sections, which a timeline leaves out", 1);
+    if (!core::recorder().wants(model::need::kokkos)) return;
+    visit =
+        core::recorder().begin_interval(RowKind::kokkos, "(Kokkos sections)", found->second.name);
+    if (core::recorder().wants(model::need::events)) {
+      core::recorder().omit(model::need::events | model::need::kokkos,
+                            "Visits of Kokkos sections, which a timeline leaves out", 1);
     }
   }
 
@@ -41,16 +42,17 @@ class Sections {
     const std::scoped_lock lock(mutex_);
     const auto found = sections_.find(id);
     if (found == sections_.end() || found->second.visits.empty())
-      return core::host().omit(model::need::kokkos,
-                               "Stops of Kokkos sections that were not running", 1);
-    core::host().end_interval(found->second.visits.back());
+      return core::recorder().omit(model::need::kokkos,
+                                   "Stops of Kokkos sections that were not running", 1);
+    core::recorder().end_interval(found->second.visits.back());
     found->second.visits.pop_back();
   }
 
   void destroy(std::uint32_t id) {
     const std::scoped_lock lock(mutex_);
     if (const auto section = sections_.extract(id)) {
-      for (const core::Interval& visit : section.mapped().visits) core::host().end_interval(visit);
+      for (const core::Interval& visit : section.mapped().visits)
+        core::recorder().end_interval(visit);
     }
   }
 
@@ -70,7 +72,8 @@ template <class Call>
 void with_sections(Call call) try {
   call(Sections::all());
 } catch (const std::bad_alloc&) {
-  core::host().omit(model::need::kokkos, "Calls of Kokkos sections lost, for want of memory", 1);
+  core::recorder().omit(model::need::kokkos, "Calls of Kokkos sections lost, for want of memory",
+                        1);
 }
 
 }  // namespace

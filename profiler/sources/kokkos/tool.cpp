@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "core/source.hpp"
+#include "core/recorder.hpp"
 
 #define HOOK extern "C" [[gnu::visibility("default")]] void
 
@@ -19,8 +19,8 @@ struct Space {
 };
 
 core::Node* open_row(std::string_view name) {
-  return core::host().wants(model::need::kokkos) ? core::host().begin(RowKind::kokkos, name)
-                                                 : nullptr;
+  return core::recorder().wants(model::need::kokkos) ? core::recorder().enter(RowKind::kokkos, name)
+                                                     : nullptr;
 }
 
 void begin(const char* label, std::uint64_t* id) {
@@ -29,7 +29,7 @@ void begin(const char* label, std::uint64_t* id) {
 
 void end(std::uint64_t id) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  if (id != 0) core::host().end(reinterpret_cast<core::Node*>(id));
+  if (id != 0) core::recorder().leave(reinterpret_cast<core::Node*>(id));
 }
 
 std::string place_of(const Space& space, const char* label) {
@@ -50,8 +50,8 @@ core::Node* open_row(const char* verb, auto details) {
 void note_memory(const char* verb, Use use, const Space& space, const char* label,
                  std::uint64_t bytes) {
   if (core::Node* row = open_row(verb, [&] { return place_of(space, label); })) {
-    core::host().count(row, use, bytes);
-    core::host().end(row);
+    core::recorder().count(row, use, bytes);
+    core::recorder().leave(row);
   }
 }
 
@@ -59,7 +59,7 @@ void note_memory(const char* verb, Use use, const Space& space, const char* labe
 
 HOOK kokkosp_init_library(int /*sequence*/, std::uint64_t /*version*/, std::uint32_t /*devices*/,
                           void* /*info*/) {
-  core::host().announce(model::need::kokkos);
+  core::recorder().announce(model::need::kokkos);
 }
 
 /// The settings begin with whether the tool needs a fence before every call.
@@ -85,15 +85,16 @@ HOOK kokkosp_end_parallel_scan(std::uint64_t id) { end(id); }
 HOOK kokkosp_end_fence(std::uint64_t id) { end(id); }
 
 HOOK kokkosp_push_profile_region(const char* name) { open_row(name); }
-HOOK kokkosp_pop_profile_region() { core::host().end_innermost(RowKind::kokkos); }
+HOOK kokkosp_pop_profile_region() { core::recorder().leave_innermost(RowKind::kokkos); }
 
 HOOK kokkosp_begin_deep_copy(Space to, const char* to_label, const void* /*to_data*/, Space from,
                              const char* from_label, const void* /*from_data*/,
                              std::uint64_t bytes) {
   const auto ends = [&] { return place_of(from, from_label) + " -> " + place_of(to, to_label); };
-  if (core::Node* row = open_row("deep_copy", ends)) core::host().count(row, Use::copied, bytes);
+  if (core::Node* row = open_row("deep_copy", ends))
+    core::recorder().count(row, Use::copied, bytes);
 }
-HOOK kokkosp_end_deep_copy() { core::host().end_innermost(RowKind::kokkos); }
+HOOK kokkosp_end_deep_copy() { core::recorder().leave_innermost(RowKind::kokkos); }
 
 HOOK kokkosp_allocate_data(Space space, const char* label, const void* /*data*/,
                            std::uint64_t bytes) {

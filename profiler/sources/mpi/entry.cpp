@@ -7,7 +7,7 @@
 
 #include <cstdlib>
 
-#include "core/source.hpp"
+#include "core/recorder.hpp"
 #include "sources/mpi/takeover.hpp"
 #include "sources/mpi/wrappers.hpp"
 #include "symbols/linkage.hpp"
@@ -49,7 +49,8 @@ const Wrappers* load_wrappers() {
   for_each_linkage([&](const Linkage& module) {
     if (programs == nullptr) programs = module.definition(mark_of_a_library);
   });
-  void* library = ::dlopen(core::host().library("mpi-wrappers").c_str(), RTLD_LAZY | RTLD_LOCAL);
+  void* library =
+      ::dlopen(core::recorder().library("mpi-wrappers").c_str(), RTLD_LAZY | RTLD_LOCAL);
   const auto* wrappers = library != nullptr
                              ? static_cast<const Wrappers*>(::dlsym(library, "sonde_mpi_wrappers"))
                              : nullptr;
@@ -59,7 +60,7 @@ const Wrappers* load_wrappers() {
   } else if (has_mpi && programs != ::dlsym(library, mark_of_a_library)) {
     problem = another_library;
   }
-  core::host().announce(model::need::mpi, problem);
+  core::recorder().announce(model::need::mpi, problem);
   if (!problem.empty()) return nullptr;
   bind_past_tools(library, wrappers);
   return wrappers;
@@ -84,7 +85,7 @@ extern "C" [[gnu::used]] void* sonde_resolve_entry(int level, Entry& entry) noex
   if (entry.next == nullptr) take_over();
   void* function = entry.next;
   if (function == nullptr) {
-    core::host().warn(std::string(entry.name) + " was called, but no library has it");
+    core::recorder().warn(std::string(entry.name) + " was called, but no library has it");
     std::abort();  // as the loader would have
   }
   note_limits();

@@ -27,7 +27,7 @@ Line world_line() {
 
 int end_job(MPI_Comm /*comm*/, int /*key*/, void* line, void* /*state*/) {
   note_skipped_calls();
-  core::host().job_ends();
+  core::recorder().job().ends();
   quietly([&] { static_cast<Line*>(line)->disconnect(); });
   return MPI_SUCCESS;
 }
@@ -47,21 +47,21 @@ bool start_job() {
   line.connect();
   if (line.size() < line.world_size() && line.rank() == 0) {
     const std::chrono::duration<double> waited = std::chrono::steady_clock::now() - start;
-    core::host().omit(0, "Seconds of the wall time in which Sonde waited for ranks without it",
-                      waited.count());
+    core::recorder().omit(0, "Seconds of the wall time in which Sonde waited for ranks without it",
+                          waited.count());
   }
   // MPI_Finalize deletes the attributes of MPI_COMM_SELF first, and the oldest of them last.
   int key = MPI_KEYVAL_INVALID;
   PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, end_job, &key, nullptr);
   PMPI_Comm_set_attr(MPI_COMM_SELF, key, &line);
-  core::host().job_starts(line);
+  core::recorder().job().starts(line);
   return true;
 }
 
 void notice_missed_start() {
   if (has_world || !is_running() || has_world.exchange(true)) return;
   Line alone = world_line();
-  core::host().job_starts(alone);
+  core::recorder().job().starts(alone);
 }
 
 void start_session(MPI_Group world) {
@@ -73,7 +73,7 @@ void start_session(MPI_Group world) {
   PMPI_Group_rank(world, &rank);
   PMPI_Group_size(world, &size);
   Line alone(rank, size);
-  core::host().job_starts(alone);
+  core::recorder().job().starts(alone);
 }
 
 }  // namespace sonde::mpi

@@ -5,7 +5,7 @@
 #include <thread>
 #include <utility>
 
-#include "core/source.hpp"
+#include "core/recorder.hpp"
 
 namespace sonde::mpi {
 namespace {
@@ -70,7 +70,7 @@ bool should_call_the_roll(int ranks) {
   const std::string_view said = value != nullptr ? value : "";
   if (said == "all" || said == "some") return said == "some";
   if (!said.empty())
-    core::host().warn("SONDE_MPI_RANKS is neither 'all' nor 'some', and is ignored");
+    core::recorder().warn("SONDE_MPI_RANKS is neither 'all' nor 'some', and is ignored");
   MPI_Comm parent = MPI_COMM_NULL;
   PMPI_Comm_get_parent(&parent);
   return ranks <= most_ranks && (parent == MPI_COMM_NULL || !NameService::job().empty());
@@ -85,7 +85,7 @@ void Line::await(std::chrono::seconds patience, const Test& test) {
   for (int is_done = 0; test(&is_done), is_done == 0;) {
     const auto waited = std::chrono::steady_clock::now() - start;
     if (waited > patience && warning_ != nullptr)
-      core::host().warn(std::exchange(warning_, nullptr));
+      core::recorder().warn(std::exchange(warning_, nullptr));
     if (waited > 20us) std::this_thread::yield();
     if (waited > 20ms) std::this_thread::sleep_for(100us);
   }

@@ -54,7 +54,7 @@ Tables& tables = *new Tables;  // MPI may be called from the host's destructors
 }  // namespace
 
 void omit(Row row, std::string_view what) {
-  if (row != nullptr) core::host().omit(model::need::mpi, what, 1);
+  if (row != nullptr) core::recorder().omit(model::need::mpi, what, 1);
 }
 
 std::uint64_t bytes_in(const MPI_Status& status) {

@@ -15,8 +15,9 @@ std::uint64_t count_envelope(Use use, int peer, int tag, int step);
 /// MPI keeps the order of the messages between two ranks with one tag, so numbering them at both
 /// ends pairs them without a word being exchanged. A `step` of -1 takes the last number back.
 inline std::uint64_t next_link(Use use, int peer, int tag, int step = 1) {
-  return peer >= 0 && core::host().wants(model::need::events) ? count_envelope(use, peer, tag, step)
-                                                              : 0;
+  return peer >= 0 && core::recorder().wants(model::need::events)
+             ? count_envelope(use, peer, tag, step)
+             : 0;
 }
 
 std::uint64_t bytes_in(const MPI_Status& status);

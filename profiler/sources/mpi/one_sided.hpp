@@ -8,8 +8,8 @@ namespace sonde::mpi {
 inline void count_transfer(Row row, Use use, MPI_Count count, MPI_Datatype type, int rank,
                            MPI_Win window) {
   if (rank == MPI_PROC_NULL || row == nullptr) return;
-  core::host().count(row, use,
-                     {Peers::of_window(window).world_rank(rank), -1, bytes_of(count, type)});
+  core::recorder().count(row, use,
+                         {Peers::of_window(window).world_rank(rank), -1, bytes_of(count, type)});
 }
 
 template <Use use>

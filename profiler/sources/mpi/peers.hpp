@@ -6,7 +6,7 @@
 #include <mutex>
 #include <vector>
 
-#include "core/source.hpp"
+#include "core/recorder.hpp"
 
 namespace sonde::mpi {
 
@@ -25,7 +25,7 @@ template <class Work>
 
 /// Adds bytes or a message to a row, if the call has one.
 void count(Row row, Use use, const auto& what) {
-  if (row != nullptr) core::host().count(row, use, what);
+  if (row != nullptr) core::recorder().count(row, use, what);
 }
 
 /// Held around this source's tables. It locks only under MPI_THREAD_MULTIPLE.

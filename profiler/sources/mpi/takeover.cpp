@@ -8,7 +8,7 @@
 #include <mutex>
 #include <vector>
 
-#include "core/source.hpp"
+#include "core/recorder.hpp"
 #include "sources/mpi/entry.hpp"
 #include "symbols/linkage.hpp"
 #include "symbols/modules.hpp"
@@ -171,22 +171,22 @@ void take_over() noexcept try {
 }
 
 void note_limits() noexcept {
-  if (!is_constructed || !core::host().wants(model::need::mpi)) return;
+  if (!is_constructed || !core::recorder().wants(model::need::mpi)) return;
   if (is_refused) {
-    core::host().announce(
+    core::recorder().announce(
         model::need::mpi,
         "the system does not let Sonde change the MPI library's symbols in memory");
   }
   static constinit std::array<std::atomic_flag, 2> are_told{};
   if (is_beneath_a_tool && !are_told[0].test_and_set()) {
-    core::host().omit(
+    core::recorder().omit(
         model::need::mpi,
         "Ranks on which a PMPI tool comes before Sonde, so that its own calls count as "
         "the program's",
         1);
   }
   if (misses_fortran && !are_told[1].test_and_set()) {
-    core::host().omit(
+    core::recorder().omit(
         model::need::mpi,
         "Ranks on which calls from Fortran are missing for the functions that another "
         "PMPI tool wraps",

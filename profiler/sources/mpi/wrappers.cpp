@@ -69,13 +69,13 @@ class OpenRow {
     if (is_paused.load(std::memory_order_relaxed)) [[unlikely]] {
       skip_call();
     } else {
-      row_ = core::host().begin(model::RowKind::mpi, name);
+      row_ = core::recorder().enter(model::RowKind::mpi, name);
     }
   }
   OpenRow(const OpenRow&) = delete;
   OpenRow& operator=(const OpenRow&) = delete;
   ~OpenRow() {
-    if (row_ != nullptr) core::host().end(row_);
+    if (row_ != nullptr) core::recorder().leave(row_);
   }
   [[nodiscard]] Row get() const { return row_; }
 
@@ -88,7 +88,7 @@ struct Wrapper {
   static inline core::Relaxed<int (*)(Arguments...)> next;
 
   static int call(Arguments... arguments) {
-    const bool is_wanted = core::host().wants(model::need::mpi);
+    const bool is_wanted = core::recorder().wants(model::need::mpi);
     if constexpr (std::is_same_v<decltype(action), const Starting&>) {
       expect_job();
       const int result = [&] {
@@ -97,7 +97,7 @@ struct Wrapper {
       }();
       if (result == MPI_SUCCESS && !start_job()) {
         is_another_library = true;
-        core::host().announce(model::need::mpi, another_library);
+        core::recorder().announce(model::need::mpi, another_library);
       }
       return result;
     } else {

@@ -8,7 +8,7 @@
 #include <span>
 #include <unordered_map>
 
-#include "core/source.hpp"
+#include "core/recorder.hpp"
 
 namespace {
 
@@ -69,7 +69,7 @@ std::string_view name_of(nvtxDomainHandle_t domain, Message message, std::string
   return storage = reinterpret_cast<const char*>(domain) + (":" + std::string(text));
 }
 
-void count_lost_range() { core::host().omit(0, "NVTX ranges lost, for want of memory", 1); }
+void count_lost_range() { core::recorder().omit(0, "NVTX ranges lost, for want of memory", 1); }
 
 /// Each domain has a stack of its own, and a thread has one tree. So when a range ends under those
 /// of other domains, they end too, and go on in rows outside it.
@@ -94,13 +94,13 @@ template <class Message>
 int push_in(nvtxDomainHandle_t domain, Message message) {
   const int level = stack.level_in(domain);
   if (stack.depth++ >= stack.ranges.size()) {
-    core::host().omit(0, "NVTX ranges under 256 others, whose time falls to those", 1);
+    core::recorder().omit(0, "NVTX ranges under 256 others, whose time falls to those", 1);
     return level;
   }
   Stack::Range& range = stack.ranges[stack.depth - 1] = {domain, nullptr};
   try {
     std::string storage;
-    range.row = core::host().begin(model::RowKind::region, name_of(domain, message, storage));
+    range.row = core::recorder().enter(model::RowKind::region, name_of(domain, message, storage));
   } catch (const std::bad_alloc&) {
     count_lost_range();
   }
@@ -117,13 +117,13 @@ int pop_in(nvtxDomainHandle_t domain) {
   while (place > 0 && ranges[place - 1].domain != domain) --place;
   if (place == 0) return -1;
   for (std::size_t inner = depth; inner >= place; --inner) {
-    if (core::Node* row = ranges[inner - 1].row) core::host().end(row);
+    if (core::Node* row = ranges[inner - 1].row) core::recorder().leave(row);
   }
   for (--depth; place <= depth; ++place) {
     Stack::Range& range = ranges[place - 1] = ranges[place];
     if (range.row == nullptr) continue;
-    range.row = core::host().resume(range.row);
-    core::host().omit(
+    range.row = core::recorder().resume(range.row);
+    core::recorder().omit(
         0,
         "NVTX ranges that outlasted another domain's range around them, and go on in a second row",
         1);
@@ -144,11 +144,12 @@ nvtxRangeId_t start_in(nvtxDomainHandle_t domain, Message message) try {
   if (sonde_detail_on() == 0) return 0;  // as in a forked child, where the lock may be held
   std::string storage;
   const std::string_view name = name_of(domain, message, storage);
-  if (core::host().wants(model::need::events))
-    core::host().omit(model::need::events, "NVTX start/end ranges, which a timeline leaves out", 1);
+  if (core::recorder().wants(model::need::events))
+    core::recorder().omit(model::need::events, "NVTX start/end ranges, which a timeline leaves out",
+                          1);
   const std::scoped_lock lock(started.mutex);
   core::Interval& range = started.ranges[++started.last_id];
-  range = core::host().begin_interval(model::RowKind::region, "(NVTX start/end ranges)", name);
+  range = core::recorder().begin_interval(model::RowKind::region, "(NVTX start/end ranges)", name);
   return started.last_id;
 } catch (const std::bad_alloc&) {
   count_lost_range();
@@ -159,8 +160,8 @@ void end_in(nvtxDomainHandle_t /*domain*/, nvtxRangeId_t id) {
   if (id == 0 || sonde_detail_on() == 0) return;
   const std::scoped_lock lock(started.mutex);
   if (const auto range = started.ranges.extract(id))
-    return core::host().end_interval(range.mapped());
-  core::host().omit(0, "Ends of NVTX ranges that were not open", 1);
+    return core::recorder().end_interval(range.mapped());
+  core::recorder().omit(0, "Ends of NVTX ranges that were not open", 1);
 }
 
 template <class Message>

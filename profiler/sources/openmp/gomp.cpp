@@ -42,11 +42,11 @@ class OuterRegion {
 
 class OpenRow {
  public:
-  OpenRow(RowKind kind, std::string_view name) : row_(core::host().begin(kind, name)) {}
+  OpenRow(RowKind kind, std::string_view name) : row_(core::recorder().enter(kind, name)) {}
   OpenRow(const OpenRow&) = delete;
   OpenRow& operator=(const OpenRow&) = delete;
   ~OpenRow() {
-    if (row_ != nullptr) core::host().end(row_);
+    if (row_ != nullptr) core::recorder().leave(row_);
   }
 
  private:
@@ -66,7 +66,7 @@ void run_region(void* data) {
   own_runtime = region.runtime;
   if (const int thread = region.runtime->thread_number(); thread != 0) region.team.join(thread);
   region.body(region.data);
-  core::host().begin(RowKind::openmp_wait, barrier);  // the team ends it
+  core::recorder().enter(RowKind::openmp_wait, barrier);  // the team ends it
 }
 
 auto parallel(auto call, Body* body, void* data, auto... rest) {

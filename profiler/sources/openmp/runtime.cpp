@@ -8,7 +8,7 @@
 #include <mutex>
 #include <span>
 
-#include "core/source.hpp"
+#include "core/recorder.hpp"
 
 namespace sonde::openmp {
 namespace {
@@ -74,7 +74,7 @@ const Runtime& runtime_for(const void* caller) {
   lock.unlock();  // the loader takes locks of its own
   const std::optional<Module> module = symbols::module_at(function_for(caller));
   if (!module) {
-    core::host().warn("OpenMP was called, but no library has it");
+    core::recorder().warn("OpenMP was called, but no library has it");
     std::abort();  // as the loader would have
   }
   auto runtime = std::make_unique<Runtime>(*module);

@@ -45,7 +45,7 @@ std::string_view name_of(const void* code) {
   if (std::exchange(known.generation, generation) != generation) known.by_code.clear();
   std::string_view& name = known.by_code[code];
   if (name.empty()) {
-    core::host().announce(model::need::openmp);
+    core::recorder().announce(model::need::openmp);
     name = *known.names.insert("omp parallel " + describe(code, known.tables)).first;
   }
   return name;
@@ -55,7 +55,7 @@ std::string_view name_of(const void* code) {
 
 Team::Team(const void* code) noexcept {
   try {
-    leader_ = core::host().begin(model::RowKind::openmp, name_of(code));
+    leader_ = core::recorder().enter(model::RowKind::openmp, name_of(code));
   } catch (const std::exception&) {
     return;  // out of memory: this region is not measured
   }
@@ -63,18 +63,19 @@ Team::Team(const void* code) noexcept {
 
 Team::~Team() {
   if (leader_ == nullptr) return;
-  for (core::Lane* worker : workers_) core::host().leave_team(worker, leader_);
-  core::host().end_team(leader_);
+  for (core::ThreadTree* worker : workers_) core::recorder().teams().leave(worker, leader_);
+  core::recorder().teams().end(leader_);
 }
 
 void Team::join(unsigned thread) noexcept {
-  core::Lane* lane = leader_ != nullptr ? core::host().join_team(leader_, thread) : nullptr;
-  if (lane == nullptr) return;
+  core::ThreadTree* tree =
+      leader_ != nullptr ? core::recorder().teams().join(leader_, thread) : nullptr;
+  if (tree == nullptr) return;
   try {
     const std::scoped_lock lock(mutex_);
-    workers_.push_back(lane);
+    workers_.push_back(tree);
   } catch (const std::exception&) {
-    core::host().leave_team(lane, leader_);
+    core::recorder().teams().leave(tree, leader_);
   }
 }
 

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <vector>
 
-#include "core/source.hpp"
+#include "core/recorder.hpp"
 
 namespace sonde::openmp {
 
@@ -12,7 +12,7 @@ inline constexpr std::string_view barrier = "omp barrier";
 inline constexpr std::string_view task_wait = "omp taskwait";
 inline constexpr std::string_view task = "omp task";
 
-inline bool is_wanted() { return core::host().wants(model::need::openmp); }
+inline bool is_wanted() { return core::recorder().wants(model::need::openmp); }
 
 /// Every thread has a row for the region, on the same path. The thread that starts the region makes
 /// and destroys this, and so ends all those rows, with the last barrier in them.
@@ -30,7 +30,7 @@ class Team {
  private:
   core::Node* leader_ = nullptr;
   std::mutex mutex_;
-  std::vector<core::Lane*> workers_;
+  std::vector<core::ThreadTree*> workers_;
 };
 
 }  // namespace sonde::openmp

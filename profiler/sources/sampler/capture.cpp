@@ -4,7 +4,7 @@
 
 #include <atomic>
 
-#include "core/source.hpp"
+#include "core/recorder.hpp"
 #include "sources/sampler/thread.hpp"
 #include "support/quiet_thread.hpp"
 
@@ -89,7 +89,7 @@ void capture(const siginfo_t& info, ucontext_t& context) {
   }
   const symbols::Registers frame = symbols::Registers::of(context);
   slot->thread = thread.number();
-  slot->path = core::host().path_now();
+  slot->path = core::recorder().current_path();
   slot->periods = periods;
   slot->ns = ns;
   slot->addresses[0] = frame.address;

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "core/listeners.hpp"
-#include "core/source.hpp"
+#include "core/recorder.hpp"
 #include "sources/sampler/capture.hpp"
 #include "sources/sampler/code_map.hpp"
 #include "sources/sampler/coverage.hpp"
@@ -39,7 +39,7 @@ struct Sampler {
     // First, since glibc installs the handler that samples share when it starts its first thread.
     if (!support::start_background_work(support::BackgroundWork::sampling, kept_stderr,
                                         [this](auto& files) { files.run([&] { run(); }); }))
-      core::host().warn(support::shared_descriptors_warning);
+      core::recorder().warn(support::shared_descriptors_warning);
     try {
       unwinder().ask_the_loader();
       signal = install_handler(capture);

@@ -1,4 +1,4 @@
-#include "core/lane.hpp"
+#include "core/thread_tree.hpp"
 
 #include <fmt/core.h>
 
@@ -14,7 +14,7 @@ namespace sonde::core {
 /// Outside OpenMP nothing tells where the main thread started the others. If it is itself in a
 /// region of the name that a worker opens, it is doing its share of the same work, and the two
 /// belong side by side.
-PathId Lane::outside_shared_work(const Step& step) const {
+PathId ThreadTree::outside_shared_work(const Step& step) const {
   for (PathId path = step.parent; path != root_path;) {
     const Step above = paths_.step(path);
     if (above.name == step.name) return above.parent;
@@ -23,7 +23,7 @@ PathId Lane::outside_shared_work(const Step& step) const {
   return step.parent;
 }
 
-Node& Lane::node_at(PathId path) {
+Node& ThreadTree::node_at(PathId path) {
   Node*& slot = by_path_[path];
   if (slot != nullptr) return *slot;
   const Step stored = paths_.step(path);
@@ -39,7 +39,7 @@ Node& Lane::node_at(PathId path) {
   return *slot;
 }
 
-Node* Lane::find(const Step& step) {
+Node* ThreadTree::find(const Step& step) {
   Node* node = nullptr;
   if (const auto known = by_step_.find(step); known != by_step_.end()) {
     node = known->second;
@@ -63,48 +63,48 @@ Node* Lane::find(const Step& step) {
   return node;
 }
 
-Node* Lane::begin_inside(Node& folded, model::RowKind kind) {
+Node* ThreadTree::begin_inside(Node& folded, model::RowKind kind) {
   if (kind == model::RowKind::openmp_wait) return nullptr;
   ++folded.inner;
   return &folded;
 }
 
-Extras& Lane::add_extras(Node& node) {
+Extras& ThreadTree::add_extras(Node& node) {
   const Locking locking;
   const std::scoped_lock lock(nodes_mutex_);
   if (node.extras == nullptr) {  // or a thread that helps with this loop has just added them
     Extras& extras = extras_.emplace_front();
-    extras.cut_iterations.set(node.harvested.iterations);
-    extras.cut_ticks.set(node.harvested.ticks);
+    extras.cut_iterations.set(node.taken.iterations);
+    extras.cut_ticks.set(node.taken.ticks);
     node.extras = &extras;
     memory_budget::note_taken(sizeof(Extras), sizeof(Extras));
   }
   return *node.extras;
 }
 
-void Lane::before_begin(Node& node) noexcept {
-  const model::Needs running = demand.running.get();
+void ThreadTree::before_begin(Node& node) noexcept {
+  const model::Needs running = active.running.get();
   if ((running & model::need::host_memory) != 0) host_memory::refresh(Clock::now());
   node.note_memory_in_use();
   // Nsight shows the calls of CUDA, MPI and OpenMP by itself.
   const bool is_named_by_the_program =
       (model::source_of(node.step.kind) & ~model::need::kokkos) == 0;
   node.is_in_nvtx = (running & model::need::nvtx) != 0 && is_named_by_the_program;
-  if (node.is_in_nvtx) demand.nvtx_push.get()(node.step.name.data());
+  if (node.is_in_nvtx) active.nvtx_push.get()(node.step.name.data());
 }
 
-void Lane::before_end(Node& node, Ticks now) noexcept {
-  if ((demand.running.get() & model::need::host_memory) != 0) host_memory::refresh(now);
-  if (std::exchange(node.is_in_nvtx, false)) demand.nvtx_pop.get()();
+void ThreadTree::before_end(Node& node, Ticks now) noexcept {
+  if ((active.running.get() & model::need::host_memory) != 0) host_memory::refresh(now);
+  if (std::exchange(node.is_in_nvtx, false)) active.nvtx_pop.get()();
 }
 
-Node* Lane::innermost(model::RowKind kind) const {
+Node* ThreadTree::innermost(model::RowKind kind) const {
   Node* node = top();
   while (node != nullptr && node->step.kind != kind && !node->is_folded) node = node->below.get();
   return node != nullptr && node->is_folded && kind == model::RowKind::openmp_wait ? nullptr : node;
 }
 
-std::optional<std::string> Lane::recover(std::string_view name, Ticks now) {
+std::optional<std::string> ThreadTree::recover(std::string_view name, Ticks now) {
   const Node* named = top();
   if (named != nullptr && named->is_folded &&
       (named->inner > 0 || folded_name_ == std::hash<std::string_view>{}(name))) {
@@ -123,7 +123,7 @@ std::optional<std::string> Lane::recover(std::string_view name, Ticks now) {
   return fault;
 }
 
-void Lane::close(const Node* node, Ticks now) {
+void ThreadTree::close(const Node* node, Ticks now) {
   const Node* open = top();
   while (open != nullptr && open != node) open = open->below.get();
   if (open == nullptr) return;
@@ -140,7 +140,7 @@ void Lane::close(const Node* node, Ticks now) {
   pop(now);
 }
 
-void Lane::count_traffic(Peer peer, std::uint64_t bytes) {
+void ThreadTree::count_traffic(Peer peer, std::uint64_t bytes) {
   auto meter = traffic_.find(peer);
   if (meter == traffic_.end()) [[unlikely]] {
     const Locking locking;
@@ -150,7 +150,7 @@ void Lane::count_traffic(Peer peer, std::uint64_t bytes) {
   meter->second.add(bytes);
 }
 
-void Lane::join_team(const Node& leader) {
+void ThreadTree::join_team(const Node& leader) {
   leave_team(nullptr);
   const std::scoped_lock lock(team_mutex_);
   team_ = {&leader, nullptr, parent_.get()};
@@ -158,14 +158,14 @@ void Lane::join_team(const Node& leader) {
   team_.row = begin(leader.step.kind, leader.step.name);
 }
 
-void Lane::leave_team(const Node* leader) {
+void ThreadTree::leave_team(const Node* leader) {
   const std::scoped_lock lock(team_mutex_);
   if (team_.leader == nullptr || (leader != nullptr && leader != team_.leader)) return;
   close(team_.row, Clock::now());
   parent_.set(std::exchange(team_, {}).parent_before);
 }
 
-void Lane::vacate() {
+void ThreadTree::vacate() {
   leave_team(nullptr);
   for (const Ticks now = Clock::now(); top() != nullptr; pop(now)) top()->left_open.set(true);
   closed_early_.clear();
@@ -173,18 +173,18 @@ void Lane::vacate() {
   parent_.set(automatic_parent);
 }
 
-void Lane::harvest(Ticks now, bool is_last, std::span<LaneHarvest* const> totals) {
+void ThreadTree::take_delta(Ticks now, bool is_last, std::span<ThreadDelta* const> totals) {
   const std::scoped_lock lock(nodes_mutex_);
-  for (LaneHarvest* total : totals) total->nodes.resize(nodes_.size());
+  for (ThreadDelta* total : totals) total->nodes.resize(nodes_.size());
   try {
     for (std::size_t index = 0; index < nodes_.size(); ++index) {
-      const Usage fresh = nodes_[index].harvest(now, is_last);
-      for (LaneHarvest* total : totals) total->nodes[index].add(fresh);
+      const Usage fresh = nodes_[index].take_delta(now, is_last);
+      for (ThreadDelta* total : totals) total->nodes[index].add(fresh);
     }
     for (auto& [peer, meter] : traffic_) {
       const model::Amounts amounts = meter.take();
       if (amounts == model::Amounts{}) continue;
-      for (LaneHarvest* total : totals) total->traffic[peer] += amounts;
+      for (ThreadDelta* total : totals) total->traffic[peer] += amounts;
     }
   } catch (const std::bad_alloc&) {
     count_loss(Loss::figures);
@@ -192,9 +192,9 @@ void Lane::harvest(Ticks now, bool is_last, std::span<LaneHarvest* const> totals
   }
 }
 
-std::vector<PathId> Lane::open_paths() const {
+std::vector<PathId> ThreadTree::open_paths() const {
   std::vector<PathId> open;
-  // Paths fall towards the outermost, which also ends a walk that the lane's thread has overtaken.
+  // Paths fall towards the outermost, which also ends a walk that the tree's thread has overtaken.
   for (const Node* node = top(); node != nullptr && (open.empty() || node->path < open.back());
        node = node->below.get()) {
     open.push_back(node->path);

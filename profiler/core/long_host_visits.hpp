@@ -4,12 +4,12 @@
 
 #include <span>
 
+#include "core/gpu_recorder.hpp"
 #include "core/node.hpp"
-#include "core/source.hpp"
 
 namespace sonde::core {
 
-class Pauses {
+class LongHostVisits {
  public:
   /// Keeps the outermost visits, and of too many the longest.
   [[gnu::cold]] void note(const Node& node, Ticks end) noexcept {
@@ -23,18 +23,18 @@ class Pauses {
     --count_;
   }
 
-  std::vector<Pause> take(Ticks launch) {
+  std::vector<LongHostVisit> take(Ticks launch) {
     last_launch_ = launch;
-    std::vector<Pause> pauses;
-    if (count_ == 0) return pauses;
+    std::vector<LongHostVisit> long_visits;
+    if (count_ == 0) return long_visits;
     const auto before = [launch, scale = Clock::ns_per_tick()](Ticks then) {
       return static_cast<std::uint64_t>(static_cast<double>(std::max<Ticks>(launch - then, 0)) *
                                         scale);
     };
     for (const Visit& visit : std::span(visits_).first(count_))
-      pauses.push_back({visit.path, before(visit.begin), before(visit.end)});
+      long_visits.push_back({visit.path, before(visit.begin), before(visit.end)});
     count_ = 0;
-    return pauses;
+    return long_visits;
   }
 
  private:

@@ -7,7 +7,7 @@
 
 namespace sonde::core {
 
-struct Demand {
+struct ActiveFeatures {
   /// What any recipe added so far needs. It only grows, so that a source sees whole pairs of calls.
   Relaxed<model::Needs> wanted;
   /// What the recordings that are running need.
@@ -29,6 +29,6 @@ struct Demand {
   alignas(64) std::array<Relaxed<std::uint64_t>, 2> in_use;
 };
 
-inline constinit Demand demand;
+inline constinit ActiveFeatures active;
 
 }  // namespace sonde::core

@@ -8,8 +8,8 @@
 #include <unordered_set>
 
 #include "core/event_log.hpp"
+#include "core/long_host_visits.hpp"
 #include "core/node.hpp"
-#include "core/pauses.hpp"
 
 /// Null unless the program has an OpenMP runtime.
 extern "C" __attribute__((weak, visibility("default"))) int omp_get_active_level() noexcept;
@@ -19,25 +19,25 @@ namespace sonde::core {
 /// Another process's world rank, and whether the bytes came from it rather than went to it.
 using Peer = std::pair<int, bool>;
 
-struct LaneHarvest {
+struct ThreadDelta {
   std::vector<Usage> nodes;  ///< always in the same order
   std::map<Peer, model::Amounts> traffic;
 };
 
-class Lane;
+class ThreadTree;
 
 struct OpenLoop {
-  Lane* lane = nullptr;
+  ThreadTree* tree = nullptr;
   Node* node = nullptr;
 };
 
-/// Only the thread that holds a lane may call it, except where a function says otherwise.
-class Lane {
+/// Only the thread that holds a tree may call it, except where a function says otherwise.
+class ThreadTree {
  public:
   static constexpr PathId automatic_parent = std::numeric_limits<PathId>::max();
 
   /// The main thread's is number 0.
-  Lane(PathTable& paths, std::size_t number)
+  ThreadTree(PathTable& paths, std::size_t number)
       : paths_(paths), is_main_(number == 0), number_(static_cast<unsigned>(number)) {}
 
   /// Null for a wait that would be folded, since no end of its own may come.
@@ -50,7 +50,7 @@ class Lane {
       node = *guess_ = find({parent, kind, name});
       if (node->is_folded && kind == model::RowKind::openmp_wait) return nullptr;
     }
-    if ((demand.wanted.get() & slow_needs) != 0) [[unlikely]] {
+    if ((active.wanted.get() & slow_needs) != 0) [[unlikely]] {
       before_begin(*node);
     }
     node->below.set(top());
@@ -59,7 +59,7 @@ class Lane {
     if (is_main_ && may_start_threads(kind) && !in_openmp_team()) fork_point_.set(node->path);
     node->visits.add(1);
     node->start = Clock::now();
-    node->balance.add(-node->start);
+    node->ticks_minus_start.add(-node->start);
     if (is_tracing()) log_.add(node->start, model::EventKind::begin, node->path);
     return node;
   }
@@ -71,13 +71,13 @@ class Lane {
       return void(--node->inner);
     }
     const Ticks spent = std::max<Ticks>(now - node->start, 0);
-    node->balance.add(node->start + spent);
+    node->ticks_minus_start.add(node->start + spent);
     node->visit_ticks.add(static_cast<std::uint64_t>(spent));
-    if (spent >= demand.long_visit.get()) [[unlikely]] {
-      pauses_.note(*node, now);
+    if (spent >= active.long_visit.get()) [[unlikely]] {
+      long_visits_.note(*node, now);
     }
     if (is_tracing()) log_.add(now, model::EventKind::end, node->path);
-    if ((demand.wanted.get() & slow_needs) != 0) [[unlikely]] {
+    if ((active.wanted.get() & slow_needs) != 0) [[unlikely]] {
       before_end(*node, now);
     }
     top_.store(node->below.get(), std::memory_order_release);
@@ -94,7 +94,7 @@ class Lane {
   /// Or a folded row, which may stand for one.
   [[nodiscard]] Node* innermost(model::RowKind kind) const;
 
-  static bool is_tracing() { return (demand.running.get() & model::need::events) != 0; }
+  static bool is_tracing() { return (active.running.get() & model::need::events) != 0; }
   static PathId fork_point() { return fork_point_.get(); }
 
   [[nodiscard]] PathId current_path() const {
@@ -120,32 +120,32 @@ class Lane {
     if (loop == nullptr || (tag != no_tag && !loop->has_tag(tag)) ||
         loop->shared_iterations() != nullptr)
       return count_iteration_slowly(loop, tag);
-    if ((demand.running.get() & model::need::loop_blocks) != 0) cut_block_if_due(*loop);
+    if ((active.running.get() & model::need::loop_blocks) != 0) cut_block_if_due(*loop);
     loop->iterations.add(1);
   }
   void count(Node& node, model::Use use, std::uint64_t bytes) {
     extras_of(node).meters[static_cast<std::size_t>(use)].add(bytes);
   }
-  void tally(Node& node, model::Tally which, double amount) {
+  void add(Node& node, model::Tally which, double amount) {
     extras_of(node).tallies[static_cast<std::size_t>(which)].add(amount);
   }
-  Pauses& pauses() { return pauses_; }
+  LongHostVisits& long_visits() { return long_visits_; }
   void count_traffic(Peer peer, std::uint64_t bytes);
 
-  /// Opens a row on the same path as another lane's.
+  /// Opens a row on the same path as another tree's.
   void join_team(const Node& leader);
   /// Closes that row; with null, whichever team's it is. Another thread may call this while the
-  /// lane's own is idle.
+  /// tree's own is idle.
   void leave_team(const Node* leader);
 
-  /// Closes and marks what is still open, and makes the lane ready for another thread.
+  /// Closes and marks what is still open, and makes the tree ready for another thread.
   void vacate();
 
   // Any thread may call these.
 
-  /// Adds to each total what has happened since the last harvest. Open regions count up to `now`;
+  /// Adds to each total what has happened since the last delta. Open regions count up to `now`;
   /// `is_last` marks them as left open. If it throws, what it has not added waits for the next one.
-  void harvest(Ticks now, bool is_last, std::span<LaneHarvest* const> totals);
+  void take_delta(Ticks now, bool is_last, std::span<ThreadDelta* const> totals);
   /// Appends them, the innermost first.
   void list_open_loops(std::vector<OpenLoop>& loops);
   [[nodiscard]] std::vector<PathId> open_paths() const;
@@ -198,8 +198,8 @@ class Lane {
   [[nodiscard]] bool is_still_helping(LoopTag tag) const;
   void choose_loop(LoopTag tag);
   void note_own_loop(std::string_view name);
-  // Any thread may call these three, for a node of this lane.
-  void add_iterations(Node& loop, const Lane& marker, std::uint64_t count);
+  // Any thread may call these three, for a node of this tree.
+  void add_iterations(Node& loop, const ThreadTree& marker, std::uint64_t count);
   SharedCount& share(Node& loop);
   void cut_block_if_due(Node& loop) noexcept;
 
@@ -218,7 +218,7 @@ class Lane {
   const bool is_main_;
   const unsigned number_;
   EventLog log_;
-  Pauses pauses_;
+  LongHostVisits long_visits_;
 
   std::unordered_map<Step, Node*, Step::Hash> by_step_;
   std::unordered_map<PathId, Node*> by_path_;

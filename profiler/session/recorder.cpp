@@ -1,0 +1,161 @@
+// What sources call; core/recorder.hpp and its neighbours describe each function.
+#include <cmath>
+
+#include "core/regions.hpp"
+#include "session/gpu.hpp"
+#include "session/job.hpp"
+#include "session/libraries.hpp"
+#include "session/managers.hpp"
+
+namespace sonde::session {
+namespace {
+
+using core::Clock;
+using core::Node;
+using core::PathId;
+using core::Process;
+using core::this_tree;
+using core::ThreadTree;
+using model::EventKind;
+using model::Use;
+
+class Teams final : public core::TeamRecorder {
+ public:
+  ThreadTree* join(Node* leader, unsigned thread) noexcept override {
+    guarded([&] {
+      (this_tree != nullptr ? *this_tree : Process::get().claim_tree(thread)).join_team(*leader);
+    });
+    return this_tree;
+  }
+  void leave(ThreadTree* worker, const Node* leader) noexcept override {
+    guarded([&] { worker->leave_team(leader); });
+  }
+  void end(Node* leader) noexcept override {
+    guarded([&] { core::own_tree().close(leader, Clock::now()); });
+  }
+};
+
+class JobEvents final : public core::JobRecorder {
+ public:
+  void starts(model::Ranks& ranks) noexcept override {
+    serialised([&] { Job::get().start(ranks); });
+  }
+  void ends() noexcept override {
+    serialised([] {
+      if (!Job::get().is_under_way()) return;
+      for (sonde_manager& manager : managers().alive) guarded([&] { manager.before_job_ends(); });
+      Job::get().end();
+    });
+  }
+};
+
+class Gpu final : public core::GpuRecorder {
+ public:
+  std::uint64_t counted_launches() noexcept override { return core::active.counted_launches.get(); }
+  std::vector<core::LongHostVisit> take_long_visits(const Node* launch) override {
+    return this_tree->long_visits().take(launch->start);
+  }
+  void trace_launch(std::uint64_t launch) noexcept override {
+    if (ThreadTree::is_tracing())
+      this_tree->log().add({.ns = Clock::now(), .kind = EventKind::launch, .link = launch});
+  }
+  void trace_work(const core::GpuSlice& slice) noexcept override {
+    guarded([&] { Process::get().trace_gpu_work(slice); });
+  }
+  void set_memory_in_use(std::uint64_t bytes) noexcept override {
+    guarded([&] { Process::get().set_in_use(model::gpu_memory, bytes, bytes); });
+  }
+  void driver_starts() noexcept override { guarded(session::cuda_starts); }
+};
+
+class ProcessRecorder final : public core::Recorder {
+ public:
+  constexpr ProcessRecorder() : Recorder(core::active) {}
+
+  core::TeamRecorder& teams() noexcept override { return teams_; }
+  core::JobRecorder& job() noexcept override { return job_; }
+  core::GpuRecorder& gpu() noexcept override { return gpu_; }
+
+  void announce(model::Needs source, std::string_view problem) noexcept override {
+    guarded([&] { Process::get().announce(source, problem); });
+  }
+  void omit(model::Needs source, std::string_view what, double amount) noexcept override {
+    guarded([&] { Process::get().note_omission({source, std::string(what)}, amount); });
+  }
+  [[nodiscard]] std::string library(std::string_view name) const override {
+    return library_path(name);
+  }
+  void warn(std::string_view message) noexcept override {
+    guarded([&] { core::warn(message); });
+  }
+
+  Node* enter(model::RowKind kind, std::string_view name) noexcept override {
+    return sonde_detail_on() != 0 ? core::begin_row(kind, name) : nullptr;
+  }
+  void leave(Node* row) noexcept override { core::end_row(row); }
+  void leave_innermost(model::RowKind kind) noexcept override {
+    if (const Node* row = this_tree != nullptr ? this_tree->innermost(kind) : nullptr)
+      core::end_row(row);
+  }
+  Node* resume(const Node* ended) noexcept override {
+    Node* row = enter(ended->step.kind, ended->step.name);
+    if (row != nullptr && row->inner == 0) row->visits.set(row->visits.get() - 1);
+    return row;
+  }
+  core::Interval begin_interval(model::RowKind kind, std::string_view group,
+                                std::string_view name) noexcept override try {
+    return sonde_detail_on() != 0 ? Process::get().intervals().begin(kind, group, name)
+                                  : core::Interval{};
+  } catch (const std::exception&) {
+    return {};
+  }
+  void end_interval(const core::Interval& interval) noexcept override {
+    if (interval.path != core::root_path && !Process::is_forked_child())
+      Process::get().intervals().end(interval);
+  }
+  PathId path_of(const Node* row) noexcept override { return row->path; }
+  PathId parent_of(PathId path) override { return Process::get().paths().step(path).parent; }
+  PathId current_path() noexcept override {
+    return this_tree != nullptr ? this_tree->current_path() : ThreadTree::fork_point();
+  }
+
+  void describe(const std::string& key, const std::string& value) noexcept override {
+    sonde_set_metadata(key.c_str(), value.c_str());
+  }
+
+  void add_elapsed(Node* row, model::Tally tally) noexcept override {
+    const auto ticks = static_cast<double>(Clock::now() - row->start);
+    guarded([&] { this_tree->add(*row, tally, std::floor(ticks * Clock::ns_per_tick())); });
+  }
+
+  void count(Node* row, Use use, std::uint64_t bytes) noexcept override {
+    guarded([&] { this_tree->count(*row, use, bytes); });
+  }
+
+  void count(Node* row, Use use, const core::Message& message) noexcept override {
+    guarded([&] {
+      this_tree->count(*row, use, message.bytes);
+      if (message.peer < 0) return;
+      const bool is_sent = use == Use::sent;
+      const bool is_one_sided = message.tag < 0;
+      if (is_sent || is_one_sided)
+        this_tree->count_traffic({message.peer, !is_sent}, message.bytes);
+      if (is_one_sided || !ThreadTree::is_tracing()) return;
+      this_tree->log().add({is_sent ? row->start : Clock::now(),
+                            is_sent ? EventKind::send : EventKind::receive, 0, message.peer,
+                            message.tag, message.bytes, message.link});
+    });
+  }
+
+ private:
+  Teams teams_;
+  JobEvents job_;
+  Gpu gpu_;
+};
+
+constinit ProcessRecorder process_recorder;
+
+}  // namespace
+}  // namespace sonde::session
+
+extern "C" sonde::core::Recorder* const sonde_detail_recorder = &sonde::session::process_recorder;
