@@ -36,7 +36,7 @@ target_include_directories(sonde_symbols PUBLIC .)
 function(sonde_define definition)
   set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_DEFINITIONS ${definition})
 endfunction()
-sonde_define(SONDE_VERSION="${PROJECT_VERSION}" cli/main.cpp session/api.cpp)
+sonde_define(SONDE_VERSION="${PROJECT_VERSION}" cli/command_line.cpp session/api.cpp)
 sonde_define(SONDE_WITH_CUDA=$<BOOL:${SONDE_CUDA}> session/gpu.cpp session/sources.cpp)
 sonde_define(SONDE_WITH_MPI=$<BOOL:${SONDE_MPI}> session/sources.cpp)
 sonde_define(SONDE_WITH_OTF2=$<BOOL:${with_otf2}> session/destination.cpp)
@@ -126,12 +126,12 @@ add_subdirectory(sources)
 add_subdirectory(bindings)
 add_subdirectory(compat)
 
-add_executable(sonde_command calibrate/processor.cpp cli/arguments.cpp cli/calibrate.cpp cli/convert.cpp
+add_executable(sonde_command calibrate/processor.cpp cli/calibrate.cpp cli/command_line.cpp cli/convert.cpp
   cli/diff.cpp cli/html.cpp cli/main.cpp cli/replay.cpp cli/report.cpp cli/run.cpp cli/writing.cpp)
 target_compile_options(sonde_command PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 set_property(SOURCE calibrate/processor.cpp PROPERTY COMPILE_OPTIONS -O3 -ffp-contract=fast)
 set_target_properties(sonde_command PROPERTIES OUTPUT_NAME sonde EXPORT_NAME command)
-target_link_libraries(sonde_command PRIVATE sonde_reports sonde_symbols ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(sonde_command PRIVATE sonde_reports sonde_symbols CLI11::CLI11 ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
 add_executable(Sonde::command ALIAS sonde_command)
 add_dependencies(sonde_command sonde-openmp sonde_modules)  # what `sonde run` injects
 if(SONDE_MPI)

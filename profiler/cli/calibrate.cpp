@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "calibrate/devices.hpp"
-#include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "cli/errors.hpp"
 #include "cli/writing.hpp"
@@ -15,19 +14,6 @@
 
 namespace sonde::cli {
 namespace {
-
-const Syntax syntax{
-    "calibrate",
-    "[OPTION...]",
-    "Measures memory bandwidth and arithmetic of the processor and the GPUs, and the host link, "
-    "for\n"
-    "'-P roofline'. Run it on an idle node. The results are kept in $SONDE_CACHE_DIR, or else in\n"
-    "~/.cache/sonde, by the model of each device.",
-    {{"threads", 't', "N",
-      "the most threads to measure with; default: all that this process may use"},
-     {"only", 0, "cpu|gpu", "leave the other out"}},
-    "  sonde calibrate\n"
-    "  srun --exclusive -n 1 sonde calibrate --only gpu\n"};
 
 std::vector<model::Ceilings> measure_gpus() {
   const auto path = library_directory() / "libsonde-calibrate-cuda.so";
@@ -66,16 +52,14 @@ void keep(const model::Ceilings& ceilings) {
 
 }  // namespace
 
-int calibrate_machine(std::span<char*> words) {
-  const Arguments arguments(syntax, words);
-  std::ignore = arguments.operands(0, 0);
-  const std::string only = arguments.value("only");
-  if (arguments.has("only") && only != "cpu" && only != "gpu")
+int calibrate_machine(const CalibrateOptions& options) {
+  const std::string only = options.only.value_or("");
+  if (options.only && only != "cpu" && only != "gpu")
     throw BadInput(fmt::format("--only: expected cpu or gpu, not '{}'", only));
   const int usable = support::usable_processors();
-  const auto threads = arguments.parsed(
-      "threads", std::to_string(usable),
-      [&](const std::string& value) { return config::to_whole(value, 1, usable); });
+  const auto threads =
+      parsed("--threads", options.threads.value_or(std::to_string(usable)),
+             [&](const std::string& value) { return config::to_whole(value, 1, usable); });
   support::check_writable(session::ceilings_file(support::processor_name()));
 
   if (only != "gpu") keep(calibrate::measure_processor(static_cast<int>(threads)));

@@ -1,7 +1,6 @@
 // sonde convert: writes a saved profile in another format.
 #include <fmt/format.h>
 
-#include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "cli/errors.hpp"
 #include "cli/replay.hpp"
@@ -11,23 +10,14 @@
 namespace sonde::cli {
 namespace {
 
-const Syntax syntax{
-    "convert",
-    "[--to FORMAT] INPUT OUTPUT",
-    "Writes a saved profile, Sonde's or Caliper's, in another format. OUTPUT may be - for stdout.",
-    {{"to", 't', "FORMAT",
-      "sonde-profile, json-split, json, cali, spot or csv; default: by .cali or .csv"}},
-    "  sonde convert sonde_profile.json run.csv\n"
-    "  sonde convert --to spot sonde_profile.json run.cali\n"
-    "  sonde convert --to sonde-profile region_profile.cali run.json\n"};
-
-std::string format_for(const Arguments& arguments, const std::filesystem::path& output) {
-  const std::string extension = output.extension();
-  if (!arguments.has("to") && extension != ".cali" && extension != ".csv") {
-    throw BadInput(fmt::format(
-        "the name '{}' does not tell a format; add --to, as in --to json-split", output.string()));
+std::string format_for(const ConvertOptions& options) {
+  const std::string extension = options.output.extension();
+  if (!options.format && extension != ".cali" && extension != ".csv") {
+    throw BadInput(
+        fmt::format("the name '{}' does not tell a format; add --to, as in --to json-split",
+                    options.output.string()));
   }
-  std::string format = arguments.has("to") ? arguments.value("to") : extension.substr(1);
+  std::string format = options.format ? *options.format : extension.substr(1);
   if (format != "sonde-profile" && format != "spot" && !config::encoding_named(format)) {
     throw BadInput(
         fmt::format("--to: there is no format '{}'; see 'sonde convert --help'", format));
@@ -74,13 +64,10 @@ std::string converted(input::Saved saved, const std::string& format) {
 
 }  // namespace
 
-int convert(std::span<char*> words) {
-  const Arguments arguments(syntax, words);
-  const auto paths = arguments.operands(2, 2);
-  const std::filesystem::path output = paths[1];
-  const std::string format = format_for(arguments, output);
-  protect(paths[0], output);
-  put(output, converted(input::load(paths[0]), format));
+int convert(const ConvertOptions& options) {
+  const std::string format = format_for(options);
+  protect(options.input, options.output);
+  put(options.output, converted(input::load(options.input), format));
   return 0;
 }
 

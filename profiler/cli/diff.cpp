@@ -4,7 +4,6 @@
 
 #include <set>
 
-#include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "cli/errors.hpp"
 #include "cli/replay.hpp"
@@ -19,19 +18,6 @@ namespace sonde::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-const Syntax syntax{
-    "diff",
-    "[OPTION...] A B",
-    "Compares B with A, path by path. Each is a profile, or a directory of repeated runs: its\n"
-    ".json, .cali, .csv and .gz files.",
-    {{"fail-above", 0, "PERCENT",
-      "exit 1 if a path is slower by more, and clear of the noise; marks use 10% without it"},
-     {"floor", 0, "SECONDS", "smaller changes do not count (default 0.01)"},
-     {"format", 'f', "FORMAT", "text (the default), markdown or json"},
-     {"all", 'a', nullptr, "also list the paths that are short and unchanged"}},
-    "  sonde diff before.json after.json\n"
-    "  sonde diff --fail-above 10% --format markdown baseline/ candidate/\n"};
 
 std::vector<model::Sheet> runs_at(const fs::path& place, bool must_judge) {
   std::set<fs::path> files;
@@ -72,27 +58,25 @@ std::vector<model::Sheet> runs_at(const fs::path& place, bool must_judge) {
 
 }  // namespace
 
-int diff(std::span<char*> words) {
-  const Arguments arguments(syntax, words);
-  const auto places = arguments.operands(2, 2);
+int diff(const DiffOptions& options) {
   const analysis::Tolerance tolerance{
-      arguments.parsed("fail-above", "10%", config::to_share),
-      arguments.parsed("floor", "0.01", [](const std::string& value) {
+      parsed("--fail-above", options.fail_above.value_or("10%"), config::to_share),
+      parsed("--floor", options.floor, [](const std::string& value) {
         return value == "0" ? 0.0 : static_cast<double>(config::to_nanoseconds(value));
       })};
-  const auto write = arguments.parsed("format", "text", [](const std::string& name) {
+  const auto write = parsed("--format", options.format, [](const std::string& name) {
     if (name == "text") return output::comparison_text;
     if (name == "markdown") return output::comparison_markdown;
     if (name == "json") return output::comparison_json;
     throw BadInput(fmt::format("expected text, markdown or json, not '{}'", name));
   });
-  const bool must_judge = arguments.has("fail-above");
-  const std::vector<model::Sheet> before = runs_at(places[0], must_judge);
+  const bool must_judge = options.fail_above.has_value();
+  const std::vector<model::Sheet> before = runs_at(options.before, must_judge);
   const analysis::Comparison comparison =
-      analysis::compare(before, runs_at(places[1], must_judge), tolerance);
+      analysis::compare(before, runs_at(options.after, must_judge), tolerance);
   if (must_judge && comparison.shares_no_path())
     throw BadInput("A and B have no region in common, so there is nothing to judge");
-  print(write(comparison, arguments.has("all")));
+  print(write(comparison, options.shows_all));
   return must_judge && comparison.has_regression() ? 1 : 0;
 }
 

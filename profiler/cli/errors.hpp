@@ -12,4 +12,13 @@ struct Help : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// An option's value through `parse`, whose BadInput is made to name the option.
+auto parsed(const std::string& option, const std::string& value, auto parse) {
+  try {
+    return parse(value);
+  } catch (const BadInput& error) {
+    throw BadInput(option + ": " + error.what());
+  }
+}
+
 }  // namespace sonde::cli

@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "cli/arguments.hpp"
 #include "cli/commands.hpp"
+#include "cli/errors.hpp"
 #include "cli/replay.hpp"
 #include "cli/writing.hpp"
 #include "input/file.hpp"
@@ -17,15 +17,6 @@
 namespace sonde::cli {
 namespace {
 
-const Syntax syntax{"html",
-                    "FILE... [-o PAGE]",
-                    "Makes one web page, which needs no other file and no network, of saved "
-                    "profiles and at most one\n"
-                    "trace. The page switches between the profiles.",
-                    {{"output", 'o', "PAGE", "where to write (default report.html; - for stdout)"}},
-                    "  sonde html sonde_profile.json trace.json -o run.html\n"
-                    "  sonde html runs/*.cali\n"};
-
 /// A pipe can be read only once, and is taken for a profile.
 bool is_trace(const std::filesystem::path& path) {
   return std::filesystem::is_regular_file(path) &&
@@ -34,15 +25,14 @@ bool is_trace(const std::filesystem::path& path) {
 
 }  // namespace
 
-int html(std::span<char*> words) {
-  const Arguments arguments(syntax, words);
-  const std::filesystem::path page = arguments.value("output", "report.html");
-  for (const char* path : arguments.operands(1)) protect(path, page);
+int html(const HtmlOptions& options) {
+  const std::filesystem::path& page = options.page;
+  for (const std::string& path : options.files) protect(path, page);
   if (page != "-") support::check_writable(page);
 
   std::vector<output::Run> runs;
   std::optional<analysis::Timeline> timeline;
-  for (const char* path : arguments.operands(1)) {
+  for (const std::string& path : options.files) {
     if (!is_trace(path)) {
       input::Saved saved = input::load(path);
       store_notes(reading_notes(saved), saved);
@@ -51,7 +41,7 @@ int html(std::span<char*> words) {
       runs.push_back({path, std::move(saved.profiles)});
       for (model::Profile& profile : runs.back().ranks) session::add_ceilings(profile.metadata);
     } else if (timeline) {
-      throw BadInput(std::string("a page has one timeline, and '") + path + "' is a second trace");
+      throw BadInput("a page has one timeline, and '" + path + "' is a second trace");
     } else {
       timeline = input::load_timeline(path);
     }

@@ -4,7 +4,6 @@
 
 #include <numeric>
 
-#include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "cli/errors.hpp"
 #include "cli/replay.hpp"
@@ -18,17 +17,6 @@
 namespace sonde::cli {
 namespace {
 
-const Syntax syntax{
-    "report",
-    "[-P CONFIG] FILE...",
-    "Prints a saved profile: Sonde's own, or a .cali or json-split file that Caliper wrote.\n"
-    "Without a recipe it shows the tree of regions with all that was measured.\n"
-    "Several files are the sonde-profiles of the ranks of one job.",
-    {{"profile", 'P', "CONFIG", "the reports to make, as for a run; '-P help' lists them"}},
-    "  sonde report sonde_profile.json\n"
-    "  sonde report region_profile.cali -P order_by_time,print.metadata\n"
-    "  sonde report sonde_profile.json -P mpi-report,mpi.matrix\n"};
-
 std::string default_recipes(const input::Saved& saved) {
   const bool has_samples =
       std::ranges::any_of(saved.profiles, [](const auto& one) { return !one.frames.empty(); });
@@ -38,13 +26,14 @@ std::string default_recipes(const input::Saved& saved) {
 }
 
 void deliver(config::Report report, const std::string& content, const input::Saved& saved,
-             std::span<char* const> inputs) {
+             std::span<const std::string> inputs) {
   if (report.settings.output == "stderr" && !report.settings.metadata.contains("opts:output")) {
     report.settings.output = "stdout";
   }
   const session::Destination destination(report);
   destination.check();
-  for (const char* input : inputs) protect(input, destination.path(saved.profiles[0].metadata));
+  for (const std::string& input : inputs)
+    protect(input, destination.path(saved.profiles[0].metadata));
   destination.put(content, saved.profiles[0].metadata);
 }
 
@@ -95,18 +84,16 @@ std::string note_lines(const input::Saved& saved, std::vector<std::string> notes
 
 }  // namespace
 
-int report(std::span<char*> words) {
-  const Arguments arguments(syntax, words);
-  const std::string asked = arguments.joined("profile");
-  config::Configuration configuration = configure(asked);
-  const std::span<char*> paths = arguments.operands(1);
-  input::Saved saved = input::load_ranks(paths);
+int report(const ReportOptions& options) {
+  config::Configuration configuration = configure(options.config);
+  if (options.files.empty()) throw BadInput("too few arguments: name the profile to print");
+  input::Saved saved = input::load_ranks(options.files);
   if (saved.table) input::make_titles_plain(saved.table->metrics);
-  const auto options = configuration.unused_options();
+  const auto unused = configuration.unused_options();
   const bool has_recipe = !configuration.reports().empty();
-  if (!has_recipe) configuration = configure(asked + default_recipes(saved));
+  if (!has_recipe) configuration = configure(options.config + default_recipes(saved));
   for (const std::string_view option : configuration.unused_options()) {
-    if (options.contains(option)) core::warn(config::Configuration::warning_about(option));
+    if (unused.contains(option)) core::warn(config::Configuration::warning_about(option));
   }
 
   const std::vector<std::string> notes = notes_of(saved, has_recipe);
@@ -117,7 +104,7 @@ int report(std::span<char*> words) {
       content += note_lines(saved, notes);
       has_shown_notes = true;
     }
-    deliver(one, content, saved, paths);
+    deliver(one, content, saved, options.files);
   }
   if (!has_shown_notes) {
     for (const std::string& note : notes) core::warn(note);

@@ -5,7 +5,6 @@
 #include <cstring>
 #include <sstream>
 
-#include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "cli/errors.hpp"
 #include "cli/replay.hpp"
@@ -18,17 +17,6 @@ namespace sonde::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-const Syntax syntax{
-    "run",
-    "-P CONFIG [--] COMMAND [ARGUMENT...]",
-    "Profiles a program as it is: CUDA, NVTX ranges, MPI, OpenMP, Kokkos and samples.\n"
-    "Under MPI, put the launcher first and give every rank the same line.",
-    {{"profile", 'P', "CONFIG", "the reports to write; '-P help' lists them"}},
-    "  sonde run -P sample-report -- ./solver input.dat\n"
-    "  sonde run -P cuda-activity-report,show_kernels,cuda.memcpy -- python3 train.py\n"
-    "  mpirun -n 4 sonde run -P mpi-report,event-trace,trace.mpi -- ./solver\n",
-    true};
 
 model::Needs check(const std::string& text) {
   const config::Configuration configuration = configure(text);
@@ -87,10 +75,8 @@ void refuse_if_static(const std::string& command) {
 
 }  // namespace
 
-int run(std::span<char*> words) {
-  const Arguments arguments(syntax, words);
-  const std::string config = arguments.joined("profile");
-  words = arguments.operands(0);
+int run(const RunOptions& options) {
+  const auto& [config, words] = options;
   const model::Needs needs = check(config);
   if (words.empty()) throw BadInput("name the command to run, after '--'");
   refuse_if_static(words[0]);

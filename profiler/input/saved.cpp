@@ -61,11 +61,11 @@ Saved load(const std::filesystem::path& path) {
   });
 }
 
-Saved load_ranks(std::span<char* const> paths) {
+Saved load_ranks(std::span<const std::string> paths) {
   if (paths.size() == 1) return load(paths[0]);
   Saved job;
-  std::map<int, const char*> files;
-  for (const char* path : paths) {
+  std::map<int, std::string> files;
+  for (const std::string& path : paths) {
     Saved one = load(path);
     reading(path, [&] {
       if (one.table) throw BadFile("only sonde-profiles can be joined; name one file");

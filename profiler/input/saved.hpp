@@ -19,6 +19,6 @@ Saved parse(std::string_view text);
 Saved load(const std::filesystem::path& path);
 
 /// One such file, or sonde-profiles of different ranks of one job.
-Saved load_ranks(std::span<char* const> paths);
+Saved load_ranks(std::span<const std::string> paths);
 
 }  // namespace sonde::input
