@@ -21,6 +21,77 @@ for name in sys.argv[3:]:
             print(name)
 """
 
+# After MPI has freed a call's handles, and before Sonde sees that, another thread gets them for
+# messages of three ints. It finishes half of its requests at once, and half at the next call.
+MEDDLER = """
+#include <pthread.h>
+enum { n = 150 };
+static MPI_Request late[2 * n];
+static int is_open;
+void* finish_late(void* unused) {
+  if (is_open) MPI_Waitall(2 * n, late, MPI_STATUSES_IGNORE);
+  return unused;
+}
+static void post(MPI_Request* requests, int tag) {
+  static int in[2][n][3], out[3];
+  for (int i = 0; i < n; ++i) {
+    MPI_Issend(out, 3, MPI_INT, 0, tag, MPI_COMM_WORLD, requests + n + i);
+    MPI_Irecv(in[tag - 1][i], 3, MPI_INT, 0, tag, MPI_COMM_WORLD, requests + i);
+  }
+}
+static void* meddle(void* unused) {
+  static int turn;
+  MPI_Request soon[2 * n];
+  if (++turn % 2) post(soon, 1), MPI_Waitall(2 * n, soon, MPI_STATUSES_IGNORE);
+  finish_late(0);
+  post(late, 2);
+  is_open = 1;
+  return unused;
+}
+static int after(int result) {
+  pthread_t other;
+  pthread_create(&other, 0, meddle, 0);
+  pthread_join(other, 0);
+  return result;
+}
+#define R int c, MPI_Request* r
+int MPI_Waitany(R, int* i, MPI_Status* s) { return after(PMPI_Waitany(c, r, i, s)); }
+int MPI_Testany(R, int* i, int* d, MPI_Status* s) { return after(PMPI_Testany(c, r, i, d, s)); }
+int MPI_Waitsome(R, int* d, int* i, MPI_Status* s) { return after(PMPI_Waitsome(c, r, d, i, s)); }
+int MPI_Testsome(R, int* d, int* i, MPI_Status* s) { return after(PMPI_Testsome(c, r, d, i, s)); }
+int MPI_Testall(R, int* d, MPI_Status* s) { return after(PMPI_Testall(c, r, d, s)); }
+"""
+
+# Each call finishes 200 receives of one int twice. The first request is persistent.
+MANY_REQUESTS = """
+void* finish_late(void*);
+int main(void) {
+  enum { n = 200 };
+  int in[n], at[n], level, done;
+  MPI_Request all[n];
+  MPI_Init_thread(0, 0, MPI_THREAD_MULTIPLE, &level);
+  MPI_Recv_init(in, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, all);
+  for (int round = 0; round < 10; ++round) {
+    MPI_Start(all);
+    for (int i = 1; i < n; ++i) MPI_Irecv(in + i, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, all + i);
+    MPI_Testall(n, all, &done, MPI_STATUSES_IGNORE);  // in vain
+    for (int i = 0; i < n; ++i) MPI_Send(&i, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
+    for (int left = n, call = round / 2; left > 0; left -= call == 4 ? done * n : done) {
+      done = 1;
+      if (call == 0) MPI_Waitany(n, all, at, MPI_STATUS_IGNORE);
+      if (call == 1) MPI_Testany(n, all, at, &done, MPI_STATUS_IGNORE);
+      if (call == 2) MPI_Waitsome(n, all, &done, at, MPI_STATUSES_IGNORE);
+      if (call == 3) MPI_Testsome(n, all, &done, at, MPI_STATUSES_IGNORE);
+      if (call == 4) MPI_Testall(n, all, &done, MPI_STATUSES_IGNORE);
+    }
+    MPI_Waitany(n, all, at, MPI_STATUS_IGNORE);  // of no active request
+  }
+  finish_late(0);
+  MPI_Request_free(all);
+  MPI_Finalize();
+}
+"""
+
 
 def omissions(profile):
     return {one["what"]: one["amount"] for one in profile.file.get("omissions", [])}
@@ -166,3 +237,39 @@ class AmountsMpi(MpiCase):
         (parent,) = (one for one in profiles if "MPI_Comm_spawn" in one.rows)
         self.assertEqual((parent.uses("sent"), parent.file.get("traffic", [])), ((1, 12), []))
         self.assertIn("MPI_Comm_disconnect", parent.rows)
+
+    def test_a_call_over_many_requests_keeps_the_handles_that_it_frees(self):
+        """A tool beneath Sonde lets another thread work before each such call returns."""
+        self.compile("meddler.so", MEDDLER)
+        self.compile("many", MANY_REQUESTS, "-l:meddler.so -pthread")
+        self.run_program("sonde run -P sonde-profile,profile.mpi ./many", ranks=1)
+        profile = self.profile()
+        for call in ("Waitany", "Testany", "Waitsome", "Testsome", "Testall"):
+            with self.subTest(call):
+                self.assertEqual(profile.uses("received", f"MPI_{call}"), (2 * 200, 2 * 200 * 4))
+        self.assertEqual(profile.uses("received"), profile.uses("sent"))
+        self.assertEqual(omissions(profile), {})
+
+    def test_a_failed_receive_among_many_is_noted(self):
+        self.compile(
+            "short",
+            """int main(void) {
+              int in[40], out[2] = {0}, index;
+              MPI_Request requests[40];
+              MPI_Init(0, 0);
+              MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+              MPI_Comm_rank(MPI_COMM_WORLD, &index);
+              int is_sender = index;
+              for (int i = 0; i < 40; ++i) {
+                int ints = i == 39 ? 2 : 1;
+                if (is_sender) MPI_Isend(out, ints, MPI_INT, 0, i, MPI_COMM_WORLD, requests + i);
+                else MPI_Irecv(in + i, 1, MPI_INT, 1, i, MPI_COMM_WORLD, requests + i);
+              }
+              for (int i = 0; i < 40; ++i) MPI_Waitany(40, requests, &index, MPI_STATUS_IGNORE);
+              MPI_Finalize();
+            }""",
+        )
+        self.run_program("sonde run -P sonde-profile,profile.mpi ./short", ranks=2)
+        receiver = self.ranks()[0]
+        self.assertEqual(receiver.uses("received"), (39, 39 * 4))
+        self.assertEqual(list(omissions(receiver).values()), [1])

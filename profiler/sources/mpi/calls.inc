@@ -1,6 +1,6 @@
 // The MPI functions that Sonde follows, each with what its wrapper does besides timing it: all that
-// can block or move data. Those that mpi.h lacks are passed over, and a test lists the others that
-// it has.
+// can block or move data. Functions that mpi.h lacks are passed over, and a test lists the
+// functions of mpi.h that are not here.
 //
 // Define CALL(name, action) before including this, and LARGE(name, action) for the variants with
 // large counts, such as MPI_Send_c, which the SIZED functions have in MPI 4.
@@ -20,14 +20,14 @@ SIZED(Isend, after<send>)
 SIZED(Ibsend, after<send>)
 SIZED(Issend, after<send>)
 SIZED(Irsend, after<send>)
-SIZED(Recv, receive)
+SIZED(Recv, with_status<receive>)
 SIZED(Irecv, after<post_receive>)
-SIZED(Sendrecv, send_and_receive)
-SIZED(Sendrecv_replace, send_and_receive_in_place)
+SIZED(Sendrecv, with_status<send_and_receive>)
+SIZED(Sendrecv_replace, with_status<in_place<send_and_receive>>)
 CALL(Probe, only_timed)
 CALL(Iprobe, only_timed)
-CALL(Mprobe, match)
-CALL(Improbe, try_to_match)
+CALL(Mprobe, with_status<match>)
+CALL(Improbe, with_status<try_to_match>)
 SIZED(Mrecv, receive_matched)
 SIZED(Imrecv, post_matched_receive)
 
@@ -165,7 +165,7 @@ CALL(Session_init, always<after<note_session>>)
 CALL(Session_finalize, only_timed)
 
 SIZED(Isendrecv, after<post_exchange>)
-SIZED(Isendrecv_replace, after<post_exchange_in_place>)
+SIZED(Isendrecv_replace, after<in_place<post_exchange>>)
 CALL(Psend_init, always<after<prepare_partitions<Use::sent>>>)
 CALL(Precv_init, always<after<prepare_partitions<Use::received>>>)
 CALL(Pready, only_timed)

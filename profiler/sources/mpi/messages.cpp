@@ -1,9 +1,30 @@
 #include "sources/mpi/messages.hpp"
 
+#include <algorithm>
 #include <unordered_map>
 #include <utility>
 
 namespace sonde::mpi {
+
+/// A call under way whose transfers are still in the table. Any thread that meets one of them there
+/// moves it to `displaced`: MPI has freed that request, and given its handle out again. TableLock
+/// guards all members but `handles`, which no thread changes while the call is registered.
+struct OpenCall {
+  std::vector<MPI_Request> handles;
+  std::uint64_t number = 0;
+  OpenCall* later = nullptr;
+  std::map<MPI_Request, Transfer> displaced{};
+  std::vector<MPI_Request>
+      sorted{};  ///< the handles, once the searches have cost as much as sorting
+  int searches = 0;
+
+  bool has(MPI_Request request) {
+    if (++searches < 128) return std::ranges::find(handles, request) != handles.end();
+    if (sorted.empty()) std::ranges::sort(sorted = handles);
+    return std::ranges::binary_search(sorted, request);
+  }
+};
+
 namespace {
 
 /// Most requests have the place that their handle points to, which takes no allocation.
@@ -19,7 +40,7 @@ class Requests {
     }
   }
 
-  /// False if it is not there.
+  /// False if the request is not there.
   bool take(MPI_Request request, Transfer& transfer) {
     if (request == MPI_REQUEST_NULL) return false;
     if (Slot& slot = slots_[place_of(request, bits)]; slot.request == request) {
@@ -43,7 +64,38 @@ class Requests {
   std::unordered_map<MPI_Request, Transfer> others_;
 };
 
+/// All threads share the tables, under TableLock.
 struct Tables {
+  /// Takes the transfer of a handle out of the table, and returns true if it belongs to the
+  /// `caller`, which is null for a call that is not registered. It belongs to the oldest open call
+  /// that began with that handle after the transfer was kept, if there is such a call.
+  [[gnu::noinline]] bool take_for(const OpenCall* caller, MPI_Request request, Transfer& transfer) {
+    if (!requests.take(request, transfer)) return false;
+    for (OpenCall* call = open_calls; call != nullptr; call = call->later) {
+      if (call->number <= transfer.kept_after) continue;
+      if (call == caller) return true;
+      if (!call->has(request)) continue;
+      call->displaced[request] = transfer;
+      return false;
+    }
+    if (caller != nullptr) requests.put(request, transfer);  // of a newer request
+    return caller == nullptr;
+  }
+
+  bool take(MPI_Request request, Transfer& transfer) {
+    return open_calls == nullptr ? requests.take(request, transfer)
+                                 : take_for(nullptr, request, transfer);
+  }
+
+  /// The link that holds a call, or for null the end of the list.
+  OpenCall*& link_to(const OpenCall* call) {
+    OpenCall** link = &open_calls;
+    while (*link != call) link = &(*link)->later;
+    return *link;
+  }
+
+  OpenCall* open_calls = nullptr;  ///< the oldest first
+  std::uint64_t calls_opened = 0;
   Requests requests;
   std::unordered_map<MPI_Message, Transfer> matches;
   std::unordered_map<std::uint64_t, std::uint64_t> counts;  ///< by peer, direction and tag
@@ -98,14 +150,19 @@ void Transfer::end(Row row, const MPI_Status& status) {
 
 void keep_request(MPI_Request request, const Transfer& transfer) {
   const TableLock lock;
-  tables.requests.put(request, transfer);
+  if (tables.open_calls == nullptr) return tables.requests.put(request, transfer);
+  Transfer newer;
+  tables.take(request, newer);  // so that an open call keeps the handle's earlier transfer
+  newer = transfer;
+  newer.kept_after = tables.calls_opened;
+  tables.requests.put(request, newer);
 }
 
 void start_persistent(Row row, MPI_Request request) {
   Transfer transfer{};
   const auto take = [&] {
     const TableLock lock;
-    return tables.requests.take(request, transfer);
+    return tables.take(request, transfer);
   };
   if (!take()) {
     return omit(row,
@@ -128,43 +185,91 @@ Transfer take_match(MPI_Message message) {
               : Transfer::with_peer(Use::received, MPI_PROC_NULL, 0, MPI_COMM_WORLD);
 }
 
-Completion::Completion(Row row, int count, const MPI_Request* requests) noexcept
+Completion::Completion(Row row, int count, const MPI_Request* requests, Finishes finishes) noexcept
     : row_(row), count_(count), requests_(requests) {
   if (requests == nullptr) return;
   quietly([&] {
+    if (finishes == some && count > most_taken_ahead) {
+      // On the heap, since an error handler may leave the call by longjmp.
+      open_ = new OpenCall{{requests, requests + count}};
+      const TableLock lock;
+      open_->number = ++tables.calls_opened;
+      tables.link_to(nullptr) = open_;
+      return;
+    }
     if (count > few) many_held_.resize(count);
     Held* const first = count > few ? many_held_.data() : few_held_.data();
     Held* next = first;
     const TableLock lock;
     for (int index = 0; index < count; ++index) {
-      if (tables.requests.take(requests[index], next->transfer)) next++->index = index;
+      if (tables.take(requests[index], next->transfer)) next++->index = index;
     }
     held_ = {first, next};
   });
 }
 
 Completion::~Completion() {
-  for (const Held& held : held_) {
-    MPI_Request request = requests_[held.index];
-    if (request != MPI_REQUEST_NULL) {
-      quietly([&] { keep_request(request, held.transfer); });
-    } else if (held.transfer.is_active) {
-      omit(row_, "Receives and reads that failed or were freed before their bytes were known");
-    }
+  for (const Held& held : held_) release(held.index, held.transfer);
+  if (open_ == nullptr) return;
+  const std::unique_ptr<OpenCall> call(open_);
+  const TableLock lock;
+  tables.link_to(open_) = call->later;
+  // These requests did not finish, but another thread used them meanwhile, as MPI_Start may.
+  for (const auto& left : call->displaced)
+    quietly([&] { tables.requests.put(left.first, left.second); });
+}
+
+void Completion::release(int index, const Transfer& transfer) noexcept {
+  if (requests_[index] != MPI_REQUEST_NULL) {
+    quietly([&] { keep_request(requests_[index], transfer); });
+  } else if (transfer.is_active) {
+    omit(row_, "Receives and reads that failed or were freed before their bytes were known");
   }
 }
 
 MPI_Status* Completion::statuses(MPI_Status* given) {
-  if (given != MPI_STATUSES_IGNORE || held_.empty()) return given;
+  if (given != MPI_STATUSES_IGNORE || (held_.empty() && open_ == nullptr)) return given;
   if (count_ <= few) return few_statuses_.data();
-  quietly([&] { many_statuses_.resize(count_); });
-  return many_statuses_.empty() ? given : many_statuses_.data();
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays)
+  quietly([&] { many_statuses_ = std::make_unique_for_overwrite<MPI_Status[]>(count_); });
+  return many_statuses_ ? many_statuses_.get() : given;
 }
 
-void Completion::done(int index, const MPI_Status* all, int place) noexcept {
-  const auto held = std::ranges::lower_bound(held_, index, {}, &Held::index);
-  if (held == held_.end() || held->index != index || all == MPI_STATUSES_IGNORE) return;
-  quietly([&] { held->transfer.end(row_, all[place]); });
+bool Completion::succeeds(int result) noexcept {
+  if (result == MPI_SUCCESS) return true;
+  for (int index = 0; open_ != nullptr && index < count_; ++index) {
+    if (requests_[index] == MPI_REQUEST_NULL) done(index, MPI_STATUSES_IGNORE, 0);
+  }
+  return false;
+}
+
+void Completion::done(int index, const MPI_Status* statuses, int place) noexcept {
+  const auto end = [&](Transfer& transfer) {
+    if (statuses != MPI_STATUSES_IGNORE) quietly([&] { transfer.end(row_, statuses[place]); });
+  };
+  for (Held& held : held_) {
+    if (held.index == index) return end(held.transfer);
+  }
+  if (open_ == nullptr || index == MPI_UNDEFINED) return;
+  Transfer transfer;
+  bool is_known = false;
+  quietly([&] {
+    const TableLock lock;
+    const auto displaced = open_->displaced.extract(open_->handles[index]);
+    if (displaced) transfer = displaced.mapped();
+    is_known = displaced || tables.take_for(open_, open_->handles[index], transfer);
+  });
+  if (!is_known) return;
+  end(transfer);
+  release(index, transfer);
+}
+
+void Completion::all_done(const MPI_Status* statuses) noexcept {
+  if (open_ != nullptr) {
+    for (int index = 0; index < count_; ++index) done(index, statuses, index);
+  } else if (statuses != MPI_STATUSES_IGNORE) {
+    for (Held& held : held_) quietly([&] { held.transfer.end(row_, statuses[held.index]); });
+  }
 }
 
 }  // namespace sonde::mpi

@@ -1,13 +1,14 @@
 // Counting messages, and remembering those whose requests are still open.
 #pragma once
 
+#include <memory>
 #include <span>
 
 #include "sources/mpi/peers.hpp"
 
 namespace sonde::mpi {
 
-/// Until the program does, no status need be asked.
+/// Until the program calls MPI_Cancel, no status need be asked. Any thread sets and reads it.
 inline core::Relaxed<bool> has_cancelled;
 
 std::uint64_t count_envelope(Use use, int peer, int tag, int step);
@@ -35,13 +36,14 @@ struct Transfer {
   int rank;
   int tag;
   std::uint64_t bytes;
-  std::uint64_t link;  ///< of a receive that names its source and tag
+  std::uint64_t link;        ///< of a receive that names its source and tag
+  std::uint64_t kept_after;  ///< the number of the last OpenCall that began before it was kept
 
   static Transfer with_peer(Use use, int rank, int tag, MPI_Comm comm, std::uint64_t bytes = 0) {
-    return {use, false, false, Peers::of(comm), rank, tag, bytes, 0};
+    return {use, false, false, Peers::of(comm), rank, tag, bytes, 0, 0};
   }
   static Transfer without_peer(Use use, std::uint64_t bytes) {
-    return {use, false, false, {}, 0, 0, bytes, 0};
+    return {use, false, false, {}, 0, 0, bytes, 0, 0};
   }
 
   /// Counts a send or a collective. A receive takes its place in the order of messages.
@@ -64,7 +66,7 @@ struct Transfer {
 
 void keep_request(MPI_Request request, const Transfer& transfer);
 
-/// For a request that is not persistent. Those for MPI_PROC_NULL may all be the same one.
+/// For a request that is not persistent. All requests for MPI_PROC_NULL may have one handle.
 inline void remember(MPI_Request request, const Transfer& transfer) {
   if (transfer.rank != MPI_PROC_NULL) keep_request(request, transfer);
 }
@@ -75,39 +77,53 @@ void start_persistent(Row row, MPI_Request request);
 void remember_match(MPI_Message message, const Transfer& transfer);
 Transfer take_match(MPI_Message message);
 
-/// For a call that may complete or free requests. It takes what is known of them out of the table
-/// beforehand, because another thread may be given a handle the moment that it is free, and puts
-/// back those that remain.
+struct OpenCall;
+
+/// For a call that may complete or free requests. Another thread may be given a handle the moment
+/// that it is free, so the call must secure its transfers beforehand. It takes them out of the
+/// table, and puts back the unfinished ones. If it has many requests and may leave most of them
+/// unfinished, it only registers a copy of the handles, as an OpenCall.
 class Completion {
  public:
-  Completion(Row row, int count, const MPI_Request* requests) noexcept;
+  enum Finishes : bool { all, some };
+
+  Completion(Row row, int count, const MPI_Request* requests, Finishes finishes = all) noexcept;
   Completion(const Completion&) = delete;
   Completion& operator=(const Completion&) = delete;
   ~Completion();
 
-  /// The caller's, or in place of an ignored one, room for those that are needed.
+  /// The caller's statuses, or room of this object's own if the caller ignores them.
   MPI_Status* status(MPI_Status* given) {
     return given == MPI_STATUS_IGNORE ? few_statuses_.data() : given;
   }
   MPI_Status* statuses(MPI_Status* given);
 
-  void done(int index, const MPI_Status* all, int place) noexcept;
+  /// Every call that may finish only some requests passes its result through here.
+  bool succeeds(int result) noexcept;
+  /// Request `index` has finished, with `statuses[place]`.
+  void done(int index, const MPI_Status* statuses, int place) noexcept;
+  /// Every request has finished, with the status of its own index.
+  void all_done(const MPI_Status* statuses) noexcept;
 
  private:
   struct Held {
     int index;
     Transfer transfer;
   };
-  static constexpr int few = 32;  ///< requests, for which nothing is allocated
+  static constexpr int few = 32;              ///< requests, for which nothing is allocated
+  static constexpr int most_taken_ahead = 4;  ///< beyond it, an OpenCall is cheaper
+
+  void release(int index, const Transfer& transfer) noexcept;
 
   Row row_;
   int count_;
   const MPI_Request* requests_;
+  OpenCall* open_ = nullptr;
   std::span<Held> held_;  ///< by index
   std::array<Held, few> few_held_;
   std::array<MPI_Status, few> few_statuses_;
   std::vector<Held> many_held_;
-  std::vector<MPI_Status> many_statuses_;
+  std::unique_ptr<MPI_Status[]> many_statuses_;  // NOLINT(modernize-avoid-c-arrays): left unset
 };
 
 }  // namespace sonde::mpi

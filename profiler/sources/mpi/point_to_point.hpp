@@ -15,26 +15,27 @@ inline Transfer incoming(Row row, int from, int tag, MPI_Comm comm) {
   return transfer;
 }
 
-/// Calls `real` with the arguments and a status, even if the caller ignores it, and then `note` if
-/// all went well.
-int with_status(MPI_Status* given, auto note, auto real, auto... arguments) {
+/// For a call whose last argument is a status. Gives it one even if the caller ignores it, and if
+/// all went well calls `note` with the same arguments.
+template <const auto& note>
+constexpr auto with_status = [](Row row, auto real, auto... given) {
+  std::tuple arguments(given...);
   MPI_Status own;
-  MPI_Status* status = given == MPI_STATUS_IGNORE ? &own : given;
-  const int result = real(arguments..., status);
-  if (result == MPI_SUCCESS) quietly([&] { note(*status); });
+  MPI_Status*& status = std::get<sizeof...(given) - 1>(arguments);
+  if (status == MPI_STATUS_IGNORE) status = &own;
+  const int result = std::apply(real, arguments);
+  if (result == MPI_SUCCESS)
+    quietly([&] { std::apply([&](auto... passed) { note(row, passed...); }, arguments); });
   return result;
-}
+};
 
 constexpr auto send = [](Row row, const void*, auto count, MPI_Datatype type, int to, int tag,
                          MPI_Comm comm,
                          auto...) { outgoing(count, type, to, tag, comm).begin(row); };
 
-constexpr auto receive = [](Row row, auto real, void* buffer, auto count, MPI_Datatype type,
-                            int from, int tag, MPI_Comm comm, MPI_Status* given) {
-  const auto note = [&](const MPI_Status& status) {
-    incoming(row, from, tag, comm).end(row, status);
-  };
-  return with_status(given, note, real, buffer, count, type, from, tag, comm);
+constexpr auto receive = [](Row row, void*, MPI_Count, MPI_Datatype, int from, int tag,
+                            MPI_Comm comm, MPI_Status* status) {
+  incoming(row, from, tag, comm).end(row, *status);
 };
 
 constexpr auto post_receive = [](Row row, void*, MPI_Count, MPI_Datatype, int from, int tag,
@@ -42,26 +43,11 @@ constexpr auto post_receive = [](Row row, void*, MPI_Count, MPI_Datatype, int fr
   remember(*request, incoming(row, from, tag, comm));
 };
 
-constexpr auto send_and_receive = [](Row row, auto real, const void* out, auto count,
-                                     MPI_Datatype type, int to, int out_tag, void* in, auto room,
-                                     MPI_Datatype in_type, int from, int in_tag, MPI_Comm comm,
-                                     MPI_Status* given) {
-  const auto note = [&](const MPI_Status& status) {
-    send(row, out, count, type, to, out_tag, comm);
-    incoming(row, from, in_tag, comm).end(row, status);
-  };
-  return with_status(given, note, real, out, count, type, to, out_tag, in, room, in_type, from,
-                     in_tag, comm);
-};
-
-constexpr auto send_and_receive_in_place = [](Row row, auto real, void* buffer, auto count,
-                                              MPI_Datatype type, int to, int out_tag, int from,
-                                              int in_tag, MPI_Comm comm, MPI_Status* given) {
-  const auto note = [&](const MPI_Status& status) {
-    send(row, buffer, count, type, to, out_tag, comm);
-    incoming(row, from, in_tag, comm).end(row, status);
-  };
-  return with_status(given, note, real, buffer, count, type, to, out_tag, from, in_tag, comm);
+constexpr auto send_and_receive = [](Row row, const void* out, auto count, MPI_Datatype type,
+                                     int to, int out_tag, void* in, auto room, MPI_Datatype in_type,
+                                     int from, int in_tag, MPI_Comm comm, MPI_Status* status) {
+  send(row, out, count, type, to, out_tag, comm);
+  receive(row, in, room, in_type, from, in_tag, comm, status);
 };
 
 constexpr auto post_exchange = [](Row row, const void* out, auto count, MPI_Datatype type, int to,
@@ -79,33 +65,31 @@ constexpr auto post_exchange = [](Row row, const void* out, auto count, MPI_Data
   remember(*request, transfer);
 };
 
-constexpr auto post_exchange_in_place = [](Row row, void* buffer, auto count, MPI_Datatype type,
-                                           int to, int out_tag, auto... rest) {
-  post_exchange(row, buffer, count, type, to, out_tag, buffer, count, type, rest...);
+/// For the variant of an exchange that has one buffer for both directions.
+template <const auto& note>
+constexpr auto in_place =
+    [](Row row, void* buffer, auto count, MPI_Datatype type, int to, int out_tag, auto... rest) {
+      note(row, buffer, count, type, to, out_tag, buffer, count, type, rest...);
+    };
+
+constexpr auto match = [](Row row, int, int, MPI_Comm comm, MPI_Message* message,
+                          MPI_Status* status) {
+  remember_match(*message, incoming(row, status->MPI_SOURCE, status->MPI_TAG, comm));
 };
 
-constexpr auto match = [](Row row, auto real, int from, int tag, MPI_Comm comm,
-                          MPI_Message* message, MPI_Status* given) {
-  const auto note = [&](const MPI_Status& status) {
-    remember_match(*message, incoming(row, status.MPI_SOURCE, status.MPI_TAG, comm));
-  };
-  return with_status(given, note, real, from, tag, comm, message);
-};
-
-constexpr auto try_to_match = [](Row row, auto real, int from, int tag, MPI_Comm comm,
-                                 int* is_found, MPI_Message* message, MPI_Status* given) {
-  const auto note = [&](const MPI_Status& status) {
-    if (*is_found != 0)
-      remember_match(*message, incoming(row, status.MPI_SOURCE, status.MPI_TAG, comm));
-  };
-  return with_status(given, note, real, from, tag, comm, is_found, message);
+constexpr auto try_to_match = [](Row row, int from, int tag, MPI_Comm comm, const int* is_found,
+                                 auto... rest) {
+  if (*is_found != 0) match(row, from, tag, comm, rest...);
 };
 
 constexpr auto receive_matched = [](Row row, auto real, void* buffer, auto count, MPI_Datatype type,
                                     MPI_Message* message, MPI_Status* given) {
   Transfer transfer = take_match(message != nullptr ? *message : MPI_MESSAGE_NULL);
-  const auto note = [&](const MPI_Status& status) { transfer.end(row, status); };
-  return with_status(given, note, real, buffer, count, type, message);
+  MPI_Status own;
+  MPI_Status* status = given == MPI_STATUS_IGNORE ? &own : given;
+  const int result = real(buffer, count, type, message, status);
+  if (result == MPI_SUCCESS) quietly([&] { transfer.end(row, *status); });
+  return result;
 };
 
 constexpr auto post_matched_receive = [](Row, auto real, void* buffer, auto count,
@@ -156,7 +140,7 @@ constexpr auto cancel = [](Row, auto real, MPI_Request* request) {
 constexpr auto wait = [](Row row, auto real, MPI_Request* request, MPI_Status* status) {
   Completion completion(row, 1, request);
   const int result = real(request, status = completion.status(status));
-  if (result == MPI_SUCCESS) completion.done(0, status, 0);
+  if (result == MPI_SUCCESS) completion.all_done(status);
   return result;
 };
 
@@ -164,23 +148,23 @@ constexpr auto test = [](Row row, auto real, MPI_Request* request, int* is_done,
                          MPI_Status* status) {
   Completion completion(row, 1, request);
   const int result = real(request, is_done, status = completion.status(status));
-  if (result == MPI_SUCCESS && *is_done != 0) completion.done(0, status, 0);
+  if (result == MPI_SUCCESS && *is_done != 0) completion.all_done(status);
   return result;
 };
 
 constexpr auto wait_any = [](Row row, auto real, int count, MPI_Request* requests, int* index,
                              MPI_Status* status) {
-  Completion completion(row, count, requests);
+  Completion completion(row, count, requests, Completion::some);
   const int result = real(count, requests, index, status = completion.status(status));
-  if (result == MPI_SUCCESS) completion.done(*index, status, 0);
+  if (completion.succeeds(result)) completion.done(*index, status, 0);
   return result;
 };
 
 constexpr auto test_any = [](Row row, auto real, int count, MPI_Request* requests, int* index,
                              int* is_done, MPI_Status* status) {
-  Completion completion(row, count, requests);
+  Completion completion(row, count, requests, Completion::some);
   const int result = real(count, requests, index, is_done, status = completion.status(status));
-  if (result == MPI_SUCCESS && *is_done != 0) completion.done(*index, status, 0);
+  if (completion.succeeds(result) && *is_done != 0) completion.done(*index, status, 0);
   return result;
 };
 
@@ -188,25 +172,24 @@ constexpr auto wait_all = [](Row row, auto real, int count, MPI_Request* request
                              MPI_Status* statuses) {
   Completion completion(row, count, requests);
   const int result = real(count, requests, statuses = completion.statuses(statuses));
-  for (int i = 0; result == MPI_SUCCESS && i < count; ++i) completion.done(i, statuses, i);
+  if (result == MPI_SUCCESS) completion.all_done(statuses);
   return result;
 };
 
 constexpr auto test_all = [](Row row, auto real, int count, MPI_Request* requests, int* are_done,
                              MPI_Status* statuses) {
-  Completion completion(row, count, requests);
+  Completion completion(row, count, requests, Completion::some);
   const int result = real(count, requests, are_done, statuses = completion.statuses(statuses));
-  for (int i = 0; result == MPI_SUCCESS && *are_done != 0 && i < count; ++i)
-    completion.done(i, statuses, i);
+  if (completion.succeeds(result) && *are_done != 0) completion.all_done(statuses);
   return result;
 };
 
 constexpr auto finish_some = [](Row row, auto real, int count, MPI_Request* requests, int* finished,
                                 int* indices, MPI_Status* statuses) {
-  Completion completion(row, count, requests);
+  Completion completion(row, count, requests, Completion::some);
   const int result =
       real(count, requests, finished, indices, statuses = completion.statuses(statuses));
-  const int how_many = result == MPI_SUCCESS && *finished != MPI_UNDEFINED ? *finished : 0;
+  const int how_many = completion.succeeds(result) && *finished != MPI_UNDEFINED ? *finished : 0;
   for (int i = 0; i < how_many; ++i) completion.done(indices[i], statuses, i);
   return result;
 };
