@@ -75,8 +75,8 @@ void Diffusion::judge(stencil::Outcome& outcome) {
     const double before = mode_.amplitude(step - 1);
     const double exact = mode_.residual(step);
     // The second term allows for the rounding of a long sum.
-    const double slack = 2 * mode_.tolerance(step) * before * mode_.norm() + 1e-8 * exact;
-    if (before >= smallest_height && !(std::abs(norm - exact) <= slack)) {
+    const double tolerance = 2 * mode_.tolerance(step) * before * mode_.norm() + 1e-8 * exact;
+    if (before >= smallest_height && !(std::abs(norm - exact) <= tolerance)) {
       outcome.explanation =
           fmt::format("The residual of step {} is {:.12g}, not {:.12g}", step, norm, exact);
     }

@@ -57,7 +57,7 @@ Expected reference_answer(const Reference& reference, const Workload& work, Batc
       if (Watch{mask}.chooses(sample.energy))
         own.lookups.push_back({{sample, last.xs}, last.scale});
       const std::span<const double> xs(last.xs.data(), reference.channels);
-      if (has_tie(xs, last.scale)) own.slack += reference.channels - 1;
+      if (has_tie(xs, last.scale)) own.tolerance += reference.channels - 1;
       return xs;
     };
 #pragma omp for schedule(dynamic, 256)
@@ -72,7 +72,7 @@ Expected reference_answer(const Reference& reference, const Workload& work, Batc
 #pragma omp critical
     {
       answer.score += own.score;
-      answer.slack += own.slack;
+      answer.tolerance += own.tolerance;
       std::ranges::copy(own.lookups, std::back_inserter(answer.lookups));
     }
   }
@@ -90,7 +90,7 @@ std::optional<std::string> difference(Answer found, Expected expected) {
     if (auto fault = lookup_difference(found.observations[at], expected.lookups[at])) return fault;
   }
   const auto [lower, higher] = std::minmax(found.score, expected.score);
-  if (higher - lower <= expected.slack) return std::nullopt;
+  if (higher - lower <= expected.tolerance) return std::nullopt;
   return fmt::format("the scores add up to {}, not {}", found.score, expected.score);
 }
 

@@ -34,8 +34,8 @@ struct Expected {
   };
 
   std::uint64_t score = 0;
-  std::uint64_t slack =
-      0;  ///< in the score, for lookups whose largest channels tie but for rounding
+  /// In the score, for lookups whose largest channels tie but for rounding.
+  std::uint64_t tolerance = 0;
   std::vector<Lookup> lookups;
 };
 

@@ -28,7 +28,7 @@ class Rank:
     def total(self, key: str, under: str = "") -> int:
         return sum(row.get(key, 0) for row in self.below(under).values())
 
-    def tally(self, key: str, under: str = "") -> float:
+    def metric(self, key: str, under: str = "") -> float:
         return sum(row.get("tallies", {}).get(key, 0) for row in self.below(under).values())
 
     def calls(self, part_of_name: str, under: str = "") -> int:

@@ -33,7 +33,7 @@ def set_up_first(ranks: list[Rank]) -> Missing:
     run = ranks[0]
     calls = run.calls("Malloc", "main/solve") + run.calls("Free", "main/solve")
     return {
-        "the context made before main/solve": run.tally("context_ns", "main/solve") > 0,
+        "the context made before main/solve": run.metric("context_ns", "main/solve") > 0,
         f"at most one allocation and one free in main/solve, not {calls} calls": calls > 2,
         "all 200 kernels in main/solve": run.gpu("count", "main/solve", kind="kernel") != 200,
     }
@@ -67,8 +67,8 @@ def on_the_roofline(ranks: list[Rank]) -> Missing:
     run = ranks[0]
     points = 20 * 4_000_000
     return {
-        "the bytes that main/update must move": run.tally("bytes", "main/update") != 16 * points,
-        "its fp64 operations": run.tally("fp64_flops", "main/update") != 4 * points,
+        "the bytes that main/update must move": run.metric("bytes", "main/update") != 16 * points,
+        "its fp64 operations": run.metric("fp64_flops", "main/update") != 4 * points,
         "no copy_back": run.calls("copy_back") > 0,
     }
 

@@ -64,10 +64,10 @@ class RunGpu(GpuCase):
         total = sum(kernel["end"] - kernel["begin"] for kernel in kernels)
         self.assertAlmostEqual(total / profile.gpu("ns", kernel="spin"), 1, places=2)
         (wait,) = (one for one in trace.slices if one["name"] == "cudaDeviceSynchronize")
-        slack_ns = 50_000  # CUPTI interpolates the GPU's clock
+        tolerance_ns = 50_000  # CUPTI interpolates the GPU's clock
         for tail, head in arrows:
             self.assertTrue(
-                tail["begin"] < head["begin"] < head["end"] < wait["end"] + slack_ns,
+                tail["begin"] < head["begin"] < head["end"] < wait["end"] + tolerance_ns,
                 (tail, head, wait),
             )
 

@@ -61,7 +61,7 @@ struct BucketStore {
 };
 
 /// What the kernels of a batch leave for each other and for the host.
-struct Tally {
+struct BatchResult {
   unsigned long long score;
   int lookups[material_count];
   bool overflowed;  ///< some bucket was too small, and the whole batch is void

@@ -78,7 +78,7 @@ struct OwnKeys {
 /// A block sorts a bucket at a time, in shared memory of the bucket's capacity: by counting into
 /// bins of about one key, and then by ranking each key among those of its bin.
 __global__ void __launch_bounds__(sort_threads)
-    sort_buckets(const __grid_constant__ BucketStore store, Key* sorted, Tally* tally) {
+    sort_buckets(const __grid_constant__ BucketStore store, Key* sorted, BatchResult* result) {
   extern __shared__ Key binned[];
   __shared__ Bins bins;
   __shared__ int keys_before;  // in the same material
@@ -124,8 +124,8 @@ __global__ void __launch_bounds__(sort_threads)
       run[position] = key;
     }
     if (threadIdx.x == 0) {
-      if (bucket == first + count - 1) tally->lookups[material] = keys_before + size;
-      if (store.arrivals(bucket) > size) tally->overflowed = true;
+      if (bucket == first + count - 1) result->lookups[material] = keys_before + size;
+      if (store.arrivals(bucket) > size) result->overflowed = true;
     }
     __syncthreads();
   }

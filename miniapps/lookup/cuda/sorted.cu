@@ -50,7 +50,7 @@ CudaSorted::CudaSorted(const Plan& plan, Rules rules, int crowding)
       keys_(std::size_t{1} * capacity_ *
             std::min(Buckets(plan.batch, mean_size_).count(), max_buckets)),
       sorted_(keys_.size()),
-      tally_(1) {
+      result_(1) {
   miniapp::cuda::preload(start_particles);
 }
 
@@ -59,7 +59,7 @@ CudaSorted::~CudaSorted() = default;
 void CudaSorted::sample(Batch batch, const BucketStore& store) {
   SONDE_SCOPE("sampling_kernel");
   counters_.set_to_zero();
-  tally_.set_to_zero();
+  result_.set_to_zero();
   if (work_.mode == Mode::history) {
     start_particles<<<blocks_for(batch.size, gpu_block), gpu_block>>>(batch, work_.lookups, rules_,
                                                                       store);
@@ -92,18 +92,18 @@ std::optional<std::uint64_t> CudaSorted::try_run(Batch batch) {
       SONDE_SCOPE("sort");
       const unsigned blocks = std::min<unsigned>(buckets.count(), multiprocessors_);
       sort_buckets<<<blocks, sort_threads, capacity_ * sizeof(Key)>>>(store, sorted_.data(),
-                                                                      tally_.data());
+                                                                      result_.data());
       CUDA_CHECK(cudaGetLastError());
       if (left > 1) counters_.set_to_zero();
     }
     SONDE_SCOPE("lookup_kernel");
-    look_up({store, sorted_.data(), tally_.data(), probe_, left > 1});
+    look_up({store, sorted_.data(), result_.data(), probe_, left > 1});
     CUDA_CHECK(cudaGetLastError());
   }
   SONDE_SCOPE("verification");
-  const Tally tally = tally_.to_host()[0];
-  if (tally.overflowed) return std::nullopt;
-  return tally.score;
+  const BatchResult result = result_.to_host()[0];
+  if (result.overflowed) return std::nullopt;
+  return result.score;
 }
 
 std::uint64_t CudaSorted::run(Batch batch) {

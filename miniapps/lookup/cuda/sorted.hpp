@@ -12,7 +12,7 @@ namespace lookup {
 struct BucketStore;
 struct Key;
 struct SortedLookups;
-struct Tally;
+struct BatchResult;
 
 class CudaSorted : public CudaBackend {
  public:
@@ -41,7 +41,7 @@ class CudaSorted : public CudaBackend {
   DeviceArray<int> counters_;
   DeviceArray<Key> keys_;
   DeviceArray<Key> sorted_;
-  DeviceArray<Tally> tally_;
+  DeviceArray<BatchResult> result_;
 };
 
 }  // namespace lookup

@@ -11,7 +11,7 @@ namespace lookup {
 struct SortedLookups {
   BucketStore store;  ///< empty
   const Key* keys;
-  Tally* tally;
+  BatchResult* result;
   Probe probe;
   bool goes_on;  ///< the lookups are of particles, whose next samples go into the store
 };
@@ -57,7 +57,7 @@ class Tile {
     for (int next = 1; next < material_count; ++next) material_ += tile >= tiling.first_tile[next];
     const int start = lookups_.store.start_of(material_);
     start_ = start + (tile - tiling.first_tile[material_]) * size;
-    end_ = start + lookups_.tally->lookups[material_];
+    end_ = start + lookups_.result->lookups[material_];
   }
 
   __device__ bool is_empty() const { return start_ >= end_; }
@@ -78,7 +78,7 @@ class Tile {
 #pragma unroll
     for (int i = 0; i < PerLane; ++i) score += place(i) < end_ ? score_of(xs_of(i), rules) : 0;
     score = running_sum(score);
-    if (lane() == warp_size - 1) atomicAdd(&lookups_.tally->score, score);
+    if (lane() == warp_size - 1) atomicAdd(&lookups_.result->score, score);
 
     if (!lookups_.goes_on && !lookups_.probe.is_on()) return;
 #pragma unroll

@@ -18,7 +18,7 @@ __device__ __forceinline__ unsigned bits_between(int first, int end) {
 }
 
 /// What a stage holds for one lane.
-struct Chores {
+struct SlotMasks {
   int nuclides = 0;  ///< that were staged; none if the first has too many intervals
   Slots whole = 0;   ///< whose segment holds all of the lane's lookups
   Slots parts = 0;   ///< whose segment holds only some
@@ -43,8 +43,8 @@ class Stage {
 
   /// Stages as many list entries from `first` on as fit. The rows of the hash grid bound the
   /// energies.
-  __device__ __forceinline__ Chores fill(const DataView& data, int first, int end, int low_row,
-                                         int high_row) {
+  __device__ __forceinline__ SlotMasks fill(const DataView& data, int first, int end, int low_row,
+                                            int high_row) {
     // Each lane finds the intervals of one nuclide, and their slots.
     int nuclide = 0;
     int first_interval = 0;
@@ -57,9 +57,9 @@ class Stage {
     const int end_slot = running_sum(count);
     const int first_slot = end_slot - count;
     const bool fits = end_slot <= capacity;
-    Chores chores{__popc(__ballot_sync(whole_warp, fits))};
-    if (chores.nuclides == 0) return chores;
-    const int used = __shfl_sync(whole_warp, end_slot, chores.nuclides - 1);
+    SlotMasks masks{__popc(__ballot_sync(whole_warp, fits))};
+    if (masks.nuclides == 0) return masks;
+    const int used = __shfl_sync(whole_warp, end_slot, masks.nuclides - 1);
 
     // Then each fills one slot at a time. Those past the last repeat it, and hold no lookups.
     int owners_before = 0;
@@ -86,9 +86,9 @@ class Stage {
       last_end = head.end;
       if ((starts >> lane() & 1U) == 0) head.first = end_before;
       heads[slot] = head;
-      hand_out(head, base, chores);
+      hand_out(head, base, masks);
     }
-    return chores;
+    return masks;
   }
 
  private:
@@ -103,14 +103,14 @@ class Stage {
   }
 
   /// From the lanes of each slot to the slots of each lane.
-  __device__ __forceinline__ static void hand_out(const Head& head, int base, Chores& chores) {
+  __device__ __forceinline__ static void hand_out(const Head& head, int base, SlotMasks& masks) {
     const auto down = [](unsigned lookup) { return static_cast<int>(lookup / PerLane); };
     const auto up = [&](unsigned lookup) { return down(lookup + PerLane - 1); };
     const unsigned whole = bits_between(up(head.first), down(head.end));
-    chores.whole |= Slots{transpose_bits(whole)} << base;
+    masks.whole |= Slots{transpose_bits(whole)} << base;
     if constexpr (PerLane > 1) {
       const unsigned any = head.first < head.end ? bits_between(down(head.first), up(head.end)) : 0;
-      chores.parts |= Slots{transpose_bits(any & ~whole)} << base;
+      masks.parts |= Slots{transpose_bits(any & ~whole)} << base;
     }
   }
 };

@@ -24,17 +24,17 @@ class LaneLookups {
 
   /// Where a nuclide's interval ends among a lane's lookups, the lane has two parts to do in place
   /// of a whole slot. Parts are dearer, so the warp does whole slots while every lane has one.
-  __device__ __forceinline__ void add(const Stage<Count>& stage, Chores chores) {
-    int slot = highest(chores.whole);
+  __device__ __forceinline__ void add(const Stage<Count>& stage, SlotMasks masks) {
+    int slot = highest(masks.whole);
 #pragma unroll 1
-    for (int turns = warp_min(__popcll(chores.whole)); turns > 0; --turns) {
+    for (int turns = warp_min(__popcll(masks.whole)); turns > 0; --turns) {
       const int now = slot;
-      chores.whole ^= Slots{1} << now;
-      slot = highest(chores.whole);
+      masks.whole ^= Slots{1} << now;
+      slot = highest(masks.whole);
       add_whole(stage, now);
     }
     if constexpr (Count > 1) {
-      Slots rest = chores.whole | chores.parts;
+      Slots rest = masks.whole | masks.parts;
       slot = highest(rest);
 #pragma unroll 1
       while (rest != 0) {
@@ -121,13 +121,13 @@ __global__ void __launch_bounds__(warp_size, resident_blocks(TilesPerMultiproces
   int entry = tile.material() * data.max_list;
   const int end = entry + data.list_sizes[tile.material()];
   while (entry < end) {
-    const Chores chores = stage.fill(data, entry, end, low_row, high_row);
+    const SlotMasks masks = stage.fill(data, entry, end, low_row, high_row);
     __syncwarp();
-    if (chores.nuclides == 0) {
+    if (masks.nuclides == 0) {
       own.add_unstaged(stage, data, entry++);
     } else {
-      own.add(stage, chores);
-      entry += chores.nuclides;
+      own.add(stage, masks);
+      entry += masks.nuclides;
     }
     __syncwarp();
   }
