@@ -28,7 +28,7 @@ include(output/html/embed.cmake)
 target_include_directories(sonde_reports PUBLIC .)
 target_link_libraries(sonde_reports PUBLIC sonde_support PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
-sonde_internal_library(sonde_symbols symbols/call_frames.cpp symbols/exports.cpp symbols/imports.cpp
+sonde_internal_library(sonde_symbols symbols/call_frames.cpp
   symbols/linkage.cpp symbols/modules.cpp symbols/symbol_table.cpp symbols/unwinder.cpp)
 target_include_directories(sonde_symbols PUBLIC .)
 

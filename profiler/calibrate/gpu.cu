@@ -70,7 +70,7 @@ double best_rate(double amount, Work work) {
   const Event stop = new_event();
   double best = 0;
   for (int tries = 0; tries < 20; ++tries) {
-    work();  // keeps the GPU busy until the one that is timed has been launched
+    work();  // keeps the GPU busy until the timed work has been launched
     check(cudaEventRecord(start.get()));
     work();
     check(cudaEventRecord(stop.get()));

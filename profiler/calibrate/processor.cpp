@@ -14,7 +14,7 @@ namespace {
 constexpr int chains = 12;  ///< enough to fill two pipelines, and few enough for 16 registers
 constexpr int rounds = 4'000'000;
 
-std::atomic<double> sink;
+std::atomic<double> sink;  ///< all threads add to it, so that the compiler keeps their work
 const volatile double unknown_factor = 0.5;
 
 /// Returns the operations done.
@@ -91,7 +91,7 @@ model::Roof measure(int threads) {
   const std::size_t count = array_bytes() / sizeof(double) / threads;
   // NOLINTNEXTLINE(modernize-avoid-c-arrays): each thread must be the first to touch its part
   const auto data = std::make_unique_for_overwrite<double[]>(count * threads);
-  model::Roof roof{.threads = static_cast<double>(threads)};
+  model::Roof roof{.threads = static_cast<double>(threads)};  // only thread 0 writes it
   std::barrier together(threads);
   const auto work = [&](int thread) {
     double* const own = &data[thread * count];

@@ -24,10 +24,12 @@ using std::chrono::steady_clock;
 
 const std::time_t launch_date = std::time(nullptr);
 const steady_clock::time_point launch = steady_clock::now();
+// Any thread may ask for a time, and the thread in adiak_fini records it.
 std::atomic<bool> wants_wall_time, wants_cpu_time, wants_system_time;
 
+// Set by adiak_init, which the program calls before other threads use Adiak.
 Job* job = nullptr;
-const char* job_problem = nullptr;  ///< why there is none, if a communicator was given
+const char* job_problem = nullptr;  ///< why there is no job, if a communicator was given
 
 void open_job(const void* communicator) {
   const void* programs = symbols::find_elsewhere("PMPI_Init");
@@ -37,8 +39,7 @@ void open_job(const void* communicator) {
   } else if (programs != ::dlsym(module, "PMPI_Init")) {
     job_problem = "the program's MPI library is not the one that Sonde was built with";
   } else {
-    job = reinterpret_cast<Job* (*)()>(::dlsym(module, "sonde_adiak_job"))();
-    job->use(communicator);
+    job = reinterpret_cast<OpenJob*>(::dlsym(module, "sonde_adiak_job"))(communicator);
   }
 }
 
@@ -131,7 +132,7 @@ int adiak_walltime(void) { return ask_for(wants_wall_time); }
 int adiak_cputime(void) { return ask_for(wants_cpu_time); }
 int adiak_systime(void) { return ask_for(wants_system_time); }
 
-// Every report has these two already.
+// Every report has the command line and the host name already.
 int adiak_cmdline(void) { return 0; }
 int adiak_hostname(void) { return 0; }
 
@@ -218,14 +219,14 @@ int adiak_mpi_library_version(void) {
 
 int adiak_collect_all(void) {
   int status = 0;
-  for (const auto fact : {adiak_adiakversion, adiak_user, adiak_uid, adiak_launchdate,
-                          adiak_launchday, adiak_executable, adiak_executablepath, adiak_workdir,
-                          adiak_libraries, adiak_clustername}) {
+  for (const auto fact :
+       {adiak_adiakversion, adiak_user, adiak_uid, adiak_launchdate, adiak_launchday,
+        adiak_executable, adiak_executablepath, adiak_workdir, adiak_libraries, adiak_clustername,
+        adiak_job_size, adiak_num_hosts, adiak_hostlist}) {
     status |= fact();
   }
-  for (const auto fact : {adiak_job_size, adiak_num_hosts, adiak_hostlist}) status |= fact();
   if (is_alone()) return status;
-  for (const auto fact : {adiak_mpi_version, adiak_mpi_library, adiak_mpi_library_version})
-    status |= fact();
-  return status;
+  status |= adiak_mpi_version();
+  status |= adiak_mpi_library();
+  return status | adiak_mpi_library_version();
 }

@@ -10,21 +10,19 @@ namespace {
 
 class MpiJob final : public sonde::compat::Job {
  public:
-  void use(const void* communicator) override {
-    communicator_ = *static_cast<const MPI_Comm*>(communicator);
-  }
+  MPI_Comm communicator = MPI_COMM_NULL;
 
   [[nodiscard]] bool is_usable() const override {
     int has_started = 0;
     int has_ended = 0;
     PMPI_Initialized(&has_started);
     PMPI_Finalized(&has_ended);
-    return has_started != 0 && has_ended == 0 && communicator_ != MPI_COMM_NULL;
+    return has_started != 0 && has_ended == 0 && communicator != MPI_COMM_NULL;
   }
 
   [[nodiscard]] int size() const override {
     int ranks = 1;
-    PMPI_Comm_size(communicator_, &ranks);
+    PMPI_Comm_size(communicator, &ranks);
     return ranks;
   }
 
@@ -33,8 +31,7 @@ class MpiJob final : public sonde::compat::Job {
     Name name{};
     own.copy(name.data(), name.size() - 1);
     std::vector<Name> names(size());
-    PMPI_Allgather(&name, sizeof name, MPI_CHAR, names.data(), sizeof name, MPI_CHAR,
-                   communicator_);
+    PMPI_Allgather(&name, sizeof name, MPI_CHAR, names.data(), sizeof name, MPI_CHAR, communicator);
     std::set<std::string> distinct;
     for (const Name& one : names) distinct.insert(one.data());
     return distinct;
@@ -53,14 +50,13 @@ class MpiJob final : public sonde::compat::Job {
     PMPI_Get_library_version(text.data(), &length);
     return text.data();
   }
-
- private:
-  MPI_Comm communicator_ = MPI_COMM_NULL;
 };
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] sonde::compat::Job* sonde_adiak_job() {
+extern "C" [[gnu::visibility("default")]] sonde::compat::Job* sonde_adiak_job(
+    const void* communicator) {
   static MpiJob job;
+  job.communicator = *static_cast<const MPI_Comm*>(communicator);
   return &job;
 }

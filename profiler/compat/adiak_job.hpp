@@ -8,9 +8,7 @@ namespace sonde::compat {
 
 class Job {
  public:
-  /// Keeps a copy of an MPI_Comm.
-  virtual void use(const void* communicator) = 0;
-  /// Whether MPI is running and the communicator is not null. The other calls need that.
+  /// Whether MPI is running and the communicator is not null. The other calls need both.
   [[nodiscard]] virtual bool is_usable() const = 0;
 
   [[nodiscard]] virtual int size() const = 0;
@@ -22,5 +20,8 @@ class Job {
  protected:
   ~Job() = default;
 };
+
+/// The one symbol of the module. It keeps a copy of an MPI_Comm.
+using OpenJob = Job*(const void* communicator);
 
 }  // namespace sonde::compat

@@ -33,7 +33,7 @@ struct Attribute {
   cali_attr_type type;
   int properties;
   Meaning meaning = meaning_of(name, properties);
-  std::atomic<bool> has_warned = false;
+  std::atomic<bool> has_warned = false;  ///< any thread sets it; the other members never change
 };
 
 class Attributes {
@@ -69,7 +69,7 @@ class Attributes {
       create(name, CALI_TYPE_STRING, CALI_ATTR_NESTED);
   }
 
-  mutable std::shared_mutex mutex_;
+  mutable std::shared_mutex mutex_;  ///< guards the other members, for all threads
   std::deque<Attribute> all_;
   std::map<std::string_view, cali_id_t> ids_;
 };

@@ -24,7 +24,7 @@ void guarded(Call call) noexcept {
   }
 }
 
-/// Each is printed once. Programs make these calls on every run, so a notice waits until
+/// Each notice is printed once. Programs make these calls on every run, so a notice waits until
 /// something is measured, and a run with profiling off stays quiet.
 class Notices {
  public:
@@ -49,7 +49,7 @@ class Notices {
   }
 
  private:
-  std::mutex mutex_;
+  std::mutex mutex_;  ///< guards the other members, for all threads
   std::set<std::string> known_;
   std::vector<std::string> waiting_;
 };

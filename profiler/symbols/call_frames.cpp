@@ -34,7 +34,7 @@ struct Common {
   std::uintptr_t end = 0;  ///< 0 if the entry could not be read
 };
 
-/// Reads an entry's length. One that is absurd, as in stale memory, makes the entry empty.
+/// Reads an entry's length. An absurd length, as in stale memory, makes the entry empty.
 std::uintptr_t end_of_entry(DwarfReader& in) {
   constexpr std::uint32_t longest = 1U << 20U;
   const auto length = in.fixed<std::uint32_t>();
@@ -100,7 +100,7 @@ class Interpreter {
     while (in.at < end && location_ <= target_) {
       if (!step(in) || in.has_failed()) return false;
     }
-    initial_ = rule_;  // after the first run, that of the common entry
+    initial_ = rule_;  // after the first run, the rule of the common entry
     return true;
   }
 
@@ -133,7 +133,7 @@ class Interpreter {
     val_expression,
     negate_ra_state = 0x2D,
     args_size,
-    advance_loc = 0x40,  // these three have an operand in their low six bits
+    advance_loc = 0x40,  // from here on, the low six bits are an operand
     offset = 0x80,
     restore = 0xC0,
   };
@@ -220,7 +220,8 @@ class Interpreter {
     }
   }
 
-  /// Compilers and linkers write only two: for a realigned stack, and for the stubs of the PLT.
+  /// Compilers and linkers write only two expressions: for a realigned stack, and for the stubs of
+  /// the PLT.
   bool set_cfa_by_expression(DwarfReader& in) {
     DwarfReader body = skip_expression(in);
     const std::uint8_t first = body.byte();

@@ -32,9 +32,9 @@ class FileImage {
   [[nodiscard]] std::span<const char> bytes() const {
     return {start_, start_ != nullptr ? static_cast<std::size_t>(status_.st_size) : 0};
   }
-  /// Whether that is the file that was mapped, changed or not.
+  /// Whether `file` is the one that was mapped, changed or not.
   [[nodiscard]] bool is_of(const struct stat& file) const { return file.st_ino == status_.st_ino; }
-  /// Whether it is that file, and unchanged.
+  /// Whether `file` is the one that was mapped, and unchanged.
   [[nodiscard]] bool is_as(const struct stat& file) const {
     return is_of(file) && file.st_size == status_.st_size &&
            file.st_mtim.tv_sec == status_.st_mtim.tv_sec &&

@@ -155,7 +155,7 @@ bool Linkage::overwrite(std::uintptr_t& word, std::uintptr_t value) const {
 
 std::optional<Linkage> linkage_at(const void* address) {
   std::optional<Linkage> found;
-  for_each_linkage([&](const Linkage& module) {
+  for_each_module([&](const Linkage& module) {
     if (module.holds(address)) found = module;
   });
   return found;

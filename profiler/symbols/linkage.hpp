@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstdint>
+#include <new>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -22,7 +23,7 @@ class Linkage {
     void** place;
   };
 
-  explicit Linkage(const dl_phdr_info& module);
+  Linkage(const dl_phdr_info& module);  // implicit, for for_each_module()
 
   /// Empty for the executable.
   [[nodiscard]] std::string_view path() const { return path_; }
@@ -30,7 +31,9 @@ class Linkage {
 
   /// Where the loader's lookups lead for a function that this module exports; otherwise null.
   [[nodiscard]] void* definition(const char* name) const;
-  /// Makes them lead elsewhere from now on, those of dlsym() too. False if it could not.
+  /// Makes the lookups, and dlsym(), lead elsewhere from now on. False if it could not. Other
+  /// threads may be calling the function, since redefine() and fill() each store one word
+  /// atomically.
   bool redefine(const char* name, void* function) const;
 
   template <class Visit>
@@ -61,15 +64,19 @@ class Linkage {
   std::array<std::span<const Elf64_Rela>, 2> relocations_;
 };
 
-/// In the order in which they were loaded, the executable first. `visit` must not throw.
+/// Visits the loaded modules in the order of loading, the executable first, under the loader's
+/// lock. `visit` may take a Linkage, and may throw only std::bad_alloc.
 template <class Visit>
-void for_each_linkage(Visit visit) {
-  ::dl_iterate_phdr(
-      [](dl_phdr_info* module, std::size_t /*size*/, void* visitor) {
-        (*static_cast<Visit*>(visitor))(Linkage(*module));
-        return 0;
-      },
-      &visit);
+void for_each_module(Visit visit) {
+  const auto step = [](dl_phdr_info* module, std::size_t /*size*/, void* visitor) {
+    try {
+      (*static_cast<Visit*>(visitor))(*module);
+      return 0;
+    } catch (const std::bad_alloc&) {
+      return 1;  // the C library would need memory to unwind its frame
+    }
+  };
+  if (::dl_iterate_phdr(step, &visit) != 0) throw std::bad_alloc();
 }
 
 std::optional<Linkage> linkage_at(const void* address);

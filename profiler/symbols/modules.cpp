@@ -30,7 +30,6 @@ Extent extent_of(const dl_phdr_info& module) {
   Extent extent{module.dlpi_addr, UINTPTR_MAX};
   for (const auto& segment : std::span(module.dlpi_phdr, module.dlpi_phnum)) {
     const std::uintptr_t start = extent.bias + segment.p_vaddr;
-    if (segment.p_type == PT_DYNAMIC) extent.dynamic_section = start;
     if (segment.p_type == PT_GNU_EH_FRAME) extent.frame_index = start;
     if (segment.p_type != PT_LOAD) continue;
     extent.begin = std::min(extent.begin, start);
@@ -41,18 +40,9 @@ Extent extent_of(const dl_phdr_info& module) {
 
 std::vector<Module> loaded_modules() {
   std::vector<Module> modules;
-  // No exception may pass through the C library, which would need memory to unwind its frame.
-  const int has_failed = ::dl_iterate_phdr(
-      [](dl_phdr_info* info, std::size_t /*size*/, void* list) {
-        try {
-          static_cast<std::vector<Module>*>(list)->push_back({extent_of(*info), info->dlpi_name});
-          return 0;
-        } catch (const std::bad_alloc&) {
-          return 1;
-        }
-      },
-      &modules);
-  if (has_failed != 0) throw std::bad_alloc();
+  for_each_module([&](const dl_phdr_info& info) {
+    modules.push_back({extent_of(info), info.dlpi_name});
+  });
   return modules;
 }
 
@@ -81,6 +71,28 @@ void* find_elsewhere(const char* symbol) {
     if (void* found = module.find(symbol); found != nullptr && !own.holds(found)) return found;
   }
   return nullptr;
+}
+
+bool redirect_export(void* library, const char* name, void* function) {
+  const std::optional<Linkage> module = linkage_at(::dlsym(library, name));
+  return module && module->redefine(name, function);
+}
+
+void redirect_imports(void* (*substitute)(const char* name)) {
+  for (const Module& module : loaded_modules()) {
+    // This waits until the loader has finished with the module, and keeps it loaded.
+    void* handle = module.open();
+    if (handle == nullptr) continue;
+    const link_map* map = nullptr;
+    const bool is_mapped = ::dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&map)) == 0;
+    if (const std::optional<Linkage> linkage = linkage_at(is_mapped ? map->l_ld : nullptr)) {
+      linkage->for_each_slot([&](const Linkage::Slot& slot) {
+        if (!slot.is_import || slot.is_variable) return;
+        if (void* function = substitute(slot.name)) linkage->fill(slot, function);
+      });
+    }
+    ::dlclose(handle);
+  }
 }
 
 }  // namespace sonde::symbols

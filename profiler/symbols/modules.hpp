@@ -1,12 +1,13 @@
-// The executable and the libraries that are loaded in this process.
+// The executable and the libraries that are loaded in this process. Any thread may call these
+// functions, which take the loader's lock.
 #pragma once
-
-#include <link.h>
 
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "symbols/linkage.hpp"
 
 namespace sonde::symbols {
 
@@ -15,7 +16,6 @@ struct Extent {
   std::uintptr_t bias = 0;  ///< what was added to the addresses of its file
   std::uintptr_t begin = 0;
   std::uintptr_t end = 0;
-  std::uintptr_t dynamic_section = 0;
   std::uintptr_t frame_index = 0;  ///< its .eh_frame_hdr
 };
 
@@ -35,7 +35,7 @@ struct Module : Extent {
   /// A handle for dlclose(); null if it is no longer loaded.
   [[nodiscard]] void* open() const;
 
-  /// A symbol of this module or of those that it needs; null if there is none.
+  /// A symbol of this module or of the libraries that it needs; null if there is none.
   [[nodiscard]] void* find(const char* symbol) const;
 };
 
@@ -47,5 +47,14 @@ std::uint64_t loader_generation();
 
 /// A definition outside the calling library, also in one that was loaded with RTLD_LOCAL.
 void* find_elsewhere(const char* symbol);
+
+/// From now on the loader finds `function` in place of the symbol `name` of a dlopen() handle: for
+/// dlsym(), for lazy binding, and for modules that are loaded later. Returns whether it could.
+bool redirect_export(void* library, const char* name, void* function);
+
+/// Changes where the modules that are loaded now find the functions that they import. `substitute`
+/// gives the function to call in place of a name, or null to leave it. Unlike interposing, this
+/// does not fool a program that tests a weak symbol for being there.
+void redirect_imports(void* (*substitute)(const char* name));
 
 }  // namespace sonde::symbols

@@ -14,7 +14,7 @@
 namespace sonde::symbols {
 
 /// It maps the file at once, so that the file may be deleted, and reads it only when asked. A file
-/// that is missing or damaged has no functions.
+/// that is missing or damaged has no functions. One thread at a time may use a table.
 class SymbolTable {
  public:
   explicit SymbolTable(const std::string& path) : SymbolTable(path, FileImage(path.c_str())) {}
@@ -32,14 +32,14 @@ class SymbolTable {
   /// After function_at(): the file was written over in place, and its functions are lost.
   [[nodiscard]] bool was_rewritten() const { return was_rewritten_; }
 
-  /// Empty if there is none, or if it is compressed.
+  /// Empty if there is no such section, or if it is compressed.
   [[nodiscard]] std::string_view section(std::string_view name) const;
 
   /// Whether it is a program that the dynamic loader takes no part in.
   [[nodiscard]] bool is_static_program() const;
 
  private:
-  /// Empty unless it lies within the file.
+  /// Empty unless the part lies within the file.
   template <class T>
   [[nodiscard]] std::span<const T> part(std::uint64_t offset, std::uint64_t bytes) const;
   [[nodiscard]] const Elf64_Ehdr* header() const;

@@ -58,6 +58,8 @@ class Unwinder {
   [[nodiscard]] std::uintptr_t frame_index_of(std::uintptr_t address) const;
 
   static constexpr unsigned cache_bits = 13;
+  // The signal handlers of all threads read and write the cache, and read the other members while
+  // set_modules() writes them. A torn value does no harm, since SafeMemory checks every read.
   std::array<Remembered, 1U << cache_bits> cache_{};
   std::atomic<std::uint64_t> epoch_{0};
   std::atomic<FindObject*> find_object_{nullptr};

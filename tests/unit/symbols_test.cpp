@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "symbols/imports.hpp"
+#include "symbols/modules.hpp"
 
 // No library has it. The test for that reads a slot in the read-only part of this program.
 extern "C" [[gnu::weak]] pid_t sonde_test_absent();

@@ -6,8 +6,7 @@
 
 #include "sources/cuda/registration.hpp"
 #include "sources/cuda/subscription.hpp"
-#include "symbols/exports.hpp"
-#include "symbols/imports.hpp"
+#include "symbols/modules.hpp"
 
 namespace sonde::cuda::sharing {
 namespace {

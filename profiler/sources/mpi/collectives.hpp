@@ -52,7 +52,7 @@ constexpr auto rooted_reduction = [](const void*, void*, MPI_Count count, MPI_Da
                                      int root,
                                      auto...) { return root < 0 ? 0 : bytes_of(count, type); };
 
-/// Between two groups too, the counts are those of this rank's own.
+/// Between two groups too, the counts are for this rank's own group.
 constexpr auto scattered_reduction = [](const void*, void*, auto counts, MPI_Datatype type, MPI_Op,
                                         MPI_Comm comm, auto...) {
   int ranks = 0;
@@ -71,7 +71,7 @@ constexpr auto gather = [](const void* own, MPI_Count count, MPI_Datatype type, 
   return root < 0 ? 0 : all_gather(own, count, type, all, counts, all_type, comm);
 };
 
-/// Its block counts once, however many neighbours get it, and not at all if none does.
+/// The rank's block counts once, however many neighbours get it, and not at all if none does.
 constexpr auto neighbour_gather = [](const void*, MPI_Count count, MPI_Datatype type, const void*,
                                      auto, MPI_Datatype, MPI_Comm comm, auto...) {
   return blocks_for_neighbours(comm).empty() ? 0 : bytes_of(count, type);

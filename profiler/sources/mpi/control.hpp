@@ -7,6 +7,7 @@
 
 namespace sonde::mpi {
 
+// A pause holds for all threads, and each of them counts the calls that it skips.
 inline std::atomic<bool> is_paused = false;
 inline std::atomic<std::uint64_t> skipped_calls = 0;
 
@@ -17,7 +18,7 @@ inline void note_skipped_calls() {
   }
 }
 
-/// The first is noted at once, for a report that is made before the pause ends.
+/// The first skipped call is noted at once, for a report that is made before the pause ends.
 [[gnu::cold, gnu::noinline]] inline void skip_call() {
   static std::atomic_flag has_skipped;
   ++skipped_calls;

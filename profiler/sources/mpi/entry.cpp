@@ -8,7 +8,6 @@
 #include <cstdlib>
 
 #include "core/recorder.hpp"
-#include "sources/mpi/takeover.hpp"
 #include "sources/mpi/wrappers.hpp"
 #include "symbols/linkage.hpp"
 
@@ -26,7 +25,6 @@
 namespace sonde::mpi {
 namespace {
 
-using symbols::for_each_linkage;
 using symbols::Linkage;
 
 /// Every MPI library has this function, and no tool a reason to define it.
@@ -46,7 +44,7 @@ const Wrappers* load_wrappers() {
   // The linker drops the MPI library if libsonde-mpi has all that a program calls.
   const bool has_mpi = sonde_entry_MPI_Init.next != nullptr;
   const void* programs = nullptr;
-  for_each_linkage([&](const Linkage& module) {
+  symbols::for_each_module([&](const Linkage& module) {
     if (programs == nullptr) programs = module.definition(mark_of_a_library);
   });
   void* library =

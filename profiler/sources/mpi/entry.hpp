@@ -11,6 +11,8 @@ extern "C" void sonde_first_call();
 
 namespace sonde::mpi {
 
+/// Every thread that calls the function reads `target` and `next`. A thread that loads a library or
+/// makes the first call writes them.
 struct Entry {
   /// Where the entry point jumps: at first to the trampoline, and then to the wrapper.
   std::atomic<void (*)()> target;
@@ -21,6 +23,13 @@ struct Entry {
 };
 
 std::span<Entry* const> all_entries();
+
+/// Puts the entry points in the place of MPI's functions, in the modules that have been loaded
+/// since the last time. Any thread may call this function and note_limits().
+void take_over() noexcept;
+
+/// Tells the reports, once, what keeps Sonde from measuring exactly.
+void note_limits() noexcept;
 
 /// The assembly of an entry point. It leaves the address of the Entry in a scratch register,
 /// and begins with a landing pad for processors that check indirect branches.

@@ -1,5 +1,5 @@
-// The actions of calls.inc for MPI-IO. A write counts the bytes that it was given, and a read those
-// that it got, in the call that completes it.
+// The actions of calls.inc for MPI-IO. A write counts the bytes that it was given, and a read the
+// bytes that it got, in the call that completes it.
 #pragma once
 
 #include "sources/mpi/messages.hpp"
@@ -13,15 +13,8 @@ constexpr auto write_file_at = [](Row row, MPI_File file, MPI_Offset, auto... re
   write_file(row, file, rest...);
 };
 
-/// The last argument is a status.
-constexpr auto read_file = [](Row row, auto real, auto... given) {
-  std::tuple arguments(given...);
-  MPI_Status own{};
-  MPI_Status*& status = std::get<sizeof...(given) - 1>(arguments);
-  if (status == MPI_STATUS_IGNORE) status = &own;
-  const int result = std::apply(real, arguments);
-  if (result == MPI_SUCCESS) count(row, Use::read, bytes_in(*status));
-  return result;
+constexpr auto read_file = [](Row row, auto... arguments) {
+  count(row, Use::read, bytes_in(*last_of(arguments...)));
 };
 
 constexpr auto post_read = [](Row, auto... arguments) {

@@ -7,7 +7,7 @@
 namespace sonde::mpi {
 namespace {
 
-std::atomic<bool> has_world = false;
+std::atomic<bool> has_world = false;  ///< any thread's first call of a function may set it
 
 bool is_running() {
   int has_started = 0;

@@ -46,7 +46,7 @@ class NameService final : public NoticeBoard {
     return "sonde-" + std::to_string(std::hash<std::string>{}(job())) + "-" + name;
   }
 
-  /// An error here would end the job, by the handler of one of these communicators.
+  /// An error here would end the job, by the handler of MPI_COMM_WORLD or MPI_COMM_SELF.
   static bool succeeds(auto call) {
     const std::array<MPI_Comm, 2> comms{MPI_COMM_WORLD, MPI_COMM_SELF};
     std::array<MPI_Errhandler, 2> handlers{};

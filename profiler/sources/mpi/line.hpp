@@ -10,7 +10,8 @@
 
 namespace sonde::mpi {
 
-/// Until it is connected, a line has this rank alone.
+/// Until it is connected, a line has this rank alone. It has no lock: one thread at a time uses it,
+/// and only a thread that MPI allows, which any thread may ask with allows_this_thread().
 class Line final : public model::Ranks {
  public:
   Line(int world_rank, int world_size) : world_rank_(world_rank), world_size_(world_size) {}

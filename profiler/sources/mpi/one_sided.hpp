@@ -26,10 +26,9 @@ constexpr auto get_and_accumulate = [](Row row, const void*, MPI_Count count, MP
   count_transfer(row, Use::received, result_count, result_type, rank, window);
 };
 
-constexpr auto fetch_and_operate = [](Row row, const void*, void*, MPI_Datatype type, int rank,
-                                      MPI_Aint, MPI_Op operation, MPI_Win window) {
-  if (operation != MPI_NO_OP) count_transfer(row, Use::sent, 1, type, rank, window);
-  count_transfer(row, Use::received, 1, type, rank, window);
+constexpr auto fetch_and_operate = [](Row row, const void* out, void* in, MPI_Datatype type,
+                                      int rank, MPI_Aint place, MPI_Op operation, MPI_Win window) {
+  get_and_accumulate(row, out, 1, type, in, 1, type, rank, place, 1, type, operation, window);
 };
 
 constexpr auto compare_and_swap = [](Row row, const void*, const void*, void*, MPI_Datatype type,

@@ -8,7 +8,8 @@ namespace {
 
 using Table = Peers::Table;
 
-/// How many handles have been freed, and so may come again with other members.
+/// How many handles have been freed, and so may come again with other members. Any thread
+/// that frees a handle adds to it.
 std::atomic<std::uint64_t> handles_freed{1};
 
 /// Frees the group.
@@ -87,7 +88,7 @@ Table blocks_with_a_destination(MPI_Comm comm) {
   return blocks;
 }
 
-/// Equal tables are shared, and kept for good.
+/// Equal tables are shared among all threads, and kept for good.
 const Table* keep(Table table) {
   static auto& tables = *new std::set<Table>;
   const TableLock lock;

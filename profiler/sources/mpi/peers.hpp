@@ -34,15 +34,15 @@ class TableLock {
   TableLock() : lock_(mutex_, std::defer_lock) {
     if (is_needed.get()) lock_.lock();
   }
-  static inline core::Relaxed<bool> is_needed{true};
+  static inline core::Relaxed<bool> is_needed{true};  ///< set as MPI starts, read by any thread
 
  private:
   static inline std::mutex mutex_;
   std::unique_lock<std::mutex> lock_;
 };
 
-/// The processes that the ranks of a communicator or a window name. It stays good when that is
-/// freed.
+/// The processes that the ranks of a communicator or a window name. It stays good when the
+/// handle is freed, and any thread may read it, since a table never changes.
 class Peers {
  public:
   using Table = std::vector<int>;
@@ -59,7 +59,8 @@ class Peers {
   static const Table* table_of(MPI_Comm comm);
 };
 
-/// What stands for MPI_COMM_WORLD in a program that uses sessions alone.
+/// What stands for MPI_COMM_WORLD in a program that uses sessions alone. The thread that starts a
+/// session sets it, and any thread reads it.
 inline std::atomic<MPI_Group> session_world = MPI_GROUP_NULL;
 
 /// The indices of the blocks of a neighbourhood collective that go to a process, and not to
@@ -83,7 +84,7 @@ auto last_of(Arguments... arguments) {
   return std::get<sizeof...(Arguments) - 1>(std::tuple(arguments...));
 }
 
-/// A call's window: its last argument, or the one before its request.
+/// A call's window: its last argument, or the argument before its request.
 template <class... Arguments>
 auto last_handle(Arguments... arguments) {
   using All = std::tuple<Arguments...>;

@@ -15,20 +15,6 @@ inline Transfer incoming(Row row, int from, int tag, MPI_Comm comm) {
   return transfer;
 }
 
-/// For a call whose last argument is a status. Gives it one even if the caller ignores it, and if
-/// all went well calls `note` with the same arguments.
-template <const auto& note>
-constexpr auto with_status = [](Row row, auto real, auto... given) {
-  std::tuple arguments(given...);
-  MPI_Status own;
-  MPI_Status*& status = std::get<sizeof...(given) - 1>(arguments);
-  if (status == MPI_STATUS_IGNORE) status = &own;
-  const int result = std::apply(real, arguments);
-  if (result == MPI_SUCCESS)
-    quietly([&] { std::apply([&](auto... passed) { note(row, passed...); }, arguments); });
-  return result;
-};
-
 constexpr auto send = [](Row row, const void*, auto count, MPI_Datatype type, int to, int tag,
                          MPI_Comm comm,
                          auto...) { outgoing(count, type, to, tag, comm).begin(row); };

@@ -38,7 +38,7 @@ class RollCall {
 
   /// Takes this rank's names down. Call it when all members have their answers.
   void withdraw();
-  /// Takes down the notice that it is closed. Call it when all members have withdrawn.
+  /// Takes down the notice that the roll call is closed. Call it when all members have withdrawn.
   void clear();
 
  private:

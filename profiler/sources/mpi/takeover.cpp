@@ -2,8 +2,6 @@
 // Instead, when a library that has them is loaded, its own symbols are made to lead to the entry
 // points. So a function is there exactly if it would be without Sonde, and another tool's is called
 // in its turn.
-#include "sources/mpi/takeover.hpp"
-
 #include <cstring>
 #include <mutex>
 #include <vector>
@@ -19,11 +17,19 @@ namespace {
 using symbols::Linkage;
 using Modules = std::vector<Linkage>;
 
-// All of this is used before this library's constructors have run.
+// Any thread that loads a library sets these flags, even before this library's constructors have
+// run.
 constinit std::atomic<bool> is_constructed = false;
 constinit std::atomic<bool> is_refused = false;
-constinit std::atomic<bool> is_beneath_a_tool = false;
-constinit std::atomic<bool> misses_fortran = false;
+struct Limit {
+  const char* note;
+  std::atomic<bool> applies = false;
+  std::atomic<bool> is_told = false;
+};
+constinit Limit beneath_a_tool{
+    "Ranks on which a PMPI tool comes before Sonde, so that its own calls count as the program's"};
+constinit Limit missing_fortran{
+    "Ranks on which calls from Fortran are missing for the functions that another PMPI tool wraps"};
 
 void* address_of(const Entry& entry) { return reinterpret_cast<void*>(entry.entry_point); }
 
@@ -51,7 +57,7 @@ auto first_to_offer(Modules::const_iterator from, const Modules& modules, const 
                       [&](const Linkage& module) { return offers(module, name); });
 }
 
-/// False if there is none, or it has been replaced already.
+/// False if no module defines the function, or it has been replaced already.
 bool replace_definition(Entry& entry, const Modules& modules) {
   const auto first = first_to_offer(modules.begin(), modules, entry.name);
   if (first == modules.end() || first->definition(entry.name) == address_of(entry)) return false;
@@ -88,7 +94,7 @@ void follow_pmpi_calls(const Linkage& module, auto should_follow) {
 void go_beneath(const Linkage& module) {
   follow_pmpi_calls(module, [&](const Entry& entry, const char* /*import*/) {
     if (module.definition(entry.name) == nullptr) return false;
-    is_beneath_a_tool = true;
+    beneath_a_tool.applies = true;
     return true;
   });
 }
@@ -98,7 +104,7 @@ void follow_fortran(const Linkage& bindings, const Modules& modules) {
   follow_pmpi_calls(bindings, [&](const Entry& entry, const char* import) {
     const auto callee = first_to_offer(modules.begin(), modules, import);
     if (callee != modules.end() && callee->holds(entry.next)) return true;
-    misses_fortran = true;
+    missing_fortran.applies = true;
     return false;
   });
 }
@@ -109,7 +115,7 @@ bool is_fortran_bindings(const Linkage& module) {
 
 void look_at(Modules modules) {
   static constinit std::mutex mutex;
-  static constinit Modules* seen = nullptr;
+  static constinit Modules* seen = nullptr;  // by any thread, under the mutex
   const std::scoped_lock lock(mutex);
   const auto first = first_to_offer(modules.begin(), modules, "MPI_Init");
   if (first == modules.end()) return;
@@ -153,14 +159,14 @@ void take_over() noexcept try {
   if (generation == now) return;
   bool has_mpi = false;
   std::size_t count = 0;
-  symbols::for_each_linkage([&](const Linkage& module) {
+  symbols::for_each_module([&](const Linkage& module) {
     has_mpi = has_mpi || offers(module, "MPI_Init");
     ++count;
   });
   if (has_mpi) {
     Modules modules;
-    modules.reserve(count);
-    symbols::for_each_linkage([&](const Linkage& module) {
+    modules.reserve(count);  // outside the loader's lock
+    symbols::for_each_module([&](const Linkage& module) {
       if (modules.size() < count) modules.push_back(module);
     });
     look_at(std::move(modules));
@@ -177,28 +183,18 @@ void note_limits() noexcept {
         model::need::mpi,
         "the system does not let Sonde change the MPI library's symbols in memory");
   }
-  static constinit std::array<std::atomic_flag, 2> are_told{};
-  if (is_beneath_a_tool && !are_told[0].test_and_set()) {
-    core::recorder().omit(
-        model::need::mpi,
-        "Ranks on which a PMPI tool comes before Sonde, so that its own calls count as "
-        "the program's",
-        1);
-  }
-  if (misses_fortran && !are_told[1].test_and_set()) {
-    core::recorder().omit(
-        model::need::mpi,
-        "Ranks on which calls from Fortran are missing for the functions that another "
-        "PMPI tool wraps",
-        1);
+  for (Limit* limit : {&beneath_a_tool, &missing_fortran}) {
+    if (limit->applies && !limit->is_told.exchange(true))
+      core::recorder().omit(model::need::mpi, limit->note, 1);
   }
 }
 
 }  // namespace sonde::mpi
 
 /// The start-up code that glibc puts in every library calls this function, if there is one, when
-/// the library and all that came with it are relocated and before its constructors run. That tells
-/// of each dlopen() without standing in for it, which would change where it looks for libraries.
+/// the library and all that came with it are relocated and before its constructors run. The call
+/// tells of each dlopen() without standing in for it, which would change where it looks for
+/// libraries.
 extern "C" [[gnu::visibility("default")]] void __gmon_start__() {
   sonde::mpi::take_over();
   sonde::mpi::note_limits();

@@ -1,5 +1,5 @@
 // Makes a wrapper of each line of calls.inc. An action is called in place of the real function,
-// with the call's row, that function, and its arguments. The row is null while MPI_Pcontrol has
+// with the call's row, the real function, and its arguments. The row is null while MPI_Pcontrol has
 // turned measuring off: requests are still followed then, and nothing is counted.
 #include "sources/mpi/wrappers.hpp"
 
@@ -9,6 +9,7 @@
 #include "sources/mpi/job.hpp"
 #include "sources/mpi/one_sided.hpp"
 #include "sources/mpi/point_to_point.hpp"
+#include "sources/open_row.hpp"
 
 // `::PMPI_Name` is the function if mpi.h declares it, and otherwise the null pointer here.
 namespace sonde::mpi::undeclared {
@@ -30,6 +31,20 @@ template <const auto& note>
 constexpr auto after = [](Row row, auto real, auto... arguments) {
   const int result = real(arguments...);
   if (result == MPI_SUCCESS) quietly([&] { note(row, arguments...); });
+  return result;
+};
+
+/// For a call whose last argument is a status. Gives it one even if the caller ignores it, and if
+/// all went well calls `note` with the same arguments.
+template <const auto& note>
+constexpr auto with_status = [](Row row, auto real, auto... given) {
+  std::tuple arguments(given...);
+  MPI_Status own{};
+  MPI_Status*& status = std::get<sizeof...(given) - 1>(arguments);
+  if (status == MPI_STATUS_IGNORE) status = &own;
+  const int result = std::apply(real, arguments);
+  if (result == MPI_SUCCESS)
+    quietly([&] { std::apply([&](auto... passed) { note(row, passed...); }, arguments); });
   return result;
 };
 
@@ -59,40 +74,29 @@ constexpr auto note_session = [](Row /*row*/, MPI_Info, MPI_Errhandler,
 constexpr struct Starting {
 } starting;
 
-/// A stub library in front of the real one has an MPI_Init too, and types of its own.
+/// A stub library in front of the real one has an MPI_Init too, and types of its own. The
+/// thread in MPI_Init sets this flag, and any thread reads it.
 std::atomic<bool> is_another_library = false;
 
-class OpenRow {
- public:
-  explicit OpenRow(std::string_view name, bool is_wanted) {
-    if (!is_wanted) return;
-    if (is_paused.load(std::memory_order_relaxed)) [[unlikely]] {
-      skip_call();
-    } else {
-      row_ = core::recorder().enter(model::RowKind::mpi, name);
-    }
-  }
-  OpenRow(const OpenRow&) = delete;
-  OpenRow& operator=(const OpenRow&) = delete;
-  ~OpenRow() {
-    if (row_ != nullptr) core::recorder().leave(row_);
-  }
-  [[nodiscard]] Row get() const { return row_; }
-
- private:
-  Row row_ = nullptr;
-};
+inline Row enter(std::string_view name, bool is_wanted) {
+  if (!is_wanted) return nullptr;
+  if (!is_paused.load(std::memory_order_relaxed)) [[likely]]
+    return core::recorder().enter(model::RowKind::mpi, name);
+  skip_call();
+  return nullptr;
+}
 
 template <const std::string_view& name, const auto& action, class... Arguments>
 struct Wrapper {
-  static inline core::Relaxed<int (*)(Arguments...)> next;
+  static inline core::Relaxed<int (*)(Arguments...)>
+      next;  ///< set by the first call, read by any thread
 
   static int call(Arguments... arguments) {
     const bool is_wanted = core::recorder().wants(model::need::mpi);
     if constexpr (std::is_same_v<decltype(action), const Starting&>) {
       expect_job();
       const int result = [&] {
-        const OpenRow row(name, is_wanted);  // without the wait for Sonde's other ranks
+        const OpenRow row(enter(name, is_wanted));  // without the wait for Sonde's other ranks
         return next.get()(arguments...);
       }();
       if (result == MPI_SUCCESS && !start_job()) {
@@ -104,7 +108,7 @@ struct Wrapper {
       if constexpr (!requires { action.is_always_taken; }) {
         if (!is_wanted) return next.get()(arguments...);
       }
-      const OpenRow row(name, is_wanted);
+      const OpenRow row(enter(name, is_wanted));
       return action(row.get(), next.get(), arguments...);
     }
   }

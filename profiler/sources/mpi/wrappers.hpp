@@ -4,7 +4,7 @@
 namespace sonde::mpi {
 
 struct Wrappers {
-  /// The function that measures the calls of that name and passes them to `next`; or else `next`.
+  /// The function that measures the calls of `name` and passes them to `next`; or else `next`.
   void* (*wrap)(const char* name, void* next);
   /// Obeys MPI_Pcontrol.
   void (*control)(int level);

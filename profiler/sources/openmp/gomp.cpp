@@ -1,6 +1,7 @@
 // GCC's libgomp has no interface for tools, so this library stands in front of its entry points.
 #include <utility>
 
+#include "sources/open_row.hpp"
 #include "sources/openmp/runtime.hpp"
 #include "sources/openmp/team.hpp"
 
@@ -11,7 +12,7 @@ using model::RowKind;
 using Body = void(void*);
 using Copy = void(void*, void*);
 
-/// That of the measured region that this thread is in.
+/// The runtime of the measured region that this thread is in.
 thread_local const Runtime* own_runtime = nullptr;
 
 /// One call of an entry point, which its handler passes on to a runtime.
@@ -40,19 +41,7 @@ class OuterRegion {
   const Runtime* runtime_ = std::exchange(own_runtime, nullptr);
 };
 
-class OpenRow {
- public:
-  OpenRow(RowKind kind, std::string_view name) : row_(core::recorder().enter(kind, name)) {}
-  OpenRow(const OpenRow&) = delete;
-  OpenRow& operator=(const OpenRow&) = delete;
-  ~OpenRow() {
-    if (row_ != nullptr) core::recorder().leave(row_);
-  }
-
- private:
-  core::Node* row_;
-};
-
+/// On the stack of the thread that starts the region. The workers only read it, and join the team.
 struct Region {
   void* reductions;  ///< GOMP_parallel_reductions reads the first word of a region's data
   Body* body;
@@ -84,7 +73,7 @@ auto parallel(auto call, Body* body, void* data, auto... rest) {
 
 auto wait_in(std::string_view name, auto call, auto... arguments) {
   if (own_runtime == nullptr) return call.to(Runtime::of(call.caller), arguments...);
-  const OpenRow row(RowKind::openmp_wait, name);
+  const OpenRow row(core::recorder().enter(RowKind::openmp_wait, name));
   return call.to(*own_runtime, arguments...);
 }
 
@@ -92,12 +81,12 @@ auto at_barrier(auto... call) { return wait_in(barrier, call...); }
 auto await_tasks(auto... call) { return wait_in(task_wait, call...); }
 
 // A task's data has no room for its function, so each function gets a runner of its own. The tasks
-// of functions beyond these count as the waiting that they run in.
+// of functions beyond the last runner count as the waiting that they run in.
 constexpr std::size_t task_functions = 256;
-std::array<std::atomic<Body*>, task_functions> task_bodies;
+std::array<std::atomic<Body*>, task_functions> task_bodies;  ///< any thread fills a place, once
 
 [[gnu::noinline]] void run_task(void* data, std::size_t index) {
-  const OpenRow row(RowKind::openmp_task, task);
+  const OpenRow row(core::recorder().enter(RowKind::openmp_task, task));
   task_bodies[index].load()(data);
 }
 
@@ -130,7 +119,7 @@ void spawn(auto call, Body* body, auto... rest) {
 
 void spawn_and_wait(auto call, auto... arguments) {
   if (own_runtime == nullptr) return spawn(call, arguments...);
-  const OpenRow row(RowKind::openmp_wait, task_wait);
+  const OpenRow row(core::recorder().enter(RowKind::openmp_wait, task_wait));
   spawn(call, arguments...);
 }
 

@@ -56,7 +56,7 @@ void on_implicit_task(int endpoint, Data* region, Data* /*task*/, unsigned /*thr
 }
 
 /// A worker hears of the end of a region's last barrier only when the next region wakes it, and
-/// then with no region. The team has ended that row long before.
+/// then with no region. The team has ended the barrier's row long before.
 void on_wait(int kind, int endpoint, Data* region, Data* /*task*/, const void* /*code*/) {
   if (region == nullptr || region->pointer == nullptr || kind == reduction) return;
   if (endpoint != scope_begins) return core::recorder().leave_innermost(RowKind::openmp_wait);

@@ -6,7 +6,6 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <span>
 
 #include "core/recorder.hpp"
 
@@ -14,38 +13,21 @@ namespace sonde::openmp {
 namespace {
 
 using symbols::Module;
-using Word = std::uintptr_t;
-
-template <class T>
-T* pointer(Word word) {
-  return reinterpret_cast<T*>(word);  // NOLINT(performance-no-int-to-ptr)
-}
 
 constexpr const char* any_entry = "omp_get_thread_num";
 
-/// An OpenMP function that the loader has bound for this module, other than those of this library.
-const void* bound_function(const Module& module) {
-  std::map<Elf64_Sxword, Word> tags;
-  for (auto* entry = pointer<const Elf64_Dyn>(module.dynamic_section);
-       entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
-    tags[entry->d_tag] = entry->d_un.d_ptr;
-  }
-  const auto address_of = [&](int tag) {
-    return tags[tag] + (tags[tag] < module.begin ? module.bias : 0);
-  };
-  const Module own = *symbols::module_at(any_entry);
-  for (const auto& [table, bytes] : {std::pair{DT_JMPREL, DT_PLTRELSZ}, {DT_RELA, DT_RELASZ}}) {
-    for (const auto& relocation : std::span(pointer<const Elf64_Rela>(address_of(table)),
-                                            tags[bytes] / sizeof(Elf64_Rela))) {
-      const auto& symbol =
-          pointer<const Elf64_Sym>(address_of(DT_SYMTAB))[ELF64_R_SYM(relocation.r_info)];
-      const std::string_view name = pointer<const char>(address_of(DT_STRTAB) + symbol.st_name);
-      if (!name.starts_with("omp_") && !name.starts_with("GOMP_")) continue;
-      const void* target = *pointer<const void*>(module.bias + relocation.r_offset);
-      if (target != nullptr && !module.holds(target) && !own.holds(target)) return target;
-    }
-  }
-  return nullptr;
+/// An OpenMP function that the loader has bound for the module at `caller`, outside this library.
+const void* bound_function(const void* caller) {
+  const std::optional<symbols::Linkage> module = symbols::linkage_at(caller);
+  const std::optional<symbols::Linkage> own = symbols::linkage_at(any_entry);
+  const void* found = nullptr;
+  if (!module) return nullptr;
+  module->for_each_slot([&](const symbols::Linkage::Slot& slot) {
+    const std::string_view name = slot.name;
+    if (found != nullptr || (!name.starts_with("omp_") && !name.starts_with("GOMP_"))) return;
+    if (!module->holds(*slot.place) && !own->holds(*slot.place)) found = *slot.place;
+  });
+  return found;
 }
 
 /// Any function of the runtime, by the loader's own rules: global ones first, then what it needs.
@@ -53,7 +35,7 @@ const void* function_for(const void* caller) {
   const std::optional<Module> module = symbols::module_at(caller);
   const void* needed = module ? module->find(any_entry) : nullptr;
   if (module && module->holds(needed)) return needed;  // a tail call from a region
-  if (const void* bound = module ? bound_function(*module) : nullptr) return bound;
+  if (const void* bound = bound_function(caller)) return bound;
   if (const void* global = ::dlsym(RTLD_DEFAULT, any_entry)) return global;
   if (needed != nullptr) return needed;
   // The linker drops libgomp if this library has all that a program calls.
@@ -63,7 +45,7 @@ const void* function_for(const void* caller) {
 
 const Runtime& runtime_for(const void* caller) {
   struct Known {
-    std::mutex mutex;
+    std::mutex mutex;  ///< guards both maps, for all threads
     std::map<const void*, const Runtime*> by_caller;
     std::map<std::uintptr_t, std::unique_ptr<Runtime>> by_start;
   };

@@ -22,10 +22,11 @@ constexpr std::size_t entry_point(std::string_view name) {
 }
 
 /// All is looked up at once: a worker must not wait for the loader, whose lock its leader may hold.
+/// A Runtime never changes, so all threads share it.
 struct Runtime {
   explicit Runtime(const symbols::Module& module);
 
-  /// The one that the code at this address is bound to.
+  /// The runtime that the code at this address is bound to. Any thread may ask.
   static const Runtime& of(const void* caller);
 
   std::array<void*, entry_points.size()> functions{};

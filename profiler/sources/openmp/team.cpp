@@ -32,7 +32,7 @@ std::string describe(const void* code, std::map<std::string, symbols::SymbolTabl
 
 std::string_view name_of(const void* code) {
   struct Known {
-    std::mutex mutex;
+    std::mutex mutex;  ///< guards all members, for the threads that start regions
     std::uint64_t generation = 0;
     std::map<const void*, std::string_view> by_code;
     std::set<std::string> names;  ///< kept for good, since other threads have views of them

@@ -15,7 +15,7 @@ inline constexpr std::string_view task = "omp task";
 inline bool is_wanted() { return core::recorder().wants(model::need::openmp); }
 
 /// Every thread has a row for the region, on the same path. The thread that starts the region makes
-/// and destroys this, and so ends all those rows, with the last barrier in them.
+/// and destroys the Team, and so ends the rows of all threads, with the last barrier in them.
 class Team {
  public:
   /// `code` is the region's outlined function, or an address in the function that starts it.
@@ -28,8 +28,9 @@ class Team {
   void join(unsigned thread) noexcept;
 
  private:
-  core::Node* leader_ = nullptr;
+  core::Node* leader_ = nullptr;  ///< set before the workers start, who only read it
   std::mutex mutex_;
+  /// Workers add themselves under the mutex. The leader reads it after the last barrier.
   std::vector<core::ThreadTree*> workers_;
 };
 

@@ -18,6 +18,7 @@ constexpr std::size_t inner_frames = 190;
 constexpr std::size_t outer_frames = 64;
 constexpr std::size_t most_steps = 20'000;
 
+/// `state` passes the other members from a thread's signal handler to the thread in drain().
 struct Slot {
   enum State : std::uint32_t { vacant, filling, full };
   std::atomic<State> state;
@@ -29,15 +30,14 @@ struct Slot {
   std::array<std::uintptr_t, inner_frames + outer_frames + 2> addresses;
 };
 
-/// Each drain starts over from the first, so most are never touched.
+// The signal handlers of all threads claim slots and add to the counters, and drain() resets both.
+// Each drain starts over from the first slot, so most slots are never touched.
 std::array<Slot, 2048> slots;
 std::atomic<std::size_t> next_slot{0};
 core::Relaxed<std::size_t> slots_used;
 std::atomic<std::uint64_t> dropped{0};
 std::atomic<std::uint64_t> dropped_ns{0};
 std::atomic<std::uint64_t> own_ns{0};
-std::atomic<bool> wants_callers{false};
-constinit symbols::Unwinder shared_unwinder;
 
 Slot* claim_slot() {
   for (std::size_t index = next_slot++; index < slots.size(); index = next_slot++) {
@@ -54,7 +54,7 @@ void add_callers(Slot& slot, symbols::Registers frame) {
   std::array<std::uintptr_t, outer_frames> ring;  // the last frames beyond the inner ones
   std::size_t beyond = 0;
   Step last = Step::failed;
-  while (beyond < most_steps && (last = shared_unwinder.step(frame, stack)) == Step::to_caller)
+  while (beyond < most_steps && (last = unwinder.step(frame, stack)) == Step::to_caller)
     (slot.depth < inner_frames ? slot.addresses[slot.depth++] : ring[beyond++ % ring.size()]) =
         frame.address;
   const std::size_t left_out = beyond > ring.size() ? beyond - ring.size() : 0;
@@ -97,10 +97,6 @@ void capture(const siginfo_t& info, ucontext_t& context) {
   if (wants_callers) add_callers(*slot, frame);
   slot->state = Slot::full;
 }
-
-void capture_callers(bool on) { wants_callers = on; }
-
-symbols::Unwinder& unwinder() { return shared_unwinder; }
 
 Uncaptured drain(const std::function<void(const Sample&)>& visit) {
   for (Slot& slot : std::span(slots).first(slots_used.get())) {

@@ -11,7 +11,7 @@
 
 namespace sonde::sampler {
 
-// These stand in a sample's addresses for frames that it lacks.
+// Marks that stand in a sample's addresses for frames that it lacks.
 constexpr std::uintptr_t unknown_callers = 1;  ///< the stack could not be followed further
 constexpr std::uintptr_t frames_left_out = 2;  ///< the middle of a deep stack
 
@@ -28,9 +28,11 @@ struct Uncaptured {
   std::uint64_t own_ns;    ///< in Sonde's threads
 };
 
+// The sampler sets both under its mutex, and the signal handlers of all threads read them.
+inline std::atomic<bool> wants_callers{false};
+inline constinit symbols::Unwinder unwinder;
+
 void capture(const siginfo_t& info, ucontext_t& context);
-void capture_callers(bool on);
-symbols::Unwinder& unwinder();
 
 /// Hands over the samples taken since the last call. One thread at a time.
 Uncaptured drain(const std::function<void(const Sample&)>& visit);

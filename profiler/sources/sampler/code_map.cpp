@@ -31,7 +31,7 @@ std::pmr::string mapped_path(std::uintptr_t address, std::pmr::memory_resource* 
 CodeMap::CodeMap(std::pmr::memory_resource* memory)
     : memory_(memory), loaded_(memory), loaded_before_(memory), files_(memory) {}
 
-void CodeMap::update(const ModuleList& list, symbols::Unwinder& unwinder) {
+void CodeMap::update(const ModuleList& list) {
   if (list.generation <= generation_) return loaded_before_.clear();
   Modules modules(memory_);
   for (std::size_t index = 0; index < list.extents.size(); ++index) {

@@ -1,12 +1,12 @@
 // From addresses to functions, also in libraries that have since been unloaded or deleted.
 #pragma once
 
+#include <atomic>
 #include <memory_resource>
 
 #include "model/profile.hpp"
 #include "sources/sampler/module_list.hpp"
 #include "symbols/symbol_table.hpp"
-#include "symbols/unwinder.hpp"
 
 namespace sonde::sampler {
 
@@ -14,20 +14,20 @@ namespace sonde::sampler {
 struct Place {
   static constexpr std::uint32_t nowhere = std::numeric_limits<std::uint32_t>::max();
   std::uint32_t file = nowhere;
-  std::uint64_t address = 0;  ///< as in that file; with no file, 0 or a mark of capture.hpp
+  std::uint64_t address = 0;  ///< as in the file; with no file, 0 or a mark of capture.hpp
 
   auto operator<=>(const Place&) const = default;
 };
 
-/// Only frame_of() calls the host's allocator.
+/// Several threads use it, under the sampler's mutex. Only frame_of() calls the host's allocator.
 class CodeMap {
  public:
   explicit CodeMap(std::pmr::memory_resource* memory);
 
   /// Catches up with the loader, and tells the unwinder. What has gone is still known until the
   /// next time.
-  void update(const ModuleList& list, symbols::Unwinder& unwinder);
-  /// That of the last list. Any thread may ask.
+  void update(const ModuleList& list);
+  /// The generation of the last list. Any thread may ask, without the mutex.
   [[nodiscard]] std::uint64_t generation() const { return generation_; }
   Place place_of(std::uintptr_t address);
   model::Frame frame_of(Place place);

@@ -11,7 +11,7 @@ namespace sonde::sampler {
 
 struct CpuTime {
   std::uint64_t own_ns = 0;
-  std::uint64_t children_ns = 0;  ///< of those that have ended and been waited for
+  std::uint64_t children_ns = 0;  ///< of the children that have ended and been waited for
 
   static CpuTime so_far() {
     timespec own{};

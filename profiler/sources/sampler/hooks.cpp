@@ -6,11 +6,12 @@
 
 #include "sources/sampler/threads.hpp"
 #include "sources/sampler/undisturbed.hpp"
-#include "symbols/imports.hpp"
+#include "symbols/modules.hpp"
 
 namespace sonde::sampler::hooks {
 namespace {
 
+/// Set once by install(), and called by any thread that closes a library.
 constinit std::atomic<void (*)()> unloading_observer{nullptr};
 
 void tell_observer() {
@@ -30,7 +31,7 @@ int original_create(pthread_t* handle, const pthread_attr_t* attributes, void* (
 
 int redirected_create(pthread_t* handle, const pthread_attr_t* attributes, void* (*routine)(void*),
                       void* argument) {
-  return create_thread(original_create, handle, attributes, routine, argument);
+  return threads::create(original_create, handle, attributes, routine, argument);
 }
 
 int redirected_close(void* library) {
@@ -56,12 +57,6 @@ bool is_preloaded() {
 void install(void (*around_unloading)()) {
   if (!is_preloaded()) symbols::redirect_imports(substitute_for);
   unloading_observer = around_unloading;
-}
-
-int create_thread(decltype(&::pthread_create) real, pthread_t* handle,
-                  const pthread_attr_t* attributes, void* (*routine)(void*), void* argument) {
-  return threads::are_followed() ? threads::create(real, handle, attributes, routine, argument)
-                                 : real(handle, attributes, routine, argument);
 }
 
 int close_library(int (*real)(void*), void* handle) {

@@ -2,8 +2,6 @@
 // and the definitions in interposed.cpp then come first.
 #pragma once
 
-#include <pthread.h>
-
 #include <csignal>
 
 namespace sonde::sampler::hooks {
@@ -14,9 +12,8 @@ bool is_preloaded();
 /// `around_unloading` is called before and after each dlclose, and must not throw.
 void install(void (*around_unloading)());
 
-// `real` is the function that the call would have reached without the sampler.
-int create_thread(decltype(&::pthread_create) real, pthread_t* handle,
-                  const pthread_attr_t* attributes, void* (*routine)(void*), void* argument);
+// The program's threads call the stand-ins. `real` is the function that the call would have reached
+// without the sampler.
 int close_library(int (*real)(void*), void* handle);
 int change_signal_stack(const stack_t* wanted, stack_t* before);
 

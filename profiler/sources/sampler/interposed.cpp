@@ -4,10 +4,12 @@
 #include <atomic>
 
 #include "sources/sampler/hooks.hpp"
+#include "sources/sampler/threads.hpp"
 
 namespace {
 
-/// With no guard: a thread that waited at one could be holding the loader's lock.
+/// Any thread may store the answer, with no lock: a thread that waited at one could be holding the
+/// loader's lock.
 void* next_definition(std::atomic<void*>& known, const char* name) {
   if (known == nullptr) known = ::dlsym(RTLD_NEXT, name);
   return known;
@@ -31,8 +33,8 @@ extern "C" [[gnu::visibility("default")]] int pthread_create(pthread_t* handle,
                                                              void* (*routine)(void*),
                                                              void* argument) noexcept {
   void* next = next_definition(next_create, "pthread_create");
-  return hooks::create_thread(reinterpret_cast<decltype(&pthread_create)>(next), handle, attributes,
-                              routine, argument);
+  return threads::create(reinterpret_cast<decltype(&pthread_create)>(next), handle, attributes,
+                         routine, argument);
 }
 
 extern "C" [[gnu::visibility("default")]] int dlclose(void* handle) noexcept {

@@ -8,7 +8,7 @@
 namespace sonde::sampler {
 
 /// Memory straight from the kernel. The sampler's thread runs at any moment, so it must not call
-/// the host's allocator: that may not be made for threads, or may be left locked by a fork.
+/// the host's allocator, which may not be made for threads, or may be left locked by a fork.
 class MappedMemory final : public std::pmr::memory_resource {
   void* do_allocate(std::size_t bytes, std::size_t /*alignment*/) override {
     void* start =

@@ -8,7 +8,7 @@
 namespace sonde::sampler {
 namespace {
 
-std::timed_mutex looking;
+std::timed_mutex looking;  ///< held by the sampler's thread for a look, or by a thread that forks
 thread_local bool is_held_for_fork __attribute__((tls_model("initial-exec"))) = false;
 
 /// A look takes microseconds, unless it waits for a thread that in turn waits for this fork.
@@ -25,18 +25,10 @@ void after_fork() {
 
 ModuleList::ModuleList(std::uint64_t known_generation) : generation(symbols::loader_generation()) {
   if (generation == known_generation) return;
-  const int has_failed = ::dl_iterate_phdr(
-      [](dl_phdr_info* module, std::size_t /*size*/, void* self) {
-        try {
-          static_cast<ModuleList*>(self)->extents.push_back(symbols::extent_of(*module));
-          static_cast<ModuleList*>(self)->paths.emplace_back(module->dlpi_name);
-          return 0;
-        } catch (const std::bad_alloc&) {
-          return 1;  // the C library would need memory to unwind its frame
-        }
-      },
-      this);
-  if (has_failed != 0) throw std::bad_alloc();
+  symbols::for_each_module([&](const dl_phdr_info& module) {
+    extents.push_back(symbols::extent_of(module));
+    paths.emplace_back(module.dlpi_name);
+  });
 }
 
 ModuleList ModuleList::between_forks(std::uint64_t known_generation) {

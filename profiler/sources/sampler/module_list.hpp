@@ -9,7 +9,8 @@
 namespace sonde::sampler {
 
 /// The loaded modules at one moment. Make it with no lock of the sampler's held: it takes the
-/// loader's, and a thread that holds that one may call dlclose, and so come for the sampler's.
+/// loader's, and a thread that holds the loader's lock may call dlclose, and so come for the
+/// sampler's.
 class ModuleList {
  public:
   /// Empty if the loader has done nothing since `known_generation`.

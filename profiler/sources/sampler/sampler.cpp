@@ -33,7 +33,8 @@ struct SampleCounts {
   std::uint64_t covered_ns = 0;  ///< by samples, dropped or not, and by Sonde's own threads
 };
 
-/// One for the process, and never destroyed. The mutex guards all of it, and all SampleCounts.
+/// One for the process, and never destroyed. The sampler's thread shares it with the threads that
+/// listen or call dlclose. The mutex guards the members after it, and all SampleCounts.
 struct Sampler {
   explicit Sampler(int kept_stderr) {
     // First, since glibc installs the handler that samples share when it starts its first thread.
@@ -41,7 +42,7 @@ struct Sampler {
                                         [this](auto& files) { files.run([&] { run(); }); }))
       core::recorder().warn(support::shared_descriptors_warning);
     try {
-      unwinder().ask_the_loader();
+      unwinder.ask_the_loader();
       signal = install_handler(capture);
       threads::start_timers(signal);
     } catch (const std::exception& error) {
@@ -72,7 +73,7 @@ struct Sampler {
     const ModuleList modules = is_own_thread ? ModuleList::between_forks(code.generation())
                                              : ModuleList(code.generation());
     const std::scoped_lock lock(mutex);
-    code.update(modules, unwinder());
+    code.update(modules);
     const auto add = [&](const Sample& sample) {
       for (SampleCounts* counts : listening) {
         Where where{sample.path, sample.thread, std::pmr::vector<Place>(&memory)};
@@ -98,14 +99,14 @@ struct Sampler {
       most = {std::max(most.frequency, counts->sampling.frequency),
               most.with_callers || counts->sampling.with_callers};
     }
-    capture_callers(most.with_callers);
+    wants_callers = most.with_callers;
     period_ns = most.frequency == 0 ? 0 : 1'000'000'000 / most.frequency;
     threads::set_period(period_ns);
     woken.notify_one();
   }
 
-  static inline Sampler* instance = nullptr;
-  std::string problem;  ///< why this process cannot be sampled
+  static inline Sampler* instance = nullptr;  ///< set before any hook can read it
+  std::string problem;                        ///< why this process cannot be sampled
   int signal = 0;
   std::mutex mutex;
   std::condition_variable woken;

@@ -24,6 +24,7 @@ struct KernelAction {
   std::uint64_t mask;
 };
 
+// Set before dispatch() is installed, and then only read, by the signal handlers of all threads.
 Handler* on_timer = nullptr;
 Action* on_other = nullptr;
 
@@ -38,7 +39,7 @@ void dispatch(int signal, siginfo_t* info, void* context) {
 }
 
 /// gVisor keeps a timer's signal across exec, where glibc's would end the new program. And code
-/// that ThreadSanitizer has instrumented must get its signals through that.
+/// that ThreadSanitizer has instrumented must get its signals through the sanitizer.
 bool needs_an_ordinary_signal() {
 #if defined(__SANITIZE_THREAD__)
   return true;

@@ -19,7 +19,7 @@ constexpr std::size_t stack_bytes = std::size_t{256} << 10U;
 constexpr std::size_t least_stack_bytes = std::size_t{32} << 10U;
 constexpr stack_t no_stack{nullptr, SS_DISABLE, 0};
 
-std::atomic<std::uint64_t> tick_ns{0};
+std::atomic<std::uint64_t> tick_ns{0};  ///< set by any thread in create(), read by signal handlers
 
 /// What pthread_getcpuclockid() gives, for a thread of which only the kernel's id is known.
 clockid_t cpu_clock_of(pid_t thread) {
@@ -147,7 +147,7 @@ int Thread::change_stack(const stack_t* wanted, stack_t* before) {
     const bool is_small =
         wanted->ss_size >= least_that_linux_takes && wanted->ss_size < least_stack_bytes;
     const bool needs_ours = is_disabled(*wanted) || is_small;
-    // One that is in use comes back when its handler returns.
+    // A stack that is in use comes back when its handler returns.
     if (needs_ours ? !is_in_use && arm_stack() != 0 : system_sigaltstack(wanted, nullptr) != 0)
       return -1;
     programs_stack_ = is_disabled(*wanted) ? no_stack : *wanted;

@@ -21,7 +21,7 @@ class Thread {
   static Thread* create(std::uint32_t slot) noexcept;
 
   /// How many there may be. Each takes two mappings, address space and a timer, and the program
-  /// must not run out of those.
+  /// must not run out of any of them.
   static std::uint64_t most();
 
   /// False if the thread has ended, or the system has no more timers.
@@ -31,7 +31,8 @@ class Thread {
   /// A period of 0 stops it.
   void set_timer(std::uint64_t period_ns);
 
-  // Only the thread itself calls the rest.
+  // Any thread may call the functions above, under the lock of the table of threads. Only the
+  // thread itself calls the functions below.
 
   /// A signal's frame takes up to 12 kB, which a coroutine's stack may not have. So the thread gets
   /// a signal stack, unless the program has given it a large one.
@@ -46,7 +47,8 @@ class Thread {
   /// 0 for the main thread. Threads that live at the same time differ in it.
   [[nodiscard]] std::uint32_t number() const { return is_main_ ? 0 : slot_; }
 
-  // These belong to the table of threads, and are guarded by its lock.
+  // The public data members belong to the table of threads, and are guarded by its lock. The
+  // creating thread sets `routine` and `argument` before the new thread starts.
   pid_t id = 0;
   bool is_adopted = false;      ///< it tells of its own end
   std::uint64_t last_seen = 0;  ///< the last search that found it
@@ -61,9 +63,9 @@ class Thread {
 
   const std::uint32_t slot_;
   const stack_t stack_;
-  stack_t programs_stack_{};  ///< while `stack_` stands in for it
+  stack_t programs_stack_{};  ///< while `stack_` stands in for it; of the thread itself
 
-  // The handler reads these while another thread may set the timer.
+  // The thread's signal handler reads the atomic members while another thread may set the timer.
   std::atomic<int> timer_{-1};
   std::atomic<std::uint64_t> period_ns_{0};
   std::atomic<bool> awaits_first_signal_{false};

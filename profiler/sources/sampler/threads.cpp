@@ -13,7 +13,8 @@
 namespace sonde::sampler::threads {
 namespace {
 
-/// Lists of threads, by id. The mutex guards all of it.
+/// Lists of threads, by id. The program's threads and the sampler's share it, and the mutex guards
+/// all members.
 struct Table {
   std::mutex mutex;
   std::array<Thread*, 256> lists{};
@@ -65,7 +66,7 @@ struct Table {
 
 constinit Table table;
 constinit std::atomic<bool> is_forked_child{false};
-constinit std::atomic<bool> has_key{false};
+constinit std::atomic<bool> has_key{false};  ///< set by the first thread in own_key(), read by all
 
 /// The table's lock, for a thread of the program.
 struct ProgramsLock {
@@ -117,7 +118,7 @@ bool are_followed() { return !is_forked_child; }
 
 int create(decltype(&::pthread_create) real, pthread_t* handle, const pthread_attr_t* attributes,
            void* (*routine)(void*), void* argument) {
-  Thread* thread = take_spare();
+  Thread* thread = are_followed() ? take_spare() : nullptr;
   if (thread == nullptr) return real(handle, attributes, routine, argument);
   thread->routine = routine;
   thread->argument = argument;
@@ -154,7 +155,7 @@ void search() {
   const bool has_seen_all = support::for_numbers_in("/proc/self/task", [&](pid_t id) {
     const std::scoped_lock lock(table.mutex);
     Thread* thread = table.link_to(id);
-    // One that is seen for the first time may be about to be adopted, or may just have ended.
+    // A thread that is seen for the first time may be about to be adopted, or may just have ended.
     if (thread != nullptr) {
       table.give_timer(*thread);
     } else if (thread = table.take_spare(); thread != nullptr) {

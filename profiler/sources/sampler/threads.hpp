@@ -1,5 +1,5 @@
-// The table of the program's threads. Those that start through pthread_create() are adopted before
-// their first instruction; the others are found by a search. Thread-safe, also before this
+// The table of the program's threads. Threads that start through pthread_create() are adopted
+// before their first instruction; the others are found by a search. Thread-safe, also before this
 // library's constructors have run, and it does not call the host's allocator.
 #pragma once
 
@@ -11,7 +11,7 @@
 
 namespace sonde::sampler::threads {
 
-/// False in a forked child, where nothing else here may be called.
+/// False in a forked child, where no other function here but create() may be called.
 bool are_followed();
 
 /// Stands in for pthread_create(), which is `real`.
