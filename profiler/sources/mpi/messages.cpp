@@ -1,6 +1,7 @@
 #include "sources/mpi/messages.hpp"
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 #include <utility>
 
@@ -103,6 +104,23 @@ struct Tables {
 
 Tables& tables = *new Tables;  // MPI may be called from the host's destructors
 
+/// The call is on the heap, since an error handler may leave it by longjmp.
+[[gnu::noinline]] OpenCall* register_call(std::span<const MPI_Request> handles) {
+  auto* call = new OpenCall{{handles.begin(), handles.end()}};
+  const TableLock lock;
+  call->number = ++tables.calls_opened;
+  return tables.link_to(nullptr) = call;
+}
+
+[[gnu::noinline]] void unregister(OpenCall* open_call) noexcept {
+  const std::unique_ptr<OpenCall> call(open_call);
+  const TableLock lock;
+  tables.link_to(open_call) = call->later;
+  // These requests did not finish, but another thread used them meanwhile, as MPI_Start may.
+  for (const auto& left : call->displaced)
+    quietly([&] { tables.requests.put(left.first, left.second); });
+}
+
 }  // namespace
 
 void omit(Row row, std::string_view what) {
@@ -189,12 +207,8 @@ Completion::Completion(Row row, int count, const MPI_Request* requests, Finishes
     : row_(row), count_(count), requests_(requests) {
   if (requests == nullptr) return;
   quietly([&] {
-    if (finishes == some && count > most_taken_ahead) {
-      // On the heap, since an error handler may leave the call by longjmp.
-      open_ = new OpenCall{{requests, requests + count}};
-      const TableLock lock;
-      open_->number = ++tables.calls_opened;
-      tables.link_to(nullptr) = open_;
+    if (finishes == some && count > few) {
+      open_ = register_call({requests, requests + count});
       return;
     }
     if (count > few) many_held_.resize(count);
@@ -210,16 +224,10 @@ Completion::Completion(Row row, int count, const MPI_Request* requests, Finishes
 
 Completion::~Completion() {
   for (const Held& held : held_) release(held.index, held.transfer);
-  if (open_ == nullptr) return;
-  const std::unique_ptr<OpenCall> call(open_);
-  const TableLock lock;
-  tables.link_to(open_) = call->later;
-  // These requests did not finish, but another thread used them meanwhile, as MPI_Start may.
-  for (const auto& left : call->displaced)
-    quietly([&] { tables.requests.put(left.first, left.second); });
+  if (open_ != nullptr) unregister(open_);
 }
 
-void Completion::release(int index, const Transfer& transfer) noexcept {
+inline void Completion::release(int index, const Transfer& transfer) noexcept {
   if (requests_[index] != MPI_REQUEST_NULL) {
     quietly([&] { keep_request(requests_[index], transfer); });
   } else if (transfer.is_active) {
@@ -235,22 +243,22 @@ MPI_Status* Completion::statuses(MPI_Status* given) {
   return many_statuses_ ? many_statuses_.get() : given;
 }
 
-bool Completion::succeeds(int result) noexcept {
-  if (result == MPI_SUCCESS) return true;
-  for (int index = 0; open_ != nullptr && index < count_; ++index) {
-    if (requests_[index] == MPI_REQUEST_NULL) done(index, MPI_STATUSES_IGNORE, 0);
+void Completion::release_freed() noexcept {
+  for (int index = 0; index < count_; ++index) {
+    if (requests_[index] == MPI_REQUEST_NULL) done_in_open_call(index, nullptr);
   }
-  return false;
 }
 
 void Completion::done(int index, const MPI_Status* statuses, int place) noexcept {
-  const auto end = [&](Transfer& transfer) {
-    if (statuses != MPI_STATUSES_IGNORE) quietly([&] { transfer.end(row_, statuses[place]); });
-  };
-  for (Held& held : held_) {
-    if (held.index == index) return end(held.transfer);
-  }
-  if (open_ == nullptr || index == MPI_UNDEFINED) return;
+  const MPI_Status* status = statuses != MPI_STATUSES_IGNORE ? statuses + place : nullptr;
+  if (open_ != nullptr) return done_in_open_call(index, status);
+  const auto held = std::ranges::lower_bound(held_, index, {}, &Held::index);
+  if (held == held_.end() || held->index != index || status == nullptr) return;
+  quietly([&] { held->transfer.end(row_, *status); });
+}
+
+[[gnu::noinline]] void Completion::done_in_open_call(int index, const MPI_Status* status) noexcept {
+  if (index == MPI_UNDEFINED) return;
   Transfer transfer;
   bool is_known = false;
   quietly([&] {
@@ -260,7 +268,7 @@ void Completion::done(int index, const MPI_Status* statuses, int place) noexcept
     is_known = displaced || tables.take_for(open_, open_->handles[index], transfer);
   });
   if (!is_known) return;
-  end(transfer);
+  if (status != nullptr) quietly([&] { transfer.end(row_, *status); });
   release(index, transfer);
 }
 

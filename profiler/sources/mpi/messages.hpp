@@ -99,7 +99,10 @@ class Completion {
   MPI_Status* statuses(MPI_Status* given);
 
   /// Every call that may finish only some requests passes its result through here.
-  bool succeeds(int result) noexcept;
+  bool succeeds(int result) noexcept {
+    if (result != MPI_SUCCESS && open_ != nullptr) release_freed();
+    return result == MPI_SUCCESS;
+  }
   /// Request `index` has finished, with `statuses[place]`.
   void done(int index, const MPI_Status* statuses, int place) noexcept;
   /// Every request has finished, with the status of its own index.
@@ -110,9 +113,10 @@ class Completion {
     int index;
     Transfer transfer;
   };
-  static constexpr int few = 32;              ///< requests, for which nothing is allocated
-  static constexpr int most_taken_ahead = 4;  ///< beyond it, an OpenCall is cheaper
+  static constexpr int few = 32;  ///< requests, for which nothing is allocated
 
+  void release_freed() noexcept;
+  void done_in_open_call(int index, const MPI_Status* status) noexcept;
   void release(int index, const Transfer& transfer) noexcept;
 
   Row row_;

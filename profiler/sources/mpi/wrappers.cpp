@@ -39,7 +39,9 @@ constexpr auto after = [](Row row, auto real, auto... arguments) {
 template <const auto& note>
 constexpr auto with_status = [](Row row, auto real, auto... given) {
   std::tuple arguments(given...);
-  MPI_Status own{};
+  MPI_Status own;
+  if constexpr (std::is_same_v<decltype(note), decltype(read_file)&>)
+    own = {};  // in case MPI-IO sets no count
   MPI_Status*& status = std::get<sizeof...(given) - 1>(arguments);
   if (status == MPI_STATUS_IGNORE) status = &own;
   const int result = std::apply(real, arguments);
