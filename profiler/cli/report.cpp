@@ -72,7 +72,7 @@ std::vector<std::string> notes_of(const input::Saved& saved, bool has_recipe) {
   return notes;
 }
 
-/// Those that the file came with, and then those of reading it.
+/// The notes that the file came with, and then the notes on reading it.
 std::string note_lines(const input::Saved& saved, std::vector<std::string> notes) {
   const model::Metadata& metadata = saved.profiles[0].metadata;
   if (metadata.contains(model::names::notes_key))

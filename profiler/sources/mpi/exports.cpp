@@ -1,5 +1,5 @@
 // libsonde-mpi: MPI's own names for the entry points, which give a linker its reason to keep Sonde
-// in a program. It has no name that some MPI library lacks, since programs test for those.
+// in a program. It has no name that some MPI library lacks, since programs test for names.
 #include "sources/mpi/entry.hpp"
 
 #define ONLY_EXPORTED

@@ -30,7 +30,7 @@ class NameService final : public NoticeBoard {
     succeeds([&] { return PMPI_Unpublish_name(in_job(name).c_str(), MPI_INFO_NULL, port); });
   }
 
-  /// One service may have several jobs, such as a program and those that it spawns.
+  /// One service may have several jobs, such as a program and the jobs that it spawns.
   static std::string job() {
     std::string names;
     for (const char* variable : {"PMIX_NAMESPACE", "PMI_JOBID"}) {

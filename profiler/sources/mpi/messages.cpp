@@ -116,7 +116,7 @@ Tables& tables = *new Tables;  // MPI may be called from the host's destructors
   const std::unique_ptr<OpenCall> call(open_call);
   const TableLock lock;
   tables.link_to(open_call) = call->later;
-  // These requests did not finish, but another thread used them meanwhile, as MPI_Start may.
+  // What is left did not finish, but another thread used its handle meanwhile, as MPI_Start may.
   for (const auto& left : call->displaced)
     quietly([&] { tables.requests.put(left.first, left.second); });
 }

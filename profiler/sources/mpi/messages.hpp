@@ -1,4 +1,4 @@
-// Counting messages, and remembering those whose requests are still open.
+// Counting messages, and remembering the transfers whose requests are still open.
 #pragma once
 
 #include <memory>

@@ -34,7 +34,7 @@ _OK, _HELP, _BAD_CONFIG, _BAD_OUTPUT, _NO_GPU = range(5)
 
 
 def _load() -> ctypes.CDLL:
-    """A process must have one libsonde, so that of `sonde run` or of an extension comes first."""
+    """A process must have one libsonde, so the copy of `sonde run` or an extension comes first."""
     name = "libsonde.so.0"
     try:
         return ctypes.CDLL(name, mode=os.RTLD_NOLOAD)
@@ -161,7 +161,7 @@ def set_metadata(key: str, value: object) -> None:
 
 
 class ConfigError(ValueError):
-    """A fault in a configuration; or, if it asks for help, that text."""
+    """A fault in a configuration; or, if it asks for help, the help text."""
 
 
 class ConfigManager:
