@@ -1,7 +1,11 @@
-sonde_internal_library(sonde_cuda_attribution cuda/api_call.cpp cuda/attribution.cpp cuda/contexts.cpp
-  cuda/cubin.cpp cuda/gaps.cpp cuda/launch_table.cpp cuda/ledger.cpp cuda/relay.cpp cuda/replays.cpp)
-target_include_directories(sonde_cuda_attribution PUBLIC ..)
-target_link_libraries(sonde_cuda_attribution PRIVATE sonde_support)
+sonde_internal_library(sonde_gpu gpu/accumulator.cpp gpu/attribution.cpp gpu/collector.cpp gpu/contexts.cpp
+  gpu/gaps.cpp gpu/launch_table.cpp gpu/ledger.cpp gpu/replays.cpp)
+target_include_directories(sonde_gpu PUBLIC ..)
+target_link_libraries(sonde_gpu PUBLIC sonde_support)
+
+# The parts of the CUDA source that need none of CUDA's headers, and so are tested in every build.
+sonde_internal_library(sonde_cuda_parts cuda/api_call.cpp cuda/cubin.cpp cuda/relay.cpp)
+target_link_libraries(sonde_cuda_parts PUBLIC sonde_gpu)
 
 # A library that programs link in front of a runtime. The linker must keep it even if it sees no use
 # for it, as when only other libraries call the runtime.
@@ -40,9 +44,9 @@ endif()
 if(SONDE_CUDA)
   sonde_library(sonde-cuda MODULE
     SOURCES cuda/activity.cpp cuda/allocations.cpp cuda/arguments.cpp cuda/calls.cpp cuda/counters.cpp
-      cuda/cupti.cpp cuda/driver.cpp cuda/energy.cpp cuda/graphs.cpp cuda/range_profiler.cpp
-      cuda/registration.cpp cuda/sharing.cpp cuda/source.cpp cuda/subscription.cpp
-    LIBRARIES sonde sonde_cuda_attribution sonde_symbols)
+      cuda/cupti.cpp cuda/devices.cpp cuda/drain.cpp cuda/energy.cpp cuda/graphs.cpp cuda/problems.cpp
+      cuda/range_profiler.cpp cuda/registration.cpp cuda/sharing.cpp cuda/source.cpp cuda/subscription.cpp
+    LIBRARIES sonde sonde_cuda_parts sonde_symbols)
   # It looks CUPTI's functions up, so the linker sees no use for the library.
   target_include_directories(sonde-cuda SYSTEM PRIVATE $<TARGET_PROPERTY:sonde_cupti,INTERFACE_INCLUDE_DIRECTORIES>)
   target_link_libraries(sonde-cuda PRIVATE -Wl,--push-state,--no-as-needed ${SONDE_CUPTI_LIBRARY} -Wl,--pop-state)

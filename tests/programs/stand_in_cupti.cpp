@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cstdlib>
 #include <cstring>
 #include <set>
 
@@ -25,7 +26,10 @@ std::uint8_t* buffer = nullptr;
 std::size_t size = 0;
 std::size_t filled = 0;
 
-std::uint32_t last_id = 0;
+std::uint32_t last_id = [] {
+  const char* given = std::getenv("STAND_IN_LAST_ID");
+  return static_cast<std::uint32_t>(given != nullptr ? std::strtoul(given, nullptr, 10) : 0);
+}();
 auto* const context = reinterpret_cast<CUcontext>(&last_id);
 
 void notify(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
@@ -68,7 +72,8 @@ void stand_in::call(std::string_view name, const void* arguments, Outcome outcom
   info.functionParams = arguments;
   info.functionReturnValue = &result;
   info.context = context;
-  info.correlationId = ++last_id;
+  if (++last_id == 0) last_id = 1;
+  info.correlationId = last_id;
   info.callbackSite = CUPTI_API_ENTER;
   notify(CUPTI_CB_DOMAIN_DRIVER_API, id, &info);
   if (outcome == Outcome::captured) notify_resource(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED);

@@ -87,6 +87,12 @@ class CudaSource(Case):
         self.assertEqual((self.last_line, self.notes), (alone, []))
         self.assertEqual(self.kernels("before", "during", "after"), [6, 6005, 14])
 
+    def test_ids_that_wrap_cost_neither_sonde_nor_a_client_a_record(self):
+        self.play("client_in_between", SONDE_CONFIG=CONFIG, STAND_IN_LAST_ID=str(2**32 - 3000))
+        self.assertRegex(self.last_line, "^6005 kernels, 0 others")
+        self.assertEqual(self.kernels("before", "during", "after"), [6, 6005, 14])
+        self.assertEqual(self.notes, [])
+
     def test_a_client_that_looks_cupti_up(self):
         self.measure("client_by_dlsym")
         self.assertEqual(

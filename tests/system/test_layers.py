@@ -17,6 +17,8 @@ OPTIONAL = {
     "hdf5.h": ("miniapps/common/hdf5/file.cpp",),
     "cupti.h": ("profiler/sources/cuda/",),
 }
+GPU_LAYER = "profiler/sources/gpu"
+VENDOR = re.compile(r"cuda|cupti|cubin|nvidia|nvml|nvtx|\bcu(?-i:[A-Z]\w+)|\b(?-i:CU)\w+", re.I)
 
 
 def allowed_by_the_manual(root):
@@ -56,7 +58,25 @@ def faults_in(root):
     return faults
 
 
+def vendors_in_the_gpu_layer(root):
+    """An include of sources/cuda has the vendor's name too."""
+    return [
+        f"{file.name} names {word}"
+        for file in sorted((root / GPU_LAYER).iterdir())
+        for word in VENDOR.findall(file.read_text(encoding="utf-8"))
+    ]
+
+
 class Layers(Case):
+    def test_the_gpu_layer_knows_no_vendor(self):
+        self.assertEqual(vendors_in_the_gpu_layer(ROOT), [])
+        copy = shutil.copytree(ROOT / GPU_LAYER, self.dir / GPU_LAYER)
+        (copy / "new.hpp").write_text('#include "../cuda/calls.hpp"\nCUcontext current; // cuInit')
+        self.assertEqual(
+            vendors_in_the_gpu_layer(self.dir),
+            [f"new.hpp names {word}" for word in ("cuda", "CUcontext", "cuInit")],
+        )
+
     def test_includes_go_one_way(self):
         self.assertEqual(faults_in(ROOT), [], f"see {MANUAL}")
 

@@ -1,19 +1,17 @@
-// The CUDA source's logic, on plain records.
-#include "sources/cuda/attribution.hpp"
-#include "sources/cuda/api_call.hpp"
-#include "tests/unit/helpers.hpp"
+// Charging the GPU's work to its launches, on plain records.
+#include "tests/unit/gpu_helpers.hpp"
 
 namespace {
 
-using namespace sonde::cuda;
-using namespace sonde::model;
+using namespace sonde::gpu;
 using sonde::core::PathId;
+using testing::ElementsAre;
 
 /// Paths 1 and 2 are at the top; 10 to 19 are under 1, and 20 to 29 under 2.
 PathId parent_of(PathId path) { return path / 10; }
 
 Record kernel(CorrelationId id, std::uint64_t start_ns, std::uint64_t end_ns) {
-  return {{GpuKind::kernel, "_Z4stepi"}, id, 0, start_ns, end_ns};
+  return {{Kind::kernel, "_Z4stepi"}, id, 0, start_ns, end_ns};
 }
 
 class AttributionTest : public testing::Test {
@@ -23,8 +21,12 @@ class AttributionTest : public testing::Test {
     attribution.listen(listener, true);
   }
 
-  GpuTotals kernels_of(PathId path) { return found().work[path][{GpuKind::kernel, "step(int)"}]; }
-  sonde::core::GpuFindings found() { return attribution.findings(listener); }
+  GpuAccumulator found() { return read_from(attribution, listener); }
+  Totals kernels_of(PathId path) { return found().work[path][{Kind::kernel, "_Z4stepi"}]; }
+  std::array<std::uint64_t, 3> losses() {
+    const GpuAccumulator sums = found();
+    return {sums.dropped, sums.invalid, sums.unmatched};
+  }
 
   Attribution attribution{parent_of};
   Attribution::Listener listener = attribution.join().value();
@@ -35,16 +37,16 @@ TEST_F(AttributionTest, FollowsIdsWhateverTheOrderAndTheTimestamps) {
   attribution.launched(2, 20, false);
   attribution.completed(kernel(2, 1, 6));  // long before any launch
   attribution.completed(kernel(1, 900, 1000));
-  EXPECT_EQ(kernels_of(10), (GpuTotals{1, 100, 0, 0, 894}));
-  EXPECT_EQ(kernels_of(20), (GpuTotals{1, 5, 0}));
-  EXPECT_EQ(found().losses, GpuLosses{});
+  EXPECT_EQ(kernels_of(10), (Totals{1, 100, 0, 0, 894}));
+  EXPECT_EQ(kernels_of(20), (Totals{1, 5, 0}));
+  EXPECT_THAT(losses(), ElementsAre(0, 0, 0));
 }
 
 TEST_F(AttributionTest, ACopyIsFoundByItsRuntimeId) {
   attribution.launched(7, 10, false);
-  const GpuActivity copy{GpuKind::memcpy, "", Direction::to_device};
+  const Activity copy{Kind::memcpy, "", Direction::to_device};
   attribution.completed({copy, 8, 7, 10, 30, 4096});
-  EXPECT_EQ(found().work[10][copy], (GpuTotals{1, 20, 4096}));
+  EXPECT_EQ(found().work[10][copy], (Totals{1, 20, 4096}));
 }
 
 TEST_F(AttributionTest, CountsWhatItCannotUse) {
@@ -54,8 +56,8 @@ TEST_F(AttributionTest, CountsWhatItCannotUse) {
   attribution.completed(kernel(1, 50, 50));
   attribution.completed(kernel(99, 1, 2));
   attribution.dropped(5);
-  EXPECT_EQ(kernels_of(10), (GpuTotals{3, 0, 0, 2}));
-  EXPECT_EQ(found().losses, (GpuLosses{5, 2, 1}));
+  EXPECT_EQ(kernels_of(10), (Totals{3, 0, 0, 2}));
+  EXPECT_THAT(losses(), ElementsAre(5, 2, 1));
 }
 
 TEST_F(AttributionTest, WorkBelongsToWhoListenedAtItsLaunch) {
@@ -67,7 +69,7 @@ TEST_F(AttributionTest, WorkBelongsToWhoListenedAtItsLaunch) {
   attribution.completed(kernel(1, 10, 11));
   attribution.completed(kernel(2, 20, 27));
   EXPECT_EQ(kernels_of(10).ns, 1);
-  EXPECT_EQ(attribution.findings(later).work[10].begin()->second.ns, 7);
+  EXPECT_EQ(read_from(attribution, later).work[10].begin()->second.ns, 7);
 }
 
 TEST_F(AttributionTest, AGapFallsToTheLongVisitsThatLieInIt) {
@@ -75,35 +77,34 @@ TEST_F(AttributionTest, AGapFallsToTheLongVisitsThatLieInIt) {
   attribution.launched(2, 20, false, {{11, 5000, 3000}, {12, 700, 200}, {13, 150, 100}});
   attribution.completed(kernel(2, 2600, 2700));
   attribution.completed(kernel(1, 1000, 2000));
-  const auto idle = [](double ns) { return Tallies{{Tally::gpu_idle_ns, ns}}; };
-  EXPECT_EQ(found().tallies, (std::map<PathId, Tallies>{{12, idle(400)}, {13, idle(50)}}));
+  EXPECT_EQ(found().gaps.idle_ns_by_path(), (Counts{{12, 400}, {13, 50}}));
   EXPECT_EQ(kernels_of(20).idle_before_ns, 150);
-  EXPECT_TRUE(found().knows_gaps);
+  EXPECT_TRUE(found().knows_gaps());
 
   attribution.completed(kernel(1, 2000, 2500));  // too late to take the gap back
-  EXPECT_FALSE(found().knows_gaps);
+  EXPECT_FALSE(found().knows_gaps());
 }
 
 TEST_F(AttributionTest, OverlapAndNarrowKernelsCountOnce) {
   attribution.launched(1, 10, true);
-  attribution.completed({{GpuKind::memcpy, "", Direction::to_device}, 1, 0, 100, 200, 8});
+  attribution.completed({{Kind::memcpy, "", Direction::to_device}, 1, 0, 100, 200, 8});
   for (const std::uint64_t start : {150, 160, 400}) {
     Record record = kernel(1, start, start + 100);
     record.narrow_blocks = 3;
     attribution.completed(record);
   }
-  const GpuTotals totals = kernels_of(10);
+  const Totals totals = kernels_of(10);
   EXPECT_EQ(std::tuple(totals.overlap_ns, totals.narrow, totals.narrow_ns, totals.narrow_blocks),
             std::tuple(50, 1, 100, 3));
 }
 
 TEST_F(AttributionTest, CountersStandInForTheTimesOfTheirKernel) {
-  const GpuTotals counts{.count = 1, .ns = 70, .counted = 1, .counted_ns = 70, .dram_bytes = 9};
+  const KernelCounts counts{.ns = 70, .dram_bytes = 9};
   attribution.launched(1, 10, false);
   attribution.counted(1, counts);
   attribution.completed(kernel(1, 0, 0));
-  EXPECT_EQ(kernels_of(10), counts);
-  EXPECT_EQ(found().losses, GpuLosses{});
+  EXPECT_EQ(kernels_of(10), (Totals{.count = 1, .ns = 70, .counted = 1, .counts = counts}));
+  EXPECT_THAT(losses(), ElementsAre(0, 0, 0));
 }
 
 TEST_F(AttributionTest, BusyTimeIsTheUnionAtEachLevel) {
@@ -113,15 +114,32 @@ TEST_F(AttributionTest, BusyTimeIsTheUnionAtEachLevel) {
   attribution.completed(kernel(2, 150, 250));
   attribution.completed(kernel(1, 100, 200));
   attribution.completed(kernel(3, 240, 300));
-  const std::map<PathId, std::uint64_t> expected{{0, 200},  {1, 150}, {10, 100},
-                                                 {11, 100}, {2, 60},  {20, 60}};
-  EXPECT_EQ(found().busy_ns, expected);
+  Counts busy_ns;
+  for (auto& [path, intervals] : found().busy) busy_ns[path] = intervals.length().value();
+  EXPECT_EQ(busy_ns, (Counts{{0, 200}, {1, 150}, {10, 100}, {11, 100}, {2, 60}, {20, 60}}));
 }
 
-TEST_F(AttributionTest, ACNameIsNotDemangled) {
+TEST_F(AttributionTest, AKernelThatHidesWorkIsCountedAndSpoilsTheGaps) {
+  attribution.hides_work({"_Z4stepi"}, "Parents");
+  attribution.hides_work({"_Z4stepi", "other"}, "Parents");  // as when a module is loaded again
   attribution.launched(1, 10, false);
-  attribution.completed({{GpuKind::kernel, "f"}, 1, 0, 1, 2});
-  EXPECT_EQ(found().work[10].begin()->first.kernel, "f");
+  attribution.completed(kernel(1, 1, 2));
+  EXPECT_EQ(found().omissions, (Omissions{{"Parents", 1}}));
+  EXPECT_FALSE(found().knows_gaps());
+}
+
+TEST_F(AttributionTest, IdsThatDifferOnlyInTheirHighBitsAreDifferentLaunches) {
+  constexpr CorrelationId high = (CorrelationId{1} << 32U) + 1;
+  attribution.launched(1, 10, false);
+  attribution.launched(high, 20, false);
+  attribution.completed(kernel(high, 10, 17));
+  attribution.completed(kernel(1, 1, 4));
+  EXPECT_EQ(std::pair(kernels_of(10).ns, kernels_of(20).ns), std::pair(3UL, 7UL));
+}
+
+TEST_F(AttributionTest, HasRoomForSixteenListeners) {
+  for (int others = 0; others < 15; ++others) ASSERT_TRUE(attribution.join());
+  EXPECT_FALSE(attribution.join());
 }
 
 TEST(LaunchTable, KeepsWhatIsAwaitedAndForgetsWhatIsDone) {
@@ -140,7 +158,7 @@ TEST(LaunchTable, KeepsWhatIsAwaitedAndForgetsWhatIsDone) {
 
 TEST(LaunchTable, IsBoundedWhenNoRecordEverComes) {
   LaunchTable table(8);
-  for (CorrelationId id = 1; id <= 1000; ++id) table.add(id, {id, 1, false});
+  for (CorrelationId id = 1; id <= 1000; ++id) table.add(id, {1, 1, false});
   int remembered = 0;
   for (CorrelationId id = 1; id <= 1000; ++id) remembered += table.match(id) ? 1 : 0;
   EXPECT_GE(remembered, 16);
@@ -156,28 +174,6 @@ TEST(IntervalUnion, IsExactUntilAnIntervalComesTooLate) {
   EXPECT_EQ(intervals.length(), 500);
   intervals.add(15, 18);
   EXPECT_EQ(intervals.length(), std::nullopt);
-}
-
-TEST(ApiCall, HasThePlainName) {
-  EXPECT_EQ(describe_call("cudaMalloc_v3020").name, "cudaMalloc");
-  EXPECT_EQ(describe_call("cudaMemcpy_ptds_v7000").name, "cudaMemcpy");
-  EXPECT_EQ(describe_call("__cudaLaunchKernel_ptsz_v13000").name, "cudaLaunchKernel");
-  EXPECT_EQ(describe_call("cuMemcpyHtoD_v2").name, "cuMemcpyHtoD");
-  EXPECT_EQ(describe_call("__cudaPushCallConfiguration_v13000").name, "");
-  EXPECT_EQ(describe_call("cuCtxGetCurrent").name, "");
-}
-
-TEST(ApiCall, KnowsWhatPutsWorkOnTheGpu) {
-  for (const char* name : {"cudaLaunchKernelExC_v11060", "cuLaunchKernel",
-                           "cudaMemset2DAsync_v3020", "cuGraphLaunch"}) {
-    EXPECT_TRUE(describe_call(name).launches_work) << name;
-  }
-  for (const char* name :
-       {"cudaMalloc_v3020", "cudaLaunchHostFunc_v10000", "cudaGraphAddMemcpyNode_v10000"}) {
-    EXPECT_FALSE(describe_call(name).launches_work) << name;
-  }
-  EXPECT_TRUE(describe_call("cudaGraphLaunch_v10000").has_many_records);
-  EXPECT_TRUE(describe_call("cudaDeviceReset_v3020").destroys_context);
 }
 
 }  // namespace

@@ -1,14 +1,10 @@
 // Work in conditional nodes, and launches that get no record, on plain records.
-#include "sources/cuda/attribution.hpp"
-#include "tests/unit/helpers.hpp"
+#include "tests/unit/gpu_helpers.hpp"
 
 namespace {
 
-using namespace sonde::cuda;
-using namespace sonde::model;
-using sonde::core::Moment;
+using namespace sonde::gpu;
 using sonde::core::PathId;
-using Counts = std::map<PathId, std::uint64_t>;
 
 constexpr std::uint64_t ms = 1'000'000;
 constexpr std::uint32_t graph = 3;
@@ -26,7 +22,7 @@ class ReplaysTest : public testing::Test {
   /// It takes a millisecond.
   void ran(const char* kernel, CorrelationId id, std::uint64_t at_ms, std::uint32_t of_graph,
            std::uint32_t on_stream) {
-    Record record{{GpuKind::kernel, kernel}, id, 0, at_ms * ms, (at_ms + 1) * ms};
+    Record record{{Kind::kernel, kernel}, id, 0, at_ms * ms, (at_ms + 1) * ms};
     record.context = 1;
     record.stream = on_stream;
     record.graph = of_graph;
@@ -37,17 +33,17 @@ class ReplaysTest : public testing::Test {
     for (const std::uint64_t at : at_ms) ran("body", 0, at, graph, 99);
   }
 
-  Counts bodies_by_path(Moment moment = Moment::final) {
+  Counts bodies_by_path(bool is_final = true) {
     Counts counts;
-    for (auto& [path, work] : attribution.findings(listener, moment).work) {
-      if (const auto count = work[{GpuKind::kernel, "body"}].count) counts[path] = count;
+    for (auto& [path, work] : read_from(attribution, listener, is_final).work) {
+      if (const auto count = work[{Kind::kernel, "body"}].count) counts[path] = count;
     }
     return counts;
   }
 
   std::vector<double> omitted() {
     std::vector<double> amounts;
-    for (const auto& [what, amount] : attribution.findings(listener).omissions)
+    for (const auto& [what, amount] : read_from(attribution, listener).omissions)
       amounts.push_back(amount);
     return amounts;
   }
@@ -80,7 +76,7 @@ TEST_F(ReplaysTest, AWaitForOtherWorkDoesNot) {
   attribution.waited({3, 2, std::nullopt, 5 * ms});
   replay(4, 11, 5);
   bodies({2, 6, 7});
-  EXPECT_EQ(bodies_by_path(Moment::interim), (Counts{{10, 1}}));
+  EXPECT_EQ(bodies_by_path(false), (Counts{{10, 1}}));
   EXPECT_EQ(bodies_by_path(), (Counts{{1, 2}, {10, 1}}));
   EXPECT_THAT(omitted(), testing::ElementsAre(2000));
 }
@@ -123,7 +119,7 @@ TEST_F(ReplaysTest, ALaunchThatNobodyHeardStaysOut) {
 
 TEST_F(ReplaysTest, AnUnknownGraphIsUnmatched) {
   bodies({2});
-  EXPECT_EQ(attribution.findings(listener).losses.unmatched, 1);
+  EXPECT_EQ(read_from(attribution, listener).unmatched, 1);
 }
 
 TEST_F(ReplaysTest, AnOlderGraphIsInDoubtOnlyWhereItLeavesItsStream) {
@@ -138,24 +134,25 @@ TEST_F(ReplaysTest, AnOlderGraphIsInDoubtOnlyWhereItLeavesItsStream) {
 TEST_F(ReplaysTest, ARecordIsMissedOnlyAfterItsDeadline) {
   for (CorrelationId id = 1; id <= 5; ++id) attribution.launched(id, 10, false);
   ran("early", 1, 1, 0, stream);
-  for (CorrelationId id = 1; id <= 3; ++id) attribution.expect_record(id);
-  attribution.set_deadline();
-  attribution.expect_record(4);
+  for (CorrelationId id = 1; id <= 3; ++id) attribution.launches().expect(id);
+  attribution.launches().set_deadline();
+  attribution.launches().expect(4);
   ran("in time", 2, 2, 0, stream);
-  EXPECT_THAT(omitted(), testing::ElementsAre(1));
-  EXPECT_FALSE(attribution.findings(listener).knows_gaps);
+  EXPECT_EQ(read_from(attribution, listener).overdue, 1);
+  EXPECT_EQ(read_from(attribution, listener, false).overdue, 0);
+  EXPECT_FALSE(read_from(attribution, listener).knows_gaps());
 }
 
 TEST_F(ReplaysTest, ANewListenerInheritsNoLaunch) {
   attribution.launched(1, 10, false);
   attribution.launched(2, 10, false);
-  attribution.expect_record(2);
+  attribution.launches().expect(2);
   attribution.leave(listener);
   ASSERT_EQ(attribution.join(), listener);
   ran("body", 1, 1, 0, stream);
-  attribution.set_deadline();
+  attribution.launches().set_deadline();
   EXPECT_THAT(bodies_by_path(), testing::IsEmpty());
-  EXPECT_THAT(omitted(), testing::IsEmpty());
+  EXPECT_EQ(read_from(attribution, listener).overdue, 0);
 }
 
 TEST(LaunchTable, CountsOverdueRecordsOfLaunchesThatItHasForgotten) {

@@ -118,4 +118,9 @@ TEST(FunctionNames, BareNamesKeepTheFunction) {
   EXPECT_EQ(bare_name("plain.part.0"), "plain.part.0");
 }
 
+TEST(FunctionNames, ACNameIsNotDemangled) {
+  EXPECT_EQ(demangled("_Z4stepi"), "step(int)");
+  EXPECT_EQ(demangled("f"), "f");  // which is also the mangled name of the type float
+}
+
 }  // namespace

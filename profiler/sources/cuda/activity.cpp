@@ -1,30 +1,23 @@
-#include "sources/cuda/activity.hpp"
-
+// CUPTI's activity API: its buffers, and their records decoded into plain values.
 #include <cstdlib>
 
-#include "sources/cuda/driver.hpp"
 #include "sources/cuda/sharing.hpp"
+#include "sources/cuda/source.hpp"
 
 namespace sonde::cuda {
 namespace {
 
-using model::Direction;
-using model::GpuKind;
+using gpu::Direction;
+using gpu::Kind;
+using gpu::Record;
 
-// A later version of a record only adds fields, so these read the records of CUDA 11.8 to 13. The
-// one later field that is used is read only from a CUPTI that has it.
-using KernelRecord = CUpti_ActivityKernel9;
-using MemsetRecord = CUpti_ActivityMemset4;
-using PeerCopyRecord = CUpti_ActivityMemcpyPtoP4;
 #if CUPTI_API_VERSION >= 26
 using CopyRecord = CUpti_ActivityMemcpy6;
 #else
 using CopyRecord = CUpti_ActivityMemcpy5;
 #endif
 
-std::atomic<std::size_t> buffer_bytes = std::size_t{1} << 20U;
-
-Attribution* sink = nullptr;
+std::atomic<std::size_t> buffer_bytes = 1U << 20U;  ///< any thread lowers it or asks for a buffer
 
 Direction direction_of(std::uint8_t copy_kind) {
   switch (copy_kind) {
@@ -45,9 +38,13 @@ Direction direction_of(std::uint8_t copy_kind) {
 
 /// Overwrites `record`, keeping the memory of its name.
 template <class Raw>
-void decode(const CUpti_Activity& any, GpuKind kind, Record& record) {
+void decode(const CUpti_Activity& any, Kind kind, Record& record) {
   const auto& raw = reinterpret_cast<const Raw&>(any);
-  record = {{kind, std::move(record.activity.kernel)}, raw.correlationId, 0, raw.start, raw.end};
+  record = {{kind, std::move(record.activity.kernel)},
+            source->ids.widen(raw.correlationId),
+            0,
+            raw.start,
+            raw.end};
   record.activity.kernel.clear();
   record.device = raw.deviceId;
   record.stream = raw.streamId;
@@ -59,7 +56,8 @@ void decode(const CUpti_Activity& any, GpuKind kind, Record& record) {
     if (blocks < multiprocessors_of(raw.deviceId)) record.narrow_blocks = blocks;
   }
   if constexpr (requires { raw.bytes; }) record.bytes = raw.bytes;
-  if constexpr (requires { raw.runtimeCorrelationId; }) record.other_id = raw.runtimeCorrelationId;
+  if constexpr (requires { raw.runtimeCorrelationId; })
+    record.other_id = source->ids.widen(raw.runtimeCorrelationId);
   if constexpr (requires { raw.copyCount; }) {
     if (cupti().version >= 26) record.count = std::max<std::uint64_t>(raw.copyCount, 1);
   }
@@ -70,31 +68,29 @@ void decode(const CUpti_Activity& any, GpuKind kind, Record& record) {
   }
 }
 
+/// A later version of a record only adds fields, so the types here read the records of CUDA 11.8 to
+/// 13. The one later field that is used is read only from a CUPTI that has it.
 bool decode_any(const CUpti_Activity& any, Record& record) {
-  switch (any.kind) {
-    case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
-    case CUPTI_ACTIVITY_KIND_KERNEL:  // while the program asks for it
-      decode<KernelRecord>(any, GpuKind::kernel, record);
-      return true;
-    case CUPTI_ACTIVITY_KIND_MEMCPY:
-      decode<CopyRecord>(any, GpuKind::memcpy, record);
-      return true;
-    case CUPTI_ACTIVITY_KIND_MEMCPY2:
-      decode<PeerCopyRecord>(any, GpuKind::memcpy, record);
-      return true;
-    case CUPTI_ACTIVITY_KIND_MEMSET:
-      decode<MemsetRecord>(any, GpuKind::memset, record);
-      return true;
-    default:
-      return false;
+  // Records of the kind KERNEL come while the program asks for them.
+  if (any.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL || any.kind == CUPTI_ACTIVITY_KIND_KERNEL) {
+    decode<CUpti_ActivityKernel9>(any, Kind::kernel, record);
+  } else if (any.kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
+    decode<CopyRecord>(any, Kind::memcpy, record);
+  } else if (any.kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {
+    decode<CUpti_ActivityMemcpyPtoP4>(any, Kind::memcpy, record);
+  } else if (any.kind == CUPTI_ACTIVITY_KIND_MEMSET) {
+    decode<CUpti_ActivityMemset4>(any, Kind::memset, record);
+  } else {
+    return false;
   }
+  return true;
 }
 
 void count_dropped() {
   std::size_t dropped = 0;
   cupti().ActivityGetNumDroppedRecords(nullptr, 0U, &dropped);
   if (dropped == 0) return;
-  sink->dropped(dropped);
+  source->attribution.dropped(dropped);
   sharing::count_dropped(dropped);
 }
 
@@ -106,21 +102,21 @@ void CUPTIAPI give_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t*
   *max_records = 0;
 }
 
-void take_record(std::span<const std::uint8_t> bytes, const std::optional<Timebase>& timebase,
+void take_record(std::span<const std::uint8_t> bytes, const std::optional<gpu::Timebase>& timebase,
                  Record& record) try {
   const auto& raw = *reinterpret_cast<const CUpti_Activity*>(bytes.data());
   const bool is_work = decode_any(raw, record);
   sharing::offer(bytes, raw.kind, is_work ? &record : nullptr);
   if (!is_work) return;
   if (timebase) timebase->convert(record);
-  sink->completed(record);
+  source->attribution.completed(record);
 } catch (const std::exception&) {
-  sink->dropped(1);
+  source->attribution.dropped(1);
 }
 
 void CUPTIAPI take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
                           std::size_t /*size*/, std::size_t filled) {
-  const std::optional<Timebase> timebase = sharing::timebase();
+  const std::optional<gpu::Timebase> timebase = sharing::timebase();
   CUpti_Activity* raw = nullptr;
   const std::uint8_t* const end = buffer + filled;
   const auto next = [&] {
@@ -140,8 +136,7 @@ void CUPTIAPI take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::
 
 }  // namespace
 
-CUptiResult start_activity_records(Attribution& attribution) {
-  sink = &attribution;
+CUptiResult start_activity_records() {
   CUptiResult result = sharing::register_callbacks({give_buffer, take_buffer});
   for (const CUpti_ActivityKind kind : sharing::own_kinds) {
     if (result == CUPTI_SUCCESS) result = cupti().ActivityEnable(kind);
@@ -149,10 +144,10 @@ CUptiResult start_activity_records(Attribution& attribution) {
   return result;
 }
 
-void use_small_buffers() { buffer_bytes = std::size_t{1} << 13U; }
+void use_small_buffers() { buffer_bytes = 1U << 13U; }
 
 void flush_activity_records(Flush what) {
-  sharing::before_flush();
+  sharing::adopt_unseen_client();
   const bool is_forced = what == Flush::everything && !sharing::is_collecting();
   cupti().ActivityFlushAll(is_forced ? std::uint32_t{CUPTI_ACTIVITY_FLAG_FLUSH_FORCED} : 0U);
   count_dropped();

@@ -8,7 +8,7 @@
 namespace sonde::cuda {
 
 struct ApiCall {
-  /// What more a driver call does. The runtime does all of these through the driver.
+  /// What more a driver call does. The runtime has each effect through the driver.
   enum class Effect : std::uint8_t {
     none,
     launches_kernels,
@@ -28,14 +28,14 @@ struct ApiCall {
   bool is_kernel_of_driver = false;  ///< the driver's launch of one kernel
   bool has_many_records = false;
   bool destroys_context = false;
-  bool may_destroy_context = false;  ///< those, and calls that give up a reference to one
+  bool may_destroy_context = false;  ///< also true of calls that release a context
   bool begins_capture = false;
   bool ends_capture = false;
   bool has_stream_per_thread = false;  ///< as its default stream
   Effect effect = Effect::none;
 };
 
-/// From CUPTI's name, such as `cudaMemcpy_ptds_v7000`. Followed are all runtime calls but those
+/// From CUPTI's name, such as `cudaMemcpy_ptds_v7000`. Followed are all runtime calls but the ones
 /// that only the compiler makes, and the driver calls that have any of the properties above or
 /// can take long.
 ApiCall describe_call(std::string_view cupti_name);

@@ -1,4 +1,5 @@
-#include "sources/cuda/arguments.hpp"
+// What the arguments of some driver calls say.
+#include "sources/cuda/calls.hpp"
 
 namespace sonde::cuda {
 
@@ -26,7 +27,7 @@ std::optional<bool> has_bytes(const ApiCall& call, const CUpti_CallbackData& inf
   return std::nullopt;
 }
 
-Contexts::Choice doomed_by(const ApiCall& call, const CUpti_CallbackData& info) {
+gpu::Contexts::Choice doomed_by(const ApiCall& call, const CUpti_CallbackData& info) {
   if (call.name == "cuCtxDestroy" || call.name == "cuCtxDetach")
     return {arguments_of<CUcontext>(info)};
   if (call.name.starts_with("cuDevicePrimaryCtx"))

@@ -1,10 +1,11 @@
 #include "sources/cuda/calls.hpp"
 
-#include "core/recorder.hpp"
-#include "sources/cuda/arguments.hpp"
-#include "sources/cuda/driver.hpp"
+#include <cstdlib>
+
+#include "sources/cuda/cubin.hpp"
 #include "sources/cuda/sharing.hpp"
 #include "sources/cuda/subscription.hpp"
+#include "sources/gpu/collector.hpp"
 
 namespace sonde::cuda {
 namespace {
@@ -12,21 +13,34 @@ namespace {
 using Effect = ApiCall::Effect;
 namespace need = model::need;
 
+constexpr const char* child_kernels =
+    "Runs of kernels that can launch child kernels, whose GPU time is not measured";
+constexpr const char* device_graphs =
+    "Runs of kernels that can launch graphs from the device, whose GPU time is not measured";
+
 /// One API call often makes others. Only the outermost has a row, and the rest are charged to it.
 struct CallsInProgress {
   int depth = 0;
   core::Node* row = nullptr;
-  CorrelationId first_launch = 0;  ///< of the outermost call
-  CorrelationId last_launch = 0;
-  bool is_captured = false;              ///< it has added a node to a graph, and runs nothing
-  std::optional<model::Tally> start_up;  ///< what CUDA has done on the side
+  gpu::CorrelationId first_launch = 0;  ///< of the outermost call
+  gpu::CorrelationId last_launch = 0;
+  bool is_captured = false;  ///< the call has added a node to a graph, and runs nothing
+  std::optional<gpu::StartUp> start_up;
   int doomed_at_depth = 0;
-  Contexts::Choice doomed;
+  gpu::Contexts::Choice doomed;
 };
 constinit thread_local CallsInProgress calls;
 
-void follow_domain(CUpti_CallbackDomain domain, std::vector<ApiCall>& table) {
-  table.resize(subscription::id_limit);
+/// By callback id. Each entry is written before its callback is followed; then any thread reads it.
+using CallTable = std::array<ApiCall, subscription::id_limit>;
+CallTable* runtime_calls = nullptr;
+CallTable* driver_calls = nullptr;
+
+// The threads that call CUDA add to both counts, and a flush reads them.
+std::atomic<std::uint64_t> managed_bytes{0};
+std::atomic<std::uint64_t> prefetches{0};
+
+void follow_domain(CUpti_CallbackDomain domain, CallTable& table) {
   for (CUpti_CallbackId id = 1; id < table.size(); ++id) {
     const char* name = nullptr;
     if (cupti().GetCallbackName(domain, id, &name) != CUPTI_SUCCESS || name == nullptr) continue;
@@ -52,65 +66,56 @@ std::uint32_t id_of(CUstream stream, const ApiCall& call, const CUpti_CallbackDa
   return id;
 }
 
-}  // namespace
-
-void Calls::follow() {
-  follow_domain(CUPTI_CB_DOMAIN_RUNTIME_API, runtime_calls_);
-  follow_domain(CUPTI_CB_DOMAIN_DRIVER_API, driver_calls_);
-  for (const auto id :
-       {CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
-        CUPTI_CBID_RESOURCE_MODULE_LOADED, CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED}) {
-    subscription::follow(CUPTI_CB_DOMAIN_RESOURCE, id);
-  }
+void note_context(CUcontext context) {
+  if (context == nullptr || source->contexts.contains(context)) return;
+  std::uint32_t device = 0;
+  cupti().GetDeviceId(context, &device);
+  source->contexts.add(context, device);
+  // Handlers run last in, first out. CUDA has registered its own by now, so Sonde's runs before the
+  // contexts go, whenever the reports are written.
+  if (!source->has_seen_context.exchange(true)) std::atexit(drain_at_exit);
+  source->must_describe_devices = true;  // not now, when the driver may hold its locks
 }
 
-void CUPTIAPI Calls::callback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id,
-                              const void* data) try {
-  auto& follower = *static_cast<Calls*>(self);
-  if (domain == CUPTI_CB_DOMAIN_RESOURCE)
-    return follower.note_resource(id, *static_cast<const CUpti_ResourceData*>(data));
-  if (is_own_thread) return;
-  const auto& info = *static_cast<const CUpti_CallbackData*>(data);
-  const auto& table =
-      domain == CUPTI_CB_DOMAIN_RUNTIME_API ? follower.runtime_calls_ : follower.driver_calls_;
-  if (info.callbackSite == CUPTI_API_ENTER) {
-    follower.enter(table[id], info);
-  } else {
-    follower.leave(table[id], info);
-  }
-} catch (const std::exception&) {
-  return;  // out of memory: the call's records will be counted as unmatched
-}
-
-void Calls::note_resource(CUpti_CallbackId event, const CUpti_ResourceData& resource) {
+void note_resource(CUpti_CallbackId event, const CUpti_ResourceData& resource) {
   if (event == CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED) {
     calls.is_captured = true;
   } else if (event == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
-    if (!calls.start_up) calls.start_up = model::Tally::module_ns;
+    if (!calls.start_up) calls.start_up = gpu::StartUp::loaded_module;
     const auto* module = static_cast<const CUpti_ModuleResourceData*>(resource.resourceDescriptor);
     if (module == nullptr || module->pCubin == nullptr) return;
     const Cubin cubin = read_cubin({module->pCubin, module->cubinSize});
-    managed_bytes_ += cubin.managed_bytes;
-    attribution_.loaded(cubin);
+    managed_bytes += cubin.managed_bytes;
+    source->attribution.hides_work(cubin.parents, child_kernels);
+    source->attribution.hides_work(cubin.graph_launchers, device_graphs);
   } else if (event == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
-    calls.start_up = model::Tally::context_ns;
+    calls.start_up = gpu::StartUp::created_context;
     note_context(resource.context);
   } else {
-    contexts_.remove(resource.context);
-    allocations_.forget(resource.context);
+    source->contexts.remove(resource.context);
+    allocations::forget(resource.context);
   }
 }
 
-void Calls::note_context(CUcontext context) {
-  if (context == nullptr || contexts_.contains(context)) return;
-  std::uint32_t device = 0;
-  cupti().GetDeviceId(context, &device);
-  contexts_.add(context, device);
-  hooks_.context_found();
-  must_look_ = true;  // not now, when the driver may hold its locks
+void note_replay(const ApiCall& call, const CUpti_CallbackData& info, gpu::CorrelationId id) {
+  const auto& launch = arguments_of<cuGraphLaunch_params>(info);
+  const auto graph = graphs::find(launch.hGraph);
+  if (!graph) return source->attribution.replayed_older(id, id_of(launch.hStream, call, info));
+  if (!graph->has_conditional || calls.row == nullptr) return;
+  source->attribution.replayed(
+      {graph->id, id, id_of(info.context), id_of(launch.hStream, call, info), gpu::realtime_ns(),
+       graph->begins_with_work},
+      core::recorder().path_of(calls.row));
+  if (cupti().version < 130000) {
+    core::recorder().omit(need::cuda,
+                          "Launches of graphs with conditional nodes, of whose work CUPTI before "
+                          "CUDA 13 may have no records",
+                          1);
+  }
 }
 
-void Calls::enter(const ApiCall& call, const CUpti_CallbackData& info) {
+void enter(const ApiCall& call, const CUpti_CallbackData& info) {
+  const gpu::CorrelationId id = source->ids.advance_to(info.correlationId);
   CallsInProgress& own = calls;
   if (own.depth++ == 0) {
     own.start_up.reset();
@@ -119,58 +124,87 @@ void Calls::enter(const ApiCall& call, const CUpti_CallbackData& info) {
     const bool is_release = call.may_destroy_context && !call.destroys_context;  // as at every exit
     own.row = is_release ? nullptr : core::recorder().enter(model::RowKind::cuda_api, call.name);
     sharing::before_call();
-    if (call.begins_capture) contexts_.capture_begins();
+    if (call.begins_capture) source->contexts.capture_begins();
   }
-  if (call.may_destroy_context && own.doomed_at_depth == 0 && ::getpid() == pid_) {
+  if (call.may_destroy_context && own.doomed_at_depth == 0 && ::getpid() == source->pid) {
     own.doomed = doomed_by(call, info);
-    if (call.destroys_context) hooks_.before_destruction(own.doomed);
-    contexts_.destruction_begins(own.doomed);
+    if (call.destroys_context) drain(Flush::finished, own.doomed);
+    source->contexts.destruction_begins(own.doomed);
     own.doomed_at_depth = own.depth;
   }
-  if (call.launches_work && info.correlationId != own.last_launch) {
-    own.last_launch = info.correlationId;
-    if (own.first_launch == 0) own.first_launch = info.correlationId;
-    sharing::before_launch(info.correlationId);
+  if (call.launches_work && id != own.last_launch) {
+    own.last_launch = id;
+    if (own.first_launch == 0) own.first_launch = id;
+    sharing::before_launch(id);
     if (own.row != nullptr) {
-      attribution_.launched(info.correlationId, core::recorder().path_of(own.row),
-                            call.has_many_records,
-                            core::recorder().gpu().take_long_visits(own.row));
-      if (core::recorder().wants(need::events))
-        core::recorder().gpu().trace_launch(info.correlationId);
+      source->attribution.launched(id, core::recorder().path_of(own.row), call.has_many_records,
+                                   core::recorder().gpu().take_long_visits(own.row));
+      if (core::recorder().wants(need::events)) core::recorder().gpu().trace_launch(id);
     }
   }
-  if (call.effect == Effect::launches_graph) note_replay(call, info);
+  if (call.effect == Effect::launches_graph) note_replay(call, info, id);
   if (call.is_kernel_of_driver && own.row != nullptr &&
-      core::recorder().wants(need::gpu_counters) && !contexts_.is_capturing()) {
-    counters_.begin(core::recorder().path_of(own.row), info);
+      core::recorder().wants(need::gpu_counters) && !source->contexts.is_capturing()) {
+    counters::begin(core::recorder().path_of(own.row), info);
   }
 }
 
-void Calls::note_replay(const ApiCall& call, const CUpti_CallbackData& info) {
-  const auto& launch = arguments_of<cuGraphLaunch_params>(info);
-  const std::shared_ptr<const Graph> graph = graphs_.find(launch.hGraph);
-  if (!graph)
-    return attribution_.replayed_older(info.correlationId, id_of(launch.hStream, call, info));
-  if (!graph->has_conditional || calls.row == nullptr) return;
-  attribution_.replayed({graph->id, info.correlationId, id_of(info.context),
-                         id_of(launch.hStream, call, info), realtime_ns(), graph->begins_with_work},
-                        core::recorder().path_of(calls.row));
-  if (cupti().version < 130000) {
-    core::recorder().omit(
-        need::cuda,
-        "Launches of graphs with conditional nodes, of whose work CUPTI before CUDA "
-        "13 may have no records",
-        1);
+void take_effect(const ApiCall& call, const CUpti_CallbackData& info) {
+  if (call.effect == Effect::instantiates_graph) {
+    const auto& alike = arguments_of<cuGraphInstantiateWithFlags_params>(info);  // all begin alike
+    return graphs::instantiated(*alike.phGraphExec, alike.hGraph);
+  }
+  if (calls.is_captured) return;
+  const gpu::CorrelationId id = source->ids.widen(info.correlationId);
+  // Where the runtime's call and the driver's differ in their ids, a record may have either.
+  const auto expect_record = [id] {
+    if (id == calls.first_launch) source->attribution.launches().expect(id);
+  };
+  switch (call.effect) {
+    case Effect::launches_kernels:
+      return expect_record();
+    case Effect::moves_memory:
+      // The runtime passes on no empty copy or memset.
+      if (has_bytes(call, info).value_or(calls.depth > 0)) expect_record();
+      return;
+    case Effect::launches_graph:
+      if (const auto graph = graphs::find(arguments_of<CUgraphExec>(info))) {
+        if (graph->has_work) expect_record();
+        if (!graph->memory.empty() && core::recorder().wants(need::gpu_memory))
+          allocations::replay(graph->memory);
+      }
+      return;
+    case Effect::holds_memory:
+      if (call.name == "cuMemAllocManaged")
+        managed_bytes += arguments_of<cuMemAllocManaged_params>(info).bytesize;
+      if (core::recorder().wants(need::gpu_memory)) allocations::note(call.name, info);
+      return;
+    case Effect::prefetches:
+      return void(++prefetches);
+    case Effect::switches_node:
+      return graphs::node_switched(arguments_of<CUgraphExec>(info));
+    case Effect::destroys_graph:
+      return graphs::destroyed(arguments_of<CUgraphExec>(info));
+    case Effect::waits_for_stream:
+      if (!source->attribution.has_replays()) return;
+      return source->attribution.waited({id, id_of(info.context),
+                                         id_of(arguments_of<CUstream>(info), call, info),
+                                         gpu::realtime_ns()});
+    case Effect::waits_for_context:
+      if (!source->attribution.has_replays()) return;
+      return source->attribution.waited({id, id_of(awaited_by(info)), {}, gpu::realtime_ns()});
+    default:
+      return;
   }
 }
 
-void Calls::leave(const ApiCall& call, const CUpti_CallbackData& info) {
+void leave(const ApiCall& call, const CUpti_CallbackData& info) {
   CallsInProgress& own = calls;
-  if (call.is_kernel_of_driver) counters_.end(info);
-  if (own.depth == 0) return;  // it began before the subscription
+  if (call.is_kernel_of_driver && core::recorder().wants(need::gpu_counters)) counters::end(info);
+  if (own.depth == 0) return;  // the call began before the subscription
   if (own.doomed_at_depth == own.depth) {
     own.doomed_at_depth = 0;
-    contexts_.destruction_ended(own.doomed);
+    source->contexts.destruction_ended(own.doomed);
   }
   --own.depth;
   if (call.effect != Effect::none && result_of(info) == CUDA_SUCCESS) {
@@ -181,80 +215,53 @@ void Calls::leave(const ApiCall& call, const CUpti_CallbackData& info) {
     }
   }
   if (own.depth > 0) return;
-  if (own.row != nullptr && own.start_up) core::recorder().add_elapsed(own.row, *own.start_up);
+  if (own.row != nullptr && own.start_up) gpu::add_start_up_time(own.row, *own.start_up);
   if (own.row != nullptr) core::recorder().leave(own.row);
   // A context that is older than the subscription shows only in its launches.
   if (call.launches_work && result_of(info) == CUDA_SUCCESS) note_context(info.context);
-  if (must_look_ && must_look_.exchange(false)) {
-    for (const unsigned device : contexts_.devices()) hooks_.look_at_gpu(device);
+  if (source->must_describe_devices && source->must_describe_devices.exchange(false)) {
+    for (const unsigned device : source->contexts.devices()) describe_device(device);
   }
   if (!call.begins_capture && !call.ends_capture) return;
   // An end finishes even a capture that has gone wrong.
   const CUresult result = result_of(info);
   const bool was_refused = result == CUDA_ERROR_ILLEGAL_STATE || result == CUDA_ERROR_INVALID_VALUE;
-  if (call.begins_capture ? result != CUDA_SUCCESS : !was_refused) contexts_.capture_ended();
+  if (call.begins_capture ? result != CUDA_SUCCESS : !was_refused) source->contexts.capture_ended();
 }
 
-void Calls::take_effect(const ApiCall& call, const CUpti_CallbackData& info) {
-  if (call.effect == Effect::instantiates_graph) {
-    const auto& alike = arguments_of<cuGraphInstantiateWithFlags_params>(info);  // all begin so
-    return graphs_.instantiated(*alike.phGraphExec, alike.hGraph);
-  }
-  if (calls.is_captured) return;
-  switch (call.effect) {
-    case Effect::launches_kernels:
-      return expect_record(info);
-    case Effect::moves_memory:
-      // The runtime passes on no empty ones.
-      if (has_bytes(call, info).value_or(calls.depth > 0)) expect_record(info);
-      return;
-    case Effect::launches_graph:
-      if (const auto graph = graphs_.find(arguments_of<CUgraphExec>(info))) {
-        if (graph->has_work) expect_record(info);
-        if (!graph->memory.empty() && core::recorder().wants(need::gpu_memory))
-          allocations_.replay(graph->memory);
-      }
-      return;
-    case Effect::holds_memory:
-      if (call.name == "cuMemAllocManaged")
-        managed_bytes_ += arguments_of<cuMemAllocManaged_params>(info).bytesize;
-      if (core::recorder().wants(need::gpu_memory)) allocations_.note(call.name, info);
-      return;
-    case Effect::prefetches:
-      return void(++prefetches_);
-    case Effect::switches_node:
-      return graphs_.node_switched(arguments_of<CUgraphExec>(info));
-    case Effect::destroys_graph:
-      return graphs_.destroyed(arguments_of<CUgraphExec>(info));
-    case Effect::waits_for_stream:
-    case Effect::waits_for_context:
-      return note_wait(call, info);
-    default:
-      return;
+}  // namespace
+
+void follow_calls() {
+  runtime_calls = new CallTable;
+  driver_calls = new CallTable;
+  follow_domain(CUPTI_CB_DOMAIN_RUNTIME_API, *runtime_calls);
+  follow_domain(CUPTI_CB_DOMAIN_DRIVER_API, *driver_calls);
+  for (const auto id :
+       {CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
+        CUPTI_CBID_RESOURCE_MODULE_LOADED, CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED}) {
+    subscription::follow(CUPTI_CB_DOMAIN_RESOURCE, id);
   }
 }
 
-/// Where the runtime's call and the driver's differ in their ids, a record may have either.
-void Calls::expect_record(const CUpti_CallbackData& info) {
-  if (info.correlationId == calls.first_launch) attribution_.expect_record(info.correlationId);
+void on_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) try {
+  if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+    return note_resource(id, *static_cast<const CUpti_ResourceData*>(data));
+  if (is_own_thread) return;
+  const auto& info = *static_cast<const CUpti_CallbackData*>(data);
+  const ApiCall& call =
+      (*(domain == CUPTI_CB_DOMAIN_RUNTIME_API ? runtime_calls : driver_calls))[id];
+  info.callbackSite == CUPTI_API_ENTER ? enter(call, info) : leave(call, info);
+} catch (const std::exception&) {
+  return;  // out of memory: the call's records will be counted as unmatched
 }
 
-void Calls::note_wait(const ApiCall& call, const CUpti_CallbackData& info) {
-  if (!attribution_.has_replays()) return;
-  if (call.effect == Effect::waits_for_context)
-    return attribution_.waited({info.correlationId, id_of(awaited_by(info)), {}, realtime_ns()});
-  attribution_.waited({info.correlationId, id_of(info.context),
-                       id_of(arguments_of<CUstream>(info), call, info), realtime_ns()});
-}
-
-void Calls::add_omissions(model::Omissions& omissions) const {
-  if (managed_bytes_ > 0) {
-    omissions[{need::cuda,
-               "Bytes of managed memory allocated, whose migrations are not measured"}] =
-        static_cast<double>(managed_bytes_);
-  } else if (prefetches_ > 0) {
-    omissions[{need::cuda, "Prefetches of managed memory, whose migrations are not measured"}] =
-        static_cast<double>(prefetches_);
+void add_managed_memory(gpu::Omissions& omissions) {
+  if (managed_bytes > 0) {
+    omissions["Bytes of managed memory allocated, whose migrations are not measured"] =
+        static_cast<double>(managed_bytes);
+  } else if (prefetches > 0) {
+    omissions["Prefetches of managed memory, whose migrations are not measured"] =
+        static_cast<double>(prefetches);
   }
 }
 

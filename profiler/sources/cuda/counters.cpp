@@ -1,72 +1,65 @@
-#include "sources/cuda/counters.hpp"
+// Reads the first few launches of each kernel in each region with the GPU's counters. After a
+// failure it tells the core why, and reads no more.
+#include <shared_mutex>
 
-#include <cmath>
-#include <utility>
+#include "sources/cuda/calls.hpp"
 
-#include "sources/cuda/cupti.hpp"
-#include "sources/cuda/driver.hpp"
-
-namespace sonde::cuda {
+namespace sonde::cuda::counters {
 namespace {
 
+/// A thread holds the gate alone while its launch is read, since another thread's kernel could be
+/// taken for its own. Held alone, the gate also guards `is_reading`, `launches_read` and the
+/// profiler.
+std::shared_mutex gate;
 enum class Hold { none, shared, alone };
 thread_local Hold hold = Hold::none;
+bool is_reading = false;
+std::uint64_t launches_read = 0;
+std::atomic<bool> has_failed{false};  ///< set and read by the threads that launch
 
-std::uint64_t whole(double value) { return value > 0 ? std::llround(value) : 0; }
+void attempt(auto work) try {
+  const OwnCalls own;
+  work();
+} catch (const std::exception& error) {
+  has_failed = true;
+  core::recorder().announce(model::need::gpu_counters, error.what());
+}
+
+bool is_due(core::PathId path, const char* kernel) {
+  static std::mutex mutex;  // guards `launches` among the threads that launch
+  static auto& launches = *new std::map<std::pair<core::PathId, std::string>, std::uint64_t>;
+  const std::scoped_lock lock(mutex);
+  const std::uint64_t earlier = launches[{path, kernel != nullptr ? kernel : ""}]++;
+  return earlier < core::recorder().gpu().counted_launches();
+}
 
 }  // namespace
 
-template <class Work>
-void Counters::attempt(Work work) {
-  const OwnCalls own;
-  try {
-    work();
-  } catch (const std::exception& error) {
-    has_failed_ = true;
-    core::recorder().announce(model::need::gpu_counters, error.what());
-  }
-}
-
-bool Counters::is_due(core::PathId path, const char* kernel) {
-  const std::scoped_lock lock(launches_mutex_);
-  return launches_[{path, kernel != nullptr ? kernel : ""}]++ <
-         core::recorder().gpu().counted_launches();
-}
-
-void Counters::begin(core::PathId path, const CUpti_CallbackData& launch) {
-  if (launch.context == nullptr || hold != Hold::none || has_failed_ || !attribution_.is_heard())
+void begin(core::PathId path, const CUpti_CallbackData& launch) {
+  if (launch.context == nullptr || hold != Hold::none || has_failed ||
+      !source->attribution.is_heard())
     return;
   hold = is_due(path, launch.symbolName) ? Hold::alone : Hold::shared;
-  if (hold == Hold::shared) return gate_.lock_shared();
-  gate_.lock();
+  if (hold == Hold::shared) return gate.lock_shared();
+  gate.lock();
   attempt([&] {
-    std::uint32_t device = 0;
-    cupti().GetDeviceId(launch.context, &device);
-    RangeProfiler& profiler =
-        profilers_.try_emplace(device, launch.context, static_cast<CUdevice>(device)).first->second;
-    profiler.begin(launch.context);
-    reading_ = &profiler;
+    range_profiler::begin(launch.context);
+    is_reading = true;
   });
 }
 
-void Counters::end(const CUpti_CallbackData& launch) {
+void end(const CUpti_CallbackData& launch) {
   const Hold held = std::exchange(hold, Hold::none);
-  if (held == Hold::shared) gate_.unlock_shared();
+  if (held == Hold::shared) gate.unlock_shared();
   if (held != Hold::alone) return;
-  const std::scoped_lock lock(std::adopt_lock, gate_);
-  if (reading_ == nullptr) return;
+  const std::scoped_lock lock(std::adopt_lock, gate);
+  if (!std::exchange(is_reading, false)) return;
   attempt([&] {
-    const auto found = std::exchange(reading_, nullptr)->end();
-    if (!found) return;
-    core::recorder().describe("cuda.counters.read", std::to_string(++read_));
-    attribution_.counted(launch.correlationId, {.count = 1,
-                                                .ns = whole(found->ns),
-                                                .counted = 1,
-                                                .counted_ns = whole(found->ns),
-                                                .dram_bytes = whole(found->dram_bytes),
-                                                .fp32_flops = whole(found->fp32_flops),
-                                                .fp64_flops = whole(found->fp64_flops)});
+    const auto counts = range_profiler::end();
+    if (!counts) return;
+    core::recorder().describe("cuda.counters.read", std::to_string(++launches_read));
+    source->attribution.counted(source->ids.widen(launch.correlationId), *counts);
   });
 }
 
-}  // namespace sonde::cuda
+}  // namespace sonde::cuda::counters

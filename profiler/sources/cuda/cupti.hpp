@@ -1,5 +1,5 @@
 // The CUPTI that the source uses. A process has room for only one, so it is the program's own if
-// that has been loaded, which may be older than the headers. Functions are therefore looked up.
+// the program has loaded one, which may be older than the headers. So functions are looked up.
 #pragma once
 
 #include <cupti.h>
@@ -10,9 +10,10 @@
 
 namespace sonde::cuda {
 
+/// Constant once it has been chosen, so any thread may use it.
 class Cupti {
  public:
-  /// One that the library lacks returns CUPTI_ERROR_NOT_SUPPORTED.
+  /// A function that the library lacks returns CUPTI_ERROR_NOT_SUPPORTED.
   template <class Signature>
   struct Function {
     Signature* address;
@@ -23,7 +24,7 @@ class Cupti {
     }
   };
 
-  /// Null if the library lacks it.
+  /// Null if the library lacks the function.
   [[nodiscard]] void* find(const char* name) const;
   [[nodiscard]] const char* name_of(CUptiResult result) const;
   /// Libraries of CUPTI that were loaded later than this one, and cannot work beside it.
@@ -35,7 +36,7 @@ class Cupti {
   bool is_the_programs = false;
   std::size_t first_copies = 0;
 
-  // These stay CUPTI's own when the program's calls are redirected.
+  // The functions below stay CUPTI's own when the program's calls are redirected.
   // NOLINTBEGIN(bugprone-macro-parentheses)
 #define SONDE_CUPTI_FUNCTION(name)                                \
   Function<decltype(cupti##name)> name {                          \

@@ -1,29 +1,18 @@
-// The little that the source needs of the CUDA driver, which is loaded and never linked, so that
-// the library also loads on a machine without one.
+// Calls of the CUDA driver, which is loaded and never linked, so that the source also loads on a
+// machine without a driver. Any thread may call each function.
 #pragma once
 
 #include <cuda.h>
+#include <dlfcn.h>
 
-#include <string>
 #include <utility>
 
 namespace sonde::cuda {
 
-bool driver_is_installed();
-
-// Only starting CUDA would tell for sure whether there is a GPU, and when to do that is the host's
-// choice. These two are signs that there is none.
-
-/// CUDA_VISIBLE_DEVICES hides every GPU.
-bool devices_are_hidden();
-
-/// There is no device file. They can appear as late as the first use of CUDA.
-bool device_files_are_missing();
-
 /// Set on a thread whose calls of CUDA are the profiler's own.
 inline thread_local bool is_own_thread = false;
 
-/// Sets that for a while.
+/// Sets is_own_thread for a scope.
 class OwnCalls {
  public:
   OwnCalls() = default;
@@ -35,29 +24,30 @@ class OwnCalls {
   bool was_own_ = std::exchange(is_own_thread, true);
 };
 
-/// Null if there is none of that name.
-void* driver_function(const char* name);
+/// Null if no driver is installed.
+inline void* driver_library() {
+  static void* const handle = ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
+  return handle;
+}
+
+/// Null if the driver lacks the function.
+template <class... Arguments>
+auto* driver_function(const char* name) {
+  void* found = driver_library() != nullptr ? ::dlsym(driver_library(), name) : nullptr;
+  return reinterpret_cast<CUresult (*)(Arguments...)>(found);
+}
 
 template <class... Arguments>
 CUresult call_driver(const char* name, Arguments... arguments) {
-  void* function = driver_function(name);
-  if (function == nullptr) return CUDA_ERROR_NOT_FOUND;
-  return reinterpret_cast<CUresult (*)(Arguments...)>(function)(arguments...);
+  auto* function = driver_function<Arguments...>(name);
+  return function != nullptr ? function(arguments...) : CUDA_ERROR_NOT_FOUND;
 }
 
-struct Gpu {
-  std::string name;
-  std::string bus_id;
-  int multiprocessors = 0;
-};
-
-/// Asks the driver, which must have started.
-Gpu look_at(unsigned device);
-
-/// Of a GPU that has been looked at, and otherwise 0. It calls nothing.
-unsigned multiprocessors_of(unsigned device);
-
-/// Makes the context current on this thread, and waits until it is idle.
-void synchronise(CUcontext context);
+/// Makes the context current on this thread, and waits until the context is idle.
+inline void synchronise(void* context) {
+  const OwnCalls own;
+  if (call_driver("cuCtxSetCurrent", static_cast<CUcontext>(context)) == CUDA_SUCCESS)
+    call_driver("cuCtxSynchronize");
+}
 
 }  // namespace sonde::cuda

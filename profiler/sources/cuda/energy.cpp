@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "core/recorder.hpp"
 #include "support/quiet_thread.hpp"
 
 namespace sonde::cuda {

@@ -3,14 +3,14 @@
 
 #include <thread>
 
-#include "sources/cuda/attribution.hpp"
+#include "sources/gpu/attribution.hpp"
 
 namespace sonde::cuda {
 
 /// Thread-safe. If NVML fails, it tells the core why.
 class Energy {
  public:
-  explicit Energy(Attribution& attribution) : attribution_(attribution) {}
+  explicit Energy(gpu::Attribution& attribution) : attribution_(attribution) {}
 
   void watch(const std::string& bus_id);
   /// For good, before NVML is unloaded.
@@ -21,7 +21,7 @@ class Energy {
   /// Since the last time.
   double joules();
 
-  Attribution& attribution_;
+  gpu::Attribution& attribution_;
   std::mutex mutex_;                                 ///< also for starting and stopping the thread
   std::map<void*, unsigned long long> millijoules_;  ///< by NVML's handle
   std::atomic<bool> is_stopped_{false};

@@ -1,13 +1,17 @@
-#include "sources/cuda/graphs.hpp"
+// What the program's executable graphs hold, read from the driver as each is instantiated.
+#include "sources/cuda/calls.hpp"
 
-#include <algorithm>
-
-#include "sources/cuda/driver.hpp"
-
-namespace sonde::cuda {
+namespace sonde::cuda::graphs {
 namespace {
 
 constexpr int conditional_type = 13;  // since CUDA 12.3
+
+std::mutex mutex;  ///< guards known() among the threads that call CUDA
+
+auto& known() {
+  static auto& graphs = *new std::map<CUgraphExec, std::shared_ptr<const Graph>>;
+  return graphs;
+}
 
 std::vector<CUgraphNode> nodes_from(const char* function, CUgraph graph) {
   std::size_t count = 0;
@@ -18,8 +22,7 @@ std::vector<CUgraphNode> nodes_from(const char* function, CUgraph graph) {
 }
 
 int type_of(CUgraphNode node) {
-  static auto* const get =
-      reinterpret_cast<CUresult (*)(CUgraphNode, int*)>(driver_function("cuGraphNodeGetType"));
+  static auto* const get = driver_function<CUgraphNode, int*>("cuGraphNodeGetType");
   int type = CU_GRAPH_NODE_TYPE_EMPTY;
   if (get != nullptr) get(node, &type);
   return type;
@@ -30,8 +33,8 @@ bool is_work(int type) {
          type == CU_GRAPH_NODE_TYPE_MEMSET;
 }
 
-void read_nodes(CUgraph source, Graph& graph) {  // NOLINT(misc-no-recursion)
-  for (CUgraphNode node : nodes_from("cuGraphGetNodes", source)) {
+void read_nodes(CUgraph from, Graph& graph) {  // NOLINT(misc-no-recursion)
+  for (CUgraphNode node : nodes_from("cuGraphGetNodes", from)) {
     const int type = type_of(node);
     graph.has_work = graph.has_work || is_work(type);
     graph.has_conditional = graph.has_conditional || type == conditional_type;
@@ -54,7 +57,7 @@ void read_nodes(CUgraph source, Graph& graph) {  // NOLINT(misc-no-recursion)
 
 }  // namespace
 
-void Graphs::instantiated(CUgraphExec executable, CUgraph graph) {
+void instantiated(CUgraphExec executable, CUgraph graph) {
   const OwnCalls own;
   const auto found = std::make_shared<Graph>();
   cupti().GetGraphExecId(executable, &found->id);
@@ -63,28 +66,28 @@ void Graphs::instantiated(CUgraphExec executable, CUgraph graph) {
     found->begins_with_work =
         std::ranges::all_of(nodes_from("cuGraphGetRootNodes", graph), is_work, type_of);
   }
-  const std::scoped_lock lock(mutex_);
-  graphs_[executable] = found;
+  const std::scoped_lock lock(mutex);
+  known()[executable] = found;
 }
 
-void Graphs::node_switched(CUgraphExec executable) {
-  const std::scoped_lock lock(mutex_);
-  const auto found = graphs_.find(executable);
-  if (found == graphs_.end() || !found->second->has_work) return;
+void node_switched(CUgraphExec executable) {
+  const std::scoped_lock lock(mutex);
+  const auto found = known().find(executable);
+  if (found == known().end() || !found->second->has_work) return;
   const auto changed = std::make_shared<Graph>(*found->second);
   changed->has_work = changed->begins_with_work = false;
   found->second = changed;
 }
 
-void Graphs::destroyed(CUgraphExec executable) {
-  const std::scoped_lock lock(mutex_);
-  graphs_.erase(executable);
+void destroyed(CUgraphExec executable) {
+  const std::scoped_lock lock(mutex);
+  known().erase(executable);
 }
 
-std::shared_ptr<const Graph> Graphs::find(CUgraphExec executable) {
-  const std::scoped_lock lock(mutex_);
-  const auto found = graphs_.find(executable);
-  return found != graphs_.end() ? found->second : nullptr;
+std::shared_ptr<const Graph> find(CUgraphExec executable) {
+  const std::scoped_lock lock(mutex);
+  const auto found = known().find(executable);
+  return found != known().end() ? found->second : nullptr;
 }
 
-}  // namespace sonde::cuda
+}  // namespace sonde::cuda::graphs

@@ -1,15 +1,15 @@
-#include "sources/cuda/range_profiler.hpp"
-
+// CUPTI's range profiler, for one kernel at a time.
+#include <cmath>
 #include <stdexcept>
 
-#include "sources/cuda/cupti.hpp"
+#include "sources/cuda/calls.hpp"
 
 #if __has_include(<cupti_range_profiler.h>)
 #include <cupti_profiler_host.h>
 #include <cupti_range_profiler.h>
 #include <cupti_target.h>
 
-namespace sonde::cuda {
+namespace sonde::cuda::range_profiler {
 namespace {
 
 std::array metrics{"gpu__time_duration.sum",
@@ -45,9 +45,7 @@ void* required(const char* function) {
   return found;
 }
 
-}  // namespace
-
-// Each function takes a structure of its own, which starts with its size. This gives it back.
+// Each function takes a structure of its own, which starts with its size. CALL returns it.
 #define CALL(function, Parameters, ...)                                                       \
   [&] {                                                                                       \
     Parameters parameters{.structSize = Parameters##_STRUCT_SIZE __VA_OPT__(, ) __VA_ARGS__}; \
@@ -59,16 +57,32 @@ void* required(const char* function) {
 #define RANGE(name, ...) \
   CALL(cuptiRangeProfiler##name, CUpti_RangeProfiler_##name##_Params, __VA_ARGS__)
 
-std::string RangeProfiler::problem() {
-  constexpr const char* function = "cuptiRangeProfilerEnable";
-  return cupti().find(function) == nullptr ? lack_of(function) : "";
+/// What is set up once for each GPU.
+struct Setup {
+  Setup(CUcontext context, std::size_t device);
+
+  CUpti_Profiler_Host_Object* host = nullptr;
+  std::vector<std::uint8_t> configuration;
+  std::vector<std::uint8_t> counts;
+};
+
+// Of the launch that is being read, by the thread that holds the counters' gate.
+Setup* setup = nullptr;
+CUpti_RangeProfiler_Object* profiler = nullptr;
+
+template <class Work>
+void disable_on_failure(Work work) try {
+  work();
+} catch (const std::exception&) {
+  RANGE(Disable, .pRangeProfilerObject = profiler);
+  throw;
 }
 
-RangeProfiler::RangeProfiler(CUcontext context, CUdevice device) {
+Setup::Setup(CUcontext context, std::size_t device) {
   CALL(cuptiProfilerInitialize, CUpti_Profiler_Initialize_Params);
-  const char* chip = CALL(cuptiDeviceGetChipName, CUpti_Device_GetChipName_Params,
-                          .deviceIndex = static_cast<std::size_t>(device))
-                         .pChipName;
+  const char* chip =
+      CALL(cuptiDeviceGetChipName, CUpti_Device_GetChipName_Params, .deviceIndex = device)
+          .pChipName;
   std::vector<std::uint8_t> available;
   for (int round = 0; round < 2; ++round) {  // for the size, and for the content
     available.resize(CALL(cuptiProfilerGetCounterAvailability,
@@ -77,75 +91,81 @@ RangeProfiler::RangeProfiler(CUcontext context, CUdevice device) {
                           .pCounterAvailabilityImage = available.data())
                          .counterAvailabilityImageSize);
   }
-  host_ = HOST(Initialize, .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip,
-               .pCounterAvailabilityImage = available.data())
-              .pHostObject;
-  HOST(ConfigAddMetrics, .pHostObject = host_, .ppMetricNames = metrics.data(),
+  host = HOST(Initialize, .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip,
+              .pCounterAvailabilityImage = available.data())
+             .pHostObject;
+  HOST(ConfigAddMetrics, .pHostObject = host, .ppMetricNames = metrics.data(),
        .numMetrics = metrics.size());
-  configuration_.resize(HOST(GetConfigImageSize, .pHostObject = host_).configImageSize);
-  HOST(GetConfigImage, .pHostObject = host_, .configImageSize = configuration_.size(),
-       .pConfigImage = configuration_.data());
+  configuration.resize(HOST(GetConfigImageSize, .pHostObject = host).configImageSize);
+  HOST(GetConfigImage, .pHostObject = host, .configImageSize = configuration.size(),
+       .pConfigImage = configuration.data());
 }
 
-void RangeProfiler::begin(CUcontext context) {
-  profiler_ = RANGE(Enable, .ctx = context).pRangeProfilerObject;
-  try {
-    counts_.resize(RANGE(GetCounterDataSize, .pRangeProfilerObject = profiler_,
-                         .pMetricNames = metrics.data(), .numMetrics = metrics.size(),
-                         .maxNumOfRanges = 1, .maxNumRangeTreeNodes = 1)
-                       .counterDataSize);
+}  // namespace
+
+std::string problem() {
+  constexpr const char* function = "cuptiRangeProfilerEnable";
+  return cupti().find(function) == nullptr ? lack_of(function) : "";
+}
+
+void begin(CUcontext context) {
+  static auto& setups = *new std::map<std::uint32_t, Setup>;
+  std::uint32_t device = 0;
+  cupti().GetDeviceId(context, &device);
+  setup = &setups.try_emplace(device, context, device).first->second;
+  profiler = RANGE(Enable, .ctx = context).pRangeProfilerObject;
+  disable_on_failure([] {
+    setup->counts.resize(RANGE(GetCounterDataSize, .pRangeProfilerObject = profiler,
+                               .pMetricNames = metrics.data(), .numMetrics = metrics.size(),
+                               .maxNumOfRanges = 1, .maxNumRangeTreeNodes = 1)
+                             .counterDataSize);
     CALL(cuptiRangeProfilerCounterDataImageInitialize,
-         CUpti_RangeProfiler_CounterDataImage_Initialize_Params, .pRangeProfilerObject = profiler_,
-         .counterDataSize = counts_.size(), .pCounterData = counts_.data());
-    RANGE(SetConfig, .pRangeProfilerObject = profiler_, .configSize = configuration_.size(),
-          .pConfig = configuration_.data(), .counterDataImageSize = counts_.size(),
-          .pCounterDataImage = counts_.data(), .range = CUPTI_AutoRange,
+         CUpti_RangeProfiler_CounterDataImage_Initialize_Params, .pRangeProfilerObject = profiler,
+         .counterDataSize = setup->counts.size(), .pCounterData = setup->counts.data());
+    RANGE(SetConfig, .pRangeProfilerObject = profiler, .configSize = setup->configuration.size(),
+          .pConfig = setup->configuration.data(), .counterDataImageSize = setup->counts.size(),
+          .pCounterDataImage = setup->counts.data(), .range = CUPTI_AutoRange,
           .replayMode = CUPTI_KernelReplay, .maxRangesPerPass = 1, .numNestingLevels = 1,
           .minNestingLevel = 1, .targetNestingLevel = 1);
-    RANGE(Start, .pRangeProfilerObject = profiler_);
-  } catch (const std::exception&) {
-    RANGE(Disable, .pRangeProfilerObject = profiler_);
-    throw;
-  }
+    RANGE(Start, .pRangeProfilerObject = profiler);
+  });
 }
 
-std::optional<KernelCounts> RangeProfiler::end() {
-  try {
-    RANGE(Stop, .pRangeProfilerObject = profiler_);
-    RANGE(DecodeData, .pRangeProfilerObject = profiler_);
-  } catch (const std::exception&) {
-    RANGE(Disable, .pRangeProfilerObject = profiler_);
-    throw;
-  }
-  RANGE(Disable, .pRangeProfilerObject = profiler_);
-  if (RANGE(GetCounterDataInfo, .pCounterDataImage = counts_.data(),
-            .counterDataImageSize = counts_.size())
+std::optional<gpu::KernelCounts> end() {
+  disable_on_failure([] {
+    RANGE(Stop, .pRangeProfilerObject = profiler);
+    RANGE(DecodeData, .pRangeProfilerObject = profiler);
+  });
+  RANGE(Disable, .pRangeProfilerObject = profiler);
+  if (RANGE(GetCounterDataInfo, .pCounterDataImage = setup->counts.data(),
+            .counterDataImageSize = setup->counts.size())
           .numTotalRanges == 0) {
     return std::nullopt;
   }
   std::array<double, metrics.size()> values{};
-  HOST(EvaluateToGpuValues, .pHostObject = host_, .pCounterDataImage = counts_.data(),
-       .counterDataImageSize = counts_.size(), .ppMetricNames = metrics.data(),
+  HOST(EvaluateToGpuValues, .pHostObject = setup->host, .pCounterDataImage = setup->counts.data(),
+       .counterDataImageSize = setup->counts.size(), .ppMetricNames = metrics.data(),
        .numMetrics = metrics.size(), .pMetricValues = values.data());
   const auto [ns, read, written, fadd, fmul, ffma, dadd, dmul, dfma] = values;
-  return KernelCounts{ns, read + written, fadd + fmul + 2 * ffma, dadd + dmul + 2 * dfma};
+  const auto whole = [](double value) -> std::uint64_t {
+    return value > 0 ? std::llround(value) : 0;
+  };
+  return gpu::KernelCounts{whole(ns), whole(read + written), whole(fadd + fmul + 2 * ffma),
+                           whole(dadd + dmul + 2 * dfma)};
 }
 
-}  // namespace sonde::cuda
+}  // namespace sonde::cuda::range_profiler
 
 #else
 
-namespace sonde::cuda {
+namespace sonde::cuda::range_profiler {
 
-std::string RangeProfiler::problem() {
+std::string problem() {
   return "this Sonde was built with a CUDA older than 12.6, which has no range profiler";
 }
-RangeProfiler::RangeProfiler(CUcontext /*context*/, CUdevice /*device*/) {
-  throw std::runtime_error(problem());
-}
-void RangeProfiler::begin(CUcontext /*context*/) {}
-std::optional<KernelCounts> RangeProfiler::end() { return std::nullopt; }
+void begin(CUcontext /*context*/) { throw std::runtime_error(problem()); }
+std::optional<gpu::KernelCounts> end() { return std::nullopt; }
 
-}  // namespace sonde::cuda
+}  // namespace sonde::cuda::range_profiler
 
 #endif

@@ -1,11 +1,22 @@
-#include "sources/cuda/registration.hpp"
-
+// cuptiActivityRegisterCallbacks replaces another client's callbacks without a word, and CUPTI has
+// no function that tells of them. So Sonde finds the two words of CUPTI's static data in which its
+// own callbacks appear, and looks at what the words held before and hold later. If it finds no such
+// words, it knows of no other client.
 #include <link.h>
 
-namespace sonde::cuda {
+#include <algorithm>
+
+#include "sources/cuda/sharing.hpp"
+
+namespace sonde::cuda::sharing {
 namespace {
 
 using Words = std::span<void* const>;
+
+// Written once before the threads that launch and flush read them. Any thread may write the words.
+Relay::Callbacks own;
+const Relay::Request* request_word = nullptr;
+const Relay::Complete* complete_word = nullptr;
 
 /// CUPTI's last writable segment.
 Words static_data() {
@@ -28,8 +39,8 @@ Words static_data() {
 
 }  // namespace
 
-CUptiResult Registration::begin(Relay::Callbacks own) {
-  own_ = own;
+CUptiResult register_callbacks(Relay::Callbacks callbacks) {
+  own = callbacks;
   const Words data = static_data();
   const std::vector<void*> before(data.begin(), data.end());
   const CUptiResult result = cupti().ActivityRegisterCallbacks(own.request, own.complete);
@@ -45,19 +56,20 @@ CUptiResult Registration::begin(Relay::Callbacks own) {
                                       reinterpret_cast<Relay::Complete>(before[complete]));
     return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
   }
-  request_ = reinterpret_cast<const Relay::Request*>(&data[request]);
-  complete_ = reinterpret_cast<const Relay::Complete*>(&data[complete]);
+  request_word = reinterpret_cast<const Relay::Request*>(&data[request]);
+  complete_word = reinterpret_cast<const Relay::Complete*>(&data[complete]);
   return CUPTI_SUCCESS;
 }
 
-Relay::Callbacks Registration::restore() {
-  const Relay::Callbacks other{__atomic_load_n(request_, __ATOMIC_RELAXED),
-                               __atomic_load_n(complete_, __ATOMIC_RELAXED)};
-  if (other.request == nullptr || other.complete == nullptr || other.request == own_.request ||
-      other.complete == own_.complete)
+Relay::Callbacks restore_callbacks() {
+  if (request_word == nullptr) return {};
+  const Relay::Callbacks other{__atomic_load_n(request_word, __ATOMIC_RELAXED),
+                               __atomic_load_n(complete_word, __ATOMIC_RELAXED)};
+  if (other.request == nullptr || other.complete == nullptr || other.request == own.request ||
+      other.complete == own.complete)
     return {};
-  cupti().ActivityRegisterCallbacks(own_.request, own_.complete);
+  cupti().ActivityRegisterCallbacks(own.request, own.complete);
   return other;
 }
 
-}  // namespace sonde::cuda
+}  // namespace sonde::cuda::sharing

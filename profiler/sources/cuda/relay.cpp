@@ -1,11 +1,12 @@
 #include "sources/cuda/relay.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
 namespace sonde::cuda {
 
-void Selection::set(unsigned kind, std::uint32_t context, bool on, CorrelationId latest) {
+void Selection::set(unsigned kind, std::uint32_t context, bool on, gpu::CorrelationId latest) {
   constexpr std::size_t most_changes = 1024;  // for a program that never forces a flush
   const std::scoped_lock lock(mutex_);
   changes_.push_back({kind, context, on, latest});
@@ -15,12 +16,12 @@ void Selection::set(unsigned kind, std::uint32_t context, bool on, CorrelationId
   }
 }
 
-bool Selection::wants(unsigned kind, std::uint32_t context, CorrelationId id) {
+bool Selection::wants(unsigned kind, std::uint32_t context, gpu::CorrelationId id) {
   const std::scoped_lock lock(mutex_);
   for (auto change = changes_.rbegin(); change != changes_.rend(); ++change) {
     if (change->kind != kind || (change->context != all_contexts && change->context != context))
       continue;
-    if (id == 0 ? change->on : change->is_old || is_before(change->after, id)) return change->on;
+    if (id == 0 ? change->on : change->after < id) return change->on;
   }
   return false;
 }
@@ -45,7 +46,7 @@ void Selection::forget_the_past() {
   const std::scoped_lock lock(mutex_);
   std::vector<Change> kept;
   for (std::size_t change = 0; change < changes_.size(); ++change) {
-    if (!is_overruled(change)) kept.emplace_back(changes_[change]).is_old = true;
+    if (!is_overruled(change)) kept.emplace_back(changes_[change]).after = 0;
   }
   changes_ = std::move(kept);
 }
@@ -67,10 +68,6 @@ void Relay::add(std::span<const std::uint8_t> record) {
   bytes_.insert(bytes_.end(), record.begin(), record.end());
   sizes_.back() = record.size();
 }
-
-void Relay::fill() { deliver(false); }
-
-void Relay::flush() { deliver(true); }
 
 void Relay::hold_a_buffer() {
   if (has_asked_.load(std::memory_order_relaxed)) return;

@@ -3,24 +3,26 @@
 #pragma once
 
 #include <atomic>
+#include <mutex>
 #include <span>
+#include <vector>
 
-#include "sources/cuda/launch_table.hpp"
+#include "sources/gpu/record.hpp"
 
 struct CUctx_st;
 
 namespace sonde::cuda {
 
 /// Which launches the program wants records of, for the kinds that Sonde keeps enabled anyway.
-/// Thread-safe.
+/// Any thread may call each function.
 class Selection {
  public:
   static constexpr std::uint32_t all_contexts = 0;
 
   /// For the launches after `latest`.
-  void set(unsigned kind, std::uint32_t context, bool on, CorrelationId latest);
+  void set(unsigned kind, std::uint32_t context, bool on, gpu::CorrelationId latest);
   /// A record without an id is wanted if any may be.
-  bool wants(unsigned kind, std::uint32_t context, CorrelationId id);
+  bool wants(unsigned kind, std::uint32_t context, gpu::CorrelationId id);
   /// For the next launch, in some context.
   bool is_on(unsigned kind);
   /// Once all records so far have come.
@@ -32,17 +34,16 @@ class Selection {
     unsigned kind;
     std::uint32_t context;
     bool on;
-    CorrelationId after;
-    bool is_old = false;  ///< it holds for every id
+    gpu::CorrelationId after;  ///< the change holds for greater ids
   };
 
   [[nodiscard]] bool is_overruled(std::size_t change) const;
 
-  std::mutex mutex_;
+  std::mutex mutex_;  ///< guards changes_ between the program's threads and CUPTI's
   std::vector<Change> changes_;
 };
 
-/// Thread-safe.
+/// Any thread may call each function.
 class Relay {
  public:
   using Request = void (*)(std::uint8_t** buffer, std::size_t* size, std::size_t* max_records);
@@ -58,11 +59,10 @@ class Relay {
 
   /// Keeps a copy. It does not call the program.
   void add(std::span<const std::uint8_t> record);
-  /// Moves what was added into the program's buffers, and hands back those that are full.
-  void fill();
-  /// The same, and hands back the last one too.
-  void flush();
-  /// CUPTI takes a buffer during the call that it records, and clients rely on that: PyTorch's
+  /// Moves the added records into the program's buffers. It hands back the full buffers, and with
+  /// `everything` the last buffer too.
+  void deliver(bool everything);
+  /// CUPTI takes a buffer during the call that it records, and clients rely on it: PyTorch's
   /// profiler does not flush unless a buffer is out.
   void hold_a_buffer();
 
@@ -84,19 +84,21 @@ class Relay {
     }
   };
 
-  void deliver(bool everything);
+  // The caller holds delivery_mutex_.
   void request();
   void hand_back();
 
-  std::mutex mutex_;  ///< never held while the program is called
+  std::mutex mutex_;  ///< guards the callbacks and the added records; never held in a callback
   Callbacks callbacks_;
   std::vector<std::uint8_t> bytes_;
   std::vector<std::size_t> sizes_;
 
-  std::recursive_mutex delivery_mutex_;  ///< the program's callbacks may call CUPTI
+  /// Guards is_delivering_ and buffer_. Recursive, since the program's callbacks may call CUPTI.
+  std::recursive_mutex delivery_mutex_;
   bool is_delivering_ = false;
   Buffer buffer_;
 
+  // The program's threads and CUPTI's read the atomics without a lock.
   std::atomic<bool> is_connected_{false};
   std::atomic<bool> has_asked_{false};  ///< for a buffer, since the last was handed back
   std::atomic<std::size_t> dropped_{0};

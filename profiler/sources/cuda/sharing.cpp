@@ -4,7 +4,7 @@
 
 #include <bitset>
 
-#include "sources/cuda/registration.hpp"
+#include "sources/cuda/source.hpp"
 #include "sources/cuda/subscription.hpp"
 #include "symbols/modules.hpp"
 
@@ -12,15 +12,15 @@ namespace sonde::cuda::sharing {
 namespace {
 
 using Kind = CUpti_ActivityKind;
+using gpu::Timebase;
 
-/// What the program has told CUPTI.
+/// What the program has told CUPTI. The program's threads write it, and CUPTI's thread reads it
+/// too.
 struct Program {
-  Registration registration;
-  Relay relay;
-  Selection selection;  ///< of Sonde's own kinds
-  std::function<void()> drain;
+  Relay relay;          ///< has its own locks
+  Selection selection;  ///< of Sonde's own kinds; has its own lock
 
-  std::mutex mutex;
+  std::mutex mutex;  ///< guards other_kinds, clock and clock_since
   std::bitset<256> other_kinds;
   CUpti_TimestampCallbackFunc clock = nullptr;
   Timebase::Reading clock_since;
@@ -30,7 +30,7 @@ struct Program {
   std::atomic<bool> wants_every_buffer{false};  ///< full or not
   std::atomic<bool> is_unseen{false};
   std::atomic<bool> is_exiting{false};
-  alignas(64) std::atomic<CorrelationId> latest_launch{0};
+  alignas(64) std::atomic<gpu::CorrelationId> latest_launch{0};
 };
 Program& program = *new Program;  // CUPTI may call until the very end
 
@@ -50,21 +50,10 @@ void select(Kind kind, CUcontext context, bool on) {
   }
 }
 
-/// A program that looked CUPTI's functions up before Sonde came calls them directly. All that shows
-/// is that it has callbacks, so it gets every record, and as soon as it comes.
-void adopt_unseen_client() {
-  if (!program.registration.is_replaced()) return;
-  const Relay::Callbacks callbacks = program.registration.restore();
-  if (callbacks.request == nullptr) return;
-  program.relay.connect(callbacks);
-  program.is_unseen = true;
-  for (const Kind kind : own_kinds) select(kind, nullptr, true);
-}
-
 Timebase::Reading read(CUpti_TimestampCallbackFunc clock) {
-  const std::uint64_t before = realtime_ns();
+  const std::uint64_t before = gpu::realtime_ns();
   const std::uint64_t ticks = clock();
-  return {ticks, before + (realtime_ns() - before) / 2};
+  return {ticks, before + (gpu::realtime_ns() - before) / 2};
 }
 
 // What the program calls.
@@ -76,8 +65,7 @@ CUptiResult register_programs(Relay::Request request, Relay::Complete complete) 
 }
 
 /// CUPTI has only one of the two kinds of kernel record at a time, and Sonde reads either.
-template <class Call>
-CUptiResult enable_with(Kind kind, CUcontext context, Call call) {
+CUptiResult enable_with(Kind kind, CUcontext context, auto call) {
   constexpr Kind concurrent = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
   const bool replaces = kind == CUPTI_ACTIVITY_KIND_KERNEL && !program.selection.is_on(concurrent);
   if (replaces) cupti().ActivityDisable(concurrent);
@@ -115,7 +103,7 @@ CUptiResult disable(Kind kind) { return disable_in(nullptr, kind); }
 
 CUptiResult flush_all(std::uint32_t flags) {
   const CUptiResult result = cupti().ActivityFlushAll(flags);
-  program.relay.flush();
+  program.relay.deliver(true);
   if ((flags & CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) != 0) program.selection.forget_the_past();
   return result;
 }
@@ -152,7 +140,7 @@ CUpti_TimestampCallbackFunc clock_now() {
 CUptiResult set_clock(CUpti_TimestampCallbackFunc clock) {
   if (clock == nullptr) return CUPTI_ERROR_INVALID_PARAMETER;
   if (clock == clock_now()) return CUPTI_SUCCESS;
-  program.drain();  // CUPTI spoils the times of work that is under way
+  drain(Flush::finished);  // CUPTI spoils the times of work that is under way
   // Sonde's records keep the clock in use after the program has finished with it.
   if (Dl_info owner{}; ::dladdr(reinterpret_cast<void*>(clock), &owner) != 0) {
     if (::dlopen(owner.dli_fname, RTLD_LAZY | RTLD_NOLOAD) == nullptr) ::dlerror();
@@ -176,7 +164,7 @@ CUptiResult finalize() {
     if (kinds[kind]) disable(static_cast<Kind>(kind));
   }
   for (const Kind kind : own_kinds) disable(kind);
-  if (clock_now() != nullptr) set_clock(realtime_ns);
+  if (clock_now() != nullptr) set_clock(gpu::realtime_ns);
   flush_all(0);
   program.relay.connect({});
   program.selection.clear();
@@ -185,63 +173,54 @@ CUptiResult finalize() {
 }
 
 /// No exception may reach the program.
-template <auto function>
-struct Guarded;
-template <class... Arguments, CUptiResult (*function)(Arguments...)>
-struct Guarded<function> {
-  static CUptiResult CUPTIAPI call(Arguments... arguments) try {
-    return function(arguments...);
-  } catch (const std::exception&) {
-    return CUPTI_ERROR_OUT_OF_MEMORY;
-  }
-};
+template <auto function, class... Arguments>
+CUptiResult CUPTIAPI call_guarded(Arguments... arguments) try {
+  return function(arguments...);
+} catch (const std::exception&) {
+  return CUPTI_ERROR_OUT_OF_MEMORY;
+}
 
 template <auto function>
 void* guarded() {
-  return reinterpret_cast<void*>(&Guarded<function>::call);
+  return reinterpret_cast<void*>(static_cast<decltype(function)>(call_guarded<function>));
 }
 
-const subscription::StandIns& stand_ins() {
-  static const auto& all = *new auto([] {
-    subscription::StandIns functions = subscription::stand_ins();
-    functions.insert({{"cuptiActivityRegisterCallbacks", guarded<register_programs>()},
-                      {"cuptiActivityEnable", guarded<enable>()},
-                      {"cuptiActivityEnableAndDump", guarded<enable_and_dump>()},
-                      {"cuptiActivityEnableContext", guarded<enable_in>()},
-                      {"cuptiActivityDisable", guarded<disable>()},
-                      {"cuptiActivityDisableContext", guarded<disable_in>()},
-                      {"cuptiActivityFlushAll", guarded<flush_all>()},
-                      {"cuptiActivityFlush", guarded<flush_stream>()},
-                      {"cuptiActivityFlushPeriod", guarded<set_flush_period>()},
-                      {"cuptiActivityGetNumDroppedRecords", guarded<take_dropped>()},
-                      {"cuptiActivitySetAttribute", guarded<set_attribute>()},
-                      {"cuptiActivityRegisterTimestampCallback", guarded<set_clock>()},
-                      {"cuptiFinalize", guarded<finalize>()}});
-    return functions;
-  }());
-  return all;
+subscription::StandIns stand_ins() {
+  subscription::StandIns functions = subscription::stand_ins();
+  functions.insert({{"cuptiActivityRegisterCallbacks", guarded<register_programs>()},
+                    {"cuptiActivityEnable", guarded<enable>()},
+                    {"cuptiActivityEnableAndDump", guarded<enable_and_dump>()},
+                    {"cuptiActivityEnableContext", guarded<enable_in>()},
+                    {"cuptiActivityDisable", guarded<disable>()},
+                    {"cuptiActivityDisableContext", guarded<disable_in>()},
+                    {"cuptiActivityFlushAll", guarded<flush_all>()},
+                    {"cuptiActivityFlush", guarded<flush_stream>()},
+                    {"cuptiActivityFlushPeriod", guarded<set_flush_period>()},
+                    {"cuptiActivityGetNumDroppedRecords", guarded<take_dropped>()},
+                    {"cuptiActivitySetAttribute", guarded<set_attribute>()},
+                    {"cuptiActivityRegisterTimestampCallback", guarded<set_clock>()},
+                    {"cuptiFinalize", guarded<finalize>()}});
+  return functions;
 }
 
 }  // namespace
 
-CUptiResult register_callbacks(Relay::Callbacks own) { return program.registration.begin(own); }
-
-void begin(std::function<void()> drain) {
-  program.drain = std::move(drain);
-  for (const auto& [name, function] : stand_ins()) {
+void begin() {
+  static const auto& functions = *new auto(stand_ins());
+  for (const auto& [name, function] : functions) {
     if (cupti().find(name.c_str()) != nullptr)
       symbols::redirect_export(cupti().handle, name.c_str(), function);
   }
   if (!cupti().is_the_programs) return;  // so no module imports from it yet
   symbols::redirect_imports([](const char* name) {
-    const auto found = stand_ins().find(name);
-    return found != stand_ins().end() && cupti().find(name) != nullptr ? found->second : nullptr;
+    const auto found = functions.find(name);
+    return found != functions.end() && cupti().find(name) != nullptr ? found->second : nullptr;
   });
 }
 
 void end() { program.is_exiting = true; }
 
-void before_launch(CorrelationId id) {
+void before_launch(gpu::CorrelationId id) {
   adopt_unseen_client();
   program.latest_launch.store(id, std::memory_order_relaxed);
   if (program.wants_own_kinds && !program.is_exiting) program.relay.hold_a_buffer();
@@ -251,9 +230,15 @@ void before_call() {
   if (program.wants_other_kinds && !program.is_exiting) program.relay.hold_a_buffer();
 }
 
-void before_flush() { adopt_unseen_client(); }
+void adopt_unseen_client() {
+  const Relay::Callbacks callbacks = restore_callbacks();
+  if (callbacks.request == nullptr) return;
+  program.relay.connect(callbacks);
+  program.is_unseen = true;
+  for (const Kind kind : own_kinds) select(kind, nullptr, true);
+}
 
-void offer(std::span<const std::uint8_t> bytes, Kind kind, const Record* decoded) {
+void offer(std::span<const std::uint8_t> bytes, Kind kind, const gpu::Record* decoded) {
   if (!program.relay.is_connected()) return;
   if (decoded == nullptr || !is_own(kind) ||
       program.selection.wants(kind, decoded->context, decoded->id))
@@ -261,9 +246,9 @@ void offer(std::span<const std::uint8_t> bytes, Kind kind, const Record* decoded
 }
 
 void buffer_ended() {
-  if (program.is_unseen) return program.relay.flush();  // this may be its own flush
+  if (program.is_unseen) return program.relay.deliver(true);  // the program itself may be flushing
   if (!program.relay.is_connected() || program.is_exiting) return;
-  program.wants_every_buffer ? program.relay.flush() : program.relay.fill();
+  program.relay.deliver(program.wants_every_buffer);
 }
 
 void count_dropped(std::size_t records) {

@@ -17,16 +17,21 @@ struct Subscriber {
   void* data = nullptr;
 };
 
-CUpti_SubscriberHandle handle = nullptr;  // the program gets the same one
-Subscriber sonde;
-Flags followed;
+// begin() writes the handle and the callback once, before any thread reads them.
+CUpti_SubscriberHandle handle = nullptr;  ///< the program gets the same handle
+Callback own_callback = nullptr;
+Flags followed;  ///< by Sonde; read by every thread that calls CUDA
+Flags enabled;   ///< by the program; any thread writes and reads them
 
-std::mutex mutex;
+std::mutex mutex;  ///< guards `program` among all threads
 Subscriber program;
-Flags enabled;  // by the program
 
 bool is_valid(CUpti_CallbackDomain domain, CUpti_CallbackId id = 0) {
   return static_cast<unsigned>(domain) < domain_limit && id < id_limit;
+}
+
+bool is_api(CUpti_CallbackDomain domain) {
+  return domain == CUPTI_CB_DOMAIN_RUNTIME_API || domain == CUPTI_CB_DOMAIN_DRIVER_API;
 }
 
 Subscriber the_programs() {
@@ -45,11 +50,10 @@ void CUPTIAPI dispatch(void* /*unused*/, CUpti_CallbackDomain domain, CUpti_Call
                        const void* data) {
   if (!is_valid(domain, id)) return;
   const bool is_entry =
-      (domain == CUPTI_CB_DOMAIN_RUNTIME_API || domain == CUPTI_CB_DOMAIN_DRIVER_API) &&
+      is_api(domain) &&
       static_cast<const CUpti_CallbackData*>(data)->callbackSite == CUPTI_API_ENTER;
   if (is_entry) pass_on(domain, id, data);
-  if (followed[domain][id].load(std::memory_order_acquire))
-    sonde.callback(sonde.data, domain, id, data);
+  if (followed[domain][id].load(std::memory_order_acquire)) own_callback(domain, id, data);
   if (!is_entry) pass_on(domain, id, data);
 }
 
@@ -86,17 +90,13 @@ CUptiResult enable_callback(std::uint32_t on, CUpti_SubscriberHandle subscriber,
 CUptiResult enable_domain(std::uint32_t on, CUpti_SubscriberHandle subscriber,
                           CUpti_CallbackDomain domain) {
   if (!is_the_programs(subscriber) || !is_valid(domain)) return CUPTI_ERROR_INVALID_PARAMETER;
-  if (on != 0) {
-    if (const CUptiResult result = cupti().EnableDomain(1U, handle, domain);
-        result != CUPTI_SUCCESS)
-      return result;
-  }
+  const CUptiResult result = on != 0 ? cupti().EnableDomain(1U, handle, domain) : CUPTI_SUCCESS;
+  if (result != CUPTI_SUCCESS) return result;
   const auto exists = [domain](CUpti_CallbackId id) {
     const char* name = nullptr;
-    return (domain != CUPTI_CB_DOMAIN_RUNTIME_API && domain != CUPTI_CB_DOMAIN_DRIVER_API) ||
-           cupti().GetCallbackName(domain, id, &name) == CUPTI_SUCCESS;
+    return !is_api(domain) || cupti().GetCallbackName(domain, id, &name) == CUPTI_SUCCESS;
   };
-  // One by one, so that Sonde's are never off.
+  // One by one, so that Sonde's callbacks are never off.
   for (CUpti_CallbackId id = 1; id < id_limit; ++id) {
     if (enabled[domain][id].exchange(on != 0) && on == 0 && !followed[domain][id] && exists(id))
       cupti().EnableCallback(0U, handle, domain, id);
@@ -129,8 +129,8 @@ CUptiResult unsubscribe(CUpti_SubscriberHandle subscriber) {
 
 }  // namespace
 
-CUptiResult begin(CUpti_CallbackFunc callback, void* data) {
-  sonde = {callback, data};
+CUptiResult begin(Callback callback) {
+  own_callback = callback;
   return cupti().Subscribe(&handle, dispatch, nullptr);
 }
 

@@ -12,17 +12,20 @@ namespace sonde::cuda::subscription {
 /// Above every callback id. CUDA 13 has about 830 driver calls.
 constexpr CUpti_CallbackId id_limit = 2048;
 
-CUptiResult begin(CUpti_CallbackFunc callback, void* data);
+using Callback = void (*)(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
+
+/// The callback runs on whichever thread calls CUDA.
+CUptiResult begin(Callback callback);
 /// Only if the source cannot start after all.
 void cancel();
-/// The callback gets those that are followed, and no others.
+/// Sonde's callback gets the events that are followed, and no others.
 void follow(CUpti_CallbackDomain domain, CUpti_CallbackId id);
 
 using StandIns = std::map<std::string, void*, std::less<>>;
 
 /// What the program calls in place of CUPTI's functions, by their names.
 StandIns stand_ins();
-/// As cuptiFinalize does.
+/// Ends the program's subscription, as cuptiFinalize does.
 void end_the_programs();
 
 }  // namespace sonde::cuda::subscription

@@ -1,5 +1,6 @@
 // A Kokkos tool: kernels, regions, fences, deep copies and allocations become rows. A kernel's row
 // is open while it is launched, so the CUDA source charges its GPU time there with no fence.
+// The hooks run on the program's threads, and share no state.
 #include <fmt/core.h>
 
 #include <cstring>

@@ -31,7 +31,7 @@ std::string_view utf8(const char* text) { return text != nullptr ? text : ""; }
 /// The handle of a domain or of a registered string is its text, kept for good.
 template <class Handle, class Character>
 Handle keep(const Character* text) {
-  static std::mutex mutex;
+  static std::mutex mutex;  // guards `kept` among all threads
   static auto& kept = *new std::set<std::string>;
   const std::scoped_lock lock(mutex);
   return reinterpret_cast<Handle>(const_cast<char*>(kept.emplace(utf8(text)).first->c_str()));
@@ -71,8 +71,8 @@ std::string_view name_of(nvtxDomainHandle_t domain, Message message, std::string
 
 void count_lost_range() { core::recorder().omit(0, "NVTX ranges lost, for want of memory", 1); }
 
-/// Each domain has a stack of its own, and a thread has one tree. So when a range ends under those
-/// of other domains, they end too, and go on in rows outside it.
+/// Each domain has a stack of its own, and a thread has one tree. So when a range ends under
+/// ranges of other domains, the inner ranges end too, and go on in rows outside it.
 struct Stack {
   struct Range {
     nvtxDomainHandle_t domain;
@@ -133,7 +133,7 @@ int pop_in(nvtxDomainHandle_t domain) {
 
 /// The ranges that have been started and not ended. Any thread may end one, in any order.
 struct Started {
-  std::mutex mutex;
+  std::mutex mutex;  ///< guards both other members
   std::unordered_map<nvtxRangeId_t, core::Interval> ranges;
   nvtxRangeId_t last_id = 0;
 };
@@ -164,19 +164,11 @@ void end_in(nvtxDomainHandle_t /*domain*/, nvtxRangeId_t id) {
   core::recorder().omit(0, "Ends of NVTX ranges that were not open", 1);
 }
 
-template <class Message>
-int push(Message message) {
-  return push_in(nullptr, message);
+/// The form of a function for the default domain.
+template <auto in_domain, class... Arguments>
+auto no_domain(Arguments... arguments) {
+  return in_domain(nullptr, arguments...);
 }
-
-int pop() { return pop_in(nullptr); }
-
-template <class Message>
-nvtxRangeId_t start(Message message) {
-  return start_in(nullptr, message);
-}
-
-void end(nvtxRangeId_t id) { end_in(nullptr, id); }
 
 }  // namespace
 
@@ -194,14 +186,14 @@ extern "C" [[gnu::visibility("default")]] int InitializeInjectionNvtx2(
   };
   constexpr NvtxCallbackModule plain = NVTX_CB_MODULE_CORE;
   using Event = const nvtxEventAttributes_t*;
-  set(plain, NVTX_CBID_CORE_RangePushA, push<const char*>);
-  set(plain, NVTX_CBID_CORE_RangePushW, push<const wchar_t*>);
-  set(plain, NVTX_CBID_CORE_RangePushEx, push<Event>);
-  set(plain, NVTX_CBID_CORE_RangePop, pop);
-  set(plain, NVTX_CBID_CORE_RangeStartA, start<const char*>);
-  set(plain, NVTX_CBID_CORE_RangeStartW, start<const wchar_t*>);
-  set(plain, NVTX_CBID_CORE_RangeStartEx, start<Event>);
-  set(plain, NVTX_CBID_CORE_RangeEnd, end);
+  set(plain, NVTX_CBID_CORE_RangePushA, no_domain<push_in<const char*>, const char*>);
+  set(plain, NVTX_CBID_CORE_RangePushW, no_domain<push_in<const wchar_t*>, const wchar_t*>);
+  set(plain, NVTX_CBID_CORE_RangePushEx, no_domain<push_in<Event>, Event>);
+  set(plain, NVTX_CBID_CORE_RangePop, no_domain<pop_in>);
+  set(plain, NVTX_CBID_CORE_RangeStartA, no_domain<start_in<const char*>, const char*>);
+  set(plain, NVTX_CBID_CORE_RangeStartW, no_domain<start_in<const wchar_t*>, const wchar_t*>);
+  set(plain, NVTX_CBID_CORE_RangeStartEx, no_domain<start_in<Event>, Event>);
+  set(plain, NVTX_CBID_CORE_RangeEnd, no_domain<end_in, nvtxRangeId_t>);
   constexpr NvtxCallbackModule domains = NVTX_CB_MODULE_CORE2;
   set(domains, NVTX_CBID_CORE2_DomainRangeStartEx, start_in<Event>);
   set(domains, NVTX_CBID_CORE2_DomainRangeEnd, end_in);

@@ -7,9 +7,9 @@
 #include <functional>
 #include <limits>
 
-#include "sources/cuda/record.hpp"
+#include "sources/gpu/launch_table.hpp"
 
-namespace sonde::cuda {
+namespace sonde::gpu {
 
 /// One launch of a graph that has conditional nodes.
 struct Replay {
@@ -29,35 +29,33 @@ struct Wait {
   std::uint64_t returned_ns = 0;  ///< by the host's clock
 };
 
+/// Not thread-safe: Attribution's lock guards it.
 class Replays {
  public:
-  using ParentOf = core::PathId (*)(core::PathId);
-
-  /// Where several launches are possible, it is the innermost path that holds them all.
+  /// Where a record is charged. If several launches are possible, the innermost path above them
+  /// all.
   struct Place {
     core::PathId path = core::root_path;
-    Audience audience = 0;  ///< who heard all of those launches
-    Audience doubters = 0;  ///< who heard any, if they differ
+    Audience audience = 0;  ///< the listeners that heard every possible launch
+    Audience unsure = 0;    ///< the listeners that heard any, if the launches differ in place
   };
   using Placed = std::function<void(const Record&, const Place&)>;
 
   Replays(ParentOf parent_of, Placed placed) : parent_of_(parent_of), placed_(std::move(placed)) {}
 
-  void launched(const Replay& replay, const Launch& launch);
+  void launched(const Replay& replay, const Place& place);
   void waited(const Wait& wait);
   /// Learns from a record that has an id.
   void saw(const Record& record);
-  /// Places a record that has none, now or later. False if its graph is unknown.
+  /// Places a record that has no id, now or later. False if its graph is unknown.
   bool take(const Record& record);
 
   /// Places the records that can have only one place; or all, if no more is to be learnt.
-  void settle(bool all) { settle_leaving(all ? 0 : most_held); }
-
+  void settle(bool all);
   void remove(Audience listener);
 
  private:
   static constexpr std::uint64_t never = std::numeric_limits<std::uint64_t>::max();
-  static constexpr std::size_t most_held = std::size_t{1} << 17U;
 
   /// Launches in a row that have the same place.
   struct Series {
@@ -74,7 +72,7 @@ class Replays {
     Place anywhere;  ///< of all its launches
   };
 
-  /// Of each series. Both rise.
+  /// The limits in time of each series of a graph. Both lists rise.
   struct Bounds {
     std::vector<std::uint64_t> not_before;
     std::vector<std::uint64_t> not_after;
@@ -85,7 +83,6 @@ class Replays {
   [[nodiscard]] Place either(Place a, const Place& b) const;
   [[nodiscard]] Place place_of(const Record& record, const Graph& graph,
                                const Bounds& bounds) const;
-  void settle_leaving(std::size_t most);
 
   ParentOf parent_of_;
   Placed placed_;
@@ -95,4 +92,4 @@ class Replays {
   std::size_t held_since_settling_ = 0;
 };
 
-}  // namespace sonde::cuda
+}  // namespace sonde::gpu

@@ -3,31 +3,35 @@
 // host's, so the two clocks need not agree.
 #pragma once
 
-#include "core/recorder.hpp"
+#include "core/gpu_recorder.hpp"
+#include "sources/gpu/record.hpp"
 
-namespace sonde::cuda {
+namespace sonde::gpu {
 
+/// Not thread-safe.
 class Gaps {
  public:
   struct Work {
     std::uint64_t start_ns;
     std::uint64_t end_ns;
     std::uint32_t device;
-    model::GpuKind kind;
+    Kind kind;
     std::uint64_t narrow_blocks;
-    model::GpuTotals* totals;  ///< which gets what is found, by the next settle() at the latest
+    Totals*
+        totals;  ///< gets the idle, overlapping and narrow time, by the next settle() at the latest
     std::vector<core::LongHostVisit> long_visits;
   };
 
   void add(Work work);
-
-  /// Takes in all that is waiting, and returns the idle time of each path that kept the GPU
-  /// waiting.
-  const std::map<core::PathId, std::uint64_t>& settle();
-
+  /// Takes in all work that is waiting.
+  void settle() { keep_latest(0); }
   void give_up() { is_given_up_ = true; }
 
-  /// Not if work came too late that may have filled a good part of the gaps.
+  /// The idle time of each path that kept the GPU waiting.
+  [[nodiscard]] const std::map<core::PathId, std::uint64_t>& idle_ns_by_path() const {
+    return idle_ns_by_path_;
+  }
+  /// False after give_up(), or if work came too late and may have filled a good part of the gaps.
   [[nodiscard]] bool is_reliable() const { return !is_given_up_ && late_ns_ * 20 <= idle_ns_; }
 
  private:
@@ -36,7 +40,7 @@ class Gaps {
     std::uint64_t busy_until = 0;
     std::uint64_t kernels_until = 0;
     std::uint64_t copies_until = 0;
-    std::optional<Work> narrow;  ///< the last kernel, if it has been counted as such
+    std::optional<Work> narrow;  ///< the last kernel, if it has been counted as narrow
   };
 
   void keep_latest(std::size_t count);
@@ -50,4 +54,4 @@ class Gaps {
   bool is_given_up_ = false;
 };
 
-}  // namespace sonde::cuda
+}  // namespace sonde::gpu

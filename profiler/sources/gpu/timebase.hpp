@@ -1,13 +1,13 @@
-// A program may give CUPTI a clock of its own, in any unit; PyTorch's counts the processor's
-// cycles. This turns the times of records back into those of CLOCK_REALTIME.
+// A program may give the tracing library a clock of its own, in any unit; PyTorch's counts the
+// processor's cycles. A Timebase turns the times of records back into times of CLOCK_REALTIME.
 #pragma once
 
 #include <chrono>
 #include <cmath>
 
-#include "sources/cuda/record.hpp"
+#include "sources/gpu/record.hpp"
 
-namespace sonde::cuda {
+namespace sonde::gpu {
 
 inline std::uint64_t realtime_ns() {
   return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
@@ -20,7 +20,7 @@ struct Timebase {
     std::uint64_t ns = 0;
   };
 
-  Reading since;  ///< when CUPTI got the clock
+  Reading since;  ///< when the library got the clock
   Reading now;    ///< after the records were made
 
   /// Work that was under way when the clock changed has meaningless times, and loses them.
@@ -30,9 +30,9 @@ struct Timebase {
     const auto after_change = [&](std::uint64_t time) {
       return difference(time, since.ticks) * ns / ticks;
     };
-    constexpr double slack_ns = 100'000;
-    if (record.has_times() && ticks > 0 && after_change(record.start_ns) > -slack_ns &&
-        after_change(record.end_ns) < ns + slack_ns) {
+    constexpr double tolerance_ns = 100'000;
+    if (record.has_times() && ticks > 0 && after_change(record.start_ns) > -tolerance_ns &&
+        after_change(record.end_ns) < ns + tolerance_ns) {
       record.start_ns = since.ns + std::llround(after_change(record.start_ns));
       record.end_ns = since.ns + std::llround(after_change(record.end_ns));
     } else {
@@ -46,4 +46,4 @@ struct Timebase {
   }
 };
 
-}  // namespace sonde::cuda
+}  // namespace sonde::gpu

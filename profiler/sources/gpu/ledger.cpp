@@ -1,8 +1,8 @@
-#include "sources/cuda/ledger.hpp"
+#include "sources/gpu/ledger.hpp"
 
 #include <algorithm>
 
-namespace sonde::cuda {
+namespace sonde::gpu {
 
 void Ledger::allocate(std::uint64_t address, std::uint64_t bytes, const void* context) {
   total_ += bytes - blocks_[address].bytes;
@@ -29,13 +29,9 @@ std::uint64_t Ledger::replay(std::span<const MemoryNode> nodes) {
   return peak;
 }
 
-void Ledger::let_go(const Physical& memory) {
-  if (memory.use_count() == 1) total_ -= *memory;
-}
-
 void Ledger::create(std::uint64_t handle, std::uint64_t bytes) {
-  handles_.emplace(handle, std::make_shared<const std::uint64_t>(bytes));
   total_ += bytes;
+  handles_.emplace(handle, Physical(nullptr, [this, bytes](void*) { total_ -= bytes; }));
 }
 
 void Ledger::retain(std::uint64_t handle, std::uint64_t address) {
@@ -47,10 +43,7 @@ void Ledger::retain(std::uint64_t handle, std::uint64_t address) {
 }
 
 void Ledger::release(std::uint64_t handle) {
-  const auto found = handles_.find(handle);
-  if (found == handles_.end()) return;
-  let_go(found->second);
-  handles_.erase(found);
+  if (const auto found = handles_.find(handle); found != handles_.end()) handles_.erase(found);
 }
 
 void Ledger::map(std::uint64_t address, std::uint64_t bytes, std::uint64_t handle) {
@@ -59,11 +52,7 @@ void Ledger::map(std::uint64_t address, std::uint64_t bytes, std::uint64_t handl
 }
 
 void Ledger::unmap(std::uint64_t address, std::uint64_t bytes) {
-  for (auto mapping = mappings_.lower_bound(address);
-       mapping != mappings_.end() && mapping->first - address < bytes;) {
-    let_go(mapping->second.memory);
-    mapping = mappings_.erase(mapping);
-  }
+  mappings_.erase(mappings_.lower_bound(address), mappings_.lower_bound(address + bytes));
 }
 
-}  // namespace sonde::cuda
+}  // namespace sonde::gpu

@@ -1,8 +1,8 @@
-#include "sources/cuda/gaps.hpp"
+#include "sources/gpu/gaps.hpp"
 
 #include <span>
 
-namespace sonde::cuda {
+namespace sonde::gpu {
 namespace {
 
 std::uint64_t less(std::uint64_t a, std::uint64_t b) { return a > b ? a - b : 0; }
@@ -19,11 +19,6 @@ void Gaps::add(Work work) {
   waiting_.push_back(std::move(work));
   constexpr std::size_t window = std::size_t{1} << 14U;  // work may come this many records late
   if (waiting_.size() >= 2 * window) keep_latest(window);
-}
-
-const std::map<core::PathId, std::uint64_t>& Gaps::settle() {
-  keep_latest(0);
-  return idle_ns_by_path_;
 }
 
 void Gaps::keep_latest(std::size_t count) {
@@ -52,16 +47,16 @@ void Gaps::take(const Work& work) {
   work.totals->idle_before_ns += unexplained;
   device.reached = work.start_ns;
   device.busy_until = std::max(device.busy_until, work.end_ns);
-  if (work.kind == model::GpuKind::memset) return;
+  if (work.kind == Kind::memset) return;
 
-  const bool is_kernel = work.kind == model::GpuKind::kernel;
+  const bool is_kernel = work.kind == Kind::kernel;
   std::uint64_t& own_until = is_kernel ? device.kernels_until : device.copies_until;
   const std::uint64_t other_until = is_kernel ? device.copies_until : device.kernels_until;
   work.totals->overlap_ns +=
       less(std::min(work.end_ns, other_until), std::max(work.start_ns, own_until));
   if (is_kernel && device.narrow &&
       2 * work.start_ns < device.narrow->start_ns + device.narrow->end_ns) {
-    count_narrow(*device.narrow, -1);  // it had company for most of its time
+    count_narrow(*device.narrow, -1);  // another kernel ran beside it for most of its time
   }
   if (is_kernel) device.narrow.reset();
   if (work.narrow_blocks > 0 && own_until <= work.start_ns)
@@ -69,4 +64,4 @@ void Gaps::take(const Work& work) {
   own_until = std::max(own_until, work.end_ns);
 }
 
-}  // namespace sonde::cuda
+}  // namespace sonde::gpu

@@ -1,10 +1,10 @@
-#include "sources/cuda/contexts.hpp"
+#include "sources/gpu/contexts.hpp"
 
 #include <algorithm>
 
 #include "support/quiet_thread.hpp"
 
-namespace sonde::cuda {
+namespace sonde::gpu {
 
 using namespace std::chrono_literals;
 
@@ -25,7 +25,7 @@ void Contexts::remove(Context context) {
   const std::scoped_lock lock(mutex_);
   existing_.erase(context);
   last_found_ = nullptr;
-  if (existing_.empty()) captures_ = 0;  // any that were abandoned
+  if (existing_.empty()) captures_ = 0;  // captures may have been abandoned
 }
 
 std::set<unsigned> Contexts::devices() {
@@ -79,7 +79,7 @@ void Contexts::wait_for(Choice choice) {
   // On a thread of its own, which also leaves the caller's current context alone.
   const auto task = std::make_shared<std::packaged_task<void()>>([this, contexts = usable(choice)] {
     for (Context context : contexts) {
-      if (!has_given_up_) synchronise_(context);  // after that, the rest may be destroyed
+      if (!has_given_up_) synchronise_(context);  // once given up, they may be destroyed
     }
   });
   std::future<void> done = task->get_future();
@@ -93,4 +93,4 @@ void Contexts::wait_for(Choice choice) {
   }
 }
 
-}  // namespace sonde::cuda
+}  // namespace sonde::gpu

@@ -7,8 +7,9 @@
 #include <utility>
 #include <vector>
 
-namespace sonde::cuda {
+namespace sonde::gpu {
 
+/// Not thread-safe.
 class IntervalUnion {
  public:
   /// The latest `kept` separate intervals can still be overlapped; older ones are only a sum.
@@ -60,4 +61,4 @@ class IntervalUnion {
   bool is_exact_ = true;
 };
 
-}  // namespace sonde::cuda
+}  // namespace sonde::gpu

@@ -1,21 +1,22 @@
-#include "sources/cuda/replays.hpp"
+#include "sources/gpu/replays.hpp"
 
 #include <utility>
 
-namespace sonde::cuda {
+namespace sonde::gpu {
 namespace {
 
-constexpr std::uint64_t clock_slack_ns = 50'000;  // CUPTI interpolates the GPU's clock
+constexpr std::uint64_t clock_tolerance_ns = 50'000;  // the GPU's clock is interpolated
 constexpr std::size_t most_graphs = std::size_t{1} << 14U;
 constexpr std::size_t most_recent = 16;
 constexpr std::size_t most_series = std::size_t{1} << 16U;
+constexpr std::size_t most_held = std::size_t{1} << 17U;
 constexpr std::size_t records_between_settling = std::size_t{1} << 13U;
 
 }  // namespace
 
 Replays::Place Replays::either(Place a, const Place& b) const {
-  a.doubters |= b.doubters;
-  if (a.path != b.path || a.audience != b.audience) a.doubters |= a.audience | b.audience;
+  a.unsure |= b.unsure;
+  if (a.path != b.path || a.audience != b.audience) a.unsure |= a.audience | b.audience;
   a.audience &= b.audience;
   for (core::PathId other = b.path; a.path != other;) {
     core::PathId& deeper = a.path > other ? a.path : other;
@@ -24,13 +25,12 @@ Replays::Place Replays::either(Place a, const Place& b) const {
   return a;
 }
 
-void Replays::launched(const Replay& replay, const Launch& launch) {
+void Replays::launched(const Replay& replay, const Place& place) {
   if (graphs_.size() >= most_graphs && !graphs_.contains(replay.graph)) {
     if (!held_.empty()) settle(true);
     std::erase(recent_, graphs_.begin()->first);
     graphs_.erase(graphs_.begin());
   }
-  const Place place{launch.path, launch.audience};
   Graph& graph = graphs_.try_emplace(replay.graph, Graph{{}, place}).first->second;
   std::erase(recent_, replay.graph);
   recent_.push_back(replay.graph);
@@ -44,7 +44,7 @@ void Replays::launched(const Replay& replay, const Launch& launch) {
   }
   graph.anywhere = either(graph.anywhere, place);
   graph.series.push_back(
-      {replay, replay, place, replay.called_ns - std::min(replay.called_ns, clock_slack_ns)});
+      {replay, replay, place, replay.called_ns - std::min(replay.called_ns, clock_tolerance_ns)});
   if (graph.series.size() > most_series) graph.series.pop_front();
 }
 
@@ -52,15 +52,15 @@ void Replays::waited(const Wait& wait) {
   for (const std::uint32_t graph : recent_) {
     Series& series = graphs_.at(graph).series.back();
     const Replay& last = series.last;
-    if (is_before(last.id, wait.id) && last.context == wait.context &&
+    if (last.id < wait.id && last.context == wait.context &&
         wait.stream.value_or(last.stream) == last.stream)
-      series.not_after = std::min(series.not_after, wait.returned_ns + clock_slack_ns);
+      series.not_after = std::min(series.not_after, wait.returned_ns + clock_tolerance_ns);
   }
 }
 
 void Replays::saw(const Record& record) {
   if (recent_.empty() || !record.has_times()) return;
-  if (record.activity.direction == model::Direction::on_host) return;  // no stream orders it
+  if (record.activity.direction == Direction::on_host) return;  // no stream orders it
   if (record.graph == 0) {
     for (const std::uint32_t graph : recent_) learn(graphs_.at(graph), record, false);
   } else if (const auto own = graphs_.find(record.graph); own != graphs_.end()) {
@@ -73,14 +73,14 @@ void Replays::learn(Graph& graph, const Record& record, bool is_its_own) {
     return is_its_own || (record.context == replay.context && record.stream == replay.stream);
   };
   const auto next = std::ranges::partition_point(
-      graph.series, [&](const Series& one) { return !is_before(record.id, one.first.id); });
+      graph.series, [&](const Series& one) { return one.first.id <= record.id; });
   if (next != graph.series.end() && follows(next->first))
     next->not_before = std::max(next->not_before, record.end_ns);
   if (next == graph.series.begin()) return;
   auto before = std::prev(next);
   if (is_its_own && record.id == before->first.id && before->first.begins_with_work)
     before->first_work = std::min(before->first_work, record.start_ns);
-  if (!is_before(before->last.id, record.id)) {  // the record is in the midst of that series
+  if (record.id <= before->last.id) {  // the record is in the midst of the series `before`
     if (before == graph.series.begin()) return;
     --before;
   }
@@ -126,7 +126,7 @@ Replays::Place Replays::place_of(const Record& record, const Graph& graph,
   return place;
 }
 
-void Replays::settle_leaving(std::size_t most) {
+void Replays::settle(bool all) {
   held_since_settling_ = 0;
   std::map<std::uint32_t, Bounds> bounds;
   std::size_t left = held_.size();
@@ -135,7 +135,7 @@ void Replays::settle_leaving(std::size_t most) {
     const auto [known, is_new] = bounds.try_emplace(record.graph);
     if (is_new) known->second = bounds_of(graph);
     const Place place = place_of(record, graph, known->second);
-    if (place.doubters == 0 || left > most) {
+    if (place.unsure == 0 || all || left > most_held) {
       placed_(record, place);
     } else {
       held_.push_back(std::move(record));
@@ -147,7 +147,7 @@ void Replays::settle_leaving(std::size_t most) {
 void Replays::remove(Audience listener) {
   const auto remove_from = [others = static_cast<Audience>(~listener)](Place& place) {
     place.audience &= others;
-    place.doubters &= others;
+    place.unsure &= others;
   };
   for (auto& [id, graph] : graphs_) {
     remove_from(graph.anywhere);
@@ -155,4 +155,4 @@ void Replays::remove(Audience listener) {
   }
 }
 
-}  // namespace sonde::cuda
+}  // namespace sonde::gpu

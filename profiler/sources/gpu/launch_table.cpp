@@ -1,8 +1,8 @@
-#include "sources/cuda/launch_table.hpp"
+#include "sources/gpu/launch_table.hpp"
 
 #include <utility>
 
-namespace sonde::cuda {
+namespace sonde::gpu {
 
 void LaunchTable::add(CorrelationId id, Launch launch) {
   const std::scoped_lock lock(mutex_);
@@ -50,8 +50,7 @@ void LaunchTable::set_deadline() {
   ++next_deadline_;
 }
 
-template <class Visit>
-void LaunchTable::for_each(Visit visit) {
+void LaunchTable::for_each(auto visit) {
   for (Entry& entry : ring_) visit(entry);
   for (auto* table : {&overflow_, &older_overflow_}) {
     for (auto& [id, entry] : *table) visit(entry);
@@ -80,4 +79,4 @@ void LaunchTable::remove(Audience listener) {
     forgotten_[audience & others] += launches;
 }
 
-}  // namespace sonde::cuda
+}  // namespace sonde::gpu

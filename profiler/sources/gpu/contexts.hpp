@@ -1,4 +1,4 @@
-// The program's CUDA contexts, and waiting for them without doing harm.
+// The program's GPU contexts, and waiting for them without doing harm.
 #pragma once
 
 #include <atomic>
@@ -9,17 +9,15 @@
 #include <set>
 #include <vector>
 
-struct CUctx_st;
+namespace sonde::gpu {
 
-namespace sonde::cuda {
-
-/// Thread-safe.
+/// Any thread may call each function.
 class Contexts {
  public:
-  using Context = CUctx_st*;
+  using Context = void*;
   using Synchronise = void (*)(Context);
 
-  /// One context, or those of one GPU; with neither, all.
+  /// One context, or the contexts of one GPU; with neither, all.
   struct Choice {
     Context context = nullptr;
     std::optional<unsigned> device{};
@@ -40,8 +38,8 @@ class Contexts {
   void capture_ended();
   [[nodiscard]] bool is_capturing() const { return captures_ > 0; }
 
-  /// Call before and after a call that may destroy contexts. It begins only when no thread is
-  /// waiting for a context, and until its end none waits for those.
+  /// Call before and after a call that may destroy contexts. The call begins only when no thread is
+  /// waiting for a context, and until its end no thread waits for the doomed contexts.
   void destruction_begins(Choice doomed);
   void destruction_ended(Choice doomed);
 
@@ -53,17 +51,17 @@ class Contexts {
  private:
   std::vector<Context> usable(Choice choice);
 
-  Synchronise synchronise_;
+  const Synchronise synchronise_;
 
-  std::mutex mutex_;  ///< never held for long
-  std::map<Context, unsigned> existing_;
+  std::mutex mutex_;  ///< guards the two containers among all threads; never held for long
+  std::map<Context, unsigned> existing_;  ///< with the device of each
   std::vector<Choice> doomed_;
-  std::atomic<Context> last_found_{nullptr};
-  std::atomic<int> captures_{0};
+  std::atomic<Context> last_found_{nullptr};  ///< written under mutex_, read by any thread
+  std::atomic<int> captures_{0};              ///< written under mutex_, read by any thread
 
-  std::mutex wait_mutex_;
+  std::mutex wait_mutex_;  ///< held by the thread in wait_for(); guards last_wait_
   std::future<void> last_wait_;
-  std::atomic<bool> has_given_up_{false};
+  std::atomic<bool> has_given_up_{false};  ///< set by wait_for(), read by the thread that it starts
 };
 
-}  // namespace sonde::cuda
+}  // namespace sonde::gpu

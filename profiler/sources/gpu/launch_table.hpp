@@ -8,29 +8,25 @@
 #include <vector>
 
 #include "core/paths.hpp"
+#include "sources/gpu/record.hpp"
 
-namespace sonde::cuda {
+namespace sonde::gpu {
 
-/// CUPTI's number for an API call, which the records of its GPU work carry. Never 0.
-using CorrelationId = std::uint32_t;
-
-/// Whether call `a` was made before call `b`. The numbers wrap around.
-constexpr bool is_before(CorrelationId a, CorrelationId b) {
-  return static_cast<std::int32_t>(a - b) < 0;
-}
+using ParentOf = core::PathId (*)(core::PathId);
 
 /// One bit for each listener.
 using Audience = std::uint16_t;
 
 struct Launch {
   core::PathId path = core::root_path;
-  Audience audience = 0;          ///< who was listening at the time of the call
+  Audience audience = 0;          ///< the listeners that were on at the time of the call
   bool has_many_records = false;  ///< as a graph has
-  bool is_older_graph = false;    ///< one that was instantiated before the source began
+  bool is_older_graph = false;    ///< the graph was instantiated before the source began
 };
 
-/// Thread-safe. Ids count up, so a ring holds the latest. When it is overwritten, a launch that
-/// may still have records to come moves to an overflow table, which in turn forgets its older half.
+/// Any thread may call each function. Ids count up, so a ring holds the latest launches. When its
+/// entry is overwritten, a launch that may still have records to come moves to an overflow table,
+/// which in turn forgets its older half.
 class LaunchTable {
  public:
   explicit LaunchTable(std::size_t capacity = std::size_t{1} << 18U) : ring_(capacity) {}
@@ -41,11 +37,11 @@ class LaunchTable {
   void expect(CorrelationId id);
   std::optional<Launch> match(CorrelationId id);
 
-  /// The records that are expected so far are overdue from now on.
+  /// The records that are expected so far are overdue from now on. Call before waiting for the GPU.
   void set_deadline();
   /// The launches that `listener` heard, and whose record is overdue.
   std::uint64_t overdue(Audience listener);
-  /// So that the next holder of that bit inherits no launch.
+  /// Clears the listener's bit, so that the next holder of the bit inherits no launch.
   void remove(Audience listener);
 
  private:
@@ -56,10 +52,10 @@ class LaunchTable {
     std::uint32_t deadline = 0;  ///< 0 unless its first record is expected
   };
 
-  template <class Visit>
-  void for_each(Visit visit);
+  /// The caller holds mutex_.
+  void for_each(auto visit);
 
-  std::mutex mutex_;
+  std::mutex mutex_;  ///< guards all members among the threads that launch, decode and flush
   std::vector<Entry> ring_;
   std::unordered_map<CorrelationId, Entry> overflow_;
   std::unordered_map<CorrelationId, Entry> older_overflow_;
@@ -67,4 +63,4 @@ class LaunchTable {
   std::uint32_t next_deadline_ = 1;
 };
 
-}  // namespace sonde::cuda
+}  // namespace sonde::gpu

@@ -1,4 +1,4 @@
-// The sum of the GPU memory that a program holds. Knows nothing of CUDA but its rules.
+// The sum of the GPU memory that a program holds.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +6,7 @@
 #include <memory>
 #include <span>
 
-namespace sonde::cuda {
+namespace sonde::gpu {
 
 /// What a graph does to memory at each launch.
 struct MemoryNode {
@@ -14,6 +14,7 @@ struct MemoryNode {
   std::uint64_t bytes = 0;  ///< 0 if it frees
 };
 
+/// Not thread-safe, and not to be moved.
 class Ledger {
  public:
   [[nodiscard]] std::uint64_t total() const { return total_; }
@@ -25,7 +26,7 @@ class Ledger {
   /// Returns the greatest total on the way.
   std::uint64_t replay(std::span<const MemoryNode> nodes);
 
-  // The memory of cuMemCreate lasts until it has neither a handle nor a mapping.
+  // Virtual memory management: physical memory lasts until it has neither a handle nor a mapping.
   void create(std::uint64_t handle, std::uint64_t bytes);
   void retain(std::uint64_t handle, std::uint64_t address);
   void release(std::uint64_t handle);
@@ -38,19 +39,16 @@ class Ledger {
     std::uint64_t bytes = 0;
     const void* context = nullptr;
   };
-  using Physical = std::shared_ptr<const std::uint64_t>;  ///< its bytes
+  using Physical = std::shared_ptr<void>;  ///< its deleter takes its bytes off the total
   struct Mapping {
     std::uint64_t bytes = 0;
     Physical memory;
   };
 
-  /// Before a reference to it is erased.
-  void let_go(const Physical& memory);
-
+  std::uint64_t total_ = 0;
   std::map<std::uint64_t, Block> blocks_;
   std::multimap<std::uint64_t, Physical> handles_;
   std::map<std::uint64_t, Mapping> mappings_;
-  std::uint64_t total_ = 0;
 };
 
-}  // namespace sonde::cuda
+}  // namespace sonde::gpu
