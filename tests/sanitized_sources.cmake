@@ -5,7 +5,7 @@ if(SONDE_SANITIZE OR NOT has_thread)
 endif()
 set(folder "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/../sources_under_thread")
 
-set(measuring "(core/[a-z_]+|session/host)\\.cpp")
+set(measuring "(core/[a-z_]+|session/recorder)\\.cpp")
 sonde_sources_of(core_files sonde "${measuring}")
 sonde_sources_of(openmp_files sonde-openmp "")
 sonde_sources_of(sampler_files sonde-sampler "^sampler/")
