@@ -42,7 +42,7 @@ struct Code {
   std::string_view names;
   std::string_view call_graph;
 
-  /// The kernels that can reach one of those functions; all of them, if no direct call does.
+  /// The kernels that can reach a function in `waiting`, or every kernel if no direct call does.
   [[nodiscard]] std::vector<std::string> kernels_calling(std::vector<std::uint32_t> waiting) const {
     if (waiting.empty()) return {};
     std::multimap<std::uint32_t, std::uint32_t> callers;

@@ -62,7 +62,7 @@ class Attribution {
   const Tracer tracer_;
   LaunchTable launches_;                  ///< has a lock of its own
   std::atomic<Audience> listening_{0};    ///< set by recordings, read by the threads that launch
-  std::atomic<bool> has_replays_{false};  ///< set by the threads that launch, read by those waiting
+  std::atomic<bool> has_replays_{false};  ///< set and read by any thread of the program
 
   std::mutex extras_mutex_;  ///< guards extras_ between the threads that launch and that decode
   std::map<CorrelationId, LaunchExtras> extras_;

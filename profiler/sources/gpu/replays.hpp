@@ -57,7 +57,7 @@ class Replays {
  private:
   static constexpr std::uint64_t never = std::numeric_limits<std::uint64_t>::max();
 
-  /// Launches in a row that have the same place.
+  /// Consecutive launches that have the same place.
   struct Series {
     Replay first;
     Replay last;
