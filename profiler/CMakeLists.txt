@@ -81,7 +81,8 @@ add_library(sonde_modules INTERFACE)
 
 sonde_library(sonde SHARED
   SOURCES core/clock.cpp core/event_log.cpp core/gpu_tracks.cpp core/host_memory.cpp core/intervals.cpp
-    core/thread_tree.cpp core/node.cpp core/process.cpp core/recording.cpp core/regions.cpp core/spill.cpp core/trace.cpp
+    core/call_stack.cpp core/node_store.cpp core/recovery.cpp core/region_hooks.cpp core/stack_search.cpp core/totals.cpp
+    core/node.cpp core/process.cpp core/recording.cpp core/regions.cpp core/spill.cpp core/trace.cpp
     core/iterations.cpp core/losses.cpp core/memory_budget.cpp core/paths.cpp session/pending_output.cpp
     session/api.cpp session/delivery.cpp session/gpu.cpp session/recorder.cpp session/interim.cpp session/job.cpp
     session/interrupted.cpp session/libraries.cpp session/manager.cpp session/metadata.cpp session/sources.cpp

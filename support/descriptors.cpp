@@ -1,6 +1,7 @@
 #include "support/descriptors.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 
 #include "support/proc_numbers.hpp"
 
@@ -59,6 +61,21 @@ bool FileIdentity::is_at(const char* path) const noexcept {
 
 KeptFile::KeptFile(int fd) noexcept
     : number_(high_copy_of(fd)), identity_(FileIdentity::of(number_)) {}
+
+bool write_all(int fd, std::string_view text) noexcept {
+  while (!text.empty()) {
+    const ssize_t written = ::write(fd, text.data(), text.size());
+    if (written > 0) {
+      text.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno == EAGAIN) {
+      pollfd room{fd, POLLOUT, 0};
+      ::poll(&room, 1, -1);
+    } else if (errno != EINTR) {
+      return false;
+    }
+  }
+  return true;
+}
 
 bool use_own_descriptors(int kept) noexcept {
   constexpr unsigned close_range_unshare = 2;

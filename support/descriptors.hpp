@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <optional>
+#include <string_view>
 
 namespace sonde::support {
 
@@ -38,6 +39,10 @@ class KeptFile {
   int number_ = -1;
   std::optional<FileIdentity> identity_;
 };
+
+/// Writes all of `text`, and waits for room if the descriptor does not block. If it returns false,
+/// errno says why.
+bool write_all(int fd, std::string_view text) noexcept;
 
 /// Gives the calling thread a table of descriptors of its own, empty but for `kept` if that is not
 /// negative. False if the system refuses, and the thread still shares the host's table.

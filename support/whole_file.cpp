@@ -13,6 +13,7 @@
 #include <string>
 #include <system_error>
 
+#include "support/descriptors.hpp"
 #include "support/numbers.hpp"
 
 namespace sonde::support {
@@ -25,14 +26,6 @@ using std::chrono::system_clock;
   throw std::system_error(error, std::generic_category(), "cannot write '" + path.string() + "'");
 }
 
-void write_all(int fd, std::string_view content, const fs::path& shown_as) {
-  while (!content.empty()) {
-    const ssize_t written = ::write(fd, content.data(), content.size());
-    if (written < 0 && errno != EINTR) fail(shown_as, errno);
-    if (written > 0) content.remove_prefix(static_cast<std::size_t>(written));
-  }
-}
-
 Producer producer_of(std::string_view content) {
   return [content](const auto& write) { write(content); };
 }
@@ -42,12 +35,12 @@ Producer producer_of(std::string_view content) {
 }
 
 /// To a file that the host does not write to.
-void write_all(int fd, const Producer& produce, const fs::path& shown_as, Headroom headroom) {
+void write_pieces(int fd, const Producer& produce, const fs::path& shown_as, Headroom headroom) {
   std::uint64_t taken = 0;
   produce([&](std::string_view piece) {
     if (piece.empty()) return;
     if (!headroom.allows(taken, piece.size(), free_on_disk(fd))) fail_for_headroom(shown_as);
-    write_all(fd, piece, shown_as);
+    if (!write_all(fd, piece)) fail(shown_as, errno);
     taken += piece.size();
   });
 }
@@ -97,7 +90,7 @@ class Draft {
       : path_(target.parent_path() / (".sonde-" + std::to_string(::getpid()) + "-" +
                                       std::to_string(std::random_device{}()))) {
     const auto fill = [&](const File& file) {
-      write_all(file.fd(), content, target, headroom);
+      write_pieces(file.fd(), content, target, headroom);
       if (::fsync(file.fd()) != 0 && errno != EINVAL) fail(target, errno);
     };
     const File nameless(
@@ -148,13 +141,13 @@ void write_to_stream(const fs::path& path, const Producer& content, Headroom hea
     std::uint64_t taken = 0;
     return content([&](std::string_view piece) {
       if (!has_room(*descriptor, headroom, taken, piece.size())) fail_for_headroom(path);
-      write_all(*descriptor, piece, path);
+      if (!write_all(*descriptor, piece)) fail(path, errno);
       taken += piece.size();
     });
   }
   const File file(path, O_WRONLY | O_NONBLOCK, path);  // fails if a pipe has no reader
   ::fcntl(file.fd(), F_SETFL, 0);
-  write_all(file.fd(), content, path, {});
+  write_pieces(file.fd(), content, path, {});
 }
 
 /// The absolute name behind any symbolic links, with its directory in place.
@@ -262,7 +255,7 @@ void append_to_file(const fs::path& path, std::string_view content, Headroom hea
   const File file(target, O_WRONLY | O_CREAT | O_APPEND, path);
   const off_t size_before = ::lseek(file.fd(), 0, SEEK_END);
   try {
-    write_all(file.fd(), producer_of(content), path, headroom);
+    write_pieces(file.fd(), producer_of(content), path, headroom);
   } catch (...) {
     [[maybe_unused]] const int undone =
         size_before > 0 ? ::ftruncate(file.fd(), size_before) : ::unlink(target.c_str());

@@ -7,13 +7,15 @@
 
 namespace sonde::core {
 
+/// Any thread reads each member. The thread that adds, starts or stops a recipe writes it, under
+/// the lock of the managers, except where the member says otherwise.
 struct ActiveFeatures {
   /// What any recipe added so far needs. It only grows, so that a source sees whole pairs of calls.
   Relaxed<model::Needs> wanted;
   /// What the recordings that are running need.
   Relaxed<model::Needs> running;
 
-  /// A loop's block ends at whichever of these it reaches first.
+  /// A loop's block ends at whichever of the two lengths it reaches first.
   Relaxed<std::uint64_t> block_iterations{std::numeric_limits<std::uint64_t>::max()};
   Relaxed<Ticks> block_ticks{std::numeric_limits<Ticks>::max()};
 
@@ -25,7 +27,8 @@ struct ActiveFeatures {
   Relaxed<void (*)(const char*)> nvtx_push;
   Relaxed<void (*)()> nvtx_pop;
 
-  /// The bytes in use now, indexed as model::Peaks is.
+  /// The bytes in use now, indexed as model::Peaks is. Any thread sets them under the Process's
+  /// lock.
   alignas(64) std::array<Relaxed<std::uint64_t>, 2> in_use;
 };
 

@@ -11,7 +11,8 @@ using Ticks = std::int64_t;
 
 class Clock {
  public:
-  /// Chooses the counter and starts its calibration. Call once, before the others.
+  /// Chooses the counter and starts its calibration. Call once, before the other functions, which
+  /// any thread may call.
   static void initialise();
 
   static Ticks now() {
@@ -46,7 +47,7 @@ class Clock {
   static Scale scale();
 
  private:
-  static inline bool use_counter_ = false;
+  static inline bool use_counter_ = false;  ///< set by initialise(), before any thread reads it
 };
 
 }  // namespace sonde::core

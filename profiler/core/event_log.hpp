@@ -16,6 +16,7 @@ namespace sonde::core {
 
 /// A begin or an end is one word: the ticks since the event before, the kind, and the path. Other
 /// kinds have three more, and a long pause takes two words of its own.
+/// One thread at a time may add().
 class EventLog {
  public:
   void add(Ticks at, model::EventKind kind, PathId path) noexcept {
@@ -55,12 +56,12 @@ class EventLog {
   bool make_room() noexcept;
 
   Ticks last_ = 0;
-  std::atomic<std::size_t> filled_{0};
+  std::atomic<std::size_t> filled_{0};  ///< publishes `words_` to a thread that copies
   std::size_t capacity_ = 0;
   std::vector<std::uint64_t> words_;
-  std::mutex mutex_;
+  std::mutex mutex_;  ///< keeps a copy apart from a spill and from the growth of `words_`
   std::vector<spill::Extent> spilled_;
-  Relaxed<std::uint64_t> lost_;
+  Relaxed<std::uint64_t> lost_;  ///< the adding thread writes it, and a thread that copies reads it
 };
 
 }  // namespace sonde::core

@@ -19,7 +19,7 @@ class GpuTracks {
   };
   using Stream = std::pair<std::uint32_t, std::uint32_t>;  ///< the device first
 
-  std::mutex mutex_;
+  std::mutex mutex_;  ///< guards the members below
   std::map<Stream, std::deque<Track>> streams_;
   std::uint64_t lost_ = 0;
 };

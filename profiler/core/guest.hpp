@@ -1,6 +1,9 @@
 // How the profiler keeps out of its host's way wherever it takes locks or writes.
 #pragma once
 
+#include <fmt/core.h>
+
+#include <array>
 #include <cfenv>
 #include <csignal>
 #include <string_view>
@@ -39,5 +42,14 @@ class Locking {
 
 /// Tells the user something in one line on stderr, even with no memory left.
 void warn(std::string_view message) noexcept;
+
+/// Formats a warning without taking memory, and cuts a long one short.
+template <class... Values>
+void warn_of(fmt::format_string<Values...> format, Values&&... values) {
+  std::array<char, 1024> line{};
+  const auto end =
+      fmt::format_to_n(line.data(), line.size(), format, std::forward<Values>(values)...);
+  warn({line.data(), end.out});
+}
 
 }  // namespace sonde::core

@@ -16,6 +16,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
+// The watching thread and the program's threads all read and write the next look, its distance
+// and the highest value, without a lock.
 std::atomic<Ticks> next_look{0};
 std::atomic<Ticks> ticks_between_looks{0};
 std::atomic<std::uint64_t> highest{0};

@@ -7,27 +7,24 @@
 namespace sonde::core {
 
 Intervals::Row& Intervals::row_at(PathId path) {
-  Row*& row = by_path_[path];
-  if (row == nullptr) {
-    row = &rows_.emplace_back();
-    row->node.path = path;
-  }
-  return *row;
+  Row& row = rows_[path];
+  if (row.node == nullptr) row.node = &nodes_.at(path, paths_.step(path));
+  return row;
 }
 
-bool Intervals::enter(Row& row, Ticks now) {
-  row.node.note_memory_in_use();
-  row.node.visits.add(1);
-  if (row.open++ > 0) return true;
-  row.node.ticks_minus_start.add(-now);
-  return false;
+bool Intervals::enter(Row& row) {
+  row.node->note_memory_in_use();
+  row.node->visits.add(1);
+  if (++row.open == 1) row.node->ticks_minus_start.add(-reached_);
+  nodes_.note_changed(*row.node);
+  return row.open > 1;
 }
 
-bool Intervals::leave(Row& row, Ticks now) {
-  row.node.note_memory_in_use();
-  if (--row.open > 0) return true;
-  row.node.ticks_minus_start.add(now);
-  return false;
+bool Intervals::leave(Row& row) {
+  row.node->note_memory_in_use();
+  if (--row.open == 0) row.node->ticks_minus_start.add(reached_);
+  nodes_.note_changed(*row.node);
+  return row.open > 0;
 }
 
 void Intervals::advance_to(Ticks now) {
@@ -42,8 +39,8 @@ Interval Intervals::begin(model::RowKind kind, std::string_view group, std::stri
   Row& group_row = row_at(group_path);
   Row& row = row_at(path);
   advance_to(Clock::now());
-  if (path != group_path) enter(group_row, reached_);  // they are one beyond the limit of paths
-  if (enter(row, reached_)) ++surplus_;
+  if (path != group_path) enter(group_row);  // the two are one beyond the limit of paths
+  if (enter(row)) ++surplus_;
   return {group_path, path, reached_};
 }
 
@@ -53,26 +50,17 @@ void Intervals::end(const Interval& interval) {
   advance_to(Clock::now());
   const auto spent = static_cast<std::uint64_t>(reached_ - interval.start);
   Row& row = row_at(interval.path);
-  row.node.visit_ticks.add(spent);
-  if (leave(row, reached_)) --surplus_;
-  if (interval.path != interval.group) leave(row_at(interval.group), reached_);
+  row.node->visit_ticks.add(spent);
+  if (leave(row)) --surplus_;
+  if (interval.path != interval.group) leave(row_at(interval.group));
 }
 
-std::vector<Usage> Intervals::take_delta(Ticks now, bool is_last, model::Omissions& omissions) {
+Ticks Intervals::take_delta(Ticks now, bool is_last, const NodeStore::DeltaSink& sink) {
   const std::scoped_lock lock(mutex_);
   advance_to(now);
-  if (overlap_ > 0) {
-    omissions[{
-        0, "Seconds by which ranges or sections of one name overlapped, and that count once"}] +=
-        static_cast<double>(std::exchange(overlap_, 0)) * Clock::ns_per_tick() / 1e9;
-  }
-  std::vector<Usage> fresh;
-  fresh.reserve(rows_.size());
-  for (Row& row : rows_) {
-    const bool is_group = paths_.step(row.node.path).parent == root_path;
-    fresh.push_back(row.node.take_delta(reached_, is_last && !is_group));
-  }
-  return fresh;
+  if (is_last) nodes_.mark_left_open(false);
+  nodes_.take_delta(now, true, sink);
+  return std::exchange(overlap_, 0);
 }
 
 }  // namespace sonde::core

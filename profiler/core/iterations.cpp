@@ -1,6 +1,5 @@
-// Which loop an iteration belongs to. A thread that has no loop open may be helping with another
-// thread's, and then adds to that thread's node, so that the loop has one count and one time
-// series.
+#include "core/iterations.hpp"
+
 #include <utility>
 
 #include "core/guest.hpp"
@@ -81,56 +80,62 @@ std::vector<OpenLoop> rivals_among(std::vector<OpenLoop> loops, const Marker& ma
         marker.has_parent ? marker.is_in_team && is_at_or_below(path, marker.anchor, marker.paths)
                           : marker.is_in_team || !marker.is_main;
     return !is_possible || is_at_or_below(marker.anchor, path, marker.paths) ||
-           marker.own_loops.contains(loop.node->step.name);
+           marker.own_loops.contains(loop.node->name);
   });
   return loops;
 }
 
 }  // namespace
 
-void ThreadTree::count_iteration_slowly(Node* loop, LoopTag tag) noexcept try {
-  if (tag != no_tag) {
-    while (loop != nullptr && !loop->is_folded && !loop->has_tag(tag)) loop = loop->below.get();
-  }
-  if (loop != nullptr) return add_iterations(*loop, *this, 1);
+void IterationCounter::count_slowly(Node* node, LoopTag tag) noexcept try {
+  const auto is_meant = [&] {
+    return node->loop != nullptr && (node->is_folded || node->has_tag(tag));
+  };
+  while (tag != no_tag && node != nullptr && !is_meant()) node = node->below.get();
+  if (node != nullptr) return add({&nodes_, node}, 1);
   if (!is_still_helping(tag)) choose_loop(tag);
-  if (help_.loop.node != nullptr && help_.rival.empty())
-    return help_.loop.tree->add_iterations(*help_.loop.node, *this, 1);
+  if (help_.loop.node != nullptr && help_.rival.empty()) return add(help_.loop, 1);
   if (help_.loop.node != nullptr) ++help_.doubted;
   count_loss(Loss::iterations);
 } catch (const std::exception&) {
   count_loss(Loss::figures);
 }
 
-PathId ThreadTree::anchor() const {
-  const PathId parent = parent_.get();
-  return parent != automatic_parent ? parent : fork_point_.get();
+PathId IterationCounter::anchor() const {
+  const PathId parent = stack_.parent();
+  return parent != CallStack::automatic_parent ? parent : CallStack::fork_point();
 }
 
-bool ThreadTree::is_still_helping(LoopTag tag) const {
+bool IterationCounter::is_still_helping(LoopTag tag) const {
   const Node* loop = help_.loop.node;
   const std::uint64_t side_loops = side_loops_.load(std::memory_order_relaxed);
   return loop != nullptr && loop->is_open() && help_.tag == tag && help_.anchor == anchor() &&
          help_.side_loops == side_loops && (side_loops == 0 || help_.visits == loop->visits.get());
 }
 
-void ThreadTree::choose_loop(LoopTag tag) {
+void IterationCounter::choose_loop(LoopTag tag) {
   const Help before = std::exchange(help_, {});
-  const bool is_alone = is_main_ && side_loops_ == 0 && tag == no_tag;
+  const bool is_alone = nodes_.thread() == 0 && side_loops_ == 0 && tag == no_tag;
   if (is_alone || Locking::is_under_way()) return;
   Help help{.tag = tag, .anchor = anchor(), .side_loops = side_loops_};
-  const Marker marker{paths_,   own_loops_,      help.anchor, parent_.get() != automatic_parent,
-                      is_main_, in_openmp_team()};
+  const Marker marker{Process::get().paths(),
+                      own_loops_,
+                      help.anchor,
+                      stack_.parent() != CallStack::automatic_parent,
+                      nodes_.thread() == 0,
+                      in_openmp_team()};
   std::vector<OpenLoop> loops = Process::get().open_loops();
+  if (loops.empty()) return;
   if (keep_tagged(loops, tag)) {
     help.loop = tagged_choice(marker, loops);
-  } else if (const auto own = std::ranges::find(loops, this, &OpenLoop::tree); own != loops.end()) {
+  } else if (const auto own = std::ranges::find(loops, &nodes_, &OpenLoop::store);
+             own != loops.end()) {
     help.loop = *own;
   } else {
     const PathId above = loop_above(marker);
     const std::vector<OpenLoop> rivals = rivals_among(loops, marker);
     help.loop = above != root_path ? open_at(above, loops) : only_one_of(rivals);
-    if (above != root_path && !rivals.empty()) help.rival = rivals[0].node->step.name;
+    if (above != root_path && !rivals.empty()) help.rival = rivals[0].node->name;
   }
   if (help.loop.node == nullptr) return;
   help.visits = help.loop.node->visits.get();
@@ -139,62 +144,57 @@ void ThreadTree::choose_loop(LoopTag tag) {
   help_ = help;
 }
 
-void ThreadTree::note_own_loop(std::string_view name) {
+void IterationCounter::note_own_loop(std::string_view name) {
   own_loops_.insert(name);
-  if (!is_main_ || in_openmp_team()) ++side_loops_;
+  has_loops_.set(true);
+  if (nodes_.thread() != 0 || in_openmp_team()) ++side_loops_;
   if (help_.doubted == 0 || help_.rival != name) return;
-  // The rival was another thread's share of the work, so those iterations were of the loop above.
-  help_.loop.tree->add_iterations(*help_.loop.node, *this, help_.doubted);
+  // The rival was another thread's share of the work, so the doubted ones were of the loop above.
+  add(help_.loop, help_.doubted);
   count_loss(Loss::iterations, -static_cast<std::int64_t>(std::exchange(help_.doubted, 0)));
 }
 
-void ThreadTree::list_open_loops(std::vector<OpenLoop>& loops) {
-  const std::scoped_lock lock(nodes_mutex_);
-  // Paths fall towards the outermost, which also ends a walk that the tree's thread has overtaken.
-  PathId inner = automatic_parent;
-  for (Node* node = top(); node != nullptr && node->path < inner; node = node->below.get()) {
-    if (node->step.kind == RowKind::loop) loops.push_back({this, node});
-    inner = node->path;
+void IterationCounter::list_open_loops(std::vector<OpenLoop>& loops) const {
+  if (!has_loops_.get()) return;
+  for (Node* node : stack_.open_nodes()) {
+    if (node->kind == RowKind::loop) loops.push_back({&nodes_, node});
   }
 }
 
-void ThreadTree::add_iterations(Node& loop, const ThreadTree& marker, std::uint64_t count) {
-  SharedCount* shared = loop.shared_iterations();
-  if (shared == nullptr && &marker != this) shared = &share(loop);
-  if ((active.running.get() & model::need::loop_blocks) != 0) cut_block_if_due(loop);
-  if (shared == nullptr) return loop.iterations.add(count);
-  shared->add(marker.number_, count);
+void IterationCounter::add(OpenLoop open, std::uint64_t count) {
+  Loop& loop = *open.node->loop;
+  SharedCount* shared = loop.shared;
+  if (shared == nullptr && open.store != &nodes_) shared = &open.store->share(loop);
+  if ((active.running.get() & model::need::loop_blocks) != 0) cut_block_if_due(open);
+  if (shared != nullptr) {
+    shared->add(static_cast<unsigned>(nodes_.thread()), count);
+  } else {
+    loop.iterations.add(count);
+  }
+  open.store->note_changed(*open.node);
 }
 
-SharedCount& ThreadTree::share(Node& loop) {
-  Extras& extras = extras_of(loop);
-  const Locking locking;
-  const std::scoped_lock lock(nodes_mutex_);
-  if (extras.shared_iterations == nullptr)
-    extras.shared_iterations = &shared_counts_.emplace_front();
-  return *extras.shared_iterations;
-}
-
-void ThreadTree::cut_block_if_due(Node& loop) noexcept try {
-  Extras& extras = extras_of(loop);
+void IterationCounter::cut_block_if_due(OpenLoop open) noexcept try {
+  Loop& loop = *open.node->loop;
+  if (!loop.has_series.get()) open.store->start_series(*open.node);
   const auto cut = [&](bool is_locked) {
-    const Ticks ticks_minus_start = loop.ticks_minus_start.get();
+    const Ticks ticks_minus_start = open.node->ticks_minus_start.get();
     const Ticks spent = ticks_minus_start + Clock::now();
-    const unsigned doublings = extras.doublings.get();
+    const unsigned doublings = loop.doublings.get();
     const std::uint64_t most = active.block_iterations.get();
-    const bool is_long = (spent - extras.cut_ticks.get()) >> doublings >= active.block_ticks.get();
+    const bool is_long = (spent - loop.cut_ticks.get()) >> doublings >= active.block_ticks.get();
     if (ticks_minus_start >= 0 || (!is_long && most == std::numeric_limits<std::uint64_t>::max()))
       return false;
     const std::uint64_t done = loop.all_iterations();
-    const std::uint64_t count = done - std::min(done, extras.cut_iterations.get());
+    const std::uint64_t count = done - std::min(done, loop.cut_iterations.get());
     if (count == 0 || (!is_long && count >> doublings < most)) return false;
-    if (is_locked) extras.cut(done, spent);
+    if (is_locked) loop.cut(done, spent);
     return true;
   };
   if (!cut(false)) return;
   const Locking locking;
-  const std::scoped_lock lock(nodes_mutex_);
-  cut(true);  // unless another thread has just done so
+  const std::scoped_lock lock(open.store->mutex());
+  cut(true);  // unless another thread has just cut the block
 } catch (const std::exception&) {
   return;  // out of memory: the block grows longer
 }

@@ -1,5 +1,5 @@
 // The long visits that one thread has made since it last gave a GPU work. If the GPU then turns out
-// to have been idle, they are what it was waiting for.
+// to have been idle, the visits are what the GPU was waiting for.
 #pragma once
 
 #include <span>
@@ -9,11 +9,12 @@
 
 namespace sonde::core {
 
+/// Only the thread that holds the stack may call a function.
 class LongHostVisits {
  public:
   /// Keeps the outermost visits, and of too many the longest.
   [[gnu::cold]] void note(const Node& node, Ticks end) noexcept {
-    if (node.start <= last_launch_ || node.step.kind == model::RowKind::cuda_api) return;
+    if (node.start <= last_launch_ || node.kind == model::RowKind::cuda_api) return;
     while (count_ > 0 && visits_[count_ - 1].begin >= node.start) --count_;
     visits_[count_++] = {node.path, node.start, end};
     if (count_ < visits_.size()) return;

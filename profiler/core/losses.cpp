@@ -13,6 +13,7 @@ constexpr std::array loss_descriptions{
     "Figures that were lost, for lack of memory",
     "Iterations that were not counted, because no loop was open for their thread, or several were"};
 
+/// Any thread adds to a count, and the thread that takes a delta resets it.
 std::array<std::atomic<std::int64_t>, loss_descriptions.size()> loss_counts{};
 
 }  // namespace

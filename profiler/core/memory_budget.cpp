@@ -18,6 +18,7 @@ constexpr support::Headroom beside_tables{0, 15, 2048 * mib};
 constexpr support::Headroom beside_report{0, 3, 2048 * mib};
 constexpr std::uint64_t least_step = mib / 4;
 
+// Any thread that makes a path or a node reads and writes the four counters, without a lock.
 std::atomic<std::uint64_t> taken{0};
 std::atomic<std::uint64_t> needed_for_report{0};
 std::atomic<std::uint64_t> granted{least_step};

@@ -5,15 +5,15 @@
 
 namespace sonde::core::memory_budget {
 
-/// Counts what a table of paths has grown by, and the most that this adds to the memory that
+/// Counts what a table of paths has grown by, and the most that the growth adds to the memory that
 /// making a report takes.
 void note_taken(std::size_t bytes, std::size_t bytes_in_report) noexcept;
 
-/// Whether those tables are large enough for a report to take noticeable time and memory.
+/// Whether the tables of paths are large enough for a report to take noticeable time and memory.
 bool is_much_taken() noexcept;
 
-/// Whether those tables may grow further. They take a sixteenth of the free memory, or more if
-/// 2 GiB stay free.
+/// Whether the tables of paths may grow further. They take a sixteenth of the free memory, or more
+/// if 2 GiB stay free.
 bool may_grow() noexcept;
 
 /// Throws std::bad_alloc if a report of tables of this size would not fit, or `beside_program`
@@ -22,7 +22,7 @@ bool may_grow() noexcept;
 void require_room_for_report(bool beside_program);
 
 /// glibc reserves 64 MiB of address space for each thread that allocates, as the profiler makes its
-/// own threads and those of the program do. Under `ulimit -v`, this makes threads share those
+/// own threads and the threads of the program do. Under `ulimit -v`, this makes threads share such
 /// arenas beyond a sixteenth of the limit.
 void limit_arenas() noexcept;
 

@@ -1,31 +1,13 @@
-// One path on one thread: counters that its thread adds to and that any thread may take a delta of.
+// One path on one thread. The node's owner is the thread that holds its tree; the reader is
+// whichever thread takes a delta, under the lock of the NodeStore.
 #pragma once
 
-#include <memory>
-
 #include "core/active_features.hpp"
-#include "core/paths.hpp"
+#include "core/totals.hpp"
 
 namespace sonde::core {
 
-/// What happened on one path of one tree over some time.
-struct Usage {
-  PathId path = root_path;
-  Ticks ticks = 0;
-  std::uint64_t visits = 0;
-  std::uint64_t iterations = 0;
-  model::Range visit_ticks;
-  bool left_open = false;
-  model::Peaks peaks{};
-  std::map<model::Use, model::Amounts> uses;
-  model::Tallies tallies;
-  std::vector<model::Block> blocks;  ///< timed in ticks
-
-  /// Adds what has happened on the same path since.
-  void add(const Usage& fresh);
-};
-
-/// A value that comes at the very moment of a take() may be missed.
+/// One thread adds, and another may take. A value that comes during a take() may be missed.
 class RangeMeter {
  public:
   void add(std::uint64_t value) {
@@ -39,6 +21,7 @@ class RangeMeter {
   Relaxed<std::uint64_t> most_;
 };
 
+/// One thread adds, and another may take.
 class Meter {
  public:
   void add(std::uint64_t bytes) {
@@ -46,7 +29,7 @@ class Meter {
     bytes_.add(bytes);
     sizes_.add(bytes);
   }
-  /// What has been added since the last time.
+  /// What has been added since the last take().
   model::Amounts take();
 
  private:
@@ -56,9 +39,6 @@ class Meter {
   std::uint64_t taken_count_ = 0;
   std::uint64_t taken_bytes_ = 0;
 };
-
-/// Appends a block. If that makes too many, it joins them in pairs and returns true.
-bool append_block(std::vector<model::Block>& blocks, model::Block block);
 
 /// A count that many threads add to, each mostly in a cache line of its own.
 class SharedCount {
@@ -80,75 +60,88 @@ class SharedCount {
 using LoopTag = std::uint64_t;
 constexpr LoopTag no_tag = 0;
 
-/// What few nodes need.
+/// What the nodes of loops have, and folded nodes, which may stand for loops.
+struct Loop {
+  Relaxed<LoopTag> tag;               ///< the owner sets it, and any thread reads it
+  Relaxed<std::uint64_t> iterations;  ///< the owner adds, and any thread reads
+  /// Takes the iterations once another thread has marked one. Set under the store's lock.
+  std::atomic<SharedCount*> shared{nullptr};
+  std::uint64_t taken_iterations = 0;  ///< the reader's
+
+  // The time series. Any thread writes these members under the store's lock, and may read the
+  // Relaxed ones without it.
+  Relaxed<bool> has_series;
+  Relaxed<unsigned> doublings;            ///< of the length of a block
+  Relaxed<std::uint64_t> cut_iterations;  ///< the loop's total where its last block ended
+  Relaxed<Ticks> cut_ticks;               ///< the loop's time where its last block ended
+  std::vector<model::Block> blocks;       ///< since the last delta
+
+  /// Any thread may call this.
+  [[nodiscard]] std::uint64_t all_iterations() const {
+    const SharedCount* count = shared;
+    return iterations.get() + (count != nullptr ? count->sum() : 0);
+  }
+  /// Ends a block at these totals of the loop. Call it under the store's lock.
+  void cut(std::uint64_t count, Ticks ticks);
+};
+
+/// What few nodes need. The owner adds, and the reader takes.
 struct Extras {
   std::array<Meter, model::use_count> meters;
-  std::array<Relaxed<double>, model::tally_count> tallies;
-  std::array<double, model::tally_count> taken_sums{};
-
-  // A loop's totals where its last block ended, and the blocks since the last delta.
-  Relaxed<std::uint64_t> cut_iterations;
-  Relaxed<Ticks> cut_ticks;
-  std::vector<model::Block> blocks;
-  Relaxed<unsigned> doublings;  ///< of the length of a block
-
-  std::atomic<SharedCount*> shared_iterations{nullptr};  ///< once another thread has marked one
-
-  void cut(std::uint64_t iterations, Ticks ticks);
+  std::array<Relaxed<double>, model::tally_count> sums;
+  std::array<double, model::tally_count> taken_sums{};  ///< the reader's
 };
 
 struct Node {
-  Step step;  ///< for an outermost region, the parent is the one last asked for
+  // Constant once the node is in its store, so any thread may read them.
+  std::string_view name;
+  Loop* loop = nullptr;
   PathId path = root_path;
   PathId parent = root_path;
+  model::RowKind kind = model::RowKind::region;
+  bool is_folded = false;
+
+  Relaxed<bool> left_open;  ///< any thread sets it, and the reader takes it
+
+  // The owner's alone.
+  bool is_in_nvtx = false;
+  PathId asked_parent = root_path;  ///< at the last lookup; `parent`, unless the node is outermost
   Node* likely_child = nullptr;
   Node* likely_next = nullptr;
-  Relaxed<Node*> below;  ///< on the stack, while open
   Ticks start = 0;
-  std::uint64_t inner = 0;  ///< of a folded row: the regions open inside it, which have no rows
 
+  // The owner writes these members, and any thread may read them.
+  Relaxed<Node*> below;  ///< on the stack, while open
   /// The time spent here, less `start` while open (and so negative). One word, so that a reader
   /// can never count a visit twice or not at all.
   Relaxed<Ticks> ticks_minus_start;
   Relaxed<std::uint64_t> visits;
-  Relaxed<std::uint64_t> iterations;
   RangeMeter visit_ticks;
-  Relaxed<bool> left_open;
-  bool is_in_nvtx = false;
-  bool is_folded = false;
-  std::array<Relaxed<std::uint64_t>, 2> peaks;
-  std::atomic<Extras*> extras{nullptr};  ///< set, and its blocks changed, under the tree's lock
-  Relaxed<LoopTag> tag;
+  std::atomic<Extras*> extras{nullptr};
 
-  struct {
-    Ticks ticks = 0;
-    std::uint64_t visits = 0;
-    std::uint64_t iterations = 0;
-  } taken;
+  std::atomic<Node*> next_changed{nullptr};     ///< any thread, through a ChangedList
+  std::array<Relaxed<std::uint64_t>, 2> peaks;  ///< any thread raises them; the reader takes them
 
-  // Any thread may call these four.
+  // The reader's: the counters at the node's last delta.
+  Ticks taken_ticks_minus_start = 0;
+  std::uint64_t taken_visits = 0;
+
+  // Any thread may call the functions, except for take_details().
+  [[nodiscard]] Step step() const { return {parent, kind, name}; }
   [[nodiscard]] bool is_open() const { return ticks_minus_start.get() < 0; }
+  /// Only for a node that has a `loop`.
   [[nodiscard]] bool has_tag(LoopTag wanted) const {
-    return wanted == tag.get() || wanted == reinterpret_cast<std::uintptr_t>(this);
+    return wanted == loop->tag.get() || wanted == reinterpret_cast<std::uintptr_t>(this);
   }
-  [[nodiscard]] SharedCount* shared_iterations() const {
-    const Extras* more = extras;
-    return more != nullptr ? more->shared_iterations.load() : nullptr;
-  }
-  [[nodiscard]] std::uint64_t all_iterations() const {
-    const SharedCount* shared = shared_iterations();
-    return iterations.get() + (shared != nullptr ? shared->sum() : 0);
-  }
-
   void note_memory_in_use() {
     for (std::size_t memory = 0; memory < peaks.size(); ++memory) {
       peaks[memory].raise_to(active.in_use[memory].get());
     }
   }
-
-  /// What has happened since the last delta. If open, it counts up to `now`; `is_last` then marks
-  /// it as left so.
-  Usage take_delta(Ticks now, bool is_last);
+  /// For the reader: fills in the details since the last call. `ticks` is the node's whole time.
+  void take_details(Ticks ticks, Details& details);
 };
+
+static_assert(sizeof(Node) <= 152, "what few nodes need belongs in Extras or Loop");
 
 }  // namespace sonde::core

@@ -15,8 +15,8 @@ constinit thread_local ThreadTree* this_tree __attribute__((tls_model("initial-e
 
 Process::Process() {
   Clock::initialise();
-  last_delta_ = Clock::now();
-  trees_.push_back(std::make_unique<ThreadTree>(paths_, 0));
+  changes_.last_delta.set(Clock::now());
+  trees_.push_back(std::make_unique<ThreadTree>(paths_, changes_, 0));
   ::pthread_key_create(&thread_end_, release_tree);
   ::pthread_atfork(nullptr, nullptr, stand_down_in_child);
 }
@@ -49,7 +49,7 @@ ThreadTree& Process::claim_tree(std::size_t preferred) {
     while (trees_.size() <= preferred || vacant_trees_.empty()) {
       vacant_trees_.reserve(trees_.size());
       vacant_trees_.push_back(
-          trees_.emplace_back(std::make_unique<ThreadTree>(paths_, trees_.size())).get());
+          trees_.emplace_back(std::make_unique<ThreadTree>(paths_, changes_, trees_.size())).get());
     }
     auto vacant = std::ranges::find(vacant_trees_, trees_[preferred].get());
     if (vacant == vacant_trees_.end()) --vacant;
@@ -86,28 +86,60 @@ void Process::note_omission(model::Omission omission, double amount) {
   omissions_[std::move(omission)] += amount;
 }
 
-Ticks Process::take_delta(bool is_last) {
-  const Ticks now = Clock::now();
-  std::vector<ThreadDelta*> totals;
-  for (std::size_t tree = 0; tree < trees_.size(); ++tree) {
-    totals.clear();
-    for (Recording* recording : running_) totals.push_back(&recording->total_of_tree(tree));
-    trees_[tree]->take_delta(now, is_last, totals);
-  }
-  take_losses(omissions_);
-  std::vector<Usage> intervals = intervals_.take_delta(now, is_last, omissions_);
-  const ProcessDelta fresh{now - std::exchange(last_delta_, now), std::exchange(mismatches_, {}),
-                           std::exchange(peaks_, {active.in_use[0].get(), active.in_use[1].get()}),
-                           std::exchange(omissions_, {}), std::move(intervals)};
+void Process::add_to_running(auto add) noexcept {
   for (Recording* recording : running_) {
-    if (!recording->spans.empty()) recording->spans.back().end = now;
     try {
-      recording->add(fresh);
+      add(*recording);
     } catch (const std::bad_alloc&) {
       recording->is_spoiled = true;
     }
   }
-  return now;
+}
+
+void Process::take_delta(bool is_last) {
+  const Ticks before = changes_.last_delta.get();
+  const Ticks now = std::max(Clock::now(), before);
+  const model::Peaks in_use{active.in_use[0].get(), active.in_use[1].get()};
+  for (Recording* recording : running_) {
+    recording->progress = {recording->progress.elapsed + now - before, in_use};
+    recording->last_delta = now;
+    if (!recording->spans.empty()) recording->spans.back().end = now;
+  }
+  for (std::size_t index = 0; index < trees_.size() && (is_last || in_use != model::Peaks{});
+       ++index) {
+    ThreadTree& tree = *trees_[index];
+    if (is_last) tree.nodes.mark_left_open(true);
+    // The top notes the memory in use, and the regions around it inherit its peaks in a report.
+    if (Node* top = tree.stack.top()) tree.nodes.note_changed(*top);
+  }
+
+  std::size_t thread = 0;
+  const NodeStore::DeltaSink sink = [this, &thread](const Totals& totals, const Details& details) {
+    add_to_running(
+        [&](Recording& to) { to.threads[thread].paths.add(totals, details, to.progress); });
+  };
+  changes_.stores.drain([&](NodeStore& nodes) {
+    thread = nodes.thread();
+    if (thread == Intervals::thread) return;
+    ThreadTree& tree = *trees_[thread];
+    nodes.take_delta(now, &tree == this_tree, sink);
+    tree.traffic.take_delta([&](Peer peer, const model::Amounts& amounts) {
+      add_to_running([&](Recording& to) { to.threads[thread].traffic[peer] += amounts; });
+    });
+  });
+  thread = Intervals::thread;
+  const Ticks overlap = intervals_.take_delta(now, is_last, sink);
+  changes_.last_delta.set(now);
+
+  if (overlap > 0) {
+    omissions_[{
+        0, "Seconds by which ranges or sections of one name overlapped, and that count once"}] +=
+        static_cast<double>(overlap) * Clock::ns_per_tick() / 1e9;
+  }
+  take_losses(omissions_);
+  const ProcessDelta delta{std::exchange(mismatches_, {}), std::exchange(peaks_, in_use),
+                           std::exchange(omissions_, {})};
+  add_to_running([&](Recording& to) { to.add(delta); });
 }
 
 void Process::publish_needs() {
@@ -118,13 +150,22 @@ void Process::publish_needs() {
 
 void Process::start(Recording& recording) try {
   const std::scoped_lock lock(mutex_);
-  const Ticks now = take_delta(false);
+  take_delta(false);
   const bool was_stopped = running_.insert(&recording).second;
   publish_needs();
+  changes_.switches.for_each_since(
+      recording.last_delta, [&](std::size_t thread, PathId path, bool is_open) {
+        recording.threads[thread].paths.set_open(path, is_open, recording.progress);
+      });
   if ((recording.needs & model::need::events) == 0 || !(was_stopped || recording.spans.empty()))
     return;
+  const Ticks now = changes_.last_delta.get();
   Span& span = recording.spans.emplace_back(Span{now, now, {}});
-  for (const auto& tree : trees_) span.open.push_back(tree->open_paths());
+  for (const auto& tree : trees_) {
+    const std::vector<Node*> open = tree->stack.open_nodes();
+    std::transform(open.rbegin(), open.rend(), std::back_inserter(span.open.emplace_back()),
+                   std::mem_fn(&Node::path));
+  }
 } catch (const std::bad_alloc&) {
   recording.is_spoiled = true;
 }
@@ -149,7 +190,7 @@ std::vector<OpenLoop> Process::open_loops() {
   std::vector<OpenLoop> loops;
   const Locking locking;
   const std::scoped_lock lock(mutex_);
-  for (const auto& tree : trees_) tree->list_open_loops(loops);
+  for (const auto& tree : trees_) tree->iterations.list_open_loops(loops);
   return loops;
 }
 
@@ -161,7 +202,7 @@ Trace Process::trace_of(const Recording& recording, bool with_gpu) {
     const std::size_t number = trace.logs.size();
     trace.header.tracks.push_back(
         {number == 0 ? "main thread" : "thread " + std::to_string(number)});
-    trace.logs.push_back(tree->log().copy());
+    trace.logs.push_back(tree->stack.log().copy());
   }
   if (with_gpu) gpu_tracks_.copy_into(trace);
   for (PathId path = 0, count = static_cast<PathId>(paths_.size()); path < count; ++path) {
@@ -201,7 +242,10 @@ void Process::set_in_use(std::size_t memory, std::uint64_t bytes, std::uint64_t 
   active.in_use[memory].set(bytes);
   peaks_[memory] = std::max(peaks_[memory], peak);
   for (const auto& tree : trees_) {
-    if (Node* node = tree->top()) node->peaks[memory].raise_to(peak);
+    Node* const top = tree->stack.top();
+    if (top == nullptr) continue;
+    top->peaks[memory].raise_to(peak);
+    tree->nodes.note_changed(*top);
   }
 }
 

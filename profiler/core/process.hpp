@@ -9,6 +9,7 @@
 #include "core/gpu_tracks.hpp"
 #include "core/intervals.hpp"
 #include "core/recording.hpp"
+#include "core/thread_tree.hpp"
 
 namespace sonde::core {
 
@@ -30,7 +31,7 @@ class Process {
 
   /// Gives this thread a tree. The tree of an ended thread is used again, so memory follows the
   /// number of threads at one time, and threads that run one after another add up in wall time.
-  /// It is tree `preferred` if that is free.
+  /// It is tree `preferred` if no thread holds that tree.
   ThreadTree& claim_tree(std::size_t preferred = 0);
 
   /// Counts a mismatched end, and warns of the first.
@@ -39,14 +40,14 @@ class Process {
   /// For the recordings that are running.
   void note_omission(model::Omission omission, double amount);
 
-  /// Also for one that is running, after its needs have grown.
+  /// Also for a recording that is running, after its needs have grown.
   void start(Recording& recording);
-  /// With `at_exit`, regions that are open are marked as left so.
+  /// With `at_exit`, regions that are open are marked as left open.
   void stop(Recording& recording, bool at_exit);
   /// Brings running recordings up to date.
   void update();
 
-  /// On all threads.
+  /// The open loops of all threads.
   std::vector<OpenLoop> open_loops();
 
   /// The logs as they are now, with every path shown.
@@ -68,28 +69,34 @@ class Process {
 
  private:
   Process();
-  Ticks take_delta(bool is_last);
+  /// Adds to the running recordings what has happened since the last delta. Open regions count up
+  /// to now; `is_last` marks them as left open.
+  void take_delta(bool is_last);
+  /// Calls `add(recording)` for each running recording, and spoils one that memory is short for.
+  void add_to_running(auto add) noexcept;
   void publish_needs();
   static void release_tree(void* tree);
   static void stand_down_in_child();
 
-  static inline bool is_forked_ = false;
+  static inline bool is_forked_ = false;  ///< set in the child, while it has only one thread
 
-  mutable std::mutex mutex_;
+  // Each type says how threads share it.
   PathTable paths_;
+  GpuTracks gpu_tracks_;
+  Changes changes_;
+  Intervals intervals_{paths_, changes_};
+
+  mutable std::mutex mutex_;                        ///< guards the members below
   std::vector<std::unique_ptr<ThreadTree>> trees_;  ///< the main thread's is first
   std::vector<ThreadTree*> vacant_trees_;
   pthread_key_t thread_end_{};
   std::set<Recording*> running_;
-  Ticks last_delta_ = 0;
   Mismatches mismatches_;
   model::Omissions omissions_;  ///< since the last delta
   bool warned_of_mismatch_ = false;
   model::Metadata metadata_;
   model::Peaks peaks_{};  ///< since the last delta
   std::map<model::Needs, std::string> announcements_;
-  GpuTracks gpu_tracks_;
-  Intervals intervals_{paths_};
 };
 
 }  // namespace sonde::core

@@ -48,10 +48,11 @@ class Recorder {
   virtual void leave(Node* row) noexcept = 0;
   /// Ends the innermost row of a kind, if one is open.
   virtual void leave_innermost(model::RowKind kind) noexcept = 0;
-  /// Goes on with the visit of a row that had to be ended early, in a like row where this thread is
-  /// now. It counts no new visit.
+  /// Goes on with the visit of a row that had to be ended early, in a row of the same kind and name
+  /// where this thread is now. It counts no new visit.
   virtual Node* resume(const Node* ended) noexcept = 0;
-  /// Its row is under that of its group, at the top of the tree. End each interval only once.
+  /// An interval's row is under its group's row, at the top of the tree. End each interval only
+  /// once.
   virtual Interval begin_interval(model::RowKind kind, std::string_view group,
                                   std::string_view name) noexcept = 0;
   virtual void end_interval(const Interval& interval) noexcept = 0;

@@ -65,39 +65,30 @@ void merge_series(std::vector<model::Block>& series, std::vector<model::Block> o
   }
 }
 
-void add_tree(const Usage& usage, std::uint32_t tree, const auto& ns, Row& row) {
-  const std::uint64_t spent = row.ns_by_thread[tree] = ns(usage.ticks);
-  row.visits += usage.visits;
-  row.iterations += usage.iterations;
-  row.left_open = row.left_open || usage.left_open;
-  model::raise_to(row.peaks, usage.peaks);
-  model::add_to(row.uses, usage.uses);
-  model::add_to(row.tallies, usage.tallies);
-  std::vector<model::Block> blocks = usage.blocks;
-  for (model::Block& block : blocks) block.ns = ns(block.ns);
-  merge_series(row.blocks, std::move(blocks));
-  if (usage.visits == 0 || usage.visit_ticks.empty()) return;
+void add_thread(const Totals& totals, Details details, std::uint32_t thread, const auto& ns,
+                Row& row) {
+  const std::uint64_t spent = row.ns_by_thread[thread] = ns(totals.ticks);
+  row.visits += totals.visits;
+  row.iterations += details.iterations;
+  row.left_open = row.left_open || totals.left_open;
+  model::raise_to(row.peaks, details.peaks);
+  model::add_to(row.uses, details.uses);
+  model::add_to(row.tallies, details.sums);
+  for (model::Block& block : details.blocks) block.ns = ns(block.ns);
+  merge_series(row.blocks, std::move(details.blocks));
+  if (totals.visits == 0 || totals.visit_ticks.empty()) return;
   // A visit that spans a stop was longer than what was measured of it.
-  row.visit_ns.merge(
-      {std::min(ns(usage.visit_ticks.least), spent), std::min(ns(usage.visit_ticks.most), spent)});
+  row.visit_ns.merge({std::min(ns(totals.visit_ticks.least), spent),
+                      std::min(ns(totals.visit_ticks.most), spent)});
 }
 
 }  // namespace
 
 void Recording::add(const ProcessDelta& delta) {
-  total_.elapsed += delta.elapsed;
   if (total_.mismatches.count == 0) total_.mismatches.first = delta.mismatches.first;
   total_.mismatches.count += delta.mismatches.count;
   model::raise_to(total_.peaks, delta.peaks);
   model::add_to(total_.omissions, delta.omissions);
-  total_.intervals.resize(delta.intervals.size());
-  for (std::size_t row = 0; row < delta.intervals.size(); ++row)
-    total_.intervals[row].add(delta.intervals[row]);
-}
-
-ThreadDelta& Recording::total_of_tree(std::size_t tree) {
-  if (trees_.size() <= tree) trees_.resize(tree + 1);
-  return trees_[tree];
 }
 
 model::Profile Recording::profile(const PathTable& paths, double ns_per_tick, Findings found,
@@ -109,19 +100,17 @@ model::Profile Recording::profile(const PathTable& paths, double ns_per_tick, Fi
   model::Profile profile;
   profile.rank = rank;
   std::vector<Row> by_path(paths.size());
-  by_path[root_path].ns_by_thread[0] = ns(total_.elapsed);
+  by_path[root_path].ns_by_thread[0] = ns(progress.elapsed);
   by_path[root_path].peaks = total_.peaks;
-  for (std::uint32_t tree = 0; tree < trees_.size(); ++tree) {
-    for (const Usage& usage : trees_[tree].nodes) {
-      if (usage.ticks > 0 || usage.visits > 0) add_tree(usage, tree, ns, by_path[usage.path]);
-    }
-    for (const auto& [peer, amounts] : trees_[tree].traffic) {
+  for (const auto& [number, share] : threads) {
+    const auto thread = static_cast<std::uint32_t>(number == Intervals::thread ? 0 : number);
+    share.paths.for_each(progress, [&](const Totals& totals, Details details) {
+      add_thread(totals, std::move(details), thread, ns, by_path[totals.path]);
+    });
+    for (const auto& [peer, amounts] : share.traffic) {
       const auto [other, is_incoming] = peer;
       profile.traffic[is_incoming ? std::pair(other, rank) : std::pair(rank, other)] += amounts;
     }
-  }
-  for (const Usage& usage : total_.intervals) {
-    if (usage.ticks > 0 || usage.visits > 0) add_tree(usage, 0, ns, by_path[usage.path]);
   }
   profile.caveats.mismatched_ends = total_.mismatches.count;
   profile.caveats.first_mismatch = total_.mismatches.first;

@@ -16,14 +16,14 @@ namespace {
 constinit thread_local std::uint64_t failed_begins __attribute__((tls_model("initial-exec"))) = 0;
 
 [[gnu::cold, gnu::noinline]] void count_first_iteration(sonde::core::LoopTag tag) noexcept try {
-  sonde::core::own_tree().count_iteration(tag);
+  sonde::core::own_tree().iterations.count(tag);
 } catch (const std::exception&) {
   sonde::core::count_loss(sonde::core::Loss::figures);
 }
 
 [[gnu::always_inline]] inline void count_iteration(sonde::core::LoopTag tag) {
   if (sonde::core::this_tree == nullptr) return count_first_iteration(tag);
-  sonde::core::this_tree->count_iteration(tag);
+  sonde::core::this_tree->iterations.count(tag);
 }
 
 }  // namespace
@@ -35,10 +35,10 @@ void sonde::core::note_failed_begin(bool has_named_end) noexcept {
 
 void sonde::core::end_out_of_turn(std::string_view name, Ticks now) noexcept {
   if (Process::is_forked_child()) return;
-  const Node* top = this_tree != nullptr ? this_tree->top() : nullptr;
+  const Node* top = this_tree != nullptr ? this_tree->stack.top() : nullptr;
   if (failed_begins > 0 && (top == nullptr || !top->is_folded)) return void(--failed_begins);
   try {
-    if (const auto fault = own_tree().recover(name, now)) Process::get().note_mismatch(*fault);
+    if (const auto fault = own_tree().recovery.end(name, now)) Process::get().note_mismatch(*fault);
   } catch (const std::exception&) {
     count_loss(Loss::figures);
   }
@@ -58,9 +58,10 @@ void sonde_detail_begin_loop(const char* name, size_t length) {
 void sonde_detail_end(const char* name, size_t length) {
   const Ticks now = Clock::now();
   ThreadTree* const own = this_tree;
-  if (own != nullptr && own->top_is({name, length})) [[likely]] {
-    own->pop(now);
-  } else if (sonde_detail_unmeasured > 0 && (own == nullptr || own->top() == nullptr)) {
+  Node* const top = own != nullptr ? own->stack.top() : nullptr;
+  if (top != nullptr && CallStack::same_name(top->name, {name, length})) [[likely]] {
+    own->stack.leave(*top, now);
+  } else if (sonde_detail_unmeasured > 0 && top == nullptr) {
     --sonde_detail_unmeasured;
   } else {
     end_out_of_turn({name, length}, now);
@@ -77,17 +78,20 @@ void sonde_detail_iteration(void) { count_iteration(no_tag); }
 
 void sonde_detail_iteration_of(uint64_t tag) { count_iteration(tag); }
 
-void sonde_detail_tag_loop(void* scope, uint64_t tag) { static_cast<Node*>(scope)->tag.set(tag); }
+void sonde_detail_tag_loop(void* scope, uint64_t tag) {
+  if (Loop* loop = static_cast<Node*>(scope)->loop) loop->tag.set(tag);
+}
 
 void sonde_add_work(double bytes, double flops, sonde_precision precision) {
   using sonde::model::Tally;
-  Node* row = sonde_detail_on() != 0 && this_tree != nullptr ? this_tree->top() : nullptr;
+  Node* row = sonde_detail_on() != 0 && this_tree != nullptr ? this_tree->stack.top() : nullptr;
   if (row == nullptr) return;
   try {
     constexpr double absurd = 1e50;
-    if (bytes > 0 && bytes < absurd) this_tree->add(*row, Tally::bytes, bytes);
+    if (bytes > 0 && bytes < absurd) this_tree->nodes.add(*row, Tally::bytes, bytes);
     if (flops > 0 && flops < absurd)
-      this_tree->add(*row, precision == SONDE_FP32 ? Tally::fp32_flops : Tally::fp64_flops, flops);
+      this_tree->nodes.add(*row, precision == SONDE_FP32 ? Tally::fp32_flops : Tally::fp64_flops,
+                           flops);
   } catch (const std::exception&) {
     count_loss(Loss::figures);
   }
@@ -95,7 +99,7 @@ void sonde_add_work(double bytes, double flops, sonde_precision precision) {
 
 sonde_path sonde_current_path(void) {
   try {
-    return sonde_detail_on() != 0 ? own_tree().current_path() : root_path;
+    return sonde_detail_on() != 0 ? own_tree().stack.current_path() : root_path;
   } catch (const std::exception&) {
     return root_path;
   }
@@ -104,8 +108,8 @@ sonde_path sonde_current_path(void) {
 void sonde_set_thread_parent(sonde_path parent) {
   if (sonde_detail_on() == 0) return;
   try {
-    own_tree().set_parent(parent < Process::get().paths().size() ? parent
-                                                                 : ThreadTree::automatic_parent);
+    own_tree().stack.set_parent(
+        parent < Process::get().paths().size() ? parent : CallStack::automatic_parent);
   } catch (const std::exception&) {
     return;
   }

@@ -19,7 +19,7 @@ inline ThreadTree& own_tree() {
 [[gnu::always_inline]] inline Node* begin_row(model::RowKind kind, std::string_view name,
                                               bool has_named_end = false) noexcept {
   try {
-    return own_tree().begin(kind, name);
+    return own_tree().stack.enter(kind, name);
   } catch (const std::exception&) {
     note_failed_begin(has_named_end);
     return nullptr;
@@ -28,13 +28,13 @@ inline ThreadTree& own_tree() {
 
 [[gnu::cold]] void end_out_of_turn(std::string_view name, Ticks now) noexcept;
 
-[[gnu::always_inline]] inline void end_row(const Node* row) noexcept {
+[[gnu::always_inline]] inline void end_row(Node* row) noexcept {
   const Ticks now = Clock::now();
   ThreadTree* const own = this_tree;
-  if (own != nullptr && own->top() == row) [[likely]] {
-    own->pop(now);
+  if (own != nullptr && own->stack.top() == row) [[likely]] {
+    own->stack.leave(*row, now);
   } else {
-    end_out_of_turn(row->step.name, now);
+    end_out_of_turn(row->name, now);
   }
 }
 

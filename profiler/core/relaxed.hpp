@@ -13,7 +13,7 @@ class Relaxed {
   void set(T value) { value_.store(value, std::memory_order_relaxed); }
   void add(T amount) { set(get() + amount); }
 
-  // These two are safe among several writers.
+  // take() and raise_to() are safe among several writers.
   T take() { return value_.exchange(T{}, std::memory_order_relaxed); }
   void raise_to(T least) {
     for (T seen = get(); seen < least && !value_.compare_exchange_weak(seen, least);) continue;

@@ -18,11 +18,11 @@ namespace {
 constexpr support::Headroom headroom{std::uint64_t{64} << 20U, 15, support::unlimited};
 
 struct State {
-  std::mutex mutex;
+  std::mutex mutex;  ///< guards `directory` and `file`, for any thread that spills
   std::filesystem::path directory;
-  support::KeptFile file;  ///< the mutex guards this and the directory
-  std::atomic<std::uint64_t> end{0};
-  std::atomic<bool> is_given_up{false};
+  support::KeptFile file;
+  std::atomic<std::uint64_t> end{0};     ///< any thread moves it on to reserve an extent
+  std::atomic<bool> is_given_up{false};  ///< any thread sets it
 };
 
 State& state() {
@@ -47,7 +47,8 @@ support::KeptFile create_file(const std::filesystem::path& preferred) {
   return {};
 }
 
-/// Negative if there is no file, or the host has closed it. One that was still empty is replaced.
+/// Negative if there is no file, or the host has closed it. A file that was still empty is
+/// replaced.
 int descriptor() {
   const std::scoped_lock lock(state().mutex);
   support::KeptFile& file = state().file;

@@ -14,15 +14,15 @@ struct Extent {
   std::size_t words;
 };
 
-/// The first directory that is named is used; failing that, or if its disk is nearly full, the
-/// temporary one.
+/// The first directory that is named is used; if there is none, or its disk is nearly full, the
+/// temporary directory is.
 void prefer(const std::filesystem::path& directory);
 
 /// Nothing if the file has had its share of the disk, or is lost. Thread-safe.
 std::optional<Extent> write(std::span<const std::uint64_t> words) noexcept;
 
 /// Empties the file for good if the program has nearly filled the rest of the disk, where no trace
-/// would then fit. write() does this too. Thread-safe.
+/// would then fit. write() also calls it. Thread-safe.
 void make_way() noexcept;
 
 /// Throws std::runtime_error.

@@ -1,13 +1,11 @@
 #include "core/streams.hpp"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <pthread.h>
 #include <unistd.h>
 
 #include <array>
 #include <atomic>
-#include <cerrno>
 #include <climits>
 #include <cstdio>
 
@@ -75,21 +73,6 @@ int open_last_resort() {
   return ::open(name.data(), O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
 }
 
-bool write_all(int fd, std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t written = ::write(fd, text.data(), text.size());
-    if (written > 0) {
-      text.remove_prefix(static_cast<std::size_t>(written));
-    } else if (errno == EAGAIN) {
-      pollfd room{fd, POLLOUT, 0};
-      ::poll(&room, 1, -1);
-    } else if (errno != EINTR) {
-      return false;
-    }
-  }
-  return true;
-}
-
 }  // namespace
 
 void remember() noexcept { original_of(Stream::error); }
@@ -117,13 +100,13 @@ bool write(Stream stream, std::string_view text) noexcept {
   if (!original.identity) return false;
   if (const int fd = static_cast<int>(stream); original.identity->is_open_as(fd)) {
     std::fflush(stream == Stream::out ? stdout : stderr);  // the program's text comes first
-    return write_all(fd, text);
+    return support::write_all(fd, text);
   }
-  if (const int fd = original.kept(); fd >= 0) return write_all(fd, text);
+  if (const int fd = original.kept(); fd >= 0) return support::write_all(fd, text);
   int fd = reopen(original);
   if (fd < 0 && stream == Stream::error) fd = open_last_resort();
   if (fd < 0) return false;
-  const bool is_written = write_all(fd, text);
+  const bool is_written = support::write_all(fd, text);
   ::close(fd);
   return is_written;
 }

@@ -131,7 +131,7 @@ int sonde_manager_wants_gpu(const sonde_manager* manager) {
 
 void sonde_manager_start(sonde_manager* manager) {
   on(manager, [&] {
-    // Registered after a static ConfigManager was made, this runs before that is destroyed.
+    // Registered after a static ConfigManager was made, this runs before the manager is destroyed.
     [[maybe_unused]] static const int once = std::atexit([] { managers().is_exiting = true; });
     manager->start();
   });

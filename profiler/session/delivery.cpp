@@ -29,15 +29,6 @@ class Alone final : public Ranks {
   std::string receive(int /*from*/) override { throw std::logic_error("no other rank"); }
 };
 
-/// Takes no memory, and cuts a long message short.
-template <class... Values>
-void warn_of(fmt::format_string<Values...> format, Values&&... values) {
-  std::array<char, 1024> line{};
-  const auto end =
-      fmt::format_to_n(line.data(), line.size(), format, std::forward<Values>(values)...);
-  core::warn({line.data(), end.out});
-}
-
 /// A rank that cannot make its sheet still takes part, and the report counts it as missing.
 template <class Make>
 std::optional<Sheet> merged_sheet(Ranks& ranks, int root, const Delivery* own, Make make) {
@@ -46,7 +37,8 @@ std::optional<Sheet> merged_sheet(Ranks& ranks, int root, const Delivery* own, M
     if (own != nullptr && !own->is_lost) sheet = make(*own);
   } catch (const std::exception& error) {
     if (ranks.size() == 1) throw;
-    warn_of("rank {} has no share in a report: {}", ranks.world_rank(), support::reason_of(error));
+    core::warn_of("rank {} has no share in a report: {}", ranks.world_rank(),
+                  support::reason_of(error));
   }
   return job::merge_sheets(ranks, root, std::move(sheet));
 }
@@ -124,7 +116,7 @@ void write_trace(Ranks& ranks, const Delivery& own, const Sheet& sheet, const jo
           sheet.metadata);
     }
   } catch (const std::exception& error) {
-    warn_of("there is no trace: {}", support::reason_of(error));
+    core::warn_of("there is no trace: {}", support::reason_of(error));
     if (!has_received) job::receive_traces(ranks, play, nullptr);
   }
 }
@@ -197,7 +189,7 @@ void deliver_alone(Delivery delivery) noexcept {
 }
 
 void warn_of_lost_report(const config::Report& report, const std::exception& error) noexcept {
-  warn_of("{}: the report is lost: {}", report.recipe->name, support::reason_of(error));
+  core::warn_of("{}: the report is lost: {}", report.recipe->name, support::reason_of(error));
 }
 
 }  // namespace sonde::session

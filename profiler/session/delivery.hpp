@@ -24,8 +24,8 @@ struct Delivery {
 /// constructors a second time.
 void load_writer_of(const config::Report& report);
 
-/// Every rank calls this; `own` is null on one that has no share. `root` has one, and writes.
-/// `early` is this rank's clock offset at the start of the job.
+/// Every rank calls this; `own` is null on a rank that has no share. `root` has a share, and
+/// writes. `early` is this rank's clock offset at the start of the job.
 void deliver(model::Ranks& ranks, int root, Shape shape, Delivery* own, const job::Offset& early);
 
 /// If the report cannot be made, it says so.

@@ -40,11 +40,11 @@ class Destination {
 
   /// Throws std::exception.
   void put(const std::string& content, const model::Metadata& metadata) const;
-  /// If that fails, says why and writes to stderr instead, if there is room for it.
+  /// If put() fails, says why and writes to stderr instead, if there is room for it.
   void write(const std::string& content, const model::Metadata& metadata) const;
 
-  /// Writes a file that the next one, or the report itself, replaces. With a `rank`, that is in its
-  /// name. If that fails, it throws std::exception and leaves the file from before.
+  /// Writes a file that the next one, or the report itself, replaces. A `rank` is part of its
+  /// name. On failure, it throws std::exception and leaves the file from before.
   void write_interim(const std::string& content, const model::Metadata& metadata,
                      std::optional<int> rank) const;
   /// Of the first failure only.
@@ -52,12 +52,12 @@ class Destination {
   /// Once another rank has written the report.
   void remove_interim() const;
 
-  // For a trace, which is too large for that. These throw std::exception.
+  // For a trace, which is too large for a string. Both functions throw std::exception.
 
   void stream(const support::Producer& produce, const model::Metadata& metadata) const;
 
-  /// `produce` writes an OTF2 archive of the name and in the directory that it is given. That is
-  /// then moved into place, under a name that no other file has.
+  /// `produce` writes an OTF2 archive of the name and in the directory that it is given. The
+  /// archive is then moved into place, under a name that no other file has.
   void write_archive(const std::function<void(const std::string&, const std::string&)>& produce,
                      const model::Metadata& metadata) const;
 

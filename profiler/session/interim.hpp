@@ -3,7 +3,7 @@
 
 namespace sonde::session {
 
-/// Starts it, unless that has been done. It lasts as long as the program.
+/// Starts the thread, unless it is running. It lasts as long as the program.
 void keep_interim_profiles();
 
 }  // namespace sonde::session

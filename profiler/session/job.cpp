@@ -16,7 +16,7 @@ namespace {
 struct Proposal {
   static constexpr int nobody = std::numeric_limits<int>::max();
 
-  int rank = nobody;  ///< the lowest that has a report queued; the rest is of its first
+  int rank = nobody;  ///< the lowest with a report queued; the other members describe that report
   std::size_t key = 0;
   Shape shape = Shape::text;
   bool all_are_ending = false;

@@ -6,11 +6,12 @@
 
 namespace sonde::session {
 
-/// The full path of one, such as "cuda". The first call must be before the program changes
+/// The full path of a library, such as "cuda". The first call must be before the program changes
 /// directory.
 std::filesystem::path library_path(std::string_view name);
 
-/// Loads one for good. Throws std::runtime_error with the reason if it or the symbol is missing.
+/// Loads a library for good. Throws std::runtime_error with the reason if it or the symbol is
+/// missing.
 void* load_symbol(std::string_view name, const char* symbol);
 
 template <class Function>
@@ -18,7 +19,7 @@ Function* load(std::string_view name, const char* symbol) {
   return reinterpret_cast<Function*>(load_symbol(name, symbol));
 }
 
-/// Whether an environment variable holds that library's path.
+/// Whether an environment variable holds the library's path.
 bool names_library(const char* variable, std::string_view name);
 
 }  // namespace sonde::session

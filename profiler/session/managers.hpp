@@ -1,7 +1,6 @@
 // All managers of the process, and the lock under which they and the job are used.
 #pragma once
 
-#include <cstdio>
 #include <list>
 
 #include "core/guest.hpp"
@@ -14,9 +13,10 @@ struct sonde_manager : sonde::session::Manager {};
 namespace sonde::session {
 
 struct Managers {
-  std::mutex mutex;
+  std::mutex
+      mutex;  ///< guards `alive`, each manager and the Job, for any thread that calls the API
   std::list<sonde_manager> alive;
-  std::atomic<bool> is_exiting = false;
+  std::atomic<bool> is_exiting = false;  ///< set by the thread in exit(); any thread reads it
 };
 
 inline Managers& managers() {
@@ -34,13 +34,11 @@ void guarded(Call call) noexcept {
     core::count_loss(core::Loss::figures);
     core::warn_of_short_memory();
   } catch (const std::exception& error) {
-    std::array<char, 512> line{};
-    std::snprintf(line.data(), line.size(), "internal error: %s", error.what());
-    core::warn(line.data());
+    core::warn_of("internal error: {}", error.what());
   }
 }
 
-/// The same, and alone.
+/// As guarded(), and under the lock of the managers.
 template <class Call>
 void serialised(Call call) noexcept {
   if (core::Locking::is_under_way()) return;

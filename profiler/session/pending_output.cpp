@@ -63,6 +63,7 @@ bool waits_for_a_lock(pid_t thread) {
 void flush_fortran_units() try {
   auto* const flush = of_the_host<void(const int*)>("_gfortran_flush_i4");
   if (flush == nullptr) return;
+  // The flushing thread writes `flusher` and `is_done`, and the calling thread reads them.
   static std::atomic<pid_t> flusher = 0;
   static std::atomic<bool> is_done = false;
   support::quiet_thread([flush] {

@@ -23,15 +23,15 @@ class Teams final : public core::TeamRecorder {
  public:
   ThreadTree* join(Node* leader, unsigned thread) noexcept override {
     guarded([&] {
-      (this_tree != nullptr ? *this_tree : Process::get().claim_tree(thread)).join_team(*leader);
+      (this_tree != nullptr ? *this_tree : Process::get().claim_tree(thread)).team.join(*leader);
     });
     return this_tree;
   }
   void leave(ThreadTree* worker, const Node* leader) noexcept override {
-    guarded([&] { worker->leave_team(leader); });
+    guarded([&] { worker->team.leave(leader); });
   }
   void end(Node* leader) noexcept override {
-    guarded([&] { core::own_tree().close(leader, Clock::now()); });
+    guarded([&] { core::own_tree().recovery.close(leader, Clock::now()); });
   }
 };
 
@@ -53,11 +53,11 @@ class Gpu final : public core::GpuRecorder {
  public:
   std::uint64_t counted_launches() noexcept override { return core::active.counted_launches.get(); }
   std::vector<core::LongHostVisit> take_long_visits(const Node* launch) override {
-    return this_tree->long_visits().take(launch->start);
+    return this_tree->stack.long_visits().take(launch->start);
   }
   void trace_launch(std::uint64_t launch) noexcept override {
-    if (ThreadTree::is_tracing())
-      this_tree->log().add({.ns = Clock::now(), .kind = EventKind::launch, .link = launch});
+    if (core::is_tracing())
+      this_tree->stack.log().add({.ns = Clock::now(), .kind = EventKind::launch, .link = launch});
   }
   void trace_work(const core::GpuSlice& slice) noexcept override {
     guarded([&] { Process::get().trace_gpu_work(slice); });
@@ -94,12 +94,13 @@ class ProcessRecorder final : public core::Recorder {
   }
   void leave(Node* row) noexcept override { core::end_row(row); }
   void leave_innermost(model::RowKind kind) noexcept override {
-    if (const Node* row = this_tree != nullptr ? this_tree->innermost(kind) : nullptr)
+    if (Node* row = this_tree != nullptr ? this_tree->search.innermost(kind) : nullptr)
       core::end_row(row);
   }
   Node* resume(const Node* ended) noexcept override {
-    Node* row = enter(ended->step.kind, ended->step.name);
-    if (row != nullptr && row->inner == 0) row->visits.set(row->visits.get() - 1);
+    Node* row = enter(ended->kind, ended->name);
+    if (row != nullptr && !this_tree->stack.is_inside_folded())
+      row->visits.set(row->visits.get() - 1);
     return row;
   }
   core::Interval begin_interval(model::RowKind kind, std::string_view group,
@@ -116,7 +117,7 @@ class ProcessRecorder final : public core::Recorder {
   PathId path_of(const Node* row) noexcept override { return row->path; }
   PathId parent_of(PathId path) override { return Process::get().paths().step(path).parent; }
   PathId current_path() noexcept override {
-    return this_tree != nullptr ? this_tree->current_path() : ThreadTree::fork_point();
+    return this_tree != nullptr ? this_tree->stack.current_path() : core::CallStack::fork_point();
   }
 
   void describe(const std::string& key, const std::string& value) noexcept override {
@@ -125,25 +126,25 @@ class ProcessRecorder final : public core::Recorder {
 
   void add_elapsed(Node* row, model::Tally tally) noexcept override {
     const auto ticks = static_cast<double>(Clock::now() - row->start);
-    guarded([&] { this_tree->add(*row, tally, std::floor(ticks * Clock::ns_per_tick())); });
+    guarded([&] { this_tree->nodes.add(*row, tally, std::floor(ticks * Clock::ns_per_tick())); });
   }
 
   void count(Node* row, Use use, std::uint64_t bytes) noexcept override {
-    guarded([&] { this_tree->count(*row, use, bytes); });
+    guarded([&] { this_tree->nodes.count(*row, use, bytes); });
   }
 
   void count(Node* row, Use use, const core::Message& message) noexcept override {
     guarded([&] {
-      this_tree->count(*row, use, message.bytes);
+      this_tree->nodes.count(*row, use, message.bytes);
       if (message.peer < 0) return;
       const bool is_sent = use == Use::sent;
       const bool is_one_sided = message.tag < 0;
       if (is_sent || is_one_sided)
-        this_tree->count_traffic({message.peer, !is_sent}, message.bytes);
-      if (is_one_sided || !ThreadTree::is_tracing()) return;
-      this_tree->log().add({is_sent ? row->start : Clock::now(),
-                            is_sent ? EventKind::send : EventKind::receive, 0, message.peer,
-                            message.tag, message.bytes, message.link});
+        this_tree->traffic.count({message.peer, !is_sent}, message.bytes);
+      if (is_one_sided || !core::is_tracing()) return;
+      this_tree->stack.log().add({is_sent ? row->start : Clock::now(),
+                                  is_sent ? EventKind::send : EventKind::receive, 0, message.peer,
+                                  message.tag, message.bytes, message.link});
     });
   }
 

@@ -21,13 +21,13 @@ constexpr core::LoopTag shared_tag = 1;
 void wander(unsigned seed, const core::Node& leader) {
   std::minstd_rand random(seed);
   core::ThreadTree& tree = core::own_tree();
-  tree.join_team(leader);
+  tree.team.join(leader);
   for (int step = 0; step < steps; ++step) {
     sonde_detail_iteration_of(shared_tag);
     SONDE_LOOP_SCOPE("loop " + std::to_string(random() % 20));
     SONDE_ITERATION();
     SONDE_WORK(8, 1, SONDE_FP64);
-    tree.count_traffic({static_cast<int>(random() % 50), false}, 8);
+    tree.traffic.count({static_cast<int>(random() % 50), false}, 8);
     SONDE_BEGIN("counted");
     if (random() % 50 == 0) SONDE_SCOPE(std::string(model::limit::name_bytes + 1, 'n'));
     if (random() % 50 == 0) SONDE_BEGIN("never closed");
@@ -69,8 +69,8 @@ int main() {
     const std::jthread reader(read_again_and_again);
     for (unsigned round = 0; round < rounds; ++round) {
       core::Node* shared = core::begin_row(model::RowKind::loop, "shared");
-      shared->tag.set(shared_tag);
-      const core::Node* leader = core::begin_row(model::RowKind::openmp, "team");
+      shared->loop->tag.set(shared_tag);
+      core::Node* leader = core::begin_row(model::RowKind::openmp, "team");
       std::vector<std::jthread> team(threads);
       for (unsigned index = 0; index < threads; ++index)
         team[index] = std::jthread([=] { wander(1 + round * threads + index, *leader); });
@@ -79,7 +79,7 @@ int main() {
       core::end_row(shared);
     }
   }
-  process.stop(all, true);
+  process.stop(all, false);  // at an exit, the last delta would look at every node
 
   std::uint64_t visits = 0;
   std::uint64_t iterations = 0;

@@ -57,6 +57,52 @@ void threads() {
   }
 }
 
+/// So many starts and stops, each one level deeper and around a new region, beside a thread that
+/// has as many paths and idles in one. All levels close before the last span.
+void restarts() {
+  sonde::ConfigManager manager = manager_from_argument(1);
+  SONDE_SCOPE("main");
+  std::latch is_idle(2);
+  std::latch is_done(1);
+  const std::jthread worker([&] {
+    for (std::size_t index = 0; index < number(); ++index) SONDE_SCOPE(std::to_string(index));
+    SONDE_SCOPE("idle");
+    is_idle.count_down();
+    is_done.wait();
+  });
+  is_idle.arrive_and_wait();
+  for (std::size_t level = 0; level < number(); ++level) {
+    SONDE_BEGIN("r");
+    manager.start();
+    after();
+    manager.stop();
+    SONDE_SCOPE("unmeasured");
+  }
+  for (std::size_t level = 0; level < number(); ++level) SONDE_END("r");
+  manager.start();
+  after();
+  manager.stop();
+  is_done.count_down();
+  manager.flush();
+}
+
+/// So many ends of regions that are not open, and marks of no loop, at a growing depth. Then one
+/// end closes all levels, whose own ends follow, each after another wrong end.
+void typos() {
+  SONDE_BEGIN("main");
+  for (std::size_t index = 0; index < number(); ++index) {
+    SONDE_BEGIN("r");
+    SONDE_END(("typo " + std::to_string(index)).c_str());
+    SONDE_ITERATION();
+  }
+  SONDE_END("main");
+  for (std::size_t index = 0; index < number(); ++index) {
+    SONDE_END("typo");
+    SONDE_END("r");
+  }
+  after();
+}
+
 /// Prints the path of every visit. Threads are joined before the region that started them ends.
 void wander(const std::string& above, unsigned seed, int steps) {
   std::mt19937 random(seed);
@@ -96,6 +142,8 @@ int main(int argc, char** argv) {
                {"depth", depth},
                {"name", name},
                {"threads", threads},
+               {"restarts", restarts},
+               {"typos", typos},
                {"random_nesting", random_nesting}},
               argc, argv);
 }

@@ -37,6 +37,33 @@ class Limits(Case):
             {"main": 1, "main/after": 999_999 + 2, "main/(too many paths)": 51},
         )
 
+    def test_many_restarts_give_open_regions_the_time_of_their_spans(self):
+        """At this size, a start or a stop that walked all nodes or the stack would time out."""
+        count = 40_000
+        done = self.run_program(f"large_guest restarts {count} sonde-profile")
+        self.assertEqual(done.stderr, "")
+        root, *rows = json.loads((self.dir / "sonde_profile.json").read_text())["rows"]
+        named = defaultdict(list)
+        for row in rows:
+            named[row["name"]].append(row)
+        self.assertEqual(set(named), {"main", "idle", "r", "after"})
+        self.assertEqual([row["visits"] for row in named["after"]], [1] * (count + 1))
+        for row in named["main"] + named["idle"]:
+            self.assertEqual((row["wall_ns"], row["visits"]), (root["wall_ns"], 0))
+        # A level is open in one span more than the level inside it, and `after` lies in that span.
+        times = [row["wall_ns"] for row in named["main"] + named["r"]] + [0]
+        *in_levels, in_main = named["after"]
+        for outer, inner, row in zip(times, times[1:], [in_main, *in_levels], strict=False):
+            self.assertGreaterEqual(outer - inner + 1, row["wall_ns"])
+        self.assertEqual(len(named["r"]), count)
+
+    def test_many_mismatched_ends_in_a_deep_stack(self):
+        count = 90_000
+        self.run_program(f"large_guest typos {count}", SONDE_CONFIG="sonde-profile")
+        file = json.loads((self.dir / "sonde_profile.json").read_text())
+        self.assertEqual(file["mismatched_ends"], 2 * count + 1)
+        self.assertEqual((len(file["rows"]), file["rows"][-1]["parent"]), (count + 3, 0))
+
     def test_random_nestings_on_random_threads(self):
         config = "sonde-profile,runtime-profile(output.format=json,time.inclusive)"
         for seed in range(30):
