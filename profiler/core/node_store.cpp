@@ -14,16 +14,22 @@ Ticks ticks_at(Ticks time, Ticks ticks_minus_start) {
   return ticks_minus_start < 0 ? ticks_minus_start + time : ticks_minus_start;
 }
 
+/// Step::Hash is linear in the parent, which by itself crowds steps of one name in a FlatIndex.
+std::size_t index_hash(const Step& step) {
+  const std::size_t hash = Step::Hash{}(step);
+  return hash ^ hash >> 32U;
+}
+
 }  // namespace
 
 Node* NodeStore::find(const Step& step) {
   const auto found =
-      index_.find(Step::Hash{}(step), [&](std::uint32_t id) { return nodes_[id].step() == step; });
+      index_.find(index_hash(step), [&](std::uint32_t id) { return nodes_[id].step() == step; });
   return found ? &nodes_[*found] : nullptr;
 }
 
 Node& NodeStore::at(PathId path, const Step& step) {
-  const auto hash_of = [&](std::uint32_t id) { return Step::Hash{}(nodes_[id].step()); };
+  const auto hash_of = [&](std::uint32_t id) { return index_hash(nodes_[id].step()); };
   index_.extend_to(nodes_.size(), hash_of);  // if memory ran out below, it lacks the last node
   if (Node* known = find(step)) return *known;
   const bool is_folded = model::limit::is_folded(step.name);
