@@ -19,12 +19,11 @@ model::Profile synthetic(int rank, int size) {
   model::Profile profile;
   profile.rank = rank;
   profile.job_size = size;
-  for (std::size_t path = 1; path <= (rank % 100 == 0 ? 201U : 200U); ++path) {
-    model::Row& row = profile.rows.emplace_back();
-    row.name = fmt::format("region_{}", path);
-    row.parent = path / 4;
-    row.ns_by_thread[0] = 1'000'000 + (rank * std::size_t{7919} + path * 104'729) % 500'000;
-    row.visits = path;
+  for (model::PathId path = 1; path <= (rank % 100 == 0 ? 201U : 200U); ++path) {
+    profile.tree.add(path / 4, {.name = fmt::format("region_{}", path)});
+    profile.add_time(
+        path, 0, 1'000'000 + (rank * std::size_t{7919} + path * std::size_t{104'729}) % 500'000);
+    profile.add(path, "visits", path);
   }
   for (int step = 1; step <= 6; ++step)
     profile.traffic[{rank, (rank + step) % size}].bytes = 4096U + rank;
@@ -36,8 +35,8 @@ model::Profile synthetic(int rank, int size) {
 int main(int argc, char** argv) {
   using Clock = std::chrono::steady_clock;
   const int size = argc > 1 ? std::stoi(argv[1]) : 10'000;
-  output::Layout layout;
-  layout.matrix = true;
+  output::Options options;
+  options.by.rank_pairs = true;
   Mailboxes boxes(size);
   std::vector<double> done_at(size);
   double total = 0;
@@ -48,17 +47,18 @@ int main(int argc, char** argv) {
     ThreadedRanks ranks(boxes, rank);
     const model::Profile profile = synthetic(rank, size);
     const auto start = Clock::now();
-    auto sheet = job::merge_sheets(ranks, 0, output::runtime_report.tabulate(profile, layout));
+    auto summary =
+        job::merge_summaries(ranks, 0, output::runtime_report.tabulate(profile, options));
     const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
     total += seconds;
     // An upper bound: a rank really merges its first children while the last is still at work.
     for (const int child : job::Place(ranks, 0).children)
       done_at[rank] = std::max(done_at[rank], done_at[child]);
     done_at[rank] += seconds;
-    if (rank == 0 && sheet->ranks != size) return 1;
-    const std::size_t with_sheet = ::mallinfo2().uordblks;
-    sheet.reset();
-    most_held = std::max(most_held, with_sheet - ::mallinfo2().uordblks);
+    if (rank == 0 && summary->ranks != size) return 1;
+    const std::size_t with_summary = ::mallinfo2().uordblks;
+    summary.reset();
+    most_held = std::max(most_held, with_summary - ::mallinfo2().uordblks);
     most_messages = std::max(most_messages, ranks.messages_received);
     most_bytes = std::max(most_bytes, ranks.bytes_received);
   }

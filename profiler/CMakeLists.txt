@@ -1,10 +1,20 @@
 add_compile_definitions(${runtime_definitions})
 
+# The values that the core, the sources and the reports share.
+sonde_internal_library(sonde_model model/call_tree.cpp model/caveats.cpp model/frame.cpp model/metric.cpp
+  model/profile.cpp model/summary.cpp)
+target_include_directories(sonde_model PUBLIC .)
+
+file(GLOB meters CONFIGURE_DEPENDS metrics/*.cpp)
+list(TRANSFORM meters REPLACE "^.*/(.*)\\.cpp$" "\\1()" OUTPUT_VARIABLE meter_calls)
+list(JOIN meter_calls ", " meter_calls)
+configure_file(metrics/meters.cpp.in meters.cpp @ONLY)
+
 # The parts that hold no measuring state, which the sonde command and the unit tests link directly.
 sonde_internal_library(sonde_reports
   analysis/advice/advice.cpp analysis/advice/gpu_rules.cpp analysis/advice/gpu_use.cpp
   analysis/advice/host_rules.cpp analysis/advice/rank_rules.cpp
-  analysis/compare.cpp analysis/figures.cpp analysis/filter.cpp analysis/roofline.cpp analysis/teams.cpp
+  analysis/compare.cpp analysis/filter.cpp analysis/roofline.cpp analysis/summarise.cpp analysis/teams.cpp
   analysis/timeline.cpp analysis/tree.cpp
   config/catalog.cpp config/configuration.cpp config/grammar.cpp config/help.cpp config/values.cpp
   config/metadata_file.cpp config/regex.cpp
@@ -13,20 +23,19 @@ sonde_internal_library(sonde_reports
   input/import.cpp input/json.cpp input/json_tables.cpp input/metric_names.cpp input/saved.cpp
   input/sonde_profile.cpp input/table.cpp input/trace.cpp
   job/clocks.cpp job/merge.cpp job/relay.cpp
-  model/sheet.cpp
+  ${meters} meters.cpp
   output/advice_report.cpp output/cali.cpp output/chrome_trace.cpp output/columns.cpp output/comparison.cpp
   output/csv.cpp output/html.cpp output/json_tables.cpp output/kernel_name.cpp output/loop_report.cpp
   output/json_text.cpp
   output/matrix.cpp output/mpi_report.cpp output/notes.cpp output/openmp_report.cpp output/page.cpp
-  output/records_report.cpp output/region_reports.cpp output/roofline_report.cpp output/sample_report.cpp
+  output/table_file_report.cpp output/region_reports.cpp output/roofline_report.cpp output/sample_report.cpp
   output/arrow_order.cpp output/roofline_notes.cpp output/sonde_profile.cpp output/table.cpp output/table_files.cpp
   session/ceilings.cpp session/destination.cpp session/run.cpp)
 # These run once, at the end, and -O1 builds them in two thirds of the time. A trace has many events.
 target_compile_options(sonde_reports PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 set_property(SOURCE output/chrome_trace.cpp PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 include(output/html/embed.cmake)
-target_include_directories(sonde_reports PUBLIC .)
-target_link_libraries(sonde_reports PUBLIC sonde_support PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
+target_link_libraries(sonde_reports PUBLIC sonde_model sonde_support ${CMAKE_DL_LIBS} PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
 sonde_internal_library(sonde_symbols symbols/call_frames.cpp
   symbols/linkage.cpp symbols/modules.cpp symbols/symbol_table.cpp symbols/unwinder.cpp)
@@ -37,8 +46,8 @@ function(sonde_define definition)
   set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_DEFINITIONS ${definition})
 endfunction()
 sonde_define(SONDE_VERSION="${PROJECT_VERSION}" cli/command_line.cpp session/api.cpp)
-sonde_define(SONDE_WITH_CUDA=$<BOOL:${SONDE_CUDA}> session/gpu.cpp session/sources.cpp)
-sonde_define(SONDE_WITH_MPI=$<BOOL:${SONDE_MPI}> session/sources.cpp)
+sonde_define(SONDE_WITH_CUDA=$<BOOL:${SONDE_CUDA}> session/libraries.cpp)
+sonde_define(SONDE_WITH_MPI=$<BOOL:${SONDE_MPI}> session/libraries.cpp)
 sonde_define(SONDE_WITH_OTF2=$<BOOL:${with_otf2}> session/destination.cpp)
 
 # Exports its entry points alone, and is never unloaded: threads and runtimes call into it until the end.
@@ -84,7 +93,7 @@ sonde_library(sonde SHARED
     core/call_stack.cpp core/node_store.cpp core/recovery.cpp core/region_hooks.cpp core/stack_search.cpp core/totals.cpp
     core/node.cpp core/process.cpp core/recording.cpp core/regions.cpp core/spill.cpp core/trace.cpp
     core/iterations.cpp core/losses.cpp core/memory_budget.cpp core/paths.cpp session/pending_output.cpp
-    session/api.cpp session/delivery.cpp session/gpu.cpp session/recorder.cpp session/interim.cpp session/job.cpp
+    session/api.cpp session/delivery.cpp session/collectors.cpp session/polling.cpp session/recorder.cpp session/interim.cpp session/job.cpp
     session/interrupted.cpp session/libraries.cpp session/manager.cpp session/metadata.cpp session/sources.cpp
   LIBRARIES sonde_reports sonde_symbols)
 
@@ -95,7 +104,7 @@ if(with_private_runtime)
   target_sources(sonde PRIVATE core/exceptions.cpp)
 endif()
 
-set_property(SOURCE session/api.cpp session/delivery.cpp session/gpu.cpp session/interim.cpp session/job.cpp
+set_property(SOURCE session/api.cpp session/delivery.cpp session/collectors.cpp session/polling.cpp session/interim.cpp session/job.cpp
   session/libraries.cpp session/manager.cpp session/metadata.cpp session/sources.cpp
   PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
@@ -116,7 +125,7 @@ install(DIRECTORY include/ DESTINATION include)
 
 if(with_otf2)
   sonde_library(sonde-otf2 MODULE SOURCES output/otf2_archive.cpp output/otf2_trace.cpp
-    LIBRARIES sonde sonde_support sonde_otf2)
+    LIBRARIES sonde sonde_model sonde_support sonde_otf2)
 endif()
 
 if(with_device_code)

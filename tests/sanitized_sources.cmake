@@ -19,7 +19,7 @@ set_target_properties(sampler_under_thread PROPERTIES OUTPUT_NAME sonde-sampler)
 string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
 foreach(part sonde openmp sampler)
   target_include_directories(${part}_under_thread PRIVATE ../profiler ../profiler/include)
-  target_link_libraries(${part}_under_thread PRIVATE sonde_support sonde_symbols Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(${part}_under_thread PRIVATE sonde_model sonde_support sonde_symbols Threads::Threads ${CMAKE_DL_LIBS})
   target_link_options(${part}_under_thread PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/profiler/exports.map")
   set_target_properties(${part}_under_thread PROPERTIES CXX_VISIBILITY_PRESET hidden EXPORT_COMPILE_COMMANDS OFF
     LIBRARY_OUTPUT_DIRECTORY "${folder}" LIBRARY_OUTPUT_DIRECTORY_${config} "${folder}")

@@ -3,15 +3,14 @@
 #include <cmath>
 #include <set>
 
-#include "analysis/figures.hpp"
+#include "analysis/filter.hpp"
+#include "analysis/summarise.hpp"
 #include "model/lacks.hpp"
 
 namespace sonde::analysis {
 namespace {
 
-using model::Entry;
-using model::Figure;
-using model::Sheet;
+using model::RankStats;
 
 double median_of(std::vector<double> values) {
   std::ranges::sort(values);
@@ -26,20 +25,21 @@ Sample sample_of(std::vector<double> values) {
   return {median, least, most, 1.48 * 1.25 * median_of(values) / std::sqrt(values.size())};
 }
 
-/// The runs of one side that have a path.
-using Runs = std::vector<const Entry*>;
+/// The runs of one side that have a path, and its number in each.
+using Runs = std::vector<std::pair<const Summary*, PathId>>;
 
-Pair pair_of(const std::array<Runs, 2>& sides, std::initializer_list<Figure> figures,
-             double model::Spread::*over_ranks) {
+/// The sum of `metrics`, which are those of `all`.
+Pair pair_of(const std::array<Runs, 2>& sides, const model::Metrics& all,
+             std::initializer_list<MetricId> metrics, double RankStats::*over_ranks) {
   const auto sample = [&](const Runs& runs) {
     std::vector<double> values;
     bool is_unavailable = false;
-    for (const Entry* entry : runs) {
+    for (const auto& [run, path] : runs) {
       std::optional<double> sum;
-      for (const Figure figure : figures) {
-        const model::Spread* spread = entry->find(figure);
-        if (spread != nullptr && spread->ranks == 0) is_unavailable = true;
-        if (spread != nullptr && spread->ranks > 0) sum = sum.value_or(0) + spread->*over_ranks;
+      for (const MetricId metric : metrics) {
+        const auto stats = run->find(path, run->metrics.translate(all, metric));
+        if (stats && stats->ranks == 0) is_unavailable = true;
+        if (stats && stats->ranks > 0) sum = sum.value_or(0) + *stats.*over_ranks;
       }
       if (sum) values.push_back(*sum);
     }
@@ -63,15 +63,15 @@ Outcome judge(const Pair& pair, const Tolerance& tolerance) {
 }
 
 Difference difference_of(const std::array<Runs, 2>& sides, const Tolerance& tolerance) {
-  using enum Figure;
-  using model::Spread;
-  Difference found{
-      Outcome::same,
-      false,
-      pair_of(sides, {time}, &Spread::max),
-      pair_of(sides, {gpu_time}, &Spread::max),
-      pair_of(sides, {visits}, &Spread::sum),
-      pair_of(sides, {to_device, to_host, on_device, message_bytes, copied, bytes}, &Spread::sum)};
+  Difference found{Outcome::same,
+                   false,
+                   pair_of(sides, {}, {"time"}, &RankStats::max),
+                   pair_of(sides, {}, {"gpu_time"}, &RankStats::max),
+                   pair_of(sides, {}, {"visits"}, &RankStats::sum),
+                   pair_of(sides, {},
+                           {"to_device", "to_host", "on_device", "message_bytes",
+                            MetricId("copied").bytes(), "bytes"},
+                           &RankStats::sum)};
   const Outcome on_gpu = judge(found.gpu_time, tolerance);
   found.outcome = judge(found.time, tolerance);
   found.is_on_gpu =
@@ -83,26 +83,17 @@ Difference difference_of(const std::array<Runs, 2>& sides, const Tolerance& tole
   return found;
 }
 
-/// By its name, since not every format keeps the kind of a row.
-bool is_runtime_call(std::string_view name) {
-  return std::ranges::any_of(std::array<std::string_view, 3>{"cuda", "cu", "MPI_"},
-                             [&](auto start) {
-                               return name.size() > start.size() && name.starts_with(start) &&
-                                      name[start.size()] >= 'A' && name[start.size()] <= 'Z';
-                             });
-}
-
 /// A wait may move from one call to another and leave the region around them as it was.
-bool is_moved_wait(const Comparison& result, std::size_t path) {
-  const model::Entry& entry = result.paths.entries[path];
+bool is_moved_wait(const Comparison& result, PathId path) {
+  const CallTree& tree = result.paths.tree;
   const Difference& one = result.differences[path];
-  return is_runtime_call(entry.name) && !one.is_on_gpu &&
-         2 * result.differences[entry.parent].time.change() < one.time.change();
+  return !tree[path].source.empty() && !one.is_on_gpu &&
+         2 * result.differences[tree.parent(path)].time.change() < one.time.change();
 }
 
 void find_causes(Comparison& result) {
   std::vector<double> explained(result.differences.size());
-  for (std::size_t path = explained.size(); path-- > 0;) {
+  for (PathId path = result.paths.tree.size(); path-- > 0;) {
     Difference& one = result.differences[path];
     if (one.outcome == Outcome::slower && is_moved_wait(result, path)) {
       one.outcome = Outcome::slower_within;
@@ -111,25 +102,46 @@ void find_causes(Comparison& result) {
       if (2 * explained[path] > change) one.outcome = Outcome::slower_within;
       explained[path] = std::max(explained[path], change);
     }
-    explained[result.paths.entries[path].parent] += explained[path];
+    explained[result.paths.tree.parent(path)] += explained[path];
   }
 }
 
 /// The values that a key has on one side.
-std::string values_of(std::span<const Sheet> runs, const std::string& key) {
+std::string values_of(std::span<const Summary> runs, const std::string& key) {
   std::set<std::string> values;
-  for (const Sheet& run : runs)
+  for (const Summary& run : runs)
     values.insert(run.metadata.contains(key) ? run.metadata.at(key) : "(none)");
   std::string text;
   for (const std::string& value : values) text += (text.empty() ? "" : " | ") + value;
   return text;
 }
 
-/// Those that differ between any two runs.
+/// Whether a key differs between any two runs.
 bool is_incidental(const std::string& key) {
   return key == "pid" || key == "date" || key == "sonde.clock_ns" || key == "opts:output" ||
          key == "opts:outdir" || key == model::lack::key || key.starts_with("starttime.") ||
          key.starts_with("launchda");
+}
+
+void compare_other_metrics(const std::array<std::span<const Summary>, 2>& sides,
+                           const std::vector<std::array<Runs, 2>>& runs,
+                           const model::MetricNames& asked, Comparison& result) {
+  const model::Metrics& all = result.paths.metrics;
+  for (const MetricId id : all.ids()) {
+    const model::Metric& metric = all[id];
+    const bool is_wanted = metric.shown != model::Shown::on_request || asked.has(metric);
+    if (!is_wanted || metric.title.empty() || !result.paths.has(id)) continue;
+    const auto has_it = [&](const Summary& run) { return run.has(run.metrics.translate(all, id)); };
+    if (std::ranges::none_of(sides[0], has_it) || std::ranges::none_of(sides[1], has_it)) {
+      result.one_sided.insert(metric.title);
+      continue;
+    }
+    const auto over_ranks =
+        metric.combine == model::Combine::min ? &RankStats::min : &RankStats::max;
+    result.paths.for_each(id, [&](PathId path, const RankStats& /*of both sides*/) {
+      result.other_metrics[path].push_back({id, pair_of(runs[path], all, {id}, over_ranks)});
+    });
+  }
 }
 
 }  // namespace
@@ -145,39 +157,36 @@ bool Comparison::shares_no_path() const {
          });
 }
 
-Sheet summary_of(std::span<const model::Profile> ranks) {
-  std::optional<Sheet> all;
-  for (const model::Profile& profile : ranks) {
-    Sheet sheet = figures_of(profile, Kernels::own);
-    for (std::size_t row = 0; row < profile.rows.size(); ++row) {
-      if (const double bytes = profile.rows[row].tally(model::Tally::bytes); bytes > 0)
-        sheet.add(row, Figure::bytes, bytes);
-    }
-    for (Entry& entry : sheet.entries) entry.kind = {};  // which not every format keeps
-    if (all) {
-      all->merge(sheet);
-    } else {
-      all = std::move(sheet);
-    }
-  }
-  return std::move(*all);
+Summary summary_of(std::span<const Profile> ranks) {
+  const auto summary_by_names = [](const Profile& profile) {
+    // Not every format keeps the kind of a row.
+    const auto by_name = [](const model::Frame& frame) {
+      return is_row(frame.kind) ? model::frame_named(frame.name) : frame;
+    };
+    return summarise(with_frames(profile, by_name), Kernels::own);
+  };
+  Summary all = summary_by_names(ranks[0]);
+  for (const Profile& profile : ranks.subspan(1)) all.merge(summary_by_names(profile));
+  return all;
 }
 
-Comparison compare(std::span<const Sheet> a, std::span<const Sheet> b, Tolerance tolerance) {
-  Comparison result{{}, {}, {}, {a.size(), b.size()}, tolerance};
+Comparison compare(std::span<const Summary> a, std::span<const Summary> b, Tolerance tolerance,
+                   const model::MetricNames& asked) {
+  Comparison result{{}, {}, {}, {}, {}, {a.size(), b.size()}, tolerance};
   std::vector<std::array<Runs, 2>> runs;
   std::set<std::string> keys;
-  for (const auto& [side, sheets] : {std::pair{0, a}, {1, b}}) {
-    for (const Sheet& sheet : sheets) {
-      const std::vector<std::size_t> places = result.paths.merge(sheet);
-      runs.resize(result.paths.entries.size());
-      for (std::size_t entry = 0; entry < places.size(); ++entry)
-        runs[places[entry]][side].push_back(&sheet.entries[entry]);
-      for (const auto& [key, value] : sheet.metadata) keys.insert(key);
+  for (const auto& [side, summaries] : {std::pair{0, a}, {1, b}}) {
+    for (const Summary& run : summaries) {
+      const std::vector<PathId> places = result.paths.merge(run);
+      runs.resize(result.paths.tree.size());
+      for (PathId path = 0; path < places.size(); ++path)
+        runs[places[path]][side].emplace_back(&run, path);
+      for (const auto& [key, value] : run.metadata) keys.insert(key);
     }
   }
   for (const auto& sides : runs) result.differences.push_back(difference_of(sides, tolerance));
   find_causes(result);
+  compare_other_metrics({a, b}, runs, asked, result);
   for (const std::string& key : keys) {
     const std::pair values{values_of(a, key), values_of(b, key)};
     if (!is_incidental(key) && values.first != values.second) result.metadata[key] = values;

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "model/sheet.hpp"
+#include "analysis/tree.hpp"
 
 namespace sonde::analysis {
 
@@ -42,8 +42,14 @@ struct Difference {
   bool is_on_gpu = false;  ///< it is the GPU time that changed
   Pair time;               ///< in nanoseconds
   Pair gpu_time;
-  Pair calls;  ///< of all ranks, as are the bytes
-  Pair bytes;  ///< copied, sent, received or declared by the path itself
+  Pair calls;  ///< of all ranks
+  Pair bytes;  ///< copied, sent, received or declared by the path itself, on all ranks
+};
+
+/// A metric beyond times, calls and bytes. It is shown, and never judged.
+struct MetricDifference {
+  MetricId metric;
+  Pair values;  ///< the most of any rank, or the least for a minimum
 };
 
 struct Tolerance {
@@ -52,8 +58,10 @@ struct Tolerance {
 };
 
 struct Comparison {
-  model::Sheet paths;                   ///< of both sides; only its tree counts
-  std::vector<Difference> differences;  ///< one for each of those
+  Summary paths;                        ///< of both sides; only its tree and its metrics count
+  std::vector<Difference> differences;  ///< by path
+  model::Column<std::vector<MetricDifference>> other_metrics;  ///< by path
+  std::set<std::string> one_sided;  ///< the titles of the metrics that only one side has
   std::map<std::string, std::pair<std::string, std::string>> metadata;  ///< where the sides differ
   std::array<std::size_t, 2> runs{};
   Tolerance tolerance;
@@ -64,10 +72,11 @@ struct Comparison {
 };
 
 /// All that a comparison needs of one run.
-model::Sheet summary_of(std::span<const model::Profile> ranks);
+Summary summary_of(std::span<const Profile> ranks);
 
-/// Each side has at least one summary.
-Comparison compare(std::span<const model::Sheet> a, std::span<const model::Sheet> b,
-                   Tolerance tolerance);
+/// Each side has at least one summary. The metrics that are shown only on request are compared if
+/// `asked` names them.
+Comparison compare(std::span<const Summary> a, std::span<const Summary> b, Tolerance tolerance,
+                   const model::MetricNames& asked = {});
 
 }  // namespace sonde::analysis

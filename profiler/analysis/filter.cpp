@@ -1,76 +1,93 @@
 #include "analysis/filter.hpp"
 
-#include <tuple>
-
 namespace sonde::analysis {
 namespace {
 
-using model::Row;
+constexpr PathId nowhere = std::numeric_limits<PathId>::max();
 
-/// Adds what `row` has done itself.
-void absorb(Row& into, const Row& row) {
-  model::add_to(into.gpu, row.gpu);
-  model::add_to(into.uses, row.uses);
-  model::add_to(into.tallies, row.tallies);
-  model::add_to(into.samples, row.samples);
-  model::raise_to(into.peaks, row.peaks);
-}
-
-void merge(Row& into, const Row& row) {
-  model::add_to(into.ns_by_thread, row.ns_by_thread);
-  into.visits += row.visits;
-  into.iterations += row.iterations;
-  into.visit_ns.merge(row.visit_ns);
-  into.left_open = into.left_open || row.left_open;
-  into.blocks.insert(into.blocks.end(), row.blocks.begin(), row.blocks.end());
-  absorb(into, row);
-  // The union of two unions cannot be had from their lengths, unless one of them is empty.
-  if (into.gpu_busy_ns == 0U) {
-    into.gpu_busy_ns = row.gpu_busy_ns;
-  } else if (row.gpu_busy_ns != 0U) {
-    into.gpu_busy_ns.reset();
+/// Moves the values of each path to its place in `tree`. A path that does not stay passes on only
+/// what it did itself.
+Profile moved(const Profile& profile, CallTree tree, const std::vector<PathId>& places,
+              const std::vector<bool>& stays) {
+  Profile result{profile, {}, {}, {}};
+  result.tree = std::move(tree);
+  std::vector<PathId> merged(result.tree.size());
+  for (PathId path = 0; path < places.size(); ++path) {
+    if (!stays[path]) continue;
+    ++merged[places[path]];
+    for (const auto& [thread, ns] : profile.times.get(path))
+      result.add_time(places[path], thread, ns);
+    for (const model::Block& block : profile.blocks.get(path))
+      result.blocks[places[path]].push_back(block);
   }
+  for (const MetricId id : profile.measured()) {
+    const model::Metric& metric = profile.metrics[id];
+    profile.column(id).for_each([&](PathId path, model::Number value) {
+      const bool is_passed_on = metric.combine == model::Combine::none
+                                    ? stays[path] && merged[places[path]] == 1
+                                    : stays[path] || metric.extent != model::Extent::visit;
+      if (is_passed_on && places[path] != nowhere) result.add(places[path], id, value);
+    });
+  }
+  return result;
 }
 
 }  // namespace
 
-bool RowFilter::keeps(model::RowKind kind, std::string_view name, bool& in_branch) const {
-  const auto passes = [&](const NameTest& test) { return test && test(name); };
+bool RowFilter::keeps(const model::Frame& frame, bool& in_branch) const {
+  const auto passes = [&](const NameTest& test) { return test && test(frame.title()); };
   in_branch = in_branch || passes(include_branches);
-  if ((model::source_of(kind) & ~sources) != 0 || passes(exclude_regions)) return false;
-  if (kind == model::RowKind::mpi && (passes(exclude_mpi) || (include_mpi && !include_mpi(name)))) {
+  if ((model::feature_of(frame.source) & ~sources) != 0 || passes(exclude_regions)) return false;
+  if (frame.is_mpi_call() && (passes(exclude_mpi) || (include_mpi && !passes(include_mpi))))
     return false;
-  }
   return in_branch || passes(include_regions) || (!include_regions && !include_branches);
 }
 
-model::Profile filtered(const model::Profile& profile, const RowFilter& filter) {
-  model::Profile result = profile;
-  result.rows.resize(1);
-  std::vector<std::size_t> falls_to(profile.rows.size(), 0);
-  std::vector<bool> in_branch(profile.rows.size(), false);
-  std::map<std::tuple<std::size_t, model::RowKind, std::string_view>, std::size_t> paths;
-
-  for (std::size_t index = 1; index < profile.rows.size(); ++index) {
-    const Row& row = profile.rows[index];
-    const std::size_t parent = falls_to[row.parent];
-    bool is_in_branch = in_branch[row.parent];
-    const bool stays = filter.keeps(row.kind, row.name, is_in_branch);
-    in_branch[index] = is_in_branch;
-    if (!stays) {
-      falls_to[index] = parent;
-      absorb(result.rows[parent], row);
-      continue;
-    }
-    const auto [path, is_new] = paths.try_emplace({parent, row.kind, row.name}, result.rows.size());
-    falls_to[index] = path->second;
-    if (is_new) {
-      result.rows.emplace_back(row).parent = parent;
-    } else {
-      merge(result.rows[path->second], row);
-    }
+Profile filtered(Profile profile, const RowFilter& filter) {
+  const CallTree& all = profile.tree;
+  std::vector<bool> stays(all.size(), true);
+  std::vector<bool> in_branch(all.size());
+  for (const PathId row : all.rows()) {
+    bool is_in_branch = in_branch[all.parent(row)];
+    stays[row] = filter.keeps(all[row], is_in_branch);
+    in_branch[row] = is_in_branch;
   }
-  return result;
+  if (std::ranges::count(stays, false) == 0) return profile;
+  CallTree tree = all.without_paths();
+  std::vector<PathId> places(all.size());
+  for (PathId path = 1; path < all.size(); ++path) {
+    const PathId parent = places[all.parent(path)];
+    places[path] = stays[path] ? tree.add(parent, all.frame_id(path)) : parent;
+  }
+  return moved(profile, std::move(tree), places, stays);
+}
+
+Profile group_by_frame(const Profile& profile, const std::function<bool(PathId)>& counts) {
+  const CallTree& all = profile.tree;
+  std::vector<PathId> paths;
+  for (PathId path = 1; path < all.size(); ++path) {
+    if (counts(path)) paths.push_back(path);
+  }
+  std::ranges::stable_sort(paths, is_listed_before, [&](PathId path) { return all[path]; });
+  CallTree tree = all.without_paths();
+  std::vector<PathId> places(all.size(), nowhere);
+  std::vector<bool> stays(all.size());
+  for (const PathId path : paths) {
+    places[path] = tree.add(root_path, all.frame_id(path));
+    stays[path] = true;
+  }
+  Profile flat = moved(profile, std::move(tree), places, stays);
+  flat.times[root_path] = profile.times.get(root_path);
+  return flat;
+}
+
+Profile with_frames(const Profile& profile, model::Frame (*replace)(const model::Frame&)) {
+  const CallTree& all = profile.tree;
+  CallTree tree;
+  std::vector<PathId> places(all.size());
+  for (PathId path = 1; path < all.size(); ++path)
+    places[path] = tree.add(places[all.parent(path)], replace(all[path]));
+  return moved(profile, std::move(tree), places, std::vector(all.size(), true));
 }
 
 }  // namespace sonde::analysis

@@ -1,11 +1,9 @@
-// Views of a profile with some rows taken out.
+// Views of a profile with some paths taken out, or merged.
 #pragma once
 
 #include <functional>
-#include <optional>
-#include <string_view>
 
-#include "model/profile.hpp"
+#include "analysis/tree.hpp"
 
 namespace sonde::analysis {
 
@@ -16,16 +14,23 @@ struct RowFilter {
   NameTest include_regions;   ///< includes rows by name
   NameTest include_branches;  ///< includes rows by name, with everything below them
   NameTest exclude_regions;
-  model::Needs sources = ~0U;  ///< the rows of other sources are excluded
-  NameTest include_mpi;        ///< if given, other MPI calls are excluded
+  model::Features sources = ~model::Features{0};  ///< the rows of other sources are excluded
+  NameTest include_mpi;                           ///< if given, other MPI calls are excluded
   NameTest exclude_mpi;
 
   /// `in_branch` says whether the parent is in an included branch, and then whether this row is.
-  [[nodiscard]] bool keeps(model::RowKind kind, std::string_view name, bool& in_branch) const;
+  [[nodiscard]] bool keeps(const model::Frame& frame, bool& in_branch) const;
 };
 
 /// The time and all other figures of a removed row fall to the nearest row above it that stays, and
 /// so do its children; rows that thereby come to share a path are merged.
-model::Profile filtered(const model::Profile& profile, const RowFilter& filter);
+Profile filtered(Profile profile, const RowFilter& filter);
+
+/// A flat profile of the paths that `counts` accepts: one path below the root for each frame, in
+/// the order of is_listed_before().
+Profile group_by_frame(const Profile& profile, const std::function<bool(PathId)>& counts);
+
+/// With another frame in the place of each. Paths that thereby become alike are merged.
+Profile with_frames(const Profile& profile, model::Frame (*replace)(const model::Frame&));
 
 }  // namespace sonde::analysis

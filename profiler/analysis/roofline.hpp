@@ -1,22 +1,22 @@
 // Where regions and kernels stand against their device's ceilings.
 #pragma once
 
-#include "model/sheet.hpp"
+#include "analysis/tree.hpp"
 
 namespace sonde::analysis {
 
-/// A line for each region that declares work, each kernel that was read with counters, and the
-/// large copies of each region, all below the root. Its detail is the device: CPU, GPU or link.
-/// The lines of declared work have Role::row, and those of measured work another role. A region
-/// whose kernels were all read has what was measured in place of what it declares.
-model::Sheet roofline_of(const model::Profile& profile);
+/// A path for each region that declares work, each kernel that was read with counters, and the
+/// large copies of each region, all below the root. Its frame's source is the device: CPU, GPU or
+/// link. The frames of declared work are regions, and those of measured work of another kind. A
+/// region whose kernels were all read has what was measured in place of what it declares.
+Summary roofline_of(const Profile& profile);
 
 /// A ceiling is said to bind only the work that reaches this share of it.
 constexpr double binding_share = 0.5;
 /// Up to this share, work is at its ceiling as far as two measurements can tell.
 constexpr double ceiling_tolerance = 1.05;
 
-/// A line of that sheet, for the average rank.
+/// A path of that summary, for the average rank.
 struct RoofPoint {
   std::optional<double> seconds;  ///< nothing if the device's time was not measured
   double gigabytes = 0;
@@ -29,6 +29,6 @@ struct RoofPoint {
   std::string bound;
 };
 
-RoofPoint point_of(const model::Entry& entry);
+RoofPoint point_of(const Summary& summary, PathId path);
 
 }  // namespace sonde::analysis

@@ -2,28 +2,32 @@
 
 namespace sonde::analysis {
 
-using model::RowKind;
+using model::FrameKind;
 
-std::vector<Team> teams_of(const std::vector<model::Row>& rows) {
-  std::vector<Team> teams(rows.size());
-  std::vector<bool> is_parallel(rows.size());
-  for (std::size_t row = 1; row < rows.size(); ++row) {
-    is_parallel[row] = is_parallel[rows[row].parent] || rows[row].kind == RowKind::openmp;
+model::Column<Team> teams_of(const Profile& profile) {
+  const CallTree& tree = profile.tree;
+  model::Column<Team> teams;
+  std::vector<bool> is_parallel(tree.size());
+  for (const PathId row : tree.rows()) {
+    is_parallel[row] = is_parallel[tree.parent(row)] || tree.kind(row) == FrameKind::parallel;
     if (!is_parallel[row]) continue;
-    teams[row].total = rows[row].ns_by_thread;
-    if (rows[row].kind == RowKind::openmp_wait) teams[row].waiting = rows[row].ns_by_thread;
+    Team& team = teams[row];
+    team.total = {profile.times.get(row).begin(), profile.times.get(row).end()};
+    if (tree.kind(row) == FrameKind::barrier) team.waiting = team.total;
   }
-  for (std::size_t row = rows.size(); row-- > 1;) {
-    const std::size_t parent = rows[row].parent;
+  for (PathId row = tree.size(); row-- > 1;) {
+    if (teams.find(row) == nullptr) continue;
+    const PathId parent = tree.parent(row);
     Team& above = teams[parent];
     for (const auto& [thread, ns] : teams[row].total) {
       // Above the parallel regions there is no time yet; in them, only a nested team's is new.
-      if (!is_parallel[parent] || !rows[parent].ns_by_thread.contains(thread))
+      if (!is_parallel[parent] ||
+          !std::ranges::binary_search(profile.times.get(parent), thread, {},
+                                      &model::ThreadTimes::value_type::first))
         above.total[thread] += ns;
       // A thread that runs a task at a barrier is not waiting.
-      if (rows[parent].kind == RowKind::openmp_wait) {
+      if (tree.kind(parent) == FrameKind::barrier)
         above.waiting[thread] -= std::min(ns, above.waiting[thread]);
-      }
     }
     model::add_to(above.waiting, teams[row].waiting);
   }

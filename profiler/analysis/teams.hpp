@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/profile.hpp"
+#include "analysis/tree.hpp"
 
 namespace sonde::analysis {
 
@@ -12,7 +12,7 @@ struct Team {
   ByThread waiting;
 };
 
-/// One for each row.
-std::vector<Team> teams_of(const std::vector<model::Row>& rows);
+/// Of the rows that have any such time.
+model::Column<Team> teams_of(const Profile& profile);
 
 }  // namespace sonde::analysis

@@ -54,15 +54,16 @@ void TimelineSink::begin_rank(const model::TraceHeader& header) {
             builder_.add_track("rank " + std::to_string(header.rank) + ", " + track.name);
     }
   }
-  for (const model::SliceName& name : header.names)
-    names_.push_back(builder_.name_index(name.name));
+  for (model::FrameId frame = 0; frame < header.frames.size(); ++frame)
+    names_.push_back(builder_.name_index(std::string(header.frames[frame].title())));
 }
 
 void TimelineSink::add(std::size_t track, std::span<const model::Event> events) {
   for (const model::Event& event : events) {
     if (event.kind == model::EventKind::begin) open_.push_back(event.ns);
     if (event.kind != model::EventKind::end) continue;
-    builder_.add({open_.back(), event.ns - open_.back(), tracks_.at(track), names_.at(event.name)});
+    builder_.add(
+        {open_.back(), event.ns - open_.back(), tracks_.at(track), names_.at(event.frame)});
     open_.pop_back();
   }
 }

@@ -47,8 +47,8 @@ class TimelineSink final : public model::TraceSink {
 
  private:
   TimelineBuilder builder_;
-  std::vector<std::uint32_t> tracks_;  ///< of the current rank, as are the names
-  std::vector<std::uint32_t> names_;
+  std::vector<std::uint32_t> tracks_;  ///< by track of the current rank
+  std::vector<std::uint32_t> names_;   ///< by frame of the current rank
   std::vector<std::int64_t> open_;
 };
 

@@ -1,43 +1,59 @@
-// What follows from the shape of a tree. A vector of figures has one for each row.
+// What follows from the shape of a tree.
 #pragma once
 
-#include "model/sheet.hpp"
+#include "model/summary.hpp"
 
 namespace sonde::analysis {
 
+using model::CallTree;
+using model::MetricId;
+using model::PathId;
+using model::Profile;
+using model::root_path;
+using model::Summary;
+
 struct Placed {
-  std::size_t entry;
-  std::size_t depth;
+  PathId path;
+  std::uint32_t depth;
 };
 
-/// The entries below `top`, each followed by its descendants. Siblings keep their order or, with
-/// `by`, have the largest of that figure first; either way those that are rows come last.
-std::vector<Placed> depth_first(const model::Sheet& sheet, std::optional<model::Figure> by = {},
-                                std::size_t top = 0);
+/// The paths below `top`, each followed by its descendants. Siblings keep their order or, with
+/// `by`, have the largest of that metric first; either way the rows among them come last.
+std::vector<Placed> depth_first(const Summary& summary, std::optional<MetricId> by = {},
+                                PathId top = root_path);
 
-/// The names down to an entry, joined by `/`, for a message: a deep path loses its start.
-std::string path_of(const model::Sheet& sheet, std::size_t entry);
+/// The names along a path, joined by `/`, for a message: a deep path loses its start.
+std::string path_name(const CallTree& tree, PathId path);
 
-/// Wall time less that of the children; zero where children on several threads add up to more.
-std::vector<std::uint64_t> exclusive_ns(const model::Profile& profile);
+/// For each path, its wall time less that of its children; zero where children on several threads
+/// add up to more.
+std::vector<std::uint64_t> exclusive_ns(const Profile& profile);
 
-/// Everything that was launched at or below each row.
-std::vector<model::GpuWork> inclusive_gpu(const model::Profile& profile);
+/// For each path, a metric's values at and below it, combined.
+model::Column<model::Number> inclusive(const Profile& profile, MetricId metric);
 
-/// The sum over the activities that `counts` accepts.
-template <class Predicate>
-model::GpuTotals total(const model::GpuWork& work, Predicate counts) {
-  model::GpuTotals sum;
-  for (const auto& [activity, totals] : work) {
-    if (counts(activity)) sum += totals;
-  }
-  return sum;
-}
+/// For each row, the GPU work that it launched itself, in the order of is_listed_before().
+using GpuWork = model::Column<std::vector<PathId>>;
+GpuWork gpu_work_of(const Profile& profile);
 
-model::GpuTotals total(const model::GpuWork& work);
+/// By kind, name, direction and roles.
+bool is_listed_before(const model::Frame& a, const model::Frame& b);
 
-/// How long any of `work`, which was launched at or below `row`, kept a GPU busy, if that is known.
-/// The row's own figure lacks the launches that were read with counters, each of which ran alone.
-std::optional<std::uint64_t> busy_ns(const model::Row& row, const model::GpuTotals& work);
+/// How long any of the work at or below a row kept a GPU busy, if that is known. The row's own
+/// figure lacks the launches that were read with counters, each of which ran alone.
+std::optional<double> busy_ns(const Profile& profile, PathId row, double gpu_ns, double counted_ns);
+
+/// Where the sampler found a thread.
+struct Stack {
+  PathId row;
+  std::uint32_t thread;
+  std::vector<model::FrameId> functions;  ///< the innermost first
+  PathId path;                            ///< which has the samples
+
+  auto operator<=>(const Stack&) const = default;
+};
+
+/// In rising order.
+std::vector<Stack> stacks_of(const Profile& profile);
 
 }  // namespace sonde::analysis

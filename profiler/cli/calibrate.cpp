@@ -31,23 +31,20 @@ void keep(const model::Ceilings& ceilings) {
   const auto cell = [](double value, int decimals) {
     return value > 0 ? fmt::format("{:.{}f}", value, decimals) : "";
   };
-  std::vector<output::Line> lines;
-  lines.reserve(ceilings.roofs.size());
   const bool is_gpu = ceilings.roofs[0].threads == 0;
+  output::TextTable table({{"Memory GB/s"},
+                           {"fp32 GFLOP/s"},
+                           {"fp64 GFLOP/s"},
+                           {is_gpu ? "To GPU GB/s" : "Threads"},
+                           {is_gpu ? "To host GB/s" : ""}},
+                          80);
   for (const model::Roof& roof : ceilings.roofs) {
-    lines.push_back(
-        {0,
-         {cell(roof.memory, 1), cell(roof.fp32, 0), cell(roof.fp64, 0),
-          is_gpu ? cell(roof.to_device, 1) : cell(roof.threads, 0), cell(roof.to_host, 1)}});
+    table.add({0,
+               {cell(roof.memory, 1), cell(roof.fp32, 0), cell(roof.fp64, 0),
+                is_gpu ? cell(roof.to_device, 1) : cell(roof.threads, 0), cell(roof.to_host, 1)}});
   }
-  const std::string table = output::format_table({{"Memory GB/s"},
-                                                  {"fp32 GFLOP/s"},
-                                                  {"fp64 GFLOP/s"},
-                                                  {is_gpu ? "To GPU GB/s" : "Threads"},
-                                                  {is_gpu ? "To host GB/s" : ""}},
-                                                 lines, 80);
   print(fmt::format("{}, kept in {}\n{}\n", ceilings.device,
-                    session::ceilings_file(ceilings.device).string(), table));
+                    session::ceilings_file(ceilings.device).string(), table.text()));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/errors.hpp"
+#include "config/values.hpp"
 
 namespace sonde::cli {
 namespace {
@@ -25,6 +26,11 @@ auto keep_last(auto& target) {
 
 auto join(std::string& target) {
   return [&target](const char* value) { target.append(target.empty() ? "" : ",").append(value); };
+}
+
+Option metrics_option(model::MetricNames& target) {
+  return {"-m", "--metrics", "NAME,...|all", "also these metrics, beyond the usual ones",
+          [&target](const char* value) { config::add_metric_names(value, target); }};
 }
 
 struct Syntax {
@@ -158,7 +164,8 @@ int start_convert(Words words) {
           "stdout.",
       .options = {{"-t", "--to", "FORMAT",
                    "sonde-profile, json-split, json, cali, spot or csv; default: by .cali or .csv",
-                   keep_last(options.format)}},
+                   keep_last(options.format)},
+                  metrics_option(options.metrics)},
       .examples =
           "  sonde convert sonde_profile.json run.csv\n"
           "  sonde convert --to spot sonde_profile.json run.cali\n"
@@ -188,7 +195,8 @@ int start_diff(Words words) {
            {"-f", "--format", "FORMAT", "text (the default), markdown or json",
             keep_last(options.format)},
            {"-a", "--all", "", "also list the paths that are short and unchanged",
-            [&](auto) { options.shows_all = true; }}},
+            [&](auto) { options.shows_all = true; }},
+           metrics_option(options.metrics)},
       .examples =
           "  sonde diff before.json after.json\n"
           "  sonde diff --fail-above 10% --format markdown baseline/ candidate/\n"};

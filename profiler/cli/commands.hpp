@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "model/metric.hpp"
+
 namespace sonde::cli {
 
 /// Runs the subcommand that the first word names. Throws BadInput or Help.
@@ -28,6 +30,7 @@ int report(const ReportOptions& options);
 
 struct ConvertOptions {
   std::optional<std::string> format;
+  model::MetricNames metrics;
   std::filesystem::path input, output;
 };
 int convert(const ConvertOptions& options);
@@ -37,6 +40,7 @@ struct DiffOptions {
   std::string floor = "0.01";
   std::string format = "text";
   bool shows_all = false;
+  model::MetricNames metrics;
   std::filesystem::path before, after;
 };
 int diff(const DiffOptions& options);

@@ -42,14 +42,15 @@ std::string encoded(input::Table& table, output::Encoding encoding) {
   return output::encode(table, encoding);
 }
 
-std::string converted(input::Saved saved, const std::string& format) {
+std::string converted(input::Saved saved, const std::string& format,
+                      const model::MetricNames& metrics) {
   const bool is_spot_already = format == "spot" && saved.is_of_averages;
   const auto encoding = config::encoding_named(is_spot_already ? "cali" : format);
   if (saved.table && encoding) return encoded(*saved.table, *encoding);
   const std::vector<std::string> notes = reading_notes(saved);
   for (const std::string& note : notes) core::warn(note);
   store_notes(notes, saved);
-  warn_of_losses(left_behind(saved));
+  warn_of_losses(titles_of(saved, saved.unplaced));
   if (format == "sonde-profile") return output::sonde_profile.write(saved.profiles, {});
 
   const bool has_gpu = has_gpu_times(saved);
@@ -57,7 +58,12 @@ std::string converted(input::Saved saved, const std::string& format) {
       format == "spot" ? (has_gpu ? "spot,cuda.gputime" : "spot")
                        : fmt::format("{},time.inclusive,output.format={}",
                                      has_gpu ? "cuda-activity-profile" : "runtime-profile", format);
-  config::Report report = configure(recipe + all_options(saved)).reports()[0];
+  if (format == "spot" && has_samples(saved)) warn_of_losses({"the functions of the samples"});
+  config::Report report =
+      configure(recipe + all_options(saved) + (has_samples(saved) ? ",sampling" : "")).reports()[0];
+  show_added_metrics(saved, report);
+  report.settings.options.metrics.all = metrics.all;
+  report.settings.options.metrics.names.insert(metrics.names.begin(), metrics.names.end());
   report.settings.metadata.clear();
   return replay(report, saved);
 }
@@ -67,7 +73,7 @@ std::string converted(input::Saved saved, const std::string& format) {
 int convert(const ConvertOptions& options) {
   const std::string format = format_for(options);
   protect(options.input, options.output);
-  put(options.output, converted(input::load(options.input), format));
+  put(options.output, converted(input::load(options.input), format, options.metrics));
   return 0;
 }
 

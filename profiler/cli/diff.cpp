@@ -19,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<model::Sheet> runs_at(const fs::path& place, bool must_judge) {
+std::vector<model::Summary> runs_at(const fs::path& place, bool must_judge) {
   std::set<fs::path> files;
   if (fs::is_directory(place)) {
     for (const fs::path& file : fs::directory_iterator(place)) {
@@ -34,7 +34,7 @@ std::vector<model::Sheet> runs_at(const fs::path& place, bool must_judge) {
   } else {
     files.insert(place);
   }
-  std::vector<model::Sheet> runs;
+  std::vector<model::Summary> runs;
   runs.reserve(files.size());
   std::set<std::string> told;  // repeated runs have the same notes
   for (const fs::path& file : files) {
@@ -46,7 +46,7 @@ std::vector<model::Sheet> runs_at(const fs::path& place, bool must_judge) {
     if (must_judge && !saved.has_times)
       throw BadInput(fmt::format("'{}' has no time, so there is nothing to judge", file.string()));
     std::vector<std::string> notes = reading_notes(saved);
-    if (const auto names = left_behind(saved); !names.empty())
+    if (const auto names = titles_of(saved, saved.unplaced); !names.empty())
       notes.push_back(fmt::format("Not compared: {}.", fmt::join(names, ", ")));
     for (const std::string& note : notes) {
       if (told.insert(note).second) core::warn(fmt::format("{}: {}", file.string(), note));
@@ -71,9 +71,15 @@ int diff(const DiffOptions& options) {
     throw BadInput(fmt::format("expected text, markdown or json, not '{}'", name));
   });
   const bool must_judge = options.fail_above.has_value();
-  const std::vector<model::Sheet> before = runs_at(options.before, must_judge);
+  const std::vector<model::Summary> before = runs_at(options.before, must_judge);
   const analysis::Comparison comparison =
-      analysis::compare(before, runs_at(options.after, must_judge), tolerance);
+      analysis::compare(before, runs_at(options.after, must_judge), tolerance, options.metrics);
+  if (!comparison.one_sided.empty())
+    core::warn(fmt::format("Not compared: {}.", fmt::join(comparison.one_sided, ", ")));
+  for (const std::string& name : options.metrics.names) {
+    if (!comparison.paths.metrics.find(name))
+      throw BadInput("--metrics: there is no metric '" + name + "'");
+  }
   if (must_judge && comparison.shares_no_path())
     throw BadInput("A and B have no region in common, so there is nothing to judge");
   print(write(comparison, options.shows_all));

@@ -30,16 +30,17 @@ int html(const HtmlOptions& options) {
   for (const std::string& path : options.files) protect(path, page);
   if (page != "-") support::check_writable(page);
 
+  std::vector<std::vector<model::Profile>> files;
   std::vector<output::Run> runs;
   std::optional<analysis::Timeline> timeline;
   for (const std::string& path : options.files) {
     if (!is_trace(path)) {
       input::Saved saved = input::load(path);
       store_notes(reading_notes(saved), saved);
-      if (const auto names = left_behind(saved); !names.empty())
+      if (const auto names = titles_of(saved, saved.unplaced); !names.empty())
         store_notes({fmt::format("'sonde report' also shows: {}.", fmt::join(names, ", "))}, saved);
-      runs.push_back({path, std::move(saved.profiles)});
-      for (model::Profile& profile : runs.back().ranks) session::add_ceilings(profile.metadata);
+      for (model::Profile& profile : saved.profiles) session::add_ceilings(profile.metadata);
+      runs.push_back({path, files.emplace_back(std::move(saved.profiles))});
     } else if (timeline) {
       throw BadInput("a page has one timeline, and '" + path + "' is a second trace");
     } else {

@@ -2,41 +2,41 @@
 
 #include <fmt/core.h>
 
-#include "analysis/tree.hpp"
 #include "cli/errors.hpp"
+#include "metrics/meters.hpp"
 #include "model/names.hpp"
 #include "session/ceilings.hpp"
 
 namespace sonde::cli {
 namespace {
 
-namespace need = model::need;
+namespace feature = model::feature;
 using model::Profile;
-using model::Row;
 
 /// As far as the figures tell.
-model::Needs measured_in(std::span<const Profile> profiles) {
-  model::Needs found = 0;
+model::Features measured_in(std::span<const Profile> profiles) {
+  model::Features found = 0;
   for (const Profile& profile : profiles) {
-    for (const Row& row : profile.rows) {
-      found |= model::source_of(row.kind);
-      if (!row.samples.empty()) found |= need::samples;
-      if (row.tally(model::Tally::gpu_joules) > 0) found |= need::gpu_energy;
-      if (analysis::total(row.gpu).counted > 0) found |= need::gpu_counters;
-      if (!row.blocks.empty()) found |= need::loop_blocks;
-      if (row.peaks[model::host_memory] > 0) found |= need::host_memory;
-      if (row.peaks[model::gpu_memory] > 0) found |= need::gpu_memory;
-    }
+    for (const model::PathId row : profile.tree.rows())
+      found |= model::feature_of(profile.tree[row].source);
+    for (const model::MetricId id : profile.measured())
+      found |= metrics::feature_of(profile.metrics[id].source);
   }
   return found;
 }
 
+bool any_has(const input::Saved& saved, model::MetricId metric) {
+  bool is_found = false;
+  for (const Profile& profile : saved.profiles)
+    profile.column(metric).for_each([&](auto /*path*/, auto value) { is_found |= value > 0; });
+  return is_found;
+}
+
 /// What a run did not measure must not read as zero.
-void mark_missing(model::Needs missing, model::Caveats& caveats) {
-  constexpr const char* why = "the saved profile has none";
-  for (const model::Needs source : {need::mpi, need::openmp, need::kokkos, need::samples,
-                                    need::host_memory, need::gpu_counters, need::gpu_energy}) {
-    if ((missing & source) != 0) caveats.unmeasured.emplace(source, why);
+void mark_missing(model::Features missing, model::Caveats& caveats) {
+  for (const model::Source* source : metrics::sources_in(missing & ~feature::gpu)) {
+    if (!source->failure.empty() && !caveats.has_failed(source->name))
+      caveats[source->name].reason = "the saved profile has none";
   }
 }
 
@@ -50,32 +50,35 @@ config::Configuration configure(const std::string& text) {
 }
 
 bool has_gpu_times(const input::Saved& saved) {
-  return std::ranges::any_of(saved.profiles, [](const Profile& one) {
-    return one.caveats.gpu_state == model::GpuState::measured;
-  });
+  return std::ranges::any_of(saved.profiles, &model::Caveats::has_gpu_times, &Profile::caveats);
 }
 
+bool has_samples(const input::Saved& saved) { return any_has(saved, "samples"); }
+
 std::string all_options(const input::Saved& saved) {
-  const model::Needs measured = measured_in(saved.profiles);
+  const model::Features measured = measured_in(saved.profiles);
   std::string options;
-  for (const auto& [source, words] : {std::pair{need::cuda, ",profile.cuda"},
-                                      {need::mpi, ",profile.mpi"},
-                                      {need::openmp, ",profile.openmp"},
-                                      {need::kokkos, ",profile.kokkos"},
-                                      {need::host_memory, ",mem.highwatermark"},
-                                      {need::gpu_energy, ",cuda.energy"},
-                                      {need::gpu_memory, ",cuda.memory"}}) {
-    if ((measured & source) != 0) options += words;
+  for (const model::Source* source : metrics::sources_in(measured)) {
+    if (!source->rows.empty()) options += fmt::format(",profile.{}", source->name);
   }
-  const auto any_row = [&](auto test) {
-    return std::ranges::any_of(
-        saved.profiles, [&](const Profile& one) { return std::ranges::any_of(one.rows, test); });
-  };
-  if (any_row([](const Row& row) { return row.visits > 0; })) options += ",region.count";
-  const auto has_bytes = [](const auto& work) { return work.second.bytes > 0; };
-  if (any_row([&](const Row& row) { return std::ranges::any_of(row.gpu, has_bytes); }))
-    options += ",cuda.memcpy";
+  for (const metrics::Meter& meter : metrics::meters()) {
+    if ((measured & metrics::feature_of(meter.source.name)) != 0)
+      options += fmt::format(",{}", meter.option);
+  }
+  if (any_has(saved, "host_peak")) options += ",mem.highwatermark";
+  if (any_has(saved, "gpu_peak")) options += ",cuda.memory";
+  if (any_has(saved, "visits")) options += ",region.count";
+  if (any_has(saved, "gpu_bytes")) options += ",cuda.memcpy";
   return options;
+}
+
+void show_added_metrics(const input::Saved& saved, config::Report& report) {
+  for (const Profile& profile : saved.profiles) {
+    for (const model::MetricId id : profile.measured()) {
+      if (!id.is_builtin() && profile.metrics[id].shown == model::Shown::by_default)
+        report.settings.options.metrics.names.insert(profile.metrics[id].name);
+    }
+  }
 }
 
 std::vector<std::string> reading_notes(const input::Saved& saved) {
@@ -85,10 +88,11 @@ std::vector<std::string> reading_notes(const input::Saved& saved) {
   return notes;
 }
 
-std::vector<std::string> left_behind(const input::Saved& saved) {
+std::vector<std::string> titles_of(const input::Saved& saved,
+                                   const std::vector<std::size_t>& metrics) {
   std::vector<std::string> names;
   if (!saved.table) return names;
-  for (const std::size_t metric : saved.unread) names.push_back(saved.table->metrics[metric].title);
+  for (const std::size_t metric : metrics) names.push_back(saved.table->metrics[metric].title);
   for (const auto& [name, channel] : saved.table->channels) names.push_back("the " + name);
   return names;
 }
@@ -105,17 +109,17 @@ std::string replay(const config::Report& report, const input::Saved& saved) {
     throw BadInput(fmt::format("{} needs a running program; a saved profile has no events",
                                report.recipe->name));
   }
-  const model::Needs missing = report.required() & ~measured_in(saved.profiles);
+  const model::Features missing = report.required() & ~measured_in(saved.profiles);
   std::vector<Profile> views;
   for (const Profile& profile : saved.profiles) {
     model::Caveats& caveats = views.emplace_back(report.view_of(profile)).caveats;
     if (report.recipe->has(config::lossless)) continue;
     mark_missing(missing, caveats);
     if (report.recipe->has(config::has_roofline)) session::add_ceilings(views.back().metadata);
-    if ((report.required() & need::cuda) != 0 &&
-        caveats.gpu_state == model::GpuState::not_requested && !saved.table) {
-      caveats.gpu_state = model::GpuState::unavailable;
-      caveats.gpu_problem = "the run that saved this profile did not ask for it";
+    if ((report.required() & feature::gpu) != 0 && !saved.table &&
+        caveats.gpu().state == model::SourceStatus::unreported) {
+      caveats[model::gpu_source] = {model::SourceStatus::failed,
+                                    "the run that saved this profile did not ask for it"};
     }
   }
   return report.text_of(views);

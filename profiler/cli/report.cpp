@@ -10,7 +10,7 @@
 #include "cli/writing.hpp"
 #include "core/guest.hpp"
 #include "model/names.hpp"
-#include "output/records_report.hpp"
+#include "output/table_file_report.hpp"
 #include "session/destination.hpp"
 #include "support/text.hpp"
 
@@ -18,11 +18,9 @@ namespace sonde::cli {
 namespace {
 
 std::string default_recipes(const input::Saved& saved) {
-  const bool has_samples =
-      std::ranges::any_of(saved.profiles, [](const auto& one) { return !one.frames.empty(); });
   return fmt::format(",{}{}{}",
                      has_gpu_times(saved) ? "cuda-activity-report,show_kernels" : "runtime-report",
-                     has_samples ? ",sample-report" : "", all_options(saved));
+                     has_samples(saved) ? ",sample-report" : "", all_options(saved));
 }
 
 void deliver(config::Report report, const std::string& content, const input::Saved& saved,
@@ -39,33 +37,35 @@ void deliver(config::Report report, const std::string& content, const input::Sav
 
 /// Whether a table file is best shown with its own columns, and not as a profile.
 bool is_shown_as_it_is(const input::Saved& saved) {
-  return saved.table && (saved.is_of_averages || (!saved.has_times && !left_behind(saved).empty()));
+  return saved.table &&
+         (saved.is_of_averages || (!saved.has_times && !titles_of(saved, saved.unread).empty()));
 }
 
 /// The report for which no recipe was named, with all that a table file holds.
-std::string everything(const config::Report& report, const input::Saved& saved) {
-  if (!saved.table) return replay(report, saved);
-  output::Layout layout = report.settings.layout;
+std::string everything(config::Report report, const input::Saved& saved) {
+  if (!saved.table) show_added_metrics(saved, report);
+  if (!saved.table || !report.recipe->has(config::region_table)) return replay(report, saved);
+  output::Options options = report.settings.options;
   std::string text;
   if (is_shown_as_it_is(saved)) {
     std::vector<std::size_t> all(saved.table->metrics.size());
     std::iota(all.begin(), all.end(), 0);
-    if (!all.empty()) text = output::records_report(*saved.table, all, layout);
+    if (!all.empty()) text = output::table_file_report(*saved.table, all, options);
   } else {
     text = replay(report, saved);
-    layout.metadata = false;
+    options.layout.with_metadata = false;
     if (!saved.unread.empty()) {
       text += "\nOther figures of the file:\n" +
-              output::records_report(*saved.table, saved.unread, layout);
+              output::table_file_report(*saved.table, saved.unread, options);
     }
   }
-  return text + output::channels_report(*saved.table, layout);
+  return text + output::channels_report(*saved.table, options);
 }
 
 std::vector<std::string> notes_of(const input::Saved& saved, bool has_recipe) {
   if (!has_recipe && is_shown_as_it_is(saved)) return saved.table->notes;
   std::vector<std::string> notes = reading_notes(saved);
-  if (const auto names = left_behind(saved); has_recipe && !names.empty()) {
+  if (const auto names = titles_of(saved, saved.unread); has_recipe && !names.empty()) {
     notes.push_back(
         fmt::format("Without a recipe, 'sonde report' also shows: {}.", fmt::join(names, ", ")));
   }

@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-model::Needs check(const std::string& text) {
+model::Features check(const std::string& text) {
   const config::Configuration configuration = configure(text);
   if (configuration.reports().empty())
     throw BadInput("name a recipe, as in '-P sample-report'; '-P help' lists them");
@@ -34,7 +34,7 @@ void extend(const char* variable, const std::string& entry) {
 }
 
 /// Libraries that this build lacks are passed over.
-void inject(model::Needs needs) {
+void inject(model::Features needs) {
   const fs::path directory = library_directory();
   if (!fs::exists(directory / "libsonde.so.0"))
     throw std::runtime_error("there is no libsonde in " + directory.string());
@@ -45,20 +45,21 @@ void inject(model::Needs needs) {
   const bool has_space =
       directory.string().find(' ') != std::string::npos;  // which parts LD_PRELOAD
   if (has_space) extend("LD_LIBRARY_PATH", directory);
-  const auto preload = [&](const char* name) {
-    if (fs::exists(directory / name)) extend("LD_PRELOAD", has_space ? name : directory / name);
-  };
-  const auto offer = [&](const char* variable, const char* name) {
-    if (fs::exists(directory / name)) ::setenv(variable, (directory / name).c_str(), 0);
+  const auto preload = [&](const std::string& name) {
+    if (fs::exists(directory / name))
+      extend("LD_PRELOAD", has_space ? fs::path(name) : directory / name);
   };
   preload("libsonde.so.0");
-  preload("libsonde-mpi-entries.so.0");
-  if ((needs & model::need::openmp) != 0) preload("libsonde-openmp.so.0");
-  if ((needs & model::need::samples) != 0) preload("libsonde-sampler.so");
+  for (const model::Source& source : model::source_table) {
+    if (!source.is_always_injected && (needs & model::feature_of(source.name)) == 0) continue;
+    // An installation for running programs only may lack the link to a library with a version.
+    const std::string name = fmt::format("libsonde-{}.so", source.library);
+    if (source.is_preloaded) preload(fs::exists(directory / (name + ".0")) ? name + ".0" : name);
+    if (!source.variable.empty() && fs::exists(directory / name))
+      ::setenv(std::string(source.variable).c_str(), (directory / name).c_str(), 0);
+  }
   // AddressSanitizer stops if it is not the first library, lest another one define malloc.
   extend("ASAN_OPTIONS", "verify_asan_link_order=0");
-  if ((needs & model::need::cuda) != 0) offer("CUDA_INJECTION64_PATH", "libsonde-cuda.so");
-  offer("NVTX_INJECTION64_PATH", "libsonde-nvtx.so");
 }
 
 void refuse_if_static(const std::string& command) {
@@ -77,7 +78,7 @@ void refuse_if_static(const std::string& command) {
 
 int run(const RunOptions& options) {
   const auto& [config, words] = options;
-  const model::Needs needs = check(config);
+  const model::Features needs = check(config);
   if (words.empty()) throw BadInput("name the command to run, after '--'");
   refuse_if_static(words[0]);
   inject(needs);

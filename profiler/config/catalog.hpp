@@ -6,7 +6,6 @@
 #include <string_view>
 #include <variant>
 
-#include "analysis/filter.hpp"
 #include "output/writers.hpp"
 
 namespace sonde::config {
@@ -18,7 +17,7 @@ enum Trait : unsigned {
   lossless = 1U << 2U,    ///< a file of everything that was measured
   timeline = 1U << 3U,
   region_table = 1U << 4U,  ///< a table of the figures of each region
-  takes_cuda_rows = 1U << 5U,
+  takes_gpu_rows = 1U << 5U,
   takes_other_rows = 1U << 6U,
   lists_kernels = 1U << 7U,
   lists_mpi_calls = 1U << 8U,
@@ -37,10 +36,10 @@ struct Recipe {
   std::string_view name;
   std::string_view help;
   unsigned traits;
-  model::Needs needs;  ///< whatever the options
+  model::Features needs;  ///< whatever the options
   std::string_view default_output;
   Writer writer;
-  model::Needs welcomes = 0;  ///< what it uses if it can be had, and does not miss otherwise
+  model::Features welcomes = 0;  ///< what it uses if it can be had, and does not miss otherwise
 
   [[nodiscard]] bool has(unsigned any_of) const { return (traits & any_of) != 0; }
 };
@@ -53,23 +52,23 @@ struct Settings {
   std::string extension;  ///< that the output gets if it lacks it
   bool append = false;
   bool across_ranks = true;
-  model::Needs asked = 0;  ///< by options; the rows of these sources are shown
+  model::Features asked = 0;  ///< by options; the rows of these sources are shown
   unsigned sample_frequency = 200;
   std::uint64_t counted_launches = 3;
   std::uint64_t interval_ns = 0;  ///< between interim profiles; 0 for none
-  output::Layout layout;
+  output::Options options;
   analysis::RowFilter filter;
   model::Metadata metadata;
 };
 
 struct Option {
-  std::string_view name;
+  std::string name;
   std::string_view value;  ///< as help shows it; empty for a boolean
   std::string_view help;
   unsigned traits;
-  void (*apply)(Settings& settings, const std::string& value);  ///< throws ConfigError
+  std::function<void(Settings& settings, const std::string& value)> apply;  ///< throws ConfigError
   bool repeatable = false;
-  model::Needs implied_by = 0;  ///< a recipe that always has these needs does what it asks
+  model::Features implied_by = 0;  ///< a recipe that always has these needs does what it asks
 };
 
 std::span<const Recipe> recipes();

@@ -5,12 +5,13 @@
 #include <numeric>
 
 #include "config/grammar.hpp"
+#include "metrics/meters.hpp"
 #include "support/text.hpp"
 
 namespace sonde::config {
 namespace {
 
-namespace need = model::need;
+namespace feature = model::feature;
 using Choice = Configuration::Choice;
 
 template <class Entry>
@@ -95,47 +96,46 @@ std::vector<Choice> choices_of(const Item& item, const Recipe& recipe) {
 
 }  // namespace
 
-model::Needs Report::required() const {
-  const output::Layout& layout = settings.layout;
-  model::Needs needs = recipe->needs | settings.asked;
-  if (layout.gpu_time || layout.gpu_busy || layout.copies) needs |= need::cuda;
-  if (layout.gpu_peak) needs |= need::cuda | need::gpu_memory;
-  if (layout.gpu_counters) needs |= need::cuda | need::gpu_counters;
-  if (layout.gpu_energy) needs |= need::cuda | need::gpu_energy;
-  if (layout.host_peak) needs |= need::host_memory;
-  if (layout.message_sizes || layout.message_counts || layout.matrix) needs |= need::mpi;
-  if (layout.call_paths) needs |= need::samples;
-  return needs;
+model::Features Report::required() const {
+  const output::Options& options = settings.options;
+  model::Features all = recipe->needs | settings.asked;
+  if (options.by.rank_pairs) all |= feature::mpi;
+  if (options.by.call_paths) all |= feature::samples;
+  const model::Metrics& known = metrics::known_metrics();
+  for (const std::string& name : options.metrics.names) {
+    if (const auto metric = known.find(name)) all |= metrics::feature_of(known[*metric].source);
+  }
+  for (const model::Source* source : metrics::sources_in(all))
+    all |= metrics::feature_of(source->needs);
+  return all;
 }
 
-model::Profile Report::view_of(const model::Profile& profile) const {
-  model::Profile view = analysis::filtered(profile, settings.filter);
+model::Profile Report::view_of(model::Profile profile) const {
+  model::Profile view = analysis::filtered(std::move(profile), settings.filter);
   for (const auto& [key, value] : settings.metadata) view.metadata[key] = value;
   view.metadata["sonde.recipe"] = recipe->name;
   if (recipe->has(config::lossless)) return view;
-  model::Caveats& caveats = view.caveats;
-  std::erase_if(caveats.unmeasured,
-                [&](const auto& entry) { return (entry.first & required()) == 0; });
-  std::erase_if(caveats.omissions,
-                [&](const auto& entry) { return (entry.first.source & ~needs()) != 0; });
-  if ((needs() & need::samples) == 0) caveats.dropped_samples = 0;
-  const bool has_no_gpu = caveats.gpu_problem.starts_with("no GPU") ||
-                          caveats.gpu_problem.starts_with("the program did not") ||
-                          !view.metadata.contains("gpu.driver");
-  if ((required() & need::cuda) == 0 && has_no_gpu) caveats.gpu_problem.clear();
-  if ((needs() & need::cuda) == 0) {
-    caveats.gpu_state = model::GpuState::not_requested;
-    caveats.gpu_problem.clear();
-    caveats.gpu_losses = {};
+  const model::Features wanted = settings.options.metrics.all ? ~model::Features{0} : needs();
+  for (auto& [name, status] : view.caveats.sources) {
+    const model::Features source = metrics::feature_of(name);
+    // Where there is a GPU, a failure to measure it matters even to a report that can do without.
+    const bool matters = source == feature::gpu && status.state != model::SourceStatus::absent &&
+                         view.metadata.contains("gpu.driver");
+    if ((source & ~required()) != 0 && !matters) status.reason.clear();
+    if ((source & ~wanted) != 0) status = {};
+  }
+  for (const std::string& name : settings.options.metrics.names) {
+    if (!view.metrics.find(name))
+      view.caveats[name] = {model::SourceStatus::absent, "there is no metric of this name"};
   }
   return view;
 }
 
 std::string Report::text_of(std::span<const model::Profile> views) const {
   if (const auto* file = std::get_if<const output::FileWriter*>(&recipe->writer))
-    return (*file)->write(views, settings.layout);
+    return (*file)->write(views, settings.options);
   const output::TextWriter& writer = *std::get<const output::TextWriter*>(recipe->writer);
-  return writer.print(writer.merged(views, settings.layout), settings.layout);
+  return writer.print(writer.merged(views, settings.options), settings.options);
 }
 
 bool Report::is_merged() const {
@@ -145,14 +145,14 @@ bool Report::is_merged() const {
                               [&](const char* key) { return path.find(key) != path.npos; });
 }
 
-model::Needs Configuration::required() const {
-  model::Needs needs = 0;
+model::Features Configuration::required() const {
+  model::Features needs = 0;
   for (const Report& report : reports_) needs |= report.required();
   return needs;
 }
 
-model::Needs Configuration::needs() const {
-  model::Needs needs = 0;
+model::Features Configuration::needs() const {
+  model::Features needs = 0;
   for (const Report& report : reports_) needs |= report.needs();
   return needs;
 }
@@ -183,7 +183,7 @@ void Configuration::add(std::string_view text) {
   }
   for (auto& [recipe, choices] : wanted) add_report(*recipe, std::move(choices));
   for (Report& report : reports_) {
-    if (report.recipe->has(web_page)) report.settings.asked |= needs() & need::events;
+    if (report.recipe->has(web_page)) report.settings.asked |= needs() & feature::events;
   }
 }
 

@@ -14,12 +14,12 @@ struct Report {
   Settings settings;
 
   /// What it must say so if it lacks.
-  [[nodiscard]] model::Needs required() const;
-  [[nodiscard]] model::Needs needs() const { return required() | recipe->welcomes; }
+  [[nodiscard]] model::Features required() const;
+  [[nodiscard]] model::Features needs() const { return required() | recipe->welcomes; }
   [[nodiscard]] bool has_output() const { return !recipe->default_output.empty(); }
 
   /// The rows, metadata and caveats that it is about.
-  [[nodiscard]] model::Profile view_of(const model::Profile& profile) const;
+  [[nodiscard]] model::Profile view_of(model::Profile profile) const;
 
   /// What its writer, which it must have, makes of the views of all ranks.
   [[nodiscard]] std::string text_of(std::span<const model::Profile> views) const;
@@ -41,15 +41,15 @@ class Configuration {
   [[nodiscard]] const std::vector<Report>& reports() const { return reports_; }
 
   // Of all reports.
-  [[nodiscard]] model::Needs required() const;
-  [[nodiscard]] model::Needs needs() const;
+  [[nodiscard]] model::Features required() const;
+  [[nodiscard]] model::Features needs() const;
 
   /// A warning for each top-level option that no recipe has taken up.
   [[nodiscard]] std::vector<std::string> warnings() const;
 
   static std::string warning_about(std::string_view unused_option);
 
-  /// Those options.
+  /// The top-level options that no recipe has taken up.
   [[nodiscard]] const std::set<std::string_view>& unused_options() const { return unused_; }
 
   /// Whether `help` is among the items.

@@ -83,6 +83,13 @@ NameTest to_name_test(const std::string& value) {
   };
 }
 
+void add_metric_names(const std::string& value, model::MetricNames& metrics) {
+  const std::vector<std::string> names = parse_words(value);
+  if (names.empty()) throw ConfigError("expected the name of a metric, or all");
+  metrics.names.insert(names.begin(), names.end());
+  if (metrics.names.erase("all") > 0) metrics.all = true;
+}
+
 model::Metadata to_metadata(const std::string& value) {
   model::Metadata given;
   for (const Item& item : parse_items(value)) {

@@ -22,6 +22,9 @@ double to_share(const std::string& value);
 /// A list of names, `match(names)`, `startswith(prefixes)` and `regex(pattern)`.
 analysis::NameTest to_name_test(const std::string& value);
 
+/// Adds a list of names of metrics, or `all`.
+void add_metric_names(const std::string& value, model::MetricNames& metrics);
+
 /// `key=value,...`, or `file=NAME.json` with an optional `keys="a,b.c"`.
 model::Metadata to_metadata(const std::string& value);
 

@@ -7,13 +7,22 @@
 
 namespace sonde::core {
 
+/// Bytes of memory in use: the host's, and then the GPU's.
+using Peaks = std::array<std::uint64_t, 2>;
+constexpr std::size_t of_host = 0;
+constexpr std::size_t of_gpu = 1;
+
+inline void raise_to(Peaks& peaks, const Peaks& other) {
+  peaks = {std::max(peaks[of_host], other[of_host]), std::max(peaks[of_gpu], other[of_gpu])};
+}
+
 /// Any thread reads each member. The thread that adds, starts or stops a recipe writes it, under
 /// the lock of the managers, except where the member says otherwise.
 struct ActiveFeatures {
   /// What any recipe added so far needs. It only grows, so that a source sees whole pairs of calls.
-  Relaxed<model::Needs> wanted;
+  Relaxed<model::Features> wanted;
   /// What the recordings that are running need.
-  Relaxed<model::Needs> running;
+  Relaxed<model::Features> running;
 
   /// A loop's block ends at whichever of the two lengths it reaches first.
   Relaxed<std::uint64_t> block_iterations{std::numeric_limits<std::uint64_t>::max()};
@@ -27,7 +36,7 @@ struct ActiveFeatures {
   Relaxed<void (*)(const char*)> nvtx_push;
   Relaxed<void (*)()> nvtx_pop;
 
-  /// The bytes in use now, indexed as model::Peaks is. Any thread sets them under the Process's
+  /// The bytes in use now, as in Peaks. Any thread sets them under the Process's
   /// lock.
   alignas(64) std::array<Relaxed<std::uint64_t>, 2> in_use;
 };

@@ -35,22 +35,22 @@ Node* CallStack::find(const Step& step) {
 
 Node& CallStack::make_node(const Step& step, bool is_parent_guessed) {
   const Locking locking;
-  Step wanted{is_parent_guessed ? outside_shared_work(step) : step.parent, step.kind, step.name};
+  Step wanted{is_parent_guessed ? outside_shared_work(step) : step.parent, step.type, step.name};
   if (!memory_budget::may_grow()) {
-    wanted = {wanted.parent, model::RowKind::region, model::limit::too_many};
+    wanted = {wanted.parent, FrameKind::region, model::limit::too_many};
     count_loss(Loss::folded_visits);
   }
   const PathId path = paths_.intern(wanted);
   const Step stored = paths_.step(path);
-  if (stored.kind == model::RowKind::loop) iterations_.note_own_loop(stored.name);
+  if (stored.type.kind == FrameKind::loop) iterations_.note_own_loop(stored.name);
   Node& node = nodes_.at(path, stored);
   if (!node.is_folded && node.parent != step.parent)
-    moved_[{step.parent, step.kind, node.name}] = &node;
+    moved_[{step.parent, step.type, node.name}] = &node;
   return node;
 }
 
-Node* CallStack::enter_folded(model::RowKind kind) {
-  if (kind == model::RowKind::openmp_wait) return nullptr;
+Node* CallStack::enter_folded(RowType type) {
+  if (type.kind == FrameKind::barrier) return nullptr;
   ++folded_depth_;
   return top();
 }

@@ -17,7 +17,7 @@ namespace sonde::core {
 
 class IterationCounter;
 
-inline bool is_tracing() { return (active.running.get() & model::need::events) != 0; }
+inline bool is_tracing() { return (active.running.get() & model::feature::events) != 0; }
 
 inline bool in_openmp_team() {
   return omp_get_active_level != nullptr && omp_get_active_level() > 0;
@@ -33,15 +33,15 @@ class CallStack {
       : is_main_(is_main), paths_(paths), nodes_(nodes), iterations_(iterations) {}
 
   /// Null for a wait that would be folded, since no end of its own may come.
-  [[gnu::always_inline]] Node* enter(model::RowKind kind, std::string_view name) {
+  [[gnu::always_inline]] Node* enter(RowType type, std::string_view name) {
     Node* const below = top();
     const PathId parent = below != nullptr ? below->path : outermost_parent();
     Node* node = *guess_;
-    if (node == nullptr || node->asked_parent != parent || node->kind != kind ||
+    if (node == nullptr || node->asked_parent != parent || node->type != type ||
         !same_name(node->name, name)) [[unlikely]] {
-      if (below != nullptr && below->is_folded) return enter_folded(kind);
-      node = *guess_ = find({parent, kind, name});
-      if (node->is_folded && kind == model::RowKind::openmp_wait) return nullptr;
+      if (below != nullptr && below->is_folded) return enter_folded(type);
+      node = *guess_ = find({parent, type, name});
+      if (node->is_folded && type.kind == FrameKind::barrier) return nullptr;
     }
     if (region_hooks::are_wanted()) [[unlikely]] {
       region_hooks::before_enter(*node);
@@ -49,7 +49,7 @@ class CallStack {
     node->below.set(below);
     top_.store(node, std::memory_order_release);
     guess_ = &node->likely_child;
-    if (is_main_ && may_start_threads(kind) && !in_openmp_team()) fork_point_.set(node->path);
+    if (is_main_ && may_start_threads(type) && !in_openmp_team()) fork_point_.set(node->path);
     node->visits.add(1);
     const Ticks start = node->start = Clock::now();
     node->ticks_minus_start.add(-start);
@@ -124,8 +124,8 @@ class CallStack {
   }
 
  private:
-  static constexpr bool may_start_threads(model::RowKind kind) {
-    return kind != model::RowKind::cuda_api && kind != model::RowKind::mpi;
+  static constexpr bool may_start_threads(RowType type) {
+    return type.kind != FrameKind::gpu_call && type.kind != FrameKind::call;
   }
 
   [[nodiscard]] PathId outermost_parent() const {
@@ -135,7 +135,7 @@ class CallStack {
 
   Node* find(const Step& step);
   Node& make_node(const Step& step, bool is_parent_guessed);
-  Node* enter_folded(model::RowKind kind);
+  Node* enter_folded(RowType type);
   [[nodiscard]] PathId outside_shared_work(const Step& step) const;
 
   /// The main thread's innermost region that is outside any OpenMP team: where parallel work

@@ -32,7 +32,7 @@ void EventLog::add(const Event& event) noexcept {
     *next++ = static_cast<std::uint64_t>(event.ns);
     pause = 0;
   }
-  *next++ = head(pause, static_cast<unsigned>(event.kind), event.name);
+  *next++ = head(pause, static_cast<unsigned>(event.kind), event.frame);
   if (!is_one_word(event.kind)) {
     *next++ = std::uint64_t{static_cast<std::uint32_t>(event.peer)} << 32U |
               static_cast<std::uint32_t>(event.tag);

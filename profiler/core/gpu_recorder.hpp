@@ -11,7 +11,7 @@ struct Node;
 struct GpuSlice {
   std::uint32_t device;
   std::uint32_t stream;
-  std::string_view name;
+  model::Frame frame;
   std::uint64_t launch;
   std::int64_t begin_ns;  ///< by CLOCK_REALTIME
   std::int64_t end_ns;
@@ -29,6 +29,8 @@ class GpuRecorder {
  public:
   /// The GPU's driver is starting, and has loaded the source as `sonde run` told it to.
   virtual void driver_starts() noexcept = 0;
+  /// The program has begun to use the GPU with this PCI bus id.
+  virtual void uses(const std::string& bus_id) noexcept = 0;
   /// How many launches of each kernel in each region are read with hardware counters.
   virtual std::uint64_t counted_launches() noexcept = 0;
   /// This thread's long visits between its last launch and `launch`, a row that it has open.

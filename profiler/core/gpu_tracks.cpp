@@ -14,7 +14,7 @@ constexpr std::uint32_t other_streams = std::numeric_limits<std::uint32_t>::max(
 
 }  // namespace
 
-void GpuTracks::add(const GpuSlice& slice, PathId name, Ticks begin, Ticks end) {
+void GpuTracks::add(const GpuSlice& slice, Ticks begin, Ticks end) {
   const std::scoped_lock lock(mutex_);
   Stream stream{slice.device, slice.stream};
   if (streams_.size() >= most_streams && !streams_.contains(stream)) stream.second = other_streams;
@@ -25,6 +25,7 @@ void GpuTracks::add(const GpuSlice& slice, PathId name, Ticks begin, Ticks end) 
     lost_ += 2;
     return;
   }
+  const model::FrameId name = frames_.intern(slice.frame);
   Track& track = idle != tracks.end() ? *idle : tracks.emplace_back();
   track.log.add(begin, EventKind::begin, name);
   if (slice.launch != 0)
@@ -45,6 +46,8 @@ void GpuTracks::copy_into(Trace& trace) {
       trace.logs.push_back(tracks[index].log.copy());
     }
   }
+  for (model::FrameId frame = 0; frame < frames_.size(); ++frame)
+    trace.gpu_frames.push_back(trace.header.frames.intern(frames_[frame]));
   trace.logs.back().lost += lost_;
 }
 

@@ -9,7 +9,7 @@ namespace sonde::core {
 /// Thread-safe. A stream has one track, and more only where its work overlaps or is told late.
 class GpuTracks {
  public:
-  void add(const GpuSlice& slice, PathId name, Ticks begin, Ticks end);
+  void add(const GpuSlice& slice, Ticks begin, Ticks end);
   void copy_into(Trace& trace);
 
  private:
@@ -21,6 +21,7 @@ class GpuTracks {
 
   std::mutex mutex_;  ///< guards the members below
   std::map<Stream, std::deque<Track>> streams_;
+  model::Frames frames_;  ///< which the events of the tracks name
   std::uint64_t lost_ = 0;
 };
 

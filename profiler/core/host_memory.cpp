@@ -58,13 +58,13 @@ void look(int statm) {
   // A new record is known exactly, however short it was.
   const std::uint64_t record = highest_so_far();
   const bool is_new_record = highest.exchange(record) < record;
-  if (now > 0) Process::get().set_in_use(model::host_memory, now, is_new_record ? record : now);
+  if (now > 0) Process::get().set_in_use(of_host, now, is_new_record ? record : now);
 }
 
 void keep_looking() {
   const int statm = ::open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
   for (support::HostWatch host; !host.has_left();) {
-    const bool is_needed = (active.running.get() & model::need::host_memory) != 0;
+    const bool is_needed = (active.running.get() & model::feature::host_memory) != 0;
     if (is_needed) look(statm);
     std::this_thread::sleep_for(is_needed ? 1ms : 10ms);
   }

@@ -31,10 +31,10 @@ void Intervals::advance_to(Ticks now) {
   if (now > reached_) overlap_ += surplus_ * (now - std::exchange(reached_, now));
 }
 
-Interval Intervals::begin(model::RowKind kind, std::string_view group, std::string_view name) {
+Interval Intervals::begin(RowType type, std::string_view group, std::string_view name) {
   const Locking locking;
-  const PathId group_path = paths_.intern({root_path, kind, group});
-  const PathId path = paths_.intern({group_path, kind, name});
+  const PathId group_path = paths_.intern({root_path, type, group});
+  const PathId path = paths_.intern({group_path, type, name});
   const std::scoped_lock lock(mutex_);
   Row& group_row = row_at(group_path);
   Row& row = row_at(path);

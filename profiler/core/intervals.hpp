@@ -16,7 +16,7 @@ class Intervals {
 
   Intervals(PathTable& paths, Changes& changes) : paths_(paths), nodes_(changes, thread) {}
 
-  Interval begin(model::RowKind kind, std::string_view group, std::string_view name);
+  Interval begin(RowType type, std::string_view group, std::string_view name);
   void end(const Interval& interval);
 
   /// As NodeStore::take_delta(). With `is_last`, open intervals are marked as left open. Returns

@@ -9,8 +9,6 @@
 namespace sonde::core {
 namespace {
 
-using model::RowKind;
-
 bool is_at_or_below(PathId path, PathId above, const PathTable& paths) {
   while (path > above) path = paths.step(path).parent;
   return path == above;
@@ -64,7 +62,7 @@ PathId loop_above(const Marker& marker) {
   PathId innermost = root_path;
   for (PathId path = marker.anchor; path != root_path; path = marker.paths.step(path).parent) {
     const Step step = marker.paths.step(path);
-    if (step.kind != RowKind::loop) continue;
+    if (step.type.kind != FrameKind::loop) continue;
     if (!follows_main || !marker.own_loops.contains(step.name)) return path;
     if (innermost == root_path) innermost = path;
   }
@@ -157,7 +155,7 @@ void IterationCounter::note_own_loop(std::string_view name) {
 void IterationCounter::list_open_loops(std::vector<OpenLoop>& loops) const {
   if (!has_loops_.get()) return;
   for (Node* node : stack_.open_nodes()) {
-    if (node->kind == RowKind::loop) loops.push_back({&nodes_, node});
+    if (node->type.kind == FrameKind::loop) loops.push_back({&nodes_, node});
   }
 }
 
@@ -165,7 +163,7 @@ void IterationCounter::add(OpenLoop open, std::uint64_t count) {
   Loop& loop = *open.node->loop;
   SharedCount* shared = loop.shared;
   if (shared == nullptr && open.store != &nodes_) shared = &open.store->share(loop);
-  if ((active.running.get() & model::need::loop_blocks) != 0) cut_block_if_due(open);
+  if ((active.running.get() & model::feature::loop_blocks) != 0) cut_block_if_due(open);
   if (shared != nullptr) {
     shared->add(static_cast<unsigned>(nodes_.thread()), count);
   } else {

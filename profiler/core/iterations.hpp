@@ -26,7 +26,8 @@ class IterationCounter {
     Node* node = search_.innermost_loop();
     if (node == nullptr || (tag != no_tag && !node->has_tag(tag)) || node->loop->shared != nullptr)
       return count_slowly(node, tag);
-    if ((active.running.get() & model::need::loop_blocks) != 0) cut_block_if_due({&nodes_, node});
+    if ((active.running.get() & model::feature::loop_blocks) != 0)
+      cut_block_if_due({&nodes_, node});
     node->loop->iterations.add(1);
     nodes_.note_changed(*node);
   }

@@ -14,7 +14,7 @@ class LongHostVisits {
  public:
   /// Keeps the outermost visits, and of too many the longest.
   [[gnu::cold]] void note(const Node& node, Ticks end) noexcept {
-    if (node.start <= last_launch_ || node.kind == model::RowKind::cuda_api) return;
+    if (node.start <= last_launch_ || node.type.kind == FrameKind::gpu_call) return;
     while (count_ > 0 && visits_[count_ - 1].begin >= node.start) --count_;
     visits_[count_++] = {node.path, node.start, end};
     if (count_ < visits_.size()) return;

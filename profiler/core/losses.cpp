@@ -22,11 +22,11 @@ void count_loss(Loss loss, std::int64_t amount) noexcept {
   loss_counts[static_cast<std::size_t>(loss)].fetch_add(amount, std::memory_order_relaxed);
 }
 
-void take_losses(model::Omissions& omissions) {
+void take_losses(model::Caveats& caveats) {
   for (std::size_t loss = 0; loss < loss_counts.size(); ++loss) {
     if (loss_counts[loss] == 0) continue;
     if (static_cast<Loss>(loss) != Loss::iterations) warn_of_short_memory();
-    double& amount = omissions[{0, loss_descriptions[loss]}];
+    double& amount = caveats[""].omissions[loss_descriptions[loss]];
     amount += static_cast<double>(loss_counts[loss].exchange(0));
   }
 }

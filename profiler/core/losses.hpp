@@ -1,7 +1,7 @@
 // Counts of what could not be measured, which take no lock and no memory. They become omissions.
 #pragma once
 
-#include "model/profile.hpp"
+#include "model/caveats.hpp"
 
 namespace sonde::core {
 
@@ -15,8 +15,8 @@ enum class Loss : std::uint8_t {
 /// A negative amount takes back an earlier one.
 void count_loss(Loss loss, std::int64_t amount = 1) noexcept;
 
-/// Moves the counts since the last call into `omissions`.
-void take_losses(model::Omissions& omissions);
+/// Moves the counts since the last call into the omissions of the core.
+void take_losses(model::Caveats& caveats);
 
 /// Once in a process.
 void warn_of_short_memory() noexcept;

@@ -18,14 +18,14 @@ std::uint64_t SharedCount::sum() const {
   return total;
 }
 
-model::Range RangeMeter::take() {
+model::Range RangeCounter::take() {
   const model::Range range{least_.get(), most_.get()};
   least_.set(model::Range{}.least);
   most_.set(0);
   return range;
 }
 
-model::Amounts Meter::take() {
+model::Amounts AmountCounter::take() {
   return {since(taken_count_, count_.get()), since(taken_bytes_, bytes_.get()), sizes_.take()};
 }
 
@@ -44,19 +44,19 @@ void Node::take_details(Ticks ticks, Details& details) {
     if (peaks[memory].get() != 0) details.peaks[memory] = peaks[memory].take();
   }
   if (loop != nullptr) details.iterations = since(loop->taken_iterations, loop->all_iterations());
-  if (kind == model::RowKind::loop && loop->has_series.get()) {
+  if (type.kind == FrameKind::loop && loop->has_series.get()) {
     loop->cut(loop->taken_iterations, ticks);
     details.blocks = std::exchange(loop->blocks, {});
   }
   Extras* const rare = extras;
   if (rare == nullptr) return;
-  for (std::size_t use = 0; use < model::use_count; ++use) {
-    const model::Amounts amounts = rare->meters[use].take();
-    if (amounts != model::Amounts{}) details.uses[static_cast<model::Use>(use)] = amounts;
+  for (std::size_t index = 0; index < rare->amounts.size(); ++index) {
+    const model::Amounts amounts = rare->amounts[index].take();
+    if (amounts != model::Amounts{}) details.amounts[model::MetricId::of_amount(index)] = amounts;
   }
-  for (std::size_t sum = 0; sum < model::tally_count; ++sum) {
-    const double more = since(rare->taken_sums[sum], rare->sums[sum].get());
-    if (more > 0) details.sums[static_cast<model::Tally>(sum)] = more;
+  for (Extras::Sum& sum : rare->sums) {
+    if (const double more = since(sum.taken, sum.total.get()); more != 0)
+      details.sums[sum.metric] = more;
   }
 }
 

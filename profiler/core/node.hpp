@@ -2,13 +2,14 @@
 // whichever thread takes a delta, under the lock of the NodeStore.
 #pragma once
 
-#include "core/active_features.hpp"
+#include <forward_list>
+
 #include "core/totals.hpp"
 
 namespace sonde::core {
 
 /// One thread adds, and another may take. A value that comes during a take() may be missed.
-class RangeMeter {
+class RangeCounter {
  public:
   void add(std::uint64_t value) {
     if (value < least_.get()) least_.set(value);
@@ -22,7 +23,7 @@ class RangeMeter {
 };
 
 /// One thread adds, and another may take.
-class Meter {
+class AmountCounter {
  public:
   void add(std::uint64_t bytes) {
     count_.add(1);
@@ -35,7 +36,7 @@ class Meter {
  private:
   Relaxed<std::uint64_t> count_;
   Relaxed<std::uint64_t> bytes_;
-  RangeMeter sizes_;
+  RangeCounter sizes_;
   std::uint64_t taken_count_ = 0;
   std::uint64_t taken_bytes_ = 0;
 };
@@ -87,9 +88,14 @@ struct Loop {
 
 /// What few nodes need. The owner adds, and the reader takes.
 struct Extras {
-  std::array<Meter, model::use_count> meters;
-  std::array<Relaxed<double>, model::tally_count> sums;
-  std::array<double, model::tally_count> taken_sums{};  ///< the reader's
+  struct Sum {
+    model::MetricId metric;
+    Relaxed<double> total{};
+    double taken = 0;  ///< the reader's
+  };
+
+  std::array<AmountCounter, model::amount_metrics.size()> amounts;
+  std::forward_list<Sum> sums;  ///< the owner inserts under the store's lock
 };
 
 struct Node {
@@ -98,7 +104,7 @@ struct Node {
   Loop* loop = nullptr;
   PathId path = root_path;
   PathId parent = root_path;
-  model::RowKind kind = model::RowKind::region;
+  RowType type = FrameKind::region;
   bool is_folded = false;
 
   Relaxed<bool> left_open;  ///< any thread sets it, and the reader takes it
@@ -116,7 +122,7 @@ struct Node {
   /// can never count a visit twice or not at all.
   Relaxed<Ticks> ticks_minus_start;
   Relaxed<std::uint64_t> visits;
-  RangeMeter visit_ticks;
+  RangeCounter visit_ticks;
   std::atomic<Extras*> extras{nullptr};
 
   std::atomic<Node*> next_changed{nullptr};     ///< any thread, through a ChangedList
@@ -127,7 +133,7 @@ struct Node {
   std::uint64_t taken_visits = 0;
 
   // Any thread may call the functions, except for take_details().
-  [[nodiscard]] Step step() const { return {parent, kind, name}; }
+  [[nodiscard]] Step step() const { return {parent, type, name}; }
   [[nodiscard]] bool is_open() const { return ticks_minus_start.get() < 0; }
   /// Only for a node that has a `loop`.
   [[nodiscard]] bool has_tag(LoopTag wanted) const {
@@ -142,6 +148,6 @@ struct Node {
   void take_details(Ticks ticks, Details& details);
 };
 
-static_assert(sizeof(Node) <= 152, "what few nodes need belongs in Extras or Loop");
+static_assert(sizeof(Node) <= 160, "what few nodes need belongs in Extras or Loop");
 
 }  // namespace sonde::core

@@ -14,34 +14,28 @@ Ticks ticks_at(Ticks time, Ticks ticks_minus_start) {
   return ticks_minus_start < 0 ? ticks_minus_start + time : ticks_minus_start;
 }
 
-/// Step::Hash is linear in the parent, which by itself crowds steps of one name in a FlatIndex.
-std::size_t index_hash(const Step& step) {
-  const std::size_t hash = Step::Hash{}(step);
-  return hash ^ hash >> 32U;
-}
-
 }  // namespace
 
 Node* NodeStore::find(const Step& step) {
   const auto found =
-      index_.find(index_hash(step), [&](std::uint32_t id) { return nodes_[id].step() == step; });
+      index_.find(Step::Hash{}(step), [&](std::uint32_t id) { return nodes_[id].step() == step; });
   return found ? &nodes_[*found] : nullptr;
 }
 
 Node& NodeStore::at(PathId path, const Step& step) {
-  const auto hash_of = [&](std::uint32_t id) { return index_hash(nodes_[id].step()); };
+  const auto hash_of = [&](std::uint32_t id) { return Step::Hash{}(nodes_[id].step()); };
   index_.extend_to(nodes_.size(), hash_of);  // if memory ran out below, it lacks the last node
   if (Node* known = find(step)) return *known;
   const bool is_folded = model::limit::is_folded(step.name);
   const std::scoped_lock lock(mutex_);
   Loop* const loop =
-      step.kind == model::RowKind::loop || is_folded ? &loops_.emplace_front() : nullptr;
+      step.type.kind == FrameKind::loop || is_folded ? &loops_.emplace_front() : nullptr;
   Node& node = nodes_.emplace_back();
   node.name = step.name;
   node.loop = loop;
   node.path = path;
   node.parent = node.asked_parent = step.parent;
-  node.kind = step.kind;
+  node.type = step.type;
   node.is_folded = is_folded;
   link_changed(node);                   // now, and not in the time of its first visit
   constexpr std::size_t overhead = 20;  // of a deque and of a FlatIndex, for each item
@@ -50,6 +44,19 @@ Node& NodeStore::at(PathId path, const Step& step) {
   memory_budget::note_taken(sizeof(Node) + overhead + in_recording + of_loop, in_recording);
   index_.extend_to(nodes_.size(), hash_of);
   return node;
+}
+
+void NodeStore::add(Node& node, model::MetricId metric, double value) {
+  auto& sums = extras_of(node).sums;
+  auto sum = std::ranges::find(sums, metric, &Extras::Sum::metric);
+  if (sum == sums.end()) {
+    const Locking locking;
+    const std::scoped_lock lock(mutex_);
+    sum = sums.emplace_after(sums.before_begin());
+    sum->metric = metric;
+  }
+  sum->total.add(value);
+  note_changed(node);
 }
 
 Extras& NodeStore::add_extras(Node& node) {

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <chrono>
-#include <forward_list>
 #include <functional>
 
 #include "core/changes.hpp"
@@ -19,14 +18,11 @@ class NodeStore {
   /// The node of a path, which is made if it is new. `step` is the path's, from the PathTable.
   Node& at(PathId path, const Step& step);
 
-  void count(Node& node, model::Use use, std::uint64_t bytes) {
-    extras_of(node).meters[static_cast<std::size_t>(use)].add(bytes);
+  void count(Node& node, model::MetricId amount, std::uint64_t bytes) {
+    extras_of(node).amounts[amount.amount_index()].add(bytes);
     note_changed(node);
   }
-  void add(Node& node, model::Tally which, double amount) {
-    extras_of(node).sums[static_cast<std::size_t>(which)].add(amount);
-    note_changed(node);
-  }
+  void add(Node& node, model::MetricId metric, double value);
 
   /// Any thread calls this after, and never before, it has changed a counter of the node.
   void note_changed(Node& node) noexcept {

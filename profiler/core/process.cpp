@@ -33,7 +33,7 @@ void Process::stand_down_in_child() {
   __atomic_store_n(&sonde_detail_measuring, 0, __ATOMIC_RELAXED);
 }
 
-void Process::follow(model::Needs needs) {
+void Process::follow(model::Features needs) {
   get();
   memory_budget::limit_arenas();
   active.wanted.set(active.wanted.get() | needs);
@@ -74,16 +74,16 @@ void Process::release_tree(void* tree) {
 void Process::note_mismatch(const std::string& fault) {
   const Locking locking;
   const std::scoped_lock lock(mutex_);
-  if (mismatches_.count++ == 0) mismatches_.first = fault;
+  if (caveats_.mismatched_ends++ == 0) caveats_.first_mismatch = fault;
   if (!std::exchange(warned_of_mismatch_, true)) {
     warn(fault + "; measuring goes on, and further mismatches are only counted");
   }
 }
 
-void Process::note_omission(model::Omission omission, double amount) {
+void Process::note_omission(std::string_view source, std::string_view what, double amount) {
   const Locking locking;
   const std::scoped_lock lock(mutex_);
-  omissions_[std::move(omission)] += amount;
+  caveats_[source].omissions[std::string(what)] += amount;
 }
 
 void Process::add_to_running(auto add) noexcept {
@@ -96,17 +96,33 @@ void Process::add_to_running(auto add) noexcept {
   }
 }
 
+void Process::share_out(double amount, model::MetricId metric, const std::vector<PathId>& paths) {
+  const std::scoped_lock lock(mutex_);
+  for (const PathId path : paths)
+    metered_[{path, metric}] += amount / static_cast<double>(paths.size());
+}
+
+model::MetricId Process::metric(const model::Metric& description) {
+  const Locking locking;
+  const std::scoped_lock lock(mutex_);
+  return metrics_.add(description);
+}
+
+model::Metrics Process::metrics() const {
+  const std::scoped_lock lock(mutex_);
+  return metrics_;
+}
+
 void Process::take_delta(bool is_last) {
   const Ticks before = changes_.last_delta.get();
   const Ticks now = std::max(Clock::now(), before);
-  const model::Peaks in_use{active.in_use[0].get(), active.in_use[1].get()};
+  const Peaks in_use{active.in_use[0].get(), active.in_use[1].get()};
   for (Recording* recording : running_) {
     recording->progress = {recording->progress.elapsed + now - before, in_use};
     recording->last_delta = now;
     if (!recording->spans.empty()) recording->spans.back().end = now;
   }
-  for (std::size_t index = 0; index < trees_.size() && (is_last || in_use != model::Peaks{});
-       ++index) {
+  for (std::size_t index = 0; index < trees_.size() && (is_last || in_use != Peaks{}); ++index) {
     ThreadTree& tree = *trees_[index];
     if (is_last) tree.nodes.mark_left_open(true);
     // The top notes the memory in use, and the regions around it inherit its peaks in a report.
@@ -132,18 +148,23 @@ void Process::take_delta(bool is_last) {
   changes_.last_delta.set(now);
 
   if (overlap > 0) {
-    omissions_[{
-        0, "Seconds by which ranges or sections of one name overlapped, and that count once"}] +=
+    caveats_[""].omissions
+        ["Seconds by which ranges or sections of one name overlapped, and that count once"] +=
         static_cast<double>(overlap) * Clock::ns_per_tick() / 1e9;
   }
-  take_losses(omissions_);
-  const ProcessDelta delta{std::exchange(mismatches_, {}), std::exchange(peaks_, in_use),
-                           std::exchange(omissions_, {})};
-  add_to_running([&](Recording& to) { to.add(delta); });
+  take_losses(caveats_);
+  add_to_running([&](Recording& to) {
+    to.caveats.merge(caveats_);
+    raise_to(to.peaks, peaks_);
+    model::add_to(to.metered, metered_);
+  });
+  caveats_ = {};
+  peaks_ = in_use;
+  metered_.clear();
 }
 
 void Process::publish_needs() {
-  model::Needs needs = 0;
+  model::Features needs = 0;
   for (const Recording* recording : running_) needs |= recording->needs;
   active.running.set(needs);
 }
@@ -157,7 +178,7 @@ void Process::start(Recording& recording) try {
       recording.last_delta, [&](std::size_t thread, PathId path, bool is_open) {
         recording.threads[thread].paths.set_open(path, is_open, recording.progress);
       });
-  if ((recording.needs & model::need::events) == 0 || !(was_stopped || recording.spans.empty()))
+  if ((recording.needs & model::feature::events) == 0 || !(was_stopped || recording.spans.empty()))
     return;
   const Ticks now = changes_.last_delta.get();
   Span& span = recording.spans.emplace_back(Span{now, now, {}});
@@ -205,11 +226,8 @@ Trace Process::trace_of(const Recording& recording, bool with_gpu) {
     trace.logs.push_back(tree->stack.log().copy());
   }
   if (with_gpu) gpu_tracks_.copy_into(trace);
-  for (PathId path = 0, count = static_cast<PathId>(paths_.size()); path < count; ++path) {
-    const Step step = paths_.step(path);
-    trace.header.names.push_back({std::string(step.name), step.kind});
-  }
-  trace.is_shown.resize(trace.header.names.size(), true);
+  for (PathId path = 0, count = static_cast<PathId>(paths_.size()); path < count; ++path)
+    trace.path_frames.push_back(trace.header.frames.intern(paths_.frame(path)));
   return trace;
 }
 
@@ -230,9 +248,7 @@ void Process::trace_gpu_work(const GpuSlice& slice) {
     return reading.ticks +
            static_cast<Ticks>(static_cast<double>(ns - reading.ns) / reading.ns_per_tick);
   };
-  // Its name is kept as a path that no tree visits.
-  gpu_tracks_.add(slice, paths_.intern({root_path, model::RowKind::cuda_api, slice.name}),
-                  ticks(slice.begin_ns), ticks(slice.end_ns));
+  gpu_tracks_.add(slice, ticks(slice.begin_ns), ticks(slice.end_ns));
 }
 
 void Process::set_in_use(std::size_t memory, std::uint64_t bytes, std::uint64_t peak) {
@@ -249,13 +265,13 @@ void Process::set_in_use(std::size_t memory, std::uint64_t bytes, std::uint64_t 
   }
 }
 
-void Process::announce(model::Needs source, std::string_view problem) {
+void Process::announce(std::string_view source, std::string_view problem) {
   const Locking locking;
   const std::scoped_lock lock(mutex_);
   if (std::string& known = announcements_[source]; known.empty()) known = problem;
 }
 
-std::map<model::Needs, std::string> Process::announcements() const {
+std::map<std::string_view, std::string> Process::announcements() const {
   const std::scoped_lock lock(mutex_);
   return announcements_;
 }

@@ -27,7 +27,7 @@ class Process {
 
   /// Regions are followed from now on, so that a recording that starts inside one knows of it,
   /// and so is what `needs` asks of the sources.
-  static void follow(model::Needs needs);
+  static void follow(model::Features needs);
 
   /// Gives this thread a tree. The tree of an ended thread is used again, so memory follows the
   /// number of threads at one time, and threads that run one after another add up in wall time.
@@ -37,8 +37,13 @@ class Process {
   /// Counts a mismatched end, and warns of the first.
   void note_mismatch(const std::string& fault);
 
-  /// For the recordings that are running.
-  void note_omission(model::Omission omission, double amount);
+  // For the recordings that are running.
+  void note_omission(std::string_view source, std::string_view what, double amount);
+  /// Gives each path an equal share of what a meter has read.
+  void share_out(double amount, model::MetricId metric, const std::vector<PathId>& paths);
+
+  model::MetricId metric(const model::Metric& description);
+  [[nodiscard]] model::Metrics metrics() const;
 
   /// Also for a recording that is running, after its needs have grown.
   void start(Recording& recording);
@@ -57,9 +62,10 @@ class Process {
   /// `peak` is the most that was in use since the last call.
   void set_in_use(std::size_t memory, std::uint64_t bytes, std::uint64_t peak);
 
-  /// A source says that it is in place, or why it cannot work. A problem is never forgotten.
-  void announce(model::Needs source, std::string_view problem);
-  [[nodiscard]] std::map<model::Needs, std::string> announcements() const;
+  /// A source says that it is in place, or why it cannot work. A problem is never forgotten. The
+  /// name must stay in place.
+  void announce(std::string_view source, std::string_view problem);
+  [[nodiscard]] std::map<std::string_view, std::string> announcements() const;
 
   void set_metadata(const std::string& key, const std::string& value);
   [[nodiscard]] model::Metadata metadata() const;
@@ -91,12 +97,13 @@ class Process {
   std::vector<ThreadTree*> vacant_trees_;
   pthread_key_t thread_end_{};
   std::set<Recording*> running_;
-  Mismatches mismatches_;
-  model::Omissions omissions_;  ///< since the last delta
+  model::Metrics metrics_;
+  model::Caveats caveats_;                ///< mismatches and omissions since the last delta
+  decltype(Recording::metered) metered_;  ///< since the last delta
   bool warned_of_mismatch_ = false;
   model::Metadata metadata_;
-  model::Peaks peaks_{};  ///< since the last delta
-  std::map<model::Needs, std::string> announcements_;
+  Peaks peaks_{};  ///< since the last delta
+  std::map<std::string_view, std::string> announcements_;
 };
 
 }  // namespace sonde::core

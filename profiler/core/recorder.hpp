@@ -28,32 +28,32 @@ struct Interval {
 class Recorder {
  public:
   explicit constexpr Recorder(const ActiveFeatures& features) : active_(features) {}
-  [[nodiscard]] bool wants(model::Needs any) const { return (active_.wanted.get() & any) != 0; }
+  [[nodiscard]] bool wants(model::Features any) const { return (active_.wanted.get() & any) != 0; }
 
   virtual TeamRecorder& teams() noexcept = 0;
   virtual JobRecorder& job() noexcept = 0;
   virtual GpuRecorder& gpu() noexcept = 0;
 
   /// A source says that it is in place, or why it cannot work.
-  virtual void announce(model::Needs source, std::string_view problem = "") noexcept = 0;
-  /// Adds to how much of something is missing from the figures; see model::Omission. It takes a
+  virtual void announce(model::Features source, std::string_view problem = "") noexcept = 0;
+  /// Adds to how much of something is missing from the figures; see model::Omissions. It takes a
   /// lock of the whole process.
-  virtual void omit(model::Needs source, std::string_view what, double amount) noexcept = 0;
+  virtual void omit(model::Features source, std::string_view what, double amount) noexcept = 0;
   /// The full path of another of Sonde's libraries.
   [[nodiscard]] virtual std::string library(std::string_view name) const = 0;
   virtual void warn(std::string_view message) noexcept = 0;
 
   /// Null if nothing is being measured.
-  virtual Node* enter(model::RowKind kind, std::string_view name) noexcept = 0;
+  virtual Node* enter(RowType type, std::string_view name) noexcept = 0;
   virtual void leave(Node* row) noexcept = 0;
-  /// Ends the innermost row of a kind, if one is open.
-  virtual void leave_innermost(model::RowKind kind) noexcept = 0;
-  /// Goes on with the visit of a row that had to be ended early, in a row of the same kind and name
+  /// Ends the innermost row of a type, if one is open.
+  virtual void leave_innermost(RowType type) noexcept = 0;
+  /// Goes on with the visit of a row that had to be ended early, in a row of the same type and name
   /// where this thread is now. It counts no new visit.
   virtual Node* resume(const Node* ended) noexcept = 0;
   /// An interval's row is under its group's row, at the top of the tree. End each interval only
   /// once.
-  virtual Interval begin_interval(model::RowKind kind, std::string_view group,
+  virtual Interval begin_interval(RowType type, std::string_view group,
                                   std::string_view name) noexcept = 0;
   virtual void end_interval(const Interval& interval) noexcept = 0;
   virtual PathId path_of(const Node* row) noexcept = 0;
@@ -63,12 +63,17 @@ class Recorder {
 
   virtual void describe(const std::string& key, const std::string& value) noexcept = 0;
 
-  /// Adds the time since the row was opened.
-  virtual void add_elapsed(Node* row, model::Tally tally) noexcept = 0;
+  /// Describes a metric of the source. A second call with the same name gives the same number.
+  virtual model::MetricId metric(const model::Metric& description) = 0;
+  /// Adds to a metric that sums.
+  virtual void add(Node* row, model::MetricId metric, double value) noexcept = 0;
+  /// Adds the nanoseconds since the row was opened.
+  virtual void add_elapsed(Node* row, model::MetricId metric) noexcept = 0;
 
-  virtual void count(Node* row, model::Use use, std::uint64_t bytes) noexcept = 0;
+  /// Counts one of the model::amount_metrics.
+  virtual void count(Node* row, model::MetricId amount, std::uint64_t bytes) noexcept = 0;
   /// Counts a message as sent or received, and adds it to the traffic and the trace.
-  virtual void count(Node* row, model::Use use, const Message& message) noexcept = 0;
+  virtual void count(Node* row, model::MetricId amount, const Message& message) noexcept = 0;
 
  protected:
   ~Recorder() = default;

@@ -6,41 +6,6 @@
 namespace sonde::core {
 namespace {
 
-using model::Row;
-
-void attach(const GpuFindings& gpu, std::vector<Row>& rows, model::Profile& profile) {
-  profile.caveats.gpu_problem = gpu.problem;
-  profile.caveats.gpu_losses = gpu.losses;
-  profile.caveats.gpu_state =
-      gpu.problem.empty() ? model::GpuState::measured : model::GpuState::unavailable;
-  profile.caveats.knows_gpu_gaps = gpu.knows_gaps;
-  model::add_to(profile.caveats.omissions, gpu.omissions);
-  for (const auto& [path, tallies] : gpu.tallies) model::add_to(rows[path].tallies, tallies);
-  for (const auto& [path, work] : gpu.work) rows[path].gpu = work;
-  for (const auto& [path, busy_ns] : gpu.busy_ns) rows[path].gpu_busy_ns = busy_ns;
-}
-
-/// Moves the paths that were used, and those above them, from `by_path` into the profile.
-void keep_used(std::vector<Row>& by_path, const PathTable& paths, model::Profile& profile) {
-  std::vector<bool> is_used(by_path.size());
-  for (auto path = static_cast<PathId>(by_path.size() - 1); path != root_path; --path) {
-    const Row& row = by_path[path];
-    if (!row.ns_by_thread.empty() || !row.gpu.empty() || !row.samples.empty()) is_used[path] = true;
-    if (is_used[path]) is_used[paths.step(path).parent] = true;
-  }
-  std::vector<std::size_t> row_of(by_path.size(), 0);
-  profile.rows[0] = std::move(by_path[root_path]);
-  for (PathId path = 1; path < by_path.size(); ++path) {
-    if (!is_used[path]) continue;
-    const Step step = paths.step(path);
-    row_of[path] = profile.rows.size();
-    Row& row = profile.rows.emplace_back(std::move(by_path[path]));
-    row.name = step.name;
-    row.kind = step.kind;
-    row.parent = row_of[step.parent];
-  }
-}
-
 /// Threads that each had a loop open ran it side by side, as the row's wall time takes them to. So
 /// the iterations of the shorter series are spread over the blocks of the longer by their times.
 void merge_series(std::vector<model::Block>& series, std::vector<model::Block> other) {
@@ -65,64 +30,96 @@ void merge_series(std::vector<model::Block>& series, std::vector<model::Block> o
   }
 }
 
-void add_thread(const Totals& totals, Details details, std::uint32_t thread, const auto& ns,
-                Row& row) {
-  const std::uint64_t spent = row.ns_by_thread[thread] = ns(totals.ticks);
-  row.visits += totals.visits;
-  row.iterations += details.iterations;
-  row.left_open = row.left_open || totals.left_open;
-  model::raise_to(row.peaks, details.peaks);
-  model::add_to(row.uses, details.uses);
-  model::add_to(row.tallies, details.sums);
-  for (model::Block& block : details.blocks) block.ns = ns(block.ns);
-  merge_series(row.blocks, std::move(details.blocks));
-  if (totals.visits == 0 || totals.visit_ticks.empty()) return;
-  // A visit that spans a stop was longer than what was measured of it.
-  row.visit_ns.merge({std::min(ns(totals.visit_ticks.least), spent),
-                      std::min(ns(totals.visit_ticks.most), spent)});
-}
+class Builder final : public ProfileBuilder {
+ public:
+  explicit Builder(const PathTable& paths) : paths_(paths) {}
+
+  PathId place_of(PathId recorded) override {
+    if (recorded >= places_.size()) places_.resize(paths_.size());
+    for (PathId path = recorded; path != root_path && places_[path] == root_path;) {
+      missing_.emplace_back(path, paths_.step(path).parent);
+      path = missing_.back().second;
+    }
+    for (; !missing_.empty(); missing_.pop_back()) {
+      const auto [path, parent] = missing_.back();
+      places_[path] = profile.tree.add(places_[parent], paths_.frame(path));
+    }
+    return places_[recorded];
+  }
+
+  void add_peaks(PathId row, const Peaks& peaks) {
+    profile.add_unless_zero(row, "host_peak", peaks[of_host]);
+    profile.add_unless_zero(row, "gpu_peak", peaks[of_gpu]);
+  }
+
+  [[nodiscard]] std::uint64_t ns(auto ticks) const {
+    return static_cast<std::uint64_t>(std::llround(static_cast<double>(ticks) * ns_per_tick_));
+  }
+
+  void add_thread(std::uint32_t thread, const Totals& totals, Details details) {
+    const PathId row = place_of(totals.path);
+    const std::uint64_t spent = ns(totals.ticks);
+    profile.add_time(row, thread, spent);
+    profile.add_unless_zero(row, "visits", totals.visits);
+    profile.add_unless_zero(row, "iterations", details.iterations);
+    if (totals.left_open) profile.add(row, "left_open", 1);
+    add_peaks(row, details.peaks);
+    for (const auto& [metric, amounts] : details.amounts) profile.add(row, metric, amounts);
+    for (const auto& [metric, sum] : details.sums) profile.add(row, metric, sum);
+    for (model::Block& block : details.blocks) block.ns = ns(block.ns);
+    if (!details.blocks.empty()) merge_series(profile.blocks[row], std::move(details.blocks));
+    if (totals.visits == 0 || totals.visit_ticks.empty()) return;
+    // A visit that spans a stop was longer than what was measured of it.
+    profile.add(row, "shortest_visit", std::min(ns(totals.visit_ticks.least), spent));
+    profile.add(row, "longest_visit", std::min(ns(totals.visit_ticks.most), spent));
+  }
+
+ private:
+  const PathTable& paths_;
+  const double ns_per_tick_ = Clock::ns_per_tick();
+  std::vector<PathId> places_;
+  std::vector<std::pair<PathId, PathId>>
+      missing_;  ///< paths that wait for a place, and their parents
+};
 
 }  // namespace
 
-void Recording::add(const ProcessDelta& delta) {
-  if (total_.mismatches.count == 0) total_.mismatches.first = delta.mismatches.first;
-  total_.mismatches.count += delta.mismatches.count;
-  model::raise_to(total_.peaks, delta.peaks);
-  model::add_to(total_.omissions, delta.omissions);
-}
-
-model::Profile Recording::profile(const PathTable& paths, double ns_per_tick, Findings found,
-                                  int rank) const {
-  const auto ns = [&](auto ticks) {
-    return static_cast<std::uint64_t>(std::llround(static_cast<double>(ticks) * ns_per_tick));
-  };
+model::Profile Recording::profile(const PathTable& paths, const model::Metrics& metrics, int rank,
+                                  const std::function<void(ProfileBuilder&)>& collect) const {
   if (is_spoiled) throw std::bad_alloc();
-  model::Profile profile;
+  Builder builder(paths);
+  model::Profile& profile = builder.profile;
   profile.rank = rank;
-  std::vector<Row> by_path(paths.size());
-  by_path[root_path].ns_by_thread[0] = ns(progress.elapsed);
-  by_path[root_path].peaks = total_.peaks;
+  profile.metrics = metrics;
+  profile.caveats = caveats;
+  for (auto& [source, status] : profile.caveats.sources)
+    std::erase_if(status.omissions, [](const auto& entry) { return entry.second <= 0; });
+  profile.add_time(root_path, 0, builder.ns(progress.elapsed));
+  builder.add_peaks(root_path, peaks);
+
+  // Rows come in the order first visited, by whichever thread.
+  std::vector<bool> is_used(paths.size());
+  for (const auto& [number, share] : threads) {
+    share.paths.for_each(progress, [&](const Totals& totals, const Details& /*details*/) {
+      for (PathId path = totals.path; !is_used[path]; path = paths.step(path).parent)
+        is_used[path] = true;
+    });
+  }
+  for (PathId path = 1; path < is_used.size(); ++path) {
+    if (is_used[path]) builder.place_of(path);
+  }
   for (const auto& [number, share] : threads) {
     const auto thread = static_cast<std::uint32_t>(number == Intervals::thread ? 0 : number);
-    share.paths.for_each(progress, [&](const Totals& totals, Details details) {
-      add_thread(totals, std::move(details), thread, ns, by_path[totals.path]);
-    });
+    share.paths.for_each(progress, std::bind_front(&Builder::add_thread, &builder, thread));
     for (const auto& [peer, amounts] : share.traffic) {
       const auto [other, is_incoming] = peer;
       profile.traffic[is_incoming ? std::pair(other, rank) : std::pair(rank, other)] += amounts;
     }
   }
-  profile.caveats.mismatched_ends = total_.mismatches.count;
-  profile.caveats.first_mismatch = total_.mismatches.first;
-  profile.caveats.omissions = total_.omissions;
-  std::erase_if(profile.caveats.omissions, [](const auto& entry) { return entry.second <= 0; });
-  model::add_to(profile.caveats.omissions, found.samples.omissions);
-  if (found.gpu) attach(*found.gpu, by_path, profile);
-  for (auto& [path, samples] : found.samples.samples) by_path[path].samples = std::move(samples);
-  profile.frames = std::move(found.samples.frames);
-  profile.caveats.dropped_samples = found.samples.dropped;
-  keep_used(by_path, paths, profile);
-  return profile;
+  for (const auto& [place, sum] : metered)
+    profile.add(builder.place_of(place.first), place.second, sum);
+  collect(builder);
+  return std::move(profile);
 }
 
 }  // namespace sonde::core

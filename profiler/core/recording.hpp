@@ -1,29 +1,12 @@
 // What one manager has measured, over all the spans between its starts and stops.
 #pragma once
 
+#include "core/collector.hpp"
 #include "core/intervals.hpp"
-#include "core/listeners.hpp"
 #include "core/trace.hpp"
 #include "core/traffic.hpp"
 
 namespace sonde::core {
-
-struct Mismatches {
-  std::uint64_t count = 0;
-  std::string first;
-};
-
-/// What happened in the process between two deltas, apart from the trees.
-struct ProcessDelta {
-  Mismatches mismatches;
-  model::Peaks peaks{};
-  model::Omissions omissions;
-};
-
-struct Findings {
-  std::optional<GpuFindings> gpu;
-  SampleFindings samples;
-};
 
 /// One thread's share of a recording.
 struct ThreadTotals {
@@ -32,23 +15,22 @@ struct ThreadTotals {
 };
 
 /// The Process writes a running recording under its lock, on whichever thread takes a delta.
-class Recording {
- public:
-  void add(const ProcessDelta& delta);
+struct Recording {
+  /// Merges the threads into one tree, to which `collect` adds the figures of the collectors.
+  /// Throws std::bad_alloc if the recording is spoiled.
+  [[nodiscard]] model::Profile profile(const PathTable& paths, const model::Metrics& metrics,
+                                       int rank,
+                                       const std::function<void(ProfileBuilder&)>& collect) const;
 
-  /// Merges the trees and the findings into one tree. Throws std::bad_alloc if it is spoiled.
-  [[nodiscard]] model::Profile profile(const PathTable& paths, double ns_per_tick, Findings found,
-                                       int rank) const;
-
-  model::Needs needs = 0;
+  model::Features needs = 0;
   Progress progress;
   Ticks last_delta = 0;  ///< the time of the last delta while the recording ran
   std::map<std::size_t, ThreadTotals> threads;  ///< by number, or Intervals::thread
   std::vector<Span> spans;                      ///< kept if it needs events
   bool is_spoiled = false;  ///< for lack of memory, it misses a delta or the moment of a start
-
- private:
-  ProcessDelta total_;
+  model::Caveats caveats;
+  Peaks peaks{};
+  std::map<std::pair<PathId, model::MetricId>, double> metered;
 };
 
 }  // namespace sonde::core

@@ -29,7 +29,7 @@ void Recovery::close(const Node* node, Ticks now) {
   while (open != nullptr && open != node) open = open->below.get();
   if (open == nullptr) return;
   for (bool is_first = true; stack_.top() != node; stack_.leave_top(now)) {
-    if (stack_.top()->kind == model::RowKind::openmp_wait) continue;  // no end of its own comes
+    if (stack_.top()->type.kind == FrameKind::barrier) continue;  // no end of its own comes
     if (std::exchange(is_first, false)) closed_early_.clear();
     try {
       closed_early_.insert(stack_.top()->name);

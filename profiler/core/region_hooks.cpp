@@ -7,17 +7,18 @@
 namespace sonde::core::region_hooks {
 
 void before_enter(Node& node) noexcept {
-  const model::Needs running = active.running.get();
-  if ((running & model::need::host_memory) != 0) host_memory::refresh(Clock::now());
+  const model::Features running = active.running.get();
+  if ((running & model::feature::host_memory) != 0) host_memory::refresh(Clock::now());
   node.note_memory_in_use();
   // Nsight shows the calls of CUDA, MPI and OpenMP by itself.
-  const bool is_named_by_the_program = (model::source_of(node.kind) & ~model::need::kokkos) == 0;
-  node.is_in_nvtx = (running & model::need::nvtx) != 0 && is_named_by_the_program;
+  const bool is_named_by_the_program =
+      node.type.kind == FrameKind::region || node.type.kind == FrameKind::loop;
+  node.is_in_nvtx = (running & model::feature::nvtx) != 0 && is_named_by_the_program;
   if (node.is_in_nvtx) active.nvtx_push.get()(node.name.data());
 }
 
 void before_leave(Node& node, Ticks now) noexcept {
-  if ((active.running.get() & model::need::host_memory) != 0) host_memory::refresh(now);
+  if ((active.running.get() & model::feature::host_memory) != 0) host_memory::refresh(now);
   if (std::exchange(node.is_in_nvtx, false)) active.nvtx_pop.get()();
 }
 

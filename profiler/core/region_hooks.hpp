@@ -6,8 +6,8 @@
 namespace sonde::core::region_hooks {
 
 inline bool are_wanted() {
-  namespace need = model::need;
-  return (active.wanted.get() & (need::host_memory | need::gpu_memory | need::nvtx)) != 0;
+  namespace feature = model::feature;
+  return (active.wanted.get() & (feature::host_memory | feature::gpu_memory | feature::nvtx)) != 0;
 }
 
 void before_enter(Node& node) noexcept;

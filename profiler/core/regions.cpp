@@ -45,14 +45,14 @@ void sonde::core::end_out_of_turn(std::string_view name, Ticks now) noexcept {
 }
 
 using namespace sonde::core;
-using sonde::model::RowKind;
+using sonde::model::MetricId;
 
 void sonde_detail_begin(const char* name, size_t length) {
-  begin_row(RowKind::region, {name, length}, true);
+  begin_row(FrameKind::region, {name, length}, true);
 }
 
 void sonde_detail_begin_loop(const char* name, size_t length) {
-  begin_row(RowKind::loop, {name, length}, true);
+  begin_row(FrameKind::loop, {name, length}, true);
 }
 
 void sonde_detail_end(const char* name, size_t length) {
@@ -69,7 +69,8 @@ void sonde_detail_end(const char* name, size_t length) {
 }
 
 void* sonde_detail_begin_scope(const char* name, size_t length, int is_loop) {
-  return begin_row(is_loop != 0 ? RowKind::loop : RowKind::region, {name, length});
+  return begin_row(is_loop != 0 ? RowType(FrameKind::loop) : RowType(FrameKind::region),
+                   {name, length});
 }
 
 void sonde_detail_end_scope(void* scope) { end_row(static_cast<Node*>(scope)); }
@@ -83,14 +84,13 @@ void sonde_detail_tag_loop(void* scope, uint64_t tag) {
 }
 
 void sonde_add_work(double bytes, double flops, sonde_precision precision) {
-  using sonde::model::Tally;
   Node* row = sonde_detail_on() != 0 && this_tree != nullptr ? this_tree->stack.top() : nullptr;
   if (row == nullptr) return;
   try {
     constexpr double absurd = 1e50;
-    if (bytes > 0 && bytes < absurd) this_tree->nodes.add(*row, Tally::bytes, bytes);
+    if (bytes > 0 && bytes < absurd) this_tree->nodes.add(*row, "bytes", bytes);
     if (flops > 0 && flops < absurd)
-      this_tree->nodes.add(*row, precision == SONDE_FP32 ? Tally::fp32_flops : Tally::fp64_flops,
+      this_tree->nodes.add(*row, precision == SONDE_FP32 ? MetricId("fp32_flops") : "fp64_flops",
                            flops);
   } catch (const std::exception&) {
     count_loss(Loss::figures);

@@ -16,10 +16,10 @@ inline ThreadTree& own_tree() {
 [[gnu::cold]] void note_failed_begin(bool has_named_end) noexcept;
 
 /// Null if memory ran out.
-[[gnu::always_inline]] inline Node* begin_row(model::RowKind kind, std::string_view name,
+[[gnu::always_inline]] inline Node* begin_row(RowType type, std::string_view name,
                                               bool has_named_end = false) noexcept {
   try {
-    return own_tree().stack.enter(kind, name);
+    return own_tree().stack.enter(type, name);
   } catch (const std::exception&) {
     note_failed_begin(has_named_end);
     return nullptr;

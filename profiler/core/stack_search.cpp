@@ -14,18 +14,18 @@ Node* StackSearch::walk(auto fits, auto shortcut) noexcept {
   return node;
 }
 
-// The callers close a node that they find by name or by kind, which pays for the walk to it.
+// The callers close a node that they find by name or by type, which pays for the walk to it.
 
 Node* StackSearch::innermost(std::string_view name) noexcept {
   return walk([&](const Node& node) { return node.name == name; },
               [&](Node* node) { return names_.contains(name) ? node : nullptr; });
 }
 
-Node* StackSearch::innermost(model::RowKind kind) noexcept {
+Node* StackSearch::innermost(RowType type) noexcept {
   Node* const top = stack_.top();
-  if (top != nullptr && top->is_folded) return kind == model::RowKind::openmp_wait ? nullptr : top;
-  return walk([&](const Node& node) { return node.kind == kind; },
-              [&](Node* node) { return kinds_.contains(kind) ? node : nullptr; });
+  if (top != nullptr && top->is_folded) return type.kind == FrameKind::barrier ? nullptr : top;
+  return walk([&](const Node& node) { return node.type == type; },
+              [&](Node* node) { return types_.contains(type.bits()) ? node : nullptr; });
 }
 
 Node* StackSearch::loop_below_top() noexcept {
@@ -39,7 +39,7 @@ bool StackSearch::update_index() noexcept try {
     const Node& node = *visits_.back().node;
     if (node.is_open() && node.start == visits_.back().start) break;
     names_.erase(names_.find(node.name));
-    kinds_.erase(kinds_.find(node.kind));
+    types_.erase(types_.find(node.type.bits()));
   }
   const Visit known = visits_.empty() ? Visit{} : visits_.back();
   std::vector<Node*> entered;
@@ -49,14 +49,14 @@ bool StackSearch::update_index() noexcept try {
     Node* const node = entered.back();
     if (node->loop != nullptr) loop = node;
     names_.insert(node->name);
-    kinds_.insert(node->kind);
+    types_.insert(node->type.bits());
     visits_.push_back({node, node->start, loop});
   }
   return true;
 } catch (const std::bad_alloc&) {
   visits_.clear();
   names_.clear();
-  kinds_.clear();
+  types_.clear();
   return false;
 }
 

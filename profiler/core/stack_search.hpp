@@ -1,4 +1,4 @@
-// Finds an open node by its name or kind, without walking a deep stack again for every search.
+// Finds an open node by its name or type, without walking a deep stack again for every search.
 #pragma once
 
 #include <set>
@@ -13,8 +13,8 @@ class StackSearch {
   explicit StackSearch(const CallStack& stack) : stack_(stack) {}
 
   Node* innermost(std::string_view name) noexcept;
-  /// Or a folded node, which may stand for a node of the kind.
-  Node* innermost(model::RowKind kind) noexcept;
+  /// Or a folded node, which may stand for a node of the type.
+  Node* innermost(RowType type) noexcept;
   /// Or a folded node.
   Node* innermost_loop() noexcept {
     Node* const top = stack_.top();
@@ -39,7 +39,7 @@ class StackSearch {
   const CallStack& stack_;
   std::vector<Visit> visits_;              ///< the outermost first
   std::multiset<std::string_view> names_;  ///< of `visits_`
-  std::multiset<model::RowKind> kinds_;    ///< of `visits_`
+  std::multiset<std::uint32_t> types_;     ///< of `visits_`
 };
 
 }  // namespace sonde::core

@@ -17,7 +17,7 @@ class TeamMember {
     row_ = nullptr;
     parent_before_ = stack_.parent();
     stack_.set_parent(leader.parent);
-    row_ = stack_.enter(leader.kind, leader.name);
+    row_ = stack_.enter(leader.type, leader.name);
   }
 
   /// Closes the worker's row in the team of `leader`, or with null in any team. Another thread may

@@ -34,8 +34,8 @@ void PathTotals::add(const Totals& delta, const Details& details, const Progress
   if (details == Details{}) return;
   Details& sum = details_[delta.path];
   sum.iterations += details.iterations;
-  model::raise_to(sum.peaks, details.peaks);
-  model::add_to(sum.uses, details.uses);
+  raise_to(sum.peaks, details.peaks);
+  model::add_to(sum.amounts, details.amounts);
   model::add_to(sum.sums, details.sums);
   for (const model::Block& block : details.blocks) append_block(sum.blocks, block);
 }

@@ -1,9 +1,10 @@
 // What happened on a thread's paths over some time: in one delta, or summed up for a recording.
 #pragma once
 
-#include "core/clock.hpp"
+#include <unordered_map>
+
+#include "core/active_features.hpp"
 #include "core/paths.hpp"
-#include "model/interner.hpp"
 
 namespace sonde::core {
 
@@ -22,9 +23,9 @@ struct Totals {
 /// What few paths have.
 struct Details {
   std::uint64_t iterations = 0;
-  model::Peaks peaks{};
-  std::map<model::Use, model::Amounts> uses;
-  model::Tallies sums;
+  Peaks peaks{};
+  std::map<model::MetricId, model::Amounts> amounts;
+  std::map<model::MetricId, double> sums;
   std::vector<model::Block> blocks;  ///< timed in ticks
 
   bool operator==(const Details&) const = default;
@@ -36,7 +37,7 @@ bool append_block(std::vector<model::Block>& blocks, model::Block block);
 /// Where a recording stood at its last delta.
 struct Progress {
   Ticks elapsed = 0;  ///< the recording's clock, which stands still while the recording is stopped
-  model::Peaks memory_in_use{};
+  Peaks memory_in_use{};
 };
 
 /// One recording's sums for the paths that one thread has been on while the recording ran.
@@ -52,7 +53,7 @@ class PathTotals {
     for (Totals totals : totals_) {
       const auto found = details_.find(totals.path);
       Details details = found != details_.end() ? found->second : Details{};
-      if (totals.is_open) model::raise_to(details.peaks, progress.memory_in_use);
+      if (totals.is_open) raise_to(details.peaks, progress.memory_in_use);
       totals.ticks = std::max<Ticks>(totals.ticks + (totals.is_open ? progress.elapsed : 0), 0);
       if (totals.ticks > 0 || totals.visits > 0) visit(totals, std::move(details));
     }

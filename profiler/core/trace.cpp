@@ -47,13 +47,13 @@ class TrackPlayer {
   /// What was open at a start is read while the thread runs on, so a begin may come twice, and an
   /// end without its begin.
   void take(const Event& event) {
-    if (event.name >= trace_.is_shown.size()) return;
+    if (event.frame >= frames_.size()) return;
     if (event.kind == EventKind::begin) {
-      if (!open_.empty() && open_.back() == event.name) return;
-      open_.push_back(event.name);
-      emit(event, event.name);
+      if (!open_.empty() && open_.back() == event.frame) return;
+      open_.push_back(event.frame);
+      emit(event, event.frame);
     } else if (event.kind == EventKind::end) {
-      const auto found = std::find(open_.rbegin(), open_.rend(), event.name);
+      const auto found = std::find(open_.rbegin(), open_.rend(), event.frame);
       if (found != open_.rend()) close_to(open_.rend() - found - 1, event.ns);
     } else if (!open_.empty()) {
       emit(event, open_.back());
@@ -67,7 +67,9 @@ class TrackPlayer {
   }
 
   void emit(Event event, PathId slice) {
-    if (!trace_.is_shown[slice]) return;
+    if (frames_[slice] == Trace::hidden) return;
+    if (event.kind == EventKind::begin || event.kind == EventKind::end)
+      event.frame = frames_[slice];
     last_ = std::max(last_, event.ns);
     event.ns = std::max<std::int64_t>(to_ns_(last_), 0);
     batch_.push_back(event);
@@ -80,6 +82,8 @@ class TrackPlayer {
   std::size_t track_;
   model::TraceSink& sink_;
   const std::function<std::int64_t(Ticks)>& to_ns_;
+  const std::vector<model::FrameId>& frames_ =
+      trace_.header.tracks[track_].is_gpu ? trace_.gpu_frames : trace_.path_frames;
   std::size_t span_ = 0;
   bool is_in_span_ = false;
   std::vector<PathId> open_;

@@ -13,10 +13,15 @@ struct Span {
 };
 
 struct Trace {
-  model::TraceHeader header;  ///< name n is that of path n; the trees' tracks come first
+  static constexpr model::FrameId hidden = std::numeric_limits<model::FrameId>::max();
+
+  model::TraceHeader header;  ///< the threads' tracks come first
   std::vector<EventLog::Copy> logs;
   std::vector<Span> spans;
-  std::vector<bool> is_shown;  ///< by path; messages and launches go with the slice they are in
+  /// What the logs of threads name by a path, and those of GPUs by a frame of their own, as a frame
+  /// of the header or as `hidden`. Messages and launches go with the slice that they are in.
+  std::vector<model::FrameId> path_frames;
+  std::vector<model::FrameId> gpu_frames;
 
   /// Cuts slices at the ends of spans. Returns how many events had been lost.
   std::uint64_t play(model::TraceSink& sink, const std::function<std::int64_t(Ticks)>& to_ns) const;

@@ -13,27 +13,27 @@ class Traffic {
  public:
   /// Only the thread that holds the tree may call this.
   void count(Peer peer, std::uint64_t bytes) {
-    auto meter = meters_.find(peer);
-    if (meter == meters_.end()) [[unlikely]] {
+    auto counter = counters_.find(peer);
+    if (counter == counters_.end()) [[unlikely]] {
       const Locking locking;
       const std::scoped_lock lock(mutex_);
-      meter = meters_.try_emplace(peer).first;
+      counter = counters_.try_emplace(peer).first;
     }
-    meter->second.add(bytes);
+    counter->second.add(bytes);
   }
 
   /// Calls `sink(peer, amounts)` with what is new since the last delta. Any thread may call this.
   void take_delta(auto sink) {
     const std::scoped_lock lock(mutex_);
-    for (auto& [peer, meter] : meters_) {
-      if (const model::Amounts amounts = meter.take(); amounts != model::Amounts{})
+    for (auto& [peer, counter] : counters_) {
+      if (const model::Amounts amounts = counter.take(); amounts != model::Amounts{})
         sink(peer, amounts);
     }
   }
 
  private:
   std::mutex mutex_;
-  std::map<Peer, Meter> meters_;  ///< grows, and is read by other threads, under `mutex_`
+  std::map<Peer, AmountCounter> counters_;  ///< grows, and is read by other threads, under `mutex_`
 };
 
 }  // namespace sonde::core

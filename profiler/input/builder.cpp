@@ -15,8 +15,8 @@ namespace {
 
 namespace cali = model::cali;
 namespace names = model::names;
-using model::Records;
-using model::RowKind;
+using model::FrameKind;
+using model::TableFile;
 
 constexpr std::string_view function_attribute = "source.function#cali.sampler.pc";
 constexpr std::string_view snapshot_attribute = "timeseries.snapshot";
@@ -26,12 +26,12 @@ bool names_kernel(std::string_view column) {
 }
 
 /// Nothing if the two cannot be made one. A weight is 0 if it is not known.
-std::optional<double> combined(Combine how, double a, double b, std::array<double, 2> weights) {
-  if (how == Combine::add) return a + b;
-  if (how == Combine::least) return std::min(a, b);
-  if (how == Combine::most) return std::max(a, b);
+std::optional<double> combined(Reduction how, double a, double b, std::array<double, 2> weights) {
+  if (how == Reduction::add) return a + b;
+  if (how == Reduction::least) return std::min(a, b);
+  if (how == Reduction::most) return std::max(a, b);
   if (a == b) return a;
-  if (how == Combine::if_equal || weights[0] <= 0 || weights[1] <= 0) return std::nullopt;
+  if (how == Reduction::if_equal || weights[0] <= 0 || weights[1] <= 0) return std::nullopt;
   return (a * weights[0] + b * weights[1]) / (weights[0] + weights[1]);
 }
 
@@ -42,50 +42,41 @@ void undo_escapes(Table& table) {
     if (key != names::version_key) metadata[unescape_bytes(key)] = unescape_bytes(value);
   }
   table.metadata = std::move(metadata);
-  for (Records::Node& one : table.nodes) one.name = unescape_bytes(one.name);
-  for (Records::Metric& one : table.metrics) one.title = unescape_bytes(one.title);
+  unescape_names(table);
+  for (TableFile::Heading& one : table.metrics) one.title = unescape_bytes(one.title);
 }
 
 }  // namespace
 
-std::size_t Builder::node(std::size_t parent, const std::string& name) {
-  if (is_cuda_call(name)) return node(parent, name, RowKind::cuda_api);
-  return node(parent, name, is_mpi_call(name) ? RowKind::mpi : RowKind::region);
-}
-
-std::size_t Builder::node(std::size_t parent, const std::string& name, RowKind kind,
-                          bool is_kernel) {
-  if (name.size() > limit::name_bytes)
+PathId Builder::path(PathId parent, const model::Frame& frame) {
+  if (frame.name.size() > limit::name_bytes)
     throw BadFile(fmt::format("a name has more than {} bytes", limit::name_bytes));
-  if (table_.nodes[parent].is_kernel) throw BadFile("a kernel has a row below it");
-  if (depths_[parent] == limit::path_depth) {
+  const FrameKind above = table_.tree.kind(parent);
+  if (!is_row(above) && !(above == FrameKind::function && frame.kind == above))
+    throw BadFile(fmt::format("a {} has a row below it", kind_name(table_.tree[parent])));
+  if (is_gpu_work(frame.kind) && frame.kind != FrameKind::kernel)
+    throw BadFile(fmt::format("a {} cannot be a step of a path", kind_name(frame)));
+  if (depths_[parent] == limit::path_depth)
     throw BadFile(fmt::format("regions are nested more than {} deep", limit::path_depth));
-  }
-  const auto [known, is_new] =
-      nodes_.try_emplace({parent, kind, is_kernel, name}, table_.nodes.size());
-  if (is_new) {
-    table_.nodes.push_back({parent, name, kind, is_kernel});
-    depths_.push_back(depths_[parent] + 1);
-  }
-  return known->second;
+  const PathId added = table_.tree.add(parent, frame);
+  if (added == depths_.size()) depths_.push_back(depths_[parent] + 1);
+  return added;
 }
 
-std::size_t Builder::graft(std::size_t outer, std::size_t inner) {
+PathId Builder::graft(PathId outer, PathId inner) {
   if (outer == 0) return inner;
-  std::vector<std::size_t> steps;
-  for (; inner != 0 && !grafts_.contains({outer, inner}); inner = table_.nodes[inner].parent)
+  std::vector<PathId> steps;
+  for (; inner != 0 && !grafts_.contains({outer, inner}); inner = table_.tree.parent(inner))
     steps.push_back(inner);
   if (grafts_.size() + steps.size() > 4 * records_.size() + limit::bare_rows)
     throw BadFile("the paths pass through too many rows that have no record");
-  std::size_t at = inner == 0 ? outer : grafts_.at({outer, inner});
-  for (; !steps.empty(); steps.pop_back()) {
-    const Records::Node step = table_.nodes[steps.back()];
-    at = grafts_[{outer, steps.back()}] = node(at, step.name, step.kind);
-  }
+  PathId at = inner == 0 ? outer : grafts_.at({outer, inner});
+  for (; !steps.empty(); steps.pop_back())
+    at = grafts_[{outer, steps.back()}] = path(at, table_.tree[steps.back()]);
   return at;
 }
 
-std::optional<std::size_t> Builder::metric(const Records::Metric& column) {
+std::optional<std::size_t> Builder::metric(const TableFile::Heading& column) {
   const auto [known, is_new] = metrics_.try_emplace({column.title, column.attribute});
   if (!is_new) return known->second;
   if (is_order(column) || is_label_name(column.title) || is_understood(column.title))
@@ -94,12 +85,12 @@ std::optional<std::size_t> Builder::metric(const Records::Metric& column) {
     throw BadFile(fmt::format("there are more than {} metrics", limit::metrics));
   known->second = table_.metrics.size();
   if (column.title == "count") count_ = known->second;
-  table_.metrics.push_back(column);
+  table_.metrics.push_back({column});
   combines_.push_back(combine_of(column));
   return known->second;
 }
 
-void Builder::declare(const Records::Metric& column) { metric(column); }
+void Builder::declare(const TableFile::Heading& column) { metric(column); }
 
 bool Builder::is_understood(std::string_view column) {
   return column == names::rank_column || names_kernel(column) || column == function_attribute ||
@@ -124,7 +115,7 @@ void Builder::note(const std::string& column, const std::string& text, Reading& 
   }
 }
 
-void Builder::note(const Records::Metric& column, double value, Reading& reading) {
+void Builder::note(const TableFile::Heading& column, double value, Reading& reading) {
   if (const auto index = metric(column)) {
     reading.values.emplace_back(*index, value);
   } else if (is_order(column)) {
@@ -147,7 +138,7 @@ void Builder::drop_repeated_values(Reading& reading) {
   const bool repeats_iterations = reading.is_of_timeseries && !has("timeseries.duration");
   if (!repeats_iterations && !reading.ends_no_region) return;
   std::erase_if(reading.values, [&](const auto& value) {
-    const Records::Metric& column = table_.metrics[value.first];
+    const TableFile::Heading& column = table_.metrics[value.first];
     if (repeats_iterations && column.title == "loop.iterations") return true;
     if (!reading.ends_no_region || !is_span(column)) return false;
     pass_over(column.title + " of what is no region");
@@ -156,36 +147,39 @@ void Builder::drop_repeated_values(Reading& reading) {
 }
 
 void Builder::add_to_channel(const Reading& reading) {
-  Records::Channel& channel = table_.channels[reading.channel];
+  TableFile::Channel& channel = table_.channels[reading.channel];
   auto& record = channel.records.emplace_back();
-  record.loop = table_.nodes[reading.node].name;
+  record.loop = table_.tree[reading.path].name;
   record.block = reading.block;
   for (const auto& [metric, value] : reading.values) {
+    const TableFile::Heading& heading = table_.metrics[metric];
     const std::size_t index =
-        std::ranges::find(channel.metrics, table_.metrics[metric]) - channel.metrics.begin();
-    if (index == channel.metrics.size()) channel.metrics.push_back(table_.metrics[metric]);
+        std::ranges::find(channel.headings, heading) - channel.headings.begin();
+    if (index == channel.headings.size()) channel.headings.push_back(heading);
     record.values[index] = value;
   }
   if (reading.rank) pass_over(fmt::format("{} of {}", names::rank_column, reading.channel));
 }
 
 void Builder::combine(std::size_t record, const Reading& reading) {
-  std::map<std::size_t, double>& values = table_.records[record].values;
   std::array<double, 2> weights{};
-  if (count_ && values.contains(*count_)) weights[0] = values[*count_];
+  if (count_) weights[0] = table_.metrics[*count_].values.get(record);
   for (const auto& [metric, value] : reading.values) {
     if (metric == count_) weights[1] = value;
   }
   for (const auto& [metric, value] : reading.values) {
     if (conflicts_.contains({record, metric})) continue;
-    const auto [known, is_new] = values.try_emplace(metric, value);
-    if (is_new) continue;
+    model::Column<double>& values = table_.metrics[metric].values;
+    if (values.find(record) == nullptr) {
+      values[record] = value;
+      continue;
+    }
     has_combined_ = true;
-    if (const auto both = combined(combines_[metric], known->second, value, weights)) {
+    if (const auto both = combined(combines_[metric], values[record], value, weights)) {
       if (!std::isfinite(*both)) throw BadFile("a sum is too large");
-      known->second = *both;
+      values[record] = *both;
     } else {
-      values.erase(known);
+      values.erase(record);
       conflicts_.emplace(record, metric);
     }
   }
@@ -199,7 +193,7 @@ void Builder::add(Reading reading) {
   drop_repeated_values(reading);
   // A loop report has blocks of iterations, and no name for its channel.
   const auto is_of_iterations = [&](const auto& value) {
-    const Records::Metric& column = table_.metrics[value.first];
+    const TableFile::Heading& column = table_.metrics[value.first];
     return column.title == "Iterations" || column.title == "Iter/s" ||
            column.title.ends_with("loop.iterations");
   };
@@ -210,9 +204,9 @@ void Builder::add(Reading reading) {
     return add_to_channel(reading);
   if (reading.block) pass_over(cali::block_attribute);
 
-  std::size_t at = graft(reading.node, reading.call_path);
-  if (reading.function && reading.call_path == 0) at = node(at, *reading.function);
-  if (reading.kernel) at = node(at, *reading.kernel, RowKind::region, true);
+  PathId at = graft(reading.path, reading.call_path);
+  if (reading.function && reading.call_path == 0) at = path(at, *reading.function);
+  if (reading.kernel) at = path(at, model::frame_of_kind("kernel", *reading.kernel));
   table_.has_ranks = table_.has_ranks || reading.rank;
   if (reading.values.empty()) {
     ++bare_records_[{static_cast<int>(rank), at}];
@@ -221,7 +215,7 @@ void Builder::add(Reading reading) {
   if (reading.order) orders_.try_emplace(at, *reading.order);
   const auto [known, is_new] =
       records_.try_emplace({static_cast<int>(rank), at}, table_.records.size());
-  if (is_new) table_.records.push_back({at, static_cast<int>(rank), {}});
+  if (is_new) table_.records.push_back({at, static_cast<int>(rank)});
   ++readings_;
   combine(known->second, reading);
 }
@@ -230,15 +224,14 @@ void Builder::add(Reading reading) {
 void Builder::keep_bare_records() {
   if (records_.empty() && !bare_records_.empty()) {
     remark("The file has no metric, so its records were counted.");
-    for (const auto& [place, count] : bare_records_)
-      table_.records.push_back({place.second, place.first, {{table_.metrics.size(), count}}});
-    table_.metrics.push_back({"Records", "", "count"});
-    return;
+    table_.metrics.push_back({{"Records", "", "count"}});
   }
-  std::set<std::size_t> known{0};
-  for (const Records::Record& record : table_.records) known.insert(record.node);
+  std::set<PathId> known{0};
+  for (const TableFile::Record& record : table_.records) known.insert(record.path);
   for (const auto& [place, count] : bare_records_) {
-    if (!known.contains(place.second)) table_.records.push_back({place.second, place.first, {}});
+    if (records_.empty()) table_.metrics.back().values[table_.records.size()] = count;
+    if (records_.empty() || !known.contains(place.second))
+      table_.records.push_back({place.second, place.first});
   }
 }
 
@@ -257,12 +250,13 @@ void Builder::remark_on_losses() {
   }
 }
 
-Table Builder::finish(const model::Metadata& metadata) {
+Table Builder::finish(const model::Metadata& metadata, int newest_version) {
   const auto version = metadata.find(names::version_key);
   const bool is_sondes = version != metadata.end();
-  if (is_sondes && version->second != std::to_string(names::table_version)) {
+  if (is_sondes && version->second != std::to_string(names::table_version) &&
+      version->second != std::to_string(newest_version)) {
     throw BadFile(fmt::format("it has version {}, and this Sonde reads up to version {}",
-                              version->second.substr(0, 20), names::table_version));
+                              version->second.substr(0, 20), newest_version));
   }
   remark_on_losses();
   if (!is_sondes) keep_bare_records();
@@ -272,7 +266,7 @@ Table Builder::finish(const model::Metadata& metadata) {
   if (is_sondes) undo_escapes(table);
   // Each snapshot of a timeseries numbers its paths anew.
   if (has_combined_) orders_.clear();
-  if (!is_sondes || !table.channels.empty()) arrange_nodes(orders_, table);
+  if (!is_sondes || !table.channels.empty()) arrange_paths(orders_, table);
   drop_empty_metrics(table);
   for (auto& [name, channel] : table.channels)
     std::ranges::stable_sort(channel.records, {},

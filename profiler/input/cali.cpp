@@ -18,7 +18,6 @@ using namespace model::cali;
 using cali::Attribute;
 using cali::Line;
 using cali::Node;
-using model::RowKind;
 
 constexpr std::string_view version_attribute = "cali.caliper.version";
 
@@ -31,20 +30,11 @@ bool is_metric(const Attribute& attribute) {
           is_order(attribute.metric) || attribute.name == "loop.iterations");
 }
 
-RowKind kind_of(std::string_view attribute) {
-  if (attribute.ends_with(".runtimeAPI") || attribute.ends_with(".driverAPI"))
-    return RowKind::cuda_api;
-  const auto* kind = std::ranges::find(names::row_attributes, attribute);
-  return kind == names::row_attributes.end()
-             ? RowKind::region
-             : static_cast<RowKind>(kind - names::row_attributes.begin());
-}
-
 /// What a node and those above it say, so that no record has to walk up a chain.
 struct Context {
-  std::size_t path = 0;
+  PathId path = 0;
   std::pair<bool, Id> nesting{};  ///< of its outermost region: the process's come first
-  std::size_t call_path = 0;
+  PathId call_path = 0;
   bool ends_no_region = false;
   std::vector<const Node*> labels;  ///< the nearest of each attribute that the builder understands
 };
@@ -107,11 +97,11 @@ class CaliFile {
     if (attribute == nullptr || attribute->has_any(hidden)) return;
     const std::string& name = attribute->name;
     if (name == call_path_attribute) {
-      context.call_path = builder_.node(context.call_path, node.data);
+      context.call_path = builder_.path(context.call_path, node.data);
     } else if (regions_.contains(name)) {
       if (context.path == 0)
         context.nesting = {(attribute->flags & scope) != of_process, node.attribute};
-      context.path = builder_.node(context.path, node.data, kind_of(name));
+      context.path = builder_.path(context.path, model::frame_of_attribute(name, node.data));
     } else if (Builder::is_understood(name)) {
       std::erase_if(context.labels,
                     [&](const Node* label) { return nodes_.attribute_of(*label)->name == name; });
@@ -149,7 +139,7 @@ class CaliFile {
 
   void read_record(const Line& line) {
     Reading reading;
-    std::multimap<std::pair<bool, Id>, std::size_t> paths;
+    std::multimap<std::pair<bool, Id>, PathId> paths;
     for (const std::string& id : line.all("ref")) {
       const Node& node = nodes_.node(id);
       const Context& context = contexts_[&node];
@@ -160,7 +150,7 @@ class CaliFile {
         builder_.note(nodes_.attribute_of(*label)->name, label->data, reading);
       note_other_labels(&node);
     }
-    for (const auto& [nesting, path] : paths) reading.node = builder_.graft(reading.node, path);
+    for (const auto& [nesting, path] : paths) reading.path = builder_.graft(reading.path, path);
     const std::vector<std::string>& data = line.all("data");
     for (std::size_t index = 0; index < data.size(); ++index)
       read_value(nodes_.attribute(line.all("attr")[index]), data[index], reading);

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "model/cali.hpp"
-#include "model/records.hpp"
+#include "model/table_file.hpp"
 
 namespace sonde::input::cali {
 
@@ -38,7 +38,7 @@ struct Attribute {
   std::string name;
   Id type = 0;
   std::uint64_t flags = 0;  ///< of model::cali::Flags
-  model::Records::Metric metric;
+  model::TableFile::Heading metric;
 
   [[nodiscard]] bool has_any(std::uint64_t some) const { return (flags & some) != 0; }
 };

@@ -10,7 +10,7 @@
 namespace sonde::input {
 namespace {
 
-using model::Records;
+using model::TableFile;
 
 /// The meanings of a table's metrics, and how many values each has.
 class Survey {
@@ -22,7 +22,7 @@ class Survey {
     const bool names_exclusive = std::ranges::any_of(
         table.metrics, [](const auto& one) { return one.title.starts_with("time (exc)"); });
     for (std::size_t metric = 0; metric < meanings_.size(); ++metric) {
-      const Records::Metric& one = table.metrics[metric];
+      const TableFile::Heading& one = table.metrics[metric];
       if (names_exclusive && one.attribute.empty() &&
           (one.title == "time" || one.title.starts_with("time [")))
         meanings_[metric].is_inclusive = true;
@@ -62,16 +62,16 @@ class Survey {
     constexpr double fewest_ticks = 1000;
     bool has_fractions = false;
     double largest = 0;
-    for (const Records::Record& record : table_.records) {
-      for (const auto& [metric, value] : record.values) {
+    for (std::size_t metric = 0; metric < meanings_.size(); ++metric) {
+      const Meaning& one = meanings_[metric];
+      const bool may_be_ticks = is_assumed(one) && one.unit_source != UnitSource::scaled &&
+                                one.statistic != Statistic::avg;
+      table_.metrics[metric].values.for_each([&](std::size_t /*record*/, double value) {
         ++counts_[metric];
-        const Meaning& one = meanings_[metric];
-        if (!is_assumed(one) || one.unit_source == UnitSource::scaled ||
-            one.statistic == Statistic::avg)
-          continue;
+        if (!may_be_ticks) return;
         has_fractions = has_fractions || value != std::floor(value);
         largest = std::max(largest, value);
-      }
+      });
     }
     is_in_ticks_ = !has_fractions && largest >= fewest_ticks;
   }
@@ -148,7 +148,7 @@ void settle_units(Table& table) {
   const Survey survey(table);
   std::map<double, std::vector<std::string>> titles;  // by scale
   for (std::size_t index = 0; index < table.metrics.size(); ++index) {
-    Records::Metric& metric = table.metrics[index];
+    TableFile::Heading& metric = table.metrics[index];
     const Meaning& meaning = survey.meaning(index);
     if (!survey.is_assumed(meaning)) continue;
     titles[meaning.scale].push_back(metric.title);

@@ -47,7 +47,7 @@ class CsvFile {
       throw BadFile(fmt::format("there are {} cells for {} columns", cells.size(), titles_.size()));
     }
     Reading reading;
-    reading.node = node_of(cells);
+    reading.path = node_of(cells);
     for (std::size_t column = fixed_columns; column + 1 < cells.size(); ++column) {
       if (!cells[column].empty())
         builder_.note({titles_[column], "", ""}, number_of<double>(cells[column]), reading);
@@ -71,23 +71,18 @@ class CsvFile {
     }
   }
 
-  std::size_t node_of(const Cells& cells) {
+  PathId node_of(const Cells& cells) {
     const std::string& kind = cells[2];
     if (kind == "root") return 0;
     const auto parent = nodes_.find(number_of<std::size_t>(cells[4]));
     if (parent == nodes_.end()) throw BadFile("the row does not follow its parent");
-    const auto* known = std::ranges::find(names::row_kinds, kind == "kernel" ? "region" : kind);
-    if (known == names::row_kinds.end())
-      throw BadFile(fmt::format("unknown kind '{}'", kind.substr(0, 40)));
-    const std::size_t node = builder_.node(
-        parent->second, cells[1], static_cast<model::RowKind>(known - names::row_kinds.begin()),
-        kind == "kernel");
-    return nodes_[number_of<std::size_t>(cells[3])] = node;
+    return nodes_[number_of<std::size_t>(cells[3])] =
+               builder_.path(parent->second, model::frame_of_kind(kind, cells[1]));
   }
 
   Builder builder_;
   Cells titles_;
-  std::map<std::size_t, std::size_t> nodes_{{0, 0}};
+  std::map<std::size_t, PathId> nodes_{{0, 0}};
   std::string version_ = std::to_string(names::table_version);
 };
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "input/limits.hpp"
+#include "metrics/meters.hpp"
 #include "model/lacks.hpp"
 #include "model/names.hpp"
 #include "support/numbers.hpp"
@@ -15,10 +16,10 @@
 namespace sonde::input {
 namespace {
 
-using model::GpuKind;
+using model::FrameKind;
+using model::PathId;
 using model::Profile;
-using model::Records;
-using model::Row;
+using model::root_path;
 using Number = std::optional<std::uint64_t>;
 
 constexpr double largest_number = 1e18;
@@ -29,41 +30,82 @@ struct Times {
   Number inclusive;
 };
 
+struct Work {
+  std::uint64_t count = 0;
+  std::uint64_t ns = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t untimed = 0;
+};
+
+/// By the row that launched it, and its frame.
+using GpuWork = std::map<std::pair<PathId, model::FrameId>, Work>;
+
 /// From GPU times that include the rows below to those of each row itself.
-void make_gpu_times_exclusive(Profile& profile) {
-  for (std::size_t row = 1; row < profile.rows.size(); ++row) {
-    if (profile.rows[row].parent == 0) continue;
-    model::GpuWork& above = profile.rows[profile.rows[row].parent].gpu;
-    for (const auto& [activity, totals] : profile.rows[row].gpu) {
-      if (const auto found = above.find(activity); found != above.end())
-        found->second.ns -= std::min(found->second.ns, totals.ns);
-    }
+void make_exclusive(const model::CallTree& tree, GpuWork& all) {
+  for (const auto& [place, work] : all) {
+    const auto above = all.find({tree.parent(place.first), place.second});
+    if (above != all.end() && above->first.first != root_path)
+      above->second.ns -= std::min(above->second.ns, work.ns);
   }
-  for (Row& row : profile.rows)
-    std::erase_if(row.gpu,
-                  [](const auto& work) { return work.second.ns + work.second.bytes == 0; });
+  std::erase_if(all, [](const auto& one) { return one.second.ns + one.second.bytes == 0; });
+}
+
+/// A metric that Sonde does not know. Nothing tells whether it includes the paths below.
+model::Metric foreign(const Table::Metric& column) {
+  using enum model::Combine;
+  bool is_whole = true;
+  column.values.for_each(
+      [&](auto /*record*/, double value) { is_whole &= value == std::floor(value); });
+  constexpr std::array combines{sum, min, max, none, none};  // by Reduction
+  return {.name = column.title,
+          .title = column.title,
+          .unit = column.unit,
+          .decimals = is_whole ? 0 : 6,
+          .extent = model::Extent::visit,
+          .combine = model::names::of(combines, combine_of(column)),
+          .shown = model::Shown::by_default};
 }
 
 class Importer {
  public:
   Importer(const Table& table, OverRanks over)
-      : table_(table),
-        choice_(choose(table, over)),
-        names_kernels_(std::ranges::any_of(table.nodes, &Records::Node::is_kernel)) {}
+      : table_(table), choice_(choose(table, over)), places_(table.tree.size()) {
+    bool has_functions = false;
+    for (PathId path = 1; path < table.tree.size(); ++path) {
+      names_kernels_ = names_kernels_ || table.tree.kind(path) == FrameKind::kernel;
+      has_functions = has_functions || table.tree.kind(path) == FrameKind::function;
+    }
+    const std::vector<Chosen> chosen = choice_.all();
+    for (std::size_t index = 0; index < table.metrics.size(); ++index) {
+      const Table::Metric& metric = table.metrics[index];
+      if (has_functions && metric.title == metrics_["samples"].title) {
+        samples_ = {index, {}};
+      } else if (has_functions && metric.title == metrics_["sample_time"].title) {
+        sample_time_ = {index, {.scale = 1e9}};
+      } else if (!metric.values.empty() &&
+                 std::ranges::count(chosen, index, &Chosen::metric) == 0) {
+        unread_.insert(index);
+        model::Metric described = foreign(metric);
+        while (!metrics_.find(described.name).value_or(model::MetricId()).is_builtin())
+          described.name += '\'';
+        if (meaning_of(metric).quantity == Quantity::none)
+          foreign_[index] = metrics_.add(described);
+      }
+    }
+  }
 
   Import run() {
-    std::map<int, std::vector<const Records::Record*>> by_rank;
-    for (const Records::Record& record : table_.records) by_rank[record.rank].push_back(&record);
+    std::map<int, std::vector<std::size_t>> by_rank;
+    for (std::size_t record = 0; record < table_.records.size(); ++record)
+      by_rank[table_.records[record].rank].push_back(record);
     if (by_rank.empty()) by_rank[0];
     const int job_size =
         std::max(by_rank.rbegin()->first + 1, table_.has_ranks ? stated_size() : 1);
 
     Import result;
-    std::size_t rows = 0;
     for (const auto& [rank, records] : by_rank) {
       Profile& profile = result.profiles.emplace_back(profile_of(records));
-      rows += profile.rows.size();
-      if (rows > table_.nodes.size() + 4 * table_.records.size() + limit::bare_rows) {
+      if (rows_ > table_.tree.size() + 4 * table_.records.size() + limit::bare_rows) {
         throw BadFile(fmt::format(
             "rank {}: the ranks' paths pass through too many rows that have no record", rank));
       }
@@ -75,11 +117,13 @@ class Importer {
     for (Profile& profile : result.profiles) {
       profile.metadata[model::lack::key] = lacking;
       if (choice_.gpu_time || has_copies() || names_kernels_)
-        profile.caveats.gpu_state = model::GpuState::measured;
+        profile.caveats[model::gpu_source].state = model::SourceStatus::measured;
     }
     result.is_of_averages = choice_.statistic != Statistic::plain;
     result.has_times = choice_.own_time || choice_.time || choice_.gpu_time;
-    result.unread = unread();
+    if (choice_.time && !overstated_.empty()) unread_.insert(choice_.time->metric);
+    result.unread = result.unplaced = {unread_.begin(), unread_.end()};
+    std::erase_if(result.unplaced, [&](std::size_t metric) { return foreign_.contains(metric); });
     result.notes = notes();
     return result;
   }
@@ -108,16 +152,6 @@ class Importer {
     if (lacks_launches_) words.push_back(lack::launches);
     if (!has_copies()) words.push_back(lack::copied_bytes);
     return fmt::to_string(fmt::join(words, " "));
-  }
-
-  [[nodiscard]] std::vector<std::size_t> unread() const {
-    std::set<std::size_t> metrics;
-    for (const Records::Record& record : table_.records) {
-      for (const auto& [metric, unused] : record.values) metrics.insert(metric);
-    }
-    for (const Chosen& chosen : choice_.all()) metrics.erase(chosen.metric);
-    if (choice_.time && !overstated_.empty()) metrics.insert(choice_.time->metric);
-    return {metrics.begin(), metrics.end()};
   }
 
   [[nodiscard]] std::vector<std::string> notes() const {
@@ -155,29 +189,32 @@ class Importer {
     return found;
   }
 
-  [[nodiscard]] Number value(const Records::Record& record,
-                             const std::optional<Chosen>& chosen) const {
-    const auto found = chosen ? record.values.find(chosen->metric) : record.values.end();
-    if (!chosen || found == record.values.end()) return std::nullopt;
-    const double scaled = found->second * chosen->meaning.scale;
+  [[nodiscard]] Number value(std::size_t record, const std::optional<Chosen>& chosen) const {
+    const double* found = chosen ? table_.metrics[chosen->metric].values.find(record) : nullptr;
+    if (found == nullptr) return std::nullopt;
+    const double scaled = *found * chosen->meaning.scale;
     if (scaled < -1 || scaled > largest_number) {
-      throw BadFile(fmt::format("'{}' of '{}' is {}, which cannot be",
-                                table_.metrics[found->first].title,
-                                table_.nodes[record.node].name.substr(0, 80), found->second));
+      throw BadFile(
+          fmt::format("'{}' of '{}' is {}, which cannot be", table_.metrics[chosen->metric].title,
+                      table_.tree[table_.records[record].path].name.substr(0, 80), *found));
     }
     return std::llround(std::max(scaled, 0.0));
   }
 
-  void add_gpu_work(const Records::Record& record, Row& row) {
+  void add_gpu_work(std::size_t record, PathId row, model::CallTree& tree, GpuWork& all) {
     using model::Direction;
-    const Records::Node& node = table_.nodes[record.node];
+    const auto add = [&](const model::Frame& frame, Work more) {
+      Work& sum = all[{row, tree.intern(frame)}];
+      sum = {sum.count + more.count, sum.ns + more.ns, sum.bytes + more.bytes,
+             sum.untimed + more.untimed};
+    };
+    const model::Frame frame = table_.tree[table_.records[record].path];
     const Number ns = value(record, choice_.gpu_time);
     const Number calls = value(record, choice_.calls);
     const std::uint64_t count = std::max<std::uint64_t>(calls.value_or(1), 1);
-    if (node.is_kernel) {
+    if (frame.kind == FrameKind::kernel) {
       lacks_launches_ = lacks_launches_ || !calls;
-      row.gpu[{GpuKind::kernel, node.name}] += {count, ns.value_or(0), 0, ns ? 0 : count};
-      return;
+      return add(frame, {count, ns.value_or(0), 0, ns ? 0 : count});
     }
     // A table does not say which direction took the time, so the first has it all.
     const bool is_inclusive = choice_.gpu_time && choice_.gpu_time->meaning.is_inclusive;
@@ -185,45 +222,50 @@ class Importer {
     constexpr std::array directions{Direction::to_device, Direction::to_host, Direction::on_device};
     for (std::size_t index = 0; index < directions.size(); ++index) {
       if (const Number bytes = value(record, choice_.copies[index])) {
-        row.gpu[{GpuKind::memcpy, "", directions[index]}] += {
-            count, std::exchange(is_time_taken, true) ? 0 : ns.value_or(0), *bytes, ns ? 0 : count};
+        add({.kind = FrameKind::copy, .direction = directions[index]},
+            {count, std::exchange(is_time_taken, true) ? 0 : ns.value_or(0), *bytes,
+             ns ? 0 : count});
       }
     }
     if (!ns || ns == 0U || (is_time_taken && !is_inclusive)) return;
     // Work that the file does not name is kept as a kernel without a name.
     const bool is_copy =
-        names_kernels_ || (!is_inclusive && node.name.find("Memcpy") != std::string::npos);
+        names_kernels_ || (!is_inclusive && frame.name.find("Memcpy") != frame.name.npos);
     lacks_launches_ = lacks_launches_ || !is_copy;
-    row.gpu[{is_copy ? GpuKind::memcpy : GpuKind::kernel, ""}] += {count, *ns, 0, 0};
+    add({is_copy ? FrameKind::copy : FrameKind::kernel}, {count, *ns, 0, 0});
   }
 
-  /// The rows that the records pass through. Returns the row of each node, or of its launch.
-  std::map<std::size_t, std::size_t> make_rows(const std::vector<const Records::Record*>& records,
-                                               Profile& profile) const {
-    std::map<std::size_t, std::size_t> row_of{{0, 0}};
-    for (const Records::Record* record : records) {
-      for (std::size_t node = record->node; row_of.try_emplace(node).second;)
-        node = table_.nodes[node].parent;
+  /// Adds the paths that the records pass through, and fills in their places. Returns the table's
+  /// path for each of the profile's.
+  std::vector<PathId> add_paths(const std::vector<std::size_t>& records, model::CallTree& tree) {
+    const model::CallTree& all = table_.tree;
+    std::vector<PathId> used;
+    for (const std::size_t record : records) {
+      for (PathId path = table_.records[record].path; path != root_path && places_[path] == 0;
+           path = all.parent(path)) {
+        used.push_back(path);
+        places_[path] = path;
+      }
     }
-    for (auto& [index, place] : row_of) {
-      const Records::Node& node = table_.nodes[index];
-      if (index == 0) continue;
-      place = node.is_kernel ? row_of[node.parent] : profile.rows.size();
-      if (node.is_kernel) continue;
-      Row& row = profile.rows.emplace_back();
-      row.name = node.name;
-      row.kind = node.kind;
-      row.parent = row_of[node.parent];
+    std::ranges::sort(used);
+    rows_ += used.size() + 1;
+    std::vector<PathId> origins{root_path};
+    for (const PathId path : used) {
+      PathId parent = places_[all.parent(path)];
+      if (all.kind(path) == FrameKind::function && is_row(tree.kind(parent)))
+        parent = tree.add(parent, {FrameKind::thread, "0"});
+      places_[path] = tree.add(parent, all[path]);
+      origins.resize(tree.size(), path);
     }
-    return row_of;
+    return origins;
   }
 
   /// The sum of exclusive times is too much where threads ran side by side, and Caliper's inclusive
   /// time can be too much where ranks were merged.
-  void set_times(const std::vector<Times>& times, const std::vector<std::size_t>& nodes,
+  void set_times(const std::vector<Times>& times, const std::vector<PathId>& nodes,
                  Profile& profile) {
     std::vector<Number> below(times.size());
-    for (std::size_t row = times.size(); row-- > 0;) {
+    for (auto row = static_cast<PathId>(times.size()); row-- > 0;) {
       auto [own, inclusive] = times[row];
       if (row == 0 && table_.root_is_outside && !own) own = inclusive;
       if (row == 0 && table_.root_is_outside) inclusive.reset();
@@ -236,50 +278,70 @@ class Importer {
       constexpr std::uint64_t rounding_ns = 100'000;
       if (own && inclusive > sum + sum / 100 + rounding_ns) overstated_.insert(nodes[row]);
       const std::uint64_t ns = !inclusive ? sum : own ? std::min(sum, *inclusive) : *inclusive;
-      profile.rows[row].ns_by_thread[0] = ns;
-      Number& parents = below[profile.rows[row].parent];
+      profile.add_time(row, 0, ns);
+      Number& parents = below[profile.tree.parent(row)];
       parents = parents.value_or(0) + ns;
       if (row > 0 && static_cast<double>(*parents) > 4 * largest_number)
         throw BadFile("the times add up to more than can be");
     }
   }
 
-  Profile profile_of(const std::vector<const Records::Record*>& records) {
+  Profile profile_of(const std::vector<std::size_t>& records) {
     Profile profile;
-    const std::map<std::size_t, std::size_t> row_of = make_rows(records, profile);
-    std::vector<std::size_t> nodes(profile.rows.size());
-    for (const auto& [node, row] : row_of) {
-      if (!table_.nodes[node].is_kernel) nodes[row] = node;
-    }
-    std::vector<Times> times(profile.rows.size());
-    for (const Records::Record* record : records) {
-      const std::size_t index = row_of.at(record->node);
-      Row& row = profile.rows[index];
-      add_gpu_work(*record, row);
-      const Number own = value(*record, choice_.own_time);
-      const bool is_kernel = table_.nodes[record->node].is_kernel;
+    profile.metrics = metrics_;
+    const std::vector<PathId> origins = add_paths(records, profile.tree);
+    std::vector<Times> times(origins.size());
+    GpuWork launched;
+    for (const std::size_t record : records) {
+      const PathId path = places_[table_.records[record].path];
+      for (const auto& [index, metric] : foreign_) {
+        if (const double* found = table_.metrics[index].values.find(record))
+          profile.add(path, metric, *found);
+      }
+      if (profile.tree.kind(path) == FrameKind::function) {
+        profile.add_unless_zero(path, "samples", value(record, samples_).value_or(0));
+        profile.add_unless_zero(path, "sample_time", value(record, sample_time_).value_or(0));
+        continue;
+      }
+      const PathId row = is_row(profile.tree.kind(path)) ? path : profile.tree.parent(path);
+      add_gpu_work(record, row, profile.tree, launched);
+      const Number own = value(record, choice_.own_time);
       // Host time in a kernel's record belongs to the row that launched it.
-      if (own && (!is_kernel || own > 0U)) times[index].own = times[index].own.value_or(0) + *own;
-      if (is_kernel) continue;
-      times[index].inclusive = value(*record, choice_.time);
-      row.visits = value(*record, choice_.calls).value_or(0);
-      row.iterations = value(*record, choice_.iterations).value_or(0);
+      if (own && (row == path || own > 0U)) times[row].own = times[row].own.value_or(0) + *own;
+      if (row != path) continue;
+      times[row].inclusive = value(record, choice_.time);
+      profile.add_unless_zero(row, "visits", value(record, choice_.calls).value_or(0));
+      profile.add_unless_zero(row, "iterations", value(record, choice_.iterations).value_or(0));
     }
-    set_times(times, nodes, profile);
+    for (const PathId origin : origins) places_[origin] = 0;
+    set_times(times, origins, profile);
     if (choice_.gpu_time && choice_.gpu_time->meaning.is_inclusive)
-      make_gpu_times_exclusive(profile);
-    for (const auto& [activity, totals] : profile.rows[0].gpu)
-      gpu_ns_outside_ += static_cast<double>(totals.ns);
+      make_exclusive(profile.tree, launched);
+    for (const auto& [place, work] : launched) {
+      const PathId path = profile.tree.add(place.first, place.second);
+      profile.add(path, "launches", work.count);
+      profile.add(path, "gpu_time", work.ns);
+      profile.add(path, "gpu_bytes", work.bytes);
+      profile.add(path, "untimed", work.untimed);
+      if (place.first == root_path) gpu_ns_outside_ += static_cast<double>(work.ns);
+    }
     return profile;
   }
 
   const Table& table_;
   Choice choice_;
-  bool names_kernels_;
+  std::optional<Chosen> samples_;
+  std::optional<Chosen> sample_time_;
+  std::set<std::size_t> unread_;
+  std::map<std::size_t, model::MetricId> foreign_;  ///< by the table's metric
+  model::Metrics metrics_ = metrics::known_metrics();
+  std::vector<PathId> places_;  ///< of the table's paths in the profile that is being made, or 0
+  std::size_t rows_ = 0;        ///< of all profiles
+  bool names_kernels_ = false;
   bool lacks_launches_ = false;
   double gpu_ns_outside_ = 0;
-  std::set<std::size_t> overstated_;    ///< nodes whose inclusive time is too much
-  std::set<std::size_t> without_time_;  ///< nodes that have times only below them
+  std::set<PathId> overstated_;    ///< paths whose inclusive time is too much
+  std::set<PathId> without_time_;  ///< paths that have times only below them
 };
 
 }  // namespace

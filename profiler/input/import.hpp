@@ -10,8 +10,9 @@ struct Import {
   /// The file has only figures over all ranks, as Spot's do, and the one profile has the averages.
   bool is_of_averages = false;
   bool has_times = true;
-  std::vector<std::size_t> unread;  ///< the metrics that a profile has no place for
-  std::vector<std::string> notes;   ///< sentences on how the profiles differ from the table
+  std::vector<std::size_t> unread;    ///< the metrics that became none of Sonde's own
+  std::vector<std::size_t> unplaced;  ///< those of them that the profiles do not have at all
+  std::vector<std::string> notes;     ///< sentences on how the profiles differ from the table
 };
 
 /// Throws BadFile if a time or a count cannot be.

@@ -10,7 +10,7 @@ namespace sonde::input {
 namespace {
 
 namespace names = model::names;
-using model::Records;
+using model::TableFile;
 
 /// Gives the place of `field` to what the builder refuses.
 template <class Work>
@@ -23,8 +23,8 @@ auto at(const Field& field, const Work& work) {
 }
 
 /// `about` is what the file says of the column; it may be null.
-Records::Metric metric_of(const std::string& name, const Field& about) {
-  Records::Metric metric{name, "", ""};
+TableFile::Heading metric_of(const std::string& name, const Field& about) {
+  TableFile::Heading metric{name, "", ""};
   if (about.has("attribute.alias") && about["attribute.alias"].text() != name)
     metric.attribute = std::exchange(metric.title, about["attribute.alias"].text());
   for (const char* key : {"time.unit", "attribute.unit"}) {
@@ -48,7 +48,7 @@ std::string path_column(const std::set<std::string>& columns, Builder& builder) 
 }
 
 /// A number may be in quotes.
-void note_value(const Records::Metric& column, const Field& cell, Builder& builder,
+void note_value(const TableFile::Heading& column, const Field& cell, Builder& builder,
                 Reading& reading) {
   std::optional<double> number;
   if (cell.is_number()) {
@@ -64,22 +64,21 @@ void note_value(const Records::Metric& column, const Field& cell, Builder& build
   });
 }
 
-std::size_t read_path(const std::string& path, bool has_escapes, Builder& builder) {
-  std::size_t node = 0;
-  std::string name;
+std::vector<std::string> steps_of(const std::string& path, bool has_escapes) {
+  std::vector<std::string> names(1);
   for (std::size_t at = 0; at < path.size(); ++at) {
     if (path[at] == '/') {
-      node = builder.node(node, std::exchange(name, ""));
+      names.emplace_back();
     } else {
-      name += path[has_escapes && path[at] == '\\' && at + 1 < path.size() ? ++at : at];
+      names.back() += path[has_escapes && path[at] == '\\' && at + 1 < path.size() ? ++at : at];
     }
   }
-  return builder.node(node, name);
+  return names;
 }
 
-Table finished(Builder& builder, const model::Metadata& metadata) {
-  Table table = builder.finish(metadata);
-  if (table.is_sondes) find_kernels(table);
+Table finished(Builder& builder, const model::Metadata& metadata, int newest_version) {
+  Table table = builder.finish(metadata, newest_version);
+  if (table.is_sondes) find_leaves(table);
   return table;
 }
 
@@ -104,19 +103,19 @@ class SplitFile {
       if (key != "data" && key != "columns" && key != "column_metadata" && key != "nodes")
         metadata[key] = value.spelled();
     });
-    return finished(builder_, metadata);
+    return finished(builder_, metadata, names::table_version);
   }
 
  private:
   struct Column {
-    Records::Metric metric;
+    TableFile::Heading metric;
     bool is_value;
   };
 
   /// A node of the file, which may be a step of a path or a label.
   struct Step {
     std::optional<std::size_t> parent;
-    std::optional<std::size_t> place;  ///< in the table, once a path has passed through it
+    std::optional<PathId> place;  ///< in the table, once a path has passed through it
   };
 
   void read_columns() {
@@ -132,15 +131,15 @@ class SplitFile {
     path_ = path_column(trees, builder_);
   }
 
-  std::size_t place_of(std::size_t index) {
+  PathId place_of(std::size_t index) {
     std::vector<std::size_t> waiting;
     std::optional<std::size_t> above = index;
     for (; above && !steps_[*above].place; above = steps_[*above].parent) waiting.push_back(*above);
-    std::size_t place = above ? steps_[*above].place.value_or(0) : 0;
+    PathId place = above ? steps_[*above].place.value_or(0) : 0;
     for (; !waiting.empty(); waiting.pop_back()) {
       const Field node = nodes_[waiting.back()];
       const std::string label = node["label"].spelled();
-      place = at(node, [&] { return builder_.node(place, label); });
+      place = at(node, [&] { return builder_.path(place, label); });
       steps_[waiting.back()].place = place;
     }
     return place;
@@ -161,7 +160,7 @@ class SplitFile {
       } else if (cell.whole() >= steps_.size()) {
         cell.refuse("there is no such node");
       } else if (metric.title == path_) {
-        reading.node = place_of(cell.whole());
+        reading.path = place_of(cell.whole());
       } else if (metric.title == call_path_attribute) {
         reading.call_path = place_of(cell.whole());
       } else {
@@ -186,12 +185,13 @@ Table read_json_split(const Field& file) { return SplitFile(file).read(); }
 Table read_json_records(const Field& file) {
   const Field records = file.is_list() ? file : file["records"];
   model::Metadata metadata;
-  std::map<std::string, Records::Metric> described;  // a record has an alias in place of the name
+  std::map<std::string, TableFile::Heading>
+      described;  // a record has an alias in place of the name
   if (!file.is_list()) {
     file.optional("globals").for_members(
         [&](const std::string& key, const Field& value) { metadata[key] = value.spelled(); });
     file.optional("attributes").for_members([&](const std::string& name, const Field& about) {
-      const Records::Metric metric = metric_of(name, about);
+      const TableFile::Heading metric = metric_of(name, about);
       described[name] = metric;
       described.emplace(metric.title, metric);
     });
@@ -204,25 +204,37 @@ Table read_json_records(const Field& file) {
   Builder builder;
   const std::string path = path_column(keys, builder);
   const bool has_escapes = keys.contains(names::version_key);
+  std::map<std::uint64_t, PathId> by_id;
+  const auto read_path = [&](const Field& record, const Field& value) {
+    std::vector<std::string> steps = steps_of(value.text(), has_escapes);
+    PathId found = model::root_path;
+    if (const Field parent = record.optional(names::parent_key); !parent.is_null()) {
+      if (!by_id.contains(parent.whole())) parent.refuse("the record does not follow its parent");
+      found = by_id[parent.whole()];
+      steps = {steps.back()};
+    }
+    for (const std::string& step : steps)
+      found = at(value, [&] { return builder.path(found, step); });
+    if (record.has(names::id_key)) by_id[record[names::id_key].whole()] = found;
+    return found;
+  };
   records.for_items([&](const Field& record) {
     Reading reading;
     record.for_members([&](const std::string& key, const Field& value) {
-      if (value.is_null()) return;
+      if (value.is_null() || key == names::id_key || key == names::parent_key) return;
       if (key == names::version_key || key == "cali.caliper.version") {
         metadata[key] = value.spelled();
       } else if (key == path || key == call_path_attribute) {
-        const std::string& steps = value.text();
-        (key == path ? reading.node : reading.call_path) =
-            at(value, [&] { return read_path(steps, has_escapes, builder); });
+        (key == path ? reading.path : reading.call_path) = read_path(record, value);
       } else if (value.is_number() || !metadata.contains(key)) {
         const auto found = described.find(key);
-        note_value(found != described.end() ? found->second : Records::Metric{key, "", ""}, value,
-                   builder, reading);
+        note_value(found != described.end() ? found->second : TableFile::Heading{key, "", ""},
+                   value, builder, reading);
       }
     });
     at(record, [&] { builder.add(std::move(reading)); });
   });
-  return finished(builder, metadata);
+  return finished(builder, metadata, names::deep_json_version);
 }
 
 }  // namespace sonde::input

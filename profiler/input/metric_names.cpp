@@ -7,7 +7,7 @@
 namespace sonde::input {
 namespace {
 
-using Metric = model::Records::Metric;
+using Metric = model::TableFile::Heading;
 using Words = std::initializer_list<std::string_view>;
 using enum Quantity;
 
@@ -163,19 +163,20 @@ bool is_span(const Metric& metric) {
   return Name(metric).base.starts_with("time.inclusive.duration");
 }
 
-Combine combine_of(const Metric& metric) {
-  if (meaning_of(metric).quantity != none) return Combine::add;
+Reduction combine_of(const Metric& metric) {
+  if (meaning_of(metric).quantity != none) return Reduction::add;
   const Name name(metric);
   for (const std::string_view operation : name.operations) {
-    if (is_among(operation, {"any", "ratio", "iratio", "variance"})) return Combine::if_equal;
-    if (operation == "min" || operation == "imin") return Combine::least;
-    if (operation == "max" || operation == "imax") return Combine::most;
-    if (operation == "avg") return Combine::mean;
-    if (operation == "sum" && !has_any(name.base, {"/"})) return Combine::add;
+    if (is_among(operation, {"any", "ratio", "iratio", "variance"})) return Reduction::if_equal;
+    if (operation == "min" || operation == "imin") return Reduction::least;
+    if (operation == "max" || operation == "imax") return Reduction::most;
+    if (operation == "avg") return Reduction::mean;
+    if (operation == "sum" && !has_any(name.base, {"/"})) return Reduction::add;
   }
-  if (has_any(name.base, {"(min)"})) return Combine::least;
-  if (has_any(name.base, {"(max)", "HWM", "highwatermark", ".hwm"})) return Combine::most;
-  return has_any(name.base, {"(avg)", "/", "GPU %", "topdown."}) ? Combine::if_equal : Combine::add;
+  if (has_any(name.base, {"(min)"})) return Reduction::least;
+  if (has_any(name.base, {"(max)", "HWM", "highwatermark", ".hwm"})) return Reduction::most;
+  return has_any(name.base, {"(avg)", "/", "GPU %", "topdown."}) ? Reduction::if_equal
+                                                                 : Reduction::add;
 }
 
 bool is_metric_name(std::string_view name) {
@@ -201,7 +202,7 @@ bool is_order(const Metric& metric) {
   return metric.title == "Node order" || Name(metric).base == "aggregate.slot";
 }
 
-void make_titles_plain(std::vector<Metric>& metrics) {
+void make_titles_plain(std::vector<model::TableFile::Metric>& metrics) {
   std::map<std::string, int> uses;
   for (const Metric& metric : metrics) ++uses[metric.title];
   std::set<std::string> taken;

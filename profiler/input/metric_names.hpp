@@ -3,7 +3,7 @@
 // the inclusive sum of time.duration. A query may give it an alias, which is then its title.
 #pragma once
 
-#include "model/records.hpp"
+#include "model/table_file.hpp"
 
 namespace sonde::input {
 
@@ -29,15 +29,15 @@ struct Meaning {
   double scale = 1;  ///< to nanoseconds or bytes; that of seconds if the unit is not stated
 };
 
-Meaning meaning_of(const model::Records::Metric& metric);
+Meaning meaning_of(const model::TableFile::Heading& metric);
 
 /// Whether it is Caliper's time from a begin to its end, which any attribute's end has.
-bool is_span(const model::Records::Metric& metric);
+bool is_span(const model::TableFile::Heading& metric);
 
 /// How two records of one path and rank become one.
-enum class Combine { add, least, most, mean, if_equal };
+enum class Reduction { add, least, most, mean, if_equal };
 
-Combine combine_of(const model::Records::Metric& metric);
+Reduction combine_of(const model::TableFile::Heading& metric);
 
 /// Whether Caliper's aggregation made it, or it is a time or a count that Sonde knows.
 bool is_metric_name(std::string_view name);
@@ -46,10 +46,10 @@ bool is_metric_name(std::string_view name);
 bool is_label_name(std::string_view name);
 
 /// Whether it gives the order in which the paths were first visited.
-bool is_order(const model::Records::Metric& metric);
+bool is_order(const model::TableFile::Heading& metric);
 
 /// For formats that have one name for a column: titles that differ, and that mean by themselves
 /// what they meant with their attribute and unit. They may end in a unit, as `time [usec]` does.
-void make_titles_plain(std::vector<model::Records::Metric>& metrics);
+void make_titles_plain(std::vector<model::TableFile::Metric>& metrics);
 
 }  // namespace sonde::input

@@ -6,7 +6,7 @@
 #include "input/sonde_profile.hpp"
 #include "input/tables.hpp"
 #include "input/trace.hpp"
-#include "model/names.hpp"
+#include "model/profile_keys.hpp"
 
 namespace sonde::input {
 namespace {
@@ -45,7 +45,7 @@ Saved parse(std::string_view text) {
   if (file.has("columns")) return of_table(read_json_split(file));
   if (!file.has("format"))
     throw BadFile("this JSON is no profile: it has no 'format', 'columns' or 'records'");
-  if (const std::string format = file["format"].spelled(); format != model::names::profile_format) {
+  if (const std::string format = file["format"].spelled(); format != model::profile_keys::format) {
     throw BadFile(fmt::format("it is a {}, not a profile", format.substr(0, 40)));
   }
   Saved saved;

@@ -3,115 +3,111 @@
 #include <numeric>
 
 #include "input/metric_names.hpp"
+#include "support/text.hpp"
 
 namespace sonde::input {
 namespace {
 
-using model::Records;
+using model::FrameKind;
+using model::PathId;
 
-bool is_call_of(std::string_view library, std::string_view name) {
-  return name.starts_with(library) && name.size() > library.size() && name[library.size()] >= 'A' &&
-         name[library.size()] <= 'Z';
+/// Calls `visit(path, metric, meaning, value)` for each value of the table.
+void for_each_value(const Table& table, auto visit) {
+  for (const Table::Metric& metric : table.metrics) {
+    metric.values.for_each([&, meaning = meaning_of(metric)](std::size_t record, double value) {
+      visit(table.records[record].path, metric, meaning, value);
+    });
+  }
 }
 
-std::vector<Meaning> meanings_of(const Table& table) {
-  std::vector<Meaning> meanings(table.metrics.size());
-  std::ranges::transform(table.metrics, meanings.begin(), meaning_of);
-  return meanings;
+/// Makes the tree anew, of the paths in `sequence` and with the frames that `frame_of` gives them.
+void rebuild_tree(const std::vector<PathId>& sequence, auto frame_of, Table& table) {
+  model::CallTree tree;
+  std::vector<PathId> places(table.tree.size());
+  for (const PathId path : sequence)
+    places[path] = tree.add(places[table.tree.parent(path)], frame_of(path));
+  table.tree = tree;
+  for (Table::Record& record : table.records) record.path = places[record.path];
 }
 
 }  // namespace
 
-bool is_cuda_call(std::string_view name) {
-  return is_call_of("cuda", name) || is_call_of("cu", name);
+void arrange_paths(const std::map<PathId, double>& orders, Table& table) {
+  const model::CallTree& tree = table.tree;
+  std::vector<bool> is_used(tree.size());
+  for (const Table::Record& record : table.records) is_used[record.path] = true;
+  std::vector<double> first(tree.size(), std::numeric_limits<double>::infinity());  // at or below
+  for (const auto& [path, order] : orders) first[path] = order;
+  std::vector<PathId> sequence;
+  for (PathId path = tree.size(); path-- > 1;) {
+    first[tree.parent(path)] = std::min(first[tree.parent(path)], first[path]);
+    if (!is_used[path]) continue;
+    is_used[tree.parent(path)] = true;
+    sequence.push_back(path);
+  }
+  std::ranges::sort(sequence, {}, [&](PathId path) { return std::pair(first[path], path); });
+  rebuild_tree(
+      sequence, [&](PathId path) { return tree[path]; }, table);
 }
 
-bool is_mpi_call(std::string_view name) { return is_call_of("MPI_", name); }
-
-void arrange_nodes(const std::map<std::size_t, double>& orders, Table& table) {
-  const std::size_t count = table.nodes.size();
-  std::vector<bool> is_used(count);
-  for (const Records::Record& record : table.records) is_used[record.node] = true;
-  std::vector<double> first(count, std::numeric_limits<double>::infinity());  // at or below
-  for (const auto& [node, order] : orders) first[node] = order;
-  for (std::size_t node = count; node-- > 1;) {
-    const std::size_t parent = table.nodes[node].parent;
-    if (is_used[node]) is_used[parent] = true;
-    first[parent] = std::min(first[parent], first[node]);
-  }
-
-  std::vector<std::size_t> sequence(count - 1);
-  std::iota(sequence.begin(), sequence.end(), 1);
-  std::ranges::stable_sort(sequence, {}, [&](std::size_t node) { return first[node]; });
-  std::vector<Records::Node> kept(1);
-  std::vector<std::size_t> places(count);
-  for (const std::size_t node : sequence) {
-    if (!is_used[node]) continue;
-    places[node] = kept.size();
-    Records::Node& moved = kept.emplace_back(std::move(table.nodes[node]));
-    moved.parent = places[moved.parent];
-  }
-  table.nodes = std::move(kept);
-  for (Records::Record& record : table.records) record.node = places[record.node];
+void unescape_names(Table& table) {
+  std::vector<PathId> all(table.tree.size() - 1);
+  std::iota(all.begin(), all.end(), 1);
+  std::string name;
+  const auto frame_of = [&](PathId path) {
+    model::Frame frame = table.tree[path];
+    frame.name = name = support::unescape_bytes(frame.name);
+    return frame;
+  };
+  rebuild_tree(all, frame_of, table);
 }
 
 void drop_empty_metrics(Table& table) {
   if (table.is_sondes && table.channels.empty()) return;
-  std::map<std::size_t, std::size_t> places;
-  for (const Records::Record& record : table.records) {
-    for (const auto& [metric, value] : record.values) places[metric];
-  }
-  if (places.size() == table.metrics.size()) return;
-  std::vector<Records::Metric> kept;
-  for (auto& [metric, place] : places) {
-    place = kept.size();
-    kept.push_back(std::move(table.metrics[metric]));
-  }
-  table.metrics = std::move(kept);
-  for (Records::Record& record : table.records) {
-    std::map<std::size_t, double> values;
-    for (const auto& [metric, value] : record.values) values[places[metric]] = value;
-    record.values = std::move(values);
-  }
+  std::erase_if(table.metrics, [](const Table::Metric& metric) { return metric.values.empty(); });
 }
 
-void find_kernels(Table& table) {
-  const std::vector<Meaning> meanings = meanings_of(table);
-  const std::size_t count = table.nodes.size();
-  std::vector<bool> is_on_host(count);
-  std::vector<bool> is_on_gpu(count);
-  for (const Records::Node& node : table.nodes) is_on_host[node.parent] = true;
-  for (const Records::Record& record : table.records) {
-    for (const auto& [metric, value] : record.values) {
-      if (meanings[metric].quantity == Quantity::time && value != 0) is_on_host[record.node] = true;
-      if (meanings[metric].quantity == Quantity::gpu_time) is_on_gpu[record.node] = true;
-    }
+void find_leaves(Table& table) {
+  const model::CallTree& tree = table.tree;
+  std::vector<bool> has_children(tree.size());
+  std::vector<bool> is_on_host(tree.size());
+  std::vector<bool> is_on_gpu(tree.size());
+  std::vector<bool> is_sampled(tree.size());
+  for_each_value(table, [&](PathId path, const auto& metric, const Meaning& meaning, double value) {
+    if (meaning.quantity == Quantity::time && value != 0) is_on_host[path] = true;
+    if (meaning.quantity == Quantity::gpu_time) is_on_gpu[path] = true;
+    if (metric.title == model::Metrics()["sample_time"].title) is_sampled[path] = true;
+  });
+  for (PathId path = tree.size(); path-- > 1;) {
+    has_children[tree.parent(path)] = true;
+    if (is_on_host[path] || !is_sampled[path])
+      is_sampled[path] = is_sampled[tree.parent(path)] = false;
   }
-  for (std::size_t index = 1; index < count; ++index) {
-    Records::Node& node = table.nodes[index];
-    const Records::Node& above = table.nodes[node.parent];
-    const bool is_launched =
-        above.kind == model::RowKind::cuda_api && above.name.find("Launch") != std::string::npos;
-    if (is_on_host[index] || node.kind == model::RowKind::cuda_api) continue;
-    node.is_kernel = is_launched || (is_on_gpu[index] && !node.name.starts_with("hip"));
-    if (node.is_kernel) node.kind = model::RowKind::region;
-  }
+  const auto frame_of = [&](PathId path) -> model::Frame {
+    const model::Frame frame = tree[path];
+    if (is_sampled[path]) return {FrameKind::function, frame.name};
+    const bool is_kernel = tree[tree.parent(path)].has(model::role::launch) ||
+                           (is_on_gpu[path] && !frame.name.starts_with("hip"));
+    const bool is_row = has_children[path] || is_on_host[path] || frame.kind == FrameKind::gpu_call;
+    return is_kernel && !is_row ? model::frame_of_kind("kernel", frame.name) : frame;
+  };
+  rebuild_tree(tree.rows(), frame_of, table);
 }
 
 /// Sonde's own tables have a column of exclusive times, in which the root has no value.
 bool is_root_outside(const Table& table) {
-  if (!table.is_sondes) return true;
-  const std::vector<Meaning> meanings = meanings_of(table);
   const auto is_own_time = [](const Meaning& meaning) {
     return meaning.quantity == Quantity::time && !meaning.is_inclusive;
   };
-  return std::ranges::none_of(meanings, is_own_time) ||
-         std::ranges::any_of(table.records, [&](const Records::Record& record) {
-           return record.node == 0 && std::ranges::any_of(record.values, [&](const auto& value) {
-                    const Meaning& meaning = meanings[value.first];
-                    return is_own_time(meaning) || meaning.quantity == Quantity::gpu_time;
-                  });
-         });
+  bool is_outside =
+      !table.is_sondes || std::ranges::none_of(table.metrics, is_own_time, meaning_of);
+  for_each_value(
+      table, [&](PathId path, const auto& /*metric*/, const Meaning& meaning, double /*value*/) {
+        if (path == model::root_path &&
+            (is_own_time(meaning) || meaning.quantity == Quantity::gpu_time))
+          is_outside = true;
+      });
+  return is_outside;
 }
 
 }  // namespace sonde::input

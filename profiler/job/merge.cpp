@@ -4,12 +4,13 @@
 
 namespace sonde::job {
 
-std::optional<model::Sheet> merge_sheets(Ranks& ranks, int root, std::optional<model::Sheet> own) {
-  return reduce(ranks, root, std::move(own), [](auto& sheet, auto other) {
-    if (!sheet) {
-      sheet = std::move(other);
+std::optional<model::Summary> merge_summaries(Ranks& ranks, int root,
+                                              std::optional<model::Summary> own) {
+  return reduce(ranks, root, std::move(own), [](auto& summary, auto other) {
+    if (!summary) {
+      summary = std::move(other);
     } else if (other) {
-      sheet->merge(*other);
+      summary->merge(*other);
     }
   });
 }

@@ -3,12 +3,12 @@
 #pragma once
 
 #include "model/ranks.hpp"
-#include "model/sheet.hpp"
+#include "model/summary.hpp"
 
 namespace sonde::job {
 
-std::optional<model::Sheet> merge_sheets(model::Ranks& ranks, int root,
-                                         std::optional<model::Sheet> own);
+std::optional<model::Summary> merge_summaries(model::Ranks& ranks, int root,
+                                              std::optional<model::Summary> own);
 
 /// In the order of their ranks.
 std::vector<model::Profile> gather_profiles(model::Ranks& ranks, int root,

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <limits>
+#include <optional>
+#include <vector>
 
 #include "job/wire.hpp"
 #include "model/ranks.hpp"

@@ -1,74 +1,16 @@
 // Values as bytes, between the ranks of one job, which run one build on one kind of processor.
-// This is no stored format.
+// This is no stored format. A type that is more than its bytes lists its members in `fields`.
 #pragma once
 
 #include <cstring>
+#include <map>
 #include <stdexcept>
+#include <string>
+#include <tuple>
 #include <type_traits>
-
-#include "model/sheet.hpp"
-#include "model/trace.hpp"
 
 namespace sonde::job {
 namespace detail {
-
-template <class T, class Plain>
-concept Is = std::is_same_v<std::remove_const_t<T>, Plain>;
-
-// The members of each value that is more than its bytes. A new member does not compile until it is
-// named here.
-auto members(Is<model::Frame> auto& v) {
-  auto& [a, b] = v;
-  return std::tie(a, b);
-}
-auto members(Is<model::Stack> auto& v) {
-  auto& [a, b] = v;
-  return std::tie(a, b);
-}
-auto members(Is<model::GpuActivity> auto& v) {
-  auto& [a, b, c, d] = v;
-  return std::tie(a, b, c, d);
-}
-auto members(Is<model::Row> auto& v) {
-  auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o] = v;
-  return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o);
-}
-auto members(Is<model::Omission> auto& v) {
-  auto& [a, b] = v;
-  return std::tie(a, b);
-}
-auto members(Is<model::Caveats> auto& v) {
-  auto& [a, b, c, d, e, f, g, h, i] = v;
-  return std::tie(a, b, c, d, e, f, g, h, i);
-}
-auto members(Is<model::Profile> auto& v) {
-  auto& [a, b, c, d, e, f, g] = v;
-  return std::tie(a, b, c, d, e, f, g);
-}
-auto members(Is<model::Entry> auto& v) {
-  auto& [a, b, c, d, e, f, g] = v;
-  return std::tie(a, b, c, d, e, f, g);
-}
-auto members(Is<model::Finding> auto& v) {
-  auto& [a, b, c, d, e, f, g] = v;
-  return std::tie(a, b, c, d, e, f, g);
-}
-auto members(Is<model::Sheet> auto& v) {
-  auto& [a, b, c, d, e, f, g, h] = v;
-  return std::tie(a, b, c, d, e, f, g, h);
-}
-auto members(Is<model::SliceName> auto& v) {
-  auto& [a, b] = v;
-  return std::tie(a, b);
-}
-auto members(Is<model::Track> auto& v) {
-  auto& [a, b] = v;
-  return std::tie(a, b);
-}
-auto members(Is<model::TraceHeader> auto& v) {
-  auto& [a, b, c, d] = v;
-  return std::tie(a, b, c, d);
-}
 
 template <class T>
 void put(const T& value, std::string& bytes) {  // NOLINT(misc-no-recursion): by type, not by data
@@ -81,13 +23,19 @@ void put(const T& value, std::string& bytes) {  // NOLINT(misc-no-recursion): by
   } else if constexpr (requires { value.has_value(); }) {
     put(value.has_value(), bytes);
     if (value) put(*value, bytes);
-  } else if constexpr (requires { value.size(); }) {
+  } else if constexpr (requires { T::fields(value); }) {
+    std::apply([&](const auto&... member) { (put(member, bytes), ...); }, T::fields(value));
+  } else {
     put(value.size(), bytes);
     for (const auto& item : value) put(item, bytes);
-  } else {
-    std::apply([&](const auto&... member) { (put(member, bytes), ...); }, members(value));
   }
 }
+
+/// What a set or a map holds, without the const of a key.
+template <class T>
+struct Item : std::type_identity<typename T::value_type> {};
+template <class Key, class Value, class Order>
+struct Item<std::map<Key, Value, Order>> : std::type_identity<std::pair<Key, Value>> {};
 
 template <class T>
 void take(T& value, std::string_view& bytes) {  // NOLINT(misc-no-recursion)
@@ -102,21 +50,21 @@ void take(T& value, std::string_view& bytes) {  // NOLINT(misc-no-recursion)
     bool is_there = false;
     take(is_there, bytes);
     if (is_there) take(value.emplace(), bytes);
-  } else if constexpr (requires { value.size(); }) {
+  } else if constexpr (requires { T::fields(value); }) {
+    std::apply([&](auto&... member) { (take(member, bytes), ...); }, T::fields(value));
+  } else {
     std::size_t size = 0;
     take(size, bytes);
-    for (value.clear(); size > 0; --size) {
-      if constexpr (requires { typename T::mapped_type; }) {
-        std::pair<typename T::key_type, typename T::mapped_type> item;
+    if constexpr (requires { typename T::key_type; }) {
+      for (; size > 0; --size) {
+        typename Item<T>::type item{};
         take(item, bytes);
         value.insert(value.end(), std::move(item));
-      } else {
-        value.push_back({});
-        take(value.back(), bytes);
       }
+    } else {
+      if constexpr (requires { value.resize(size); }) value.resize(size);
+      for (auto& item : value) take(item, bytes);
     }
-  } else {
-    std::apply([&](auto&... member) { (take(member, bytes), ...); }, members(value));
   }
 }
 

@@ -38,7 +38,7 @@ class FlatIndex {
 
  private:
   [[nodiscard]] std::size_t first_slot(std::size_t hash) const {
-    return (hash * 0x9E3779B97F4A7C15U) >> std::countl_zero(slots_.size() - 1);
+    return ((hash ^ hash >> 32U) * 0x9E3779B97F4A7C15U) >> std::countl_zero(slots_.size() - 1);
   }
   [[nodiscard]] std::size_t next_slot(std::size_t slot) const {
     return (slot + 1) & (slots_.size() - 1);

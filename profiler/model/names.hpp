@@ -3,34 +3,36 @@
 
 #include <array>
 
+#include "model/frame.hpp"
+
 namespace sonde::model::names {
 
-inline constexpr std::array row_kinds{"region", "loop",        "cuda_api",    "mpi",
-                                      "openmp", "openmp_task", "openmp_wait", "kokkos"};
-/// The attribute of a .cali file that has rows of each kind.
-inline constexpr std::array row_attributes{"region",       "loop",          "cuda.runtimeAPI",
-                                           "mpi.function", "openmp.region", "openmp.task",
-                                           "openmp.wait",  "kokkos.label"};
-inline constexpr std::array uses{"sent",      "received", "collective", "copied",
-                                 "allocated", "freed",    "read",       "written"};
-inline constexpr std::array tallies{"bytes",     "fp32_flops",  "fp64_flops", "context_ns",
-                                    "module_ns", "gpu_idle_ns", "gpu_joules"};
-inline constexpr std::array gpu_details{"idle_before_ns", "overlap_ns", "narrow",     "narrow_ns",
-                                        "narrow_blocks",  "counted",    "counted_ns", "dram_bytes",
-                                        "fp32_flops",     "fp64_flops"};
-inline constexpr std::array memories{"host_peak", "gpu_peak"};
-inline constexpr std::array sources{
-    "cuda",       "mpi",         "openmp", "kokkos",       "samples",   "events", "host_memory",
-    "gpu_memory", "loop_blocks", "nvtx",   "gpu_counters", "gpu_energy"};  ///< by bit
-inline constexpr std::array gpu_kinds{"kernel", "memcpy", "memset"};
+struct Kind {
+  std::string_view name;
+  std::string_view attribute;  ///< in a .cali file
+  FrameKind kind;
+  std::string_view source{};
+};
+
+/// The kinds of rows that every .cali file declares come first.
+constexpr std::size_t declared_kinds = 8;
+inline constexpr auto kinds = std::to_array<Kind>({
+    {"region", "region", FrameKind::region},
+    {"loop", "loop", FrameKind::loop},
+    {"cuda_api", "cuda.runtimeAPI", FrameKind::gpu_call, "cuda"},
+    {"mpi", "mpi.function", FrameKind::call, "mpi"},
+    {"openmp", "openmp.region", FrameKind::parallel, "openmp"},
+    {"openmp_task", "openmp.task", FrameKind::task, "openmp"},
+    {"openmp_wait", "openmp.wait", FrameKind::barrier, "openmp"},
+    {"kokkos", "kokkos.label", FrameKind::region, "kokkos"},
+    {"kernel", "sonde.kernel", FrameKind::kernel},
+    {"memcpy", "sonde.memcpy", FrameKind::copy},
+    {"memset", "sonde.memset", FrameKind::memset},
+    {"function", "sonde.function", FrameKind::function},
+});
 inline constexpr std::array directions{"none", "to_device", "to_host", "on_device", "on_host"};
-inline constexpr std::array gpu_states{"not_requested", "measured", "unavailable"};
 
-const char* of(const auto& names, auto value) { return names.at(static_cast<std::size_t>(value)); }
-
-constexpr const char* profile_format = "sonde-profile";
-constexpr int profile_of_one = 1;
-constexpr int profile_of_many = 2;  ///< a list of what version 1 holds
+auto of(const auto& names, auto value) { return names.at(static_cast<std::size_t>(value)); }
 
 constexpr int trace_version = 1;
 
@@ -46,5 +48,11 @@ constexpr const char* activity_attribute = "cupti.activity.kind";
 constexpr const char* kernel_attribute = "cupti.kernel.name";
 /// Before a metadata key that the format needs for something else.
 constexpr const char* reserved_prefix = "metadata.";
+
+/// The format `json` has this version if it has a path that is too deep to spell out. The records
+/// of such paths are joined by these keys.
+constexpr int deep_json_version = 2;
+constexpr const char* id_key = "sonde.id";
+constexpr const char* parent_key = "sonde.parent";
 
 }  // namespace sonde::model::names

@@ -20,32 +20,33 @@ enum class EventKind : std::uint8_t {
 struct Event {
   std::int64_t ns = 0;  ///< on the job's clock, which starts with the earliest rank's trace
   EventKind kind = EventKind::begin;
-  std::uint32_t name = 0;  ///< of a begin or end: an index of TraceHeader::names
-  std::int32_t peer = 0;   ///< of a message: the other end's world rank
+  FrameId frame = 0;      ///< of a begin or end, in TraceHeader::frames
+  std::int32_t peer = 0;  ///< of a message: the other end's world rank
   std::int32_t tag = 0;
   std::uint64_t bytes = 0;
   /// Equal at both ends of an arrow, or 0. For a message, its number among those of the same ranks
-  /// and tag; for a launch, CUPTI's correlation id.
+  /// and tag; for a launch, its correlation id.
   std::uint64_t link = 0;
 
   bool operator==(const Event&) const = default;
 };
 
-struct SliceName {
-  std::string name;
-  RowKind kind = RowKind::region;
-};
-
 struct Track {
   std::string name;
   bool is_gpu = false;
+
+  static auto fields(auto& self) { return std::tie(self.name, self.is_gpu); }
 };
 
 struct TraceHeader {
   int rank = 0;
   std::string host;
-  std::vector<SliceName> names;
+  Frames frames;
   std::vector<Track> tracks;
+
+  static auto fields(auto& self) {
+    return std::tie(self.rank, self.host, self.frames, self.tracks);
+  }
 };
 
 /// Every function may throw std::runtime_error.

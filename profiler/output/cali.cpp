@@ -4,24 +4,29 @@
 
 #include <cmath>
 #include <set>
+#include <span>
 
 #include "model/cali.hpp"
 #include "model/names.hpp"
 #include "output/encodings.hpp"
+#include "output/json_text.hpp"
 #include "support/text.hpp"
 
 namespace sonde::output {
 namespace {
 
 namespace names = model::names;
-using model::Records;
+using model::FrameKind;
+using model::PathId;
+using model::TableFile;
 using namespace model::cali;
 
 class CaliFile {
  public:
-  explicit CaliFile(const Records& table) : table_(table) {}
+  explicit CaliFile(const TableFile& table) : table_(table) {}
 
   std::string run() {
+    text_.reserve(room_for(table_.records.size(), 120 + 20 * table_.metrics.size()));
     alias_ = attribute("attribute.alias", string_type, no_events);
     unit_ = attribute("attribute.unit", string_type, no_events);
     if (table_.has_ranks)
@@ -32,13 +37,11 @@ class CaliFile {
       channel_ = node(channel_name_, tree_channel);
     }
     define_paths();
-    for (std::size_t metric = 0; metric < table_.metrics.size(); ++metric) {
-      metrics_.push_back(
-          define(table_.metrics[metric], is_count(metric) ? whole_type : double_type));
-    }
+    for (const TableFile::Metric& metric : table_.metrics)
+      metrics_.push_back(define(metric, is_count(metric) ? whole_type : double_type));
     order_ = define({"Node order", channel_ ? "min#min#aggregate.slot" : "min#aggregate.slot", ""},
                     whole_type);
-    for (const Records::Record& record : table_.records) put(record);
+    for (std::size_t record = 0; record < table_.records.size(); ++record) put(record);
     for (const auto& [name, channel] : table_.channels) put(name, channel);
     put_metadata();
     return std::move(text_);
@@ -47,13 +50,14 @@ class CaliFile {
  private:
   /// The data is not last, where readers would drop it if it were empty.
   Id node(Id its_attribute, std::string_view data, std::optional<Id> parent = {}) {
-    text_ += fmt::format("__rec=node,id={},data=", next_);
+    append(text_, "__rec=node,id={},data=", next_);
     for (const char c : support::printable(data)) {
       if (c == '\\' || c == ',' || c == '=') text_ += '\\';
       text_ += c;
     }
-    text_ += fmt::format(",attr={}", its_attribute);
-    text_ += parent ? fmt::format(",parent={}\n", *parent) : "\n";
+    append(text_, ",attr={}", its_attribute);
+    if (parent) append(text_, ",parent={}", *parent);
+    text_ += '\n';
     return next_++;
   }
 
@@ -62,38 +66,38 @@ class CaliFile {
     return node(name_attribute, name, node(flags_attribute, std::to_string(flags), type));
   }
 
+  Id attribute_of(const model::Frame& frame) {
+    const auto [known, is_new] = kinds_.try_emplace({frame.kind, frame.source});
+    if (is_new) known->second = attribute(kind_attribute(frame), string_type, of_thread | nested);
+    return known->second;
+  }
+
   void define_paths() {
-    std::vector<Id> kinds;
-    kinds.reserve(names::row_attributes.size());
-    for (const char* name : names::row_attributes)
-      kinds.push_back(attribute(name, string_type, of_thread | nested));
-    loop_ = kinds[static_cast<std::size_t>(model::RowKind::loop)];
+    for (const names::Kind& kind : std::span(names::kinds).first(names::declared_kinds))
+      attribute_of({kind.kind, "", kind.source});
     const Id kernel = node(attribute(names::activity_attribute, string_type, no_events), "kernel");
     const Id kernel_name = attribute(names::kernel_attribute, string_type, no_events);
-    std::vector<std::optional<Id>> ids{std::nullopt};
-    references_.resize(table_.nodes.size());
-    for (std::size_t index = 1; index < table_.nodes.size(); ++index) {
-      const Records::Node& one = table_.nodes[index];
-      if (one.is_kernel) {
-        ids.push_back(ids[one.parent]);
-        references_[index].push_back(node(kernel_name, one.name, kernel));
-      } else {
-        ids.emplace_back(
-            node(kinds[static_cast<std::size_t>(one.kind)], one.name, ids[one.parent]));
-      }
-      if (ids.back()) references_[index].push_back(*ids.back());
+    nodes_.resize(table_.tree.size());
+    for (PathId path = 1; path < table_.tree.size(); ++path) {
+      const model::Frame frame = table_.tree[path];
+      const PathId parent = table_.tree.parent(path);
+      nodes_[path] =
+          frame.kind == FrameKind::kernel
+              ? node(kernel_name, frame.name, kernel)
+              : node(attribute_of(frame), frame.name,
+                     parent != model::root_path ? std::optional(nodes_[parent]) : std::nullopt);
     }
   }
 
-  [[nodiscard]] bool is_count(std::size_t metric) const {
-    return table_.metrics[metric].unit == "count" &&
-           std::ranges::all_of(table_.records, [&](const Records::Record& record) {
-             const double value = record.values.contains(metric) ? record.values.at(metric) : 0;
-             return value >= 0 && value < 1e15 && value == std::floor(value);
-           });
+  static bool is_count(const TableFile::Metric& metric) {
+    bool is_whole = metric.unit == "count";
+    metric.values.for_each([&](std::size_t /*record*/, double value) {
+      is_whole = is_whole && value >= 0 && value < 1e15 && value == std::floor(value);
+    });
+    return is_whole;
   }
 
-  Id define(const Records::Metric& metric, Id type) {
+  Id define(const TableFile::Heading& metric, Id type) {
     Id chain = type;
     if (!metric.unit.empty()) chain = node(unit_, metric.unit, chain);
     if (!metric.attribute.empty()) chain = node(alias_, metric.title, chain);
@@ -101,36 +105,42 @@ class CaliFile {
                      as_value | no_events | summable);
   }
 
-  void put(const Records::Record& record) {
-    std::vector<Id> references = references_[record.node];
+  void put(std::size_t record) {
+    const auto [path, rank] = table_.records[record];
+    const PathId parent = table_.tree.parent(path);
+    fmt::basic_memory_buffer<Id, 3> references;
+    if (path != model::root_path) references.push_back(nodes_[path]);
+    if (table_.tree.kind(path) == FrameKind::kernel && parent != model::root_path)
+      references.push_back(nodes_[parent]);
     if (channel_) references.push_back(*channel_);
-    std::vector<Id> attributes{order_};
-    std::vector<double> data{static_cast<double>(record.node)};
-    for (const auto& [metric, value] : record.values) {
-      attributes.push_back(metrics_[metric]);
-      data.push_back(value);
-    }
-    if (rank_) {
-      attributes.push_back(*rank_);
-      data.push_back(record.rank);
-    }
     text_ += "__rec=ctx";
-    if (!references.empty()) text_ += fmt::format(",ref={}", fmt::join(references, "="));
-    text_ += fmt::format(",attr={},data={}\n", fmt::join(attributes, "="), fmt::join(data, "="));
+    if (references.size() > 0) append(text_, ",ref={}", fmt::join(references, "="));
+    append(text_, ",attr={}", order_);
+    std::string data = std::to_string(path);
+    for (std::size_t metric = 0; metric < metrics_.size(); ++metric) {
+      const double* value = table_.metrics[metric].values.find(record);
+      if (value == nullptr) continue;
+      append(text_, "={}", metrics_[metric]);
+      append(data, "={}", *value);
+    }
+    if (rank_) append(text_, "={}", *rank_);
+    if (rank_) append(data, "={}", rank);
+    text_.append(",data=").append(data) += '\n';
   }
 
-  void put(const std::string& name, const Records::Channel& channel) {
+  void put(const std::string& name, const TableFile::Channel& channel) {
     if (!block_) block_ = attribute(block_attribute, int_type, as_value | no_events);
     const Id its_name = node(channel_name_, name);
     std::vector<Id> metrics;
-    for (const Records::Metric& metric : channel.metrics) {
-      const auto shared = std::ranges::find(table_.metrics, metric);
+    for (const TableFile::Heading& metric : channel.headings) {
+      const auto shared = std::find(table_.metrics.begin(), table_.metrics.end(), metric);
       metrics.push_back(shared != table_.metrics.end() ? metrics_[shared - table_.metrics.begin()]
                                                        : define(metric, double_type));
     }
     std::map<std::string, Id> loops{{"", its_name}};
     for (const auto& record : channel.records) {
-      if (!loops.contains(record.loop)) loops[record.loop] = node(loop_, record.loop, its_name);
+      if (!loops.contains(record.loop))
+        loops[record.loop] = node(attribute_of({FrameKind::loop}), record.loop, its_name);
       std::vector<Id> attributes;
       std::vector<double> data;
       if (record.block) {
@@ -160,7 +170,7 @@ class CaliFile {
     text_ += fmt::format("__rec=globals,ref={}\n", fmt::join(values, "="));
   }
 
-  const Records& table_;
+  const TableFile& table_;
   std::string text_;
   Id next_ = first_id;
   std::set<std::string> taken_{"path", "cali.attribute.name", "cali.attribute.type",
@@ -168,17 +178,17 @@ class CaliFile {
   Id alias_ = 0;
   Id unit_ = 0;
   Id order_ = 0;
-  Id loop_ = 0;
   Id channel_name_ = 0;
   std::optional<Id> block_;
   std::optional<Id> rank_;
   std::optional<Id> channel_;
-  std::vector<std::vector<Id>> references_;  ///< by node
+  std::map<std::pair<FrameKind, std::string_view>, Id> kinds_;  ///< by kind and source
+  std::vector<Id> nodes_;                                       ///< by path
   std::vector<Id> metrics_;
 };
 
 }  // namespace
 
-std::string as_cali(const Records& table) { return CaliFile(table).run(); }
+std::string as_cali(const TableFile& table) { return CaliFile(table).run(); }
 
 }  // namespace sonde::output

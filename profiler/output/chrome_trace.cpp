@@ -17,15 +17,6 @@ using model::EventKind;
 
 constexpr std::size_t piece_bytes = std::size_t{1} << 18U;
 
-const char* category_of(model::RowKind kind) {
-  namespace need = model::need;
-  const model::Needs source = model::source_of(kind);
-  if (source == need::cuda) return "cuda";
-  if (source == need::mpi) return "mpi";
-  if (source == need::openmp) return "openmp";
-  return source == need::kokkos ? "kokkos" : "region";
-}
-
 class ChromeTrace final : public model::TraceSink {
  public:
   ChromeTrace(ByteSink write, bool compress) : write_(std::move(write)) {
@@ -37,8 +28,10 @@ class ChromeTrace final : public model::TraceSink {
     rank_ = header.rank;
     names_.clear();
     order_.forget_launches();
-    for (const model::SliceName& name : header.names) {
-      names_.push_back({json_string(name.name), category_of(name.kind)});
+    for (model::FrameId id = 0; id < header.frames.size(); ++id) {
+      const model::Frame frame = header.frames[id];
+      names_.push_back({json_string(frame.title()),
+                        frame.source.empty() ? "region" : std::string(frame.source)});
     }
     describe("process_name", 0, "name",
              json_string(fmt::format("rank {} on {}", rank_, header.host)));
@@ -78,7 +71,7 @@ class ChromeTrace final : public model::TraceSink {
  private:
   struct Name {
     std::string quoted;
-    std::string_view category;
+    std::string category;
   };
 
   /// Perfetto takes 0 for the idle task, and a thread for the main one of a process of its number.
@@ -119,11 +112,11 @@ class ChromeTrace final : public model::TraceSink {
   }
 
   void put_slice(const Event& end) {
-    const Name& name = names_.at(end.name);
+    const Name& name = names_.at(end.frame);
     start_event();
     fmt::format_to(std::back_inserter(text_),
                    FMT_COMPILE(R"({{"ph":"X","name":{},"cat":"{}",{},"ts":)"), name.quoted,
-                   is_gpu_ ? "gpu" : name.category, place_);
+                   is_gpu_ ? "gpu" : name.category.c_str(), place_);
     put_microseconds(open_.back() + delay_ns_);
     put(R"(,"dur":)");
     put_microseconds(end.ns - open_.back());

@@ -3,192 +3,208 @@
 namespace sonde::output {
 namespace {
 
-using model::Spread;
-
-struct Unit {
-  double size;
-  int decimals;
-};
-
-Unit unit_of(Figure figure) {
-  using enum Figure;
-  const auto is_among = [&](std::initializer_list<Figure> figures) {
-    return std::ranges::count(figures, figure) > 0;
-  };
-  if (is_among({time, own_time, thread_time, gpu_time, own_gpu_time, gpu_copy_time,
-                own_gpu_copy_time, gpu_busy, work, wait, least_work, most_work})) {
-    return {1e9, 6};
-  }
-  if (is_among({to_device, to_host, on_device, copied, allocated, freed})) return {1e6, 6};
-  if (figure == gpu_joules) return {1, 1};
-  if (is_among({host_peak, gpu_peak})) return {1e6, 3};
-  return {1, is_among({slowest_rate, fastest_rate}) ? 2 : 0};
-}
-
-double mean(const Spread& spread) { return spread.sum / spread.ranks; }
-
-double value_of(const Spread& spread, Over over) {
-  const std::array<double, 6> values{spread.min, mean(spread),          spread.max,
-                                     spread.sum, 1.0 * spread.max_rank, 1.0 * spread.ranks};
+double value_of(const RankStats& stats, Over over) {
+  const std::array<double, 6> values{stats.min, stats.mean(),         stats.max,
+                                     stats.sum, 1.0 * stats.max_rank, 1.0 * stats.ranks};
   return values.at(static_cast<std::size_t>(over));
 }
 
-/// A cell that `compute` fills if the entry has the figure.
-template <class Compute>
-Cell cell_of(const Entry& entry, Figure figure, Compute compute) {
-  const Spread* spread = entry.find(figure);
-  if (spread == nullptr) return {};
-  return spread->ranks == 0 ? Cell{std::nullopt, true} : compute(*spread);
+/// A cell that `compute` fills if the row has the metric.
+Cell cell_of(const Row& row, MetricId metric, auto compute) {
+  const auto stats = row.find(metric);
+  if (!stats) return {};
+  return stats->ranks == 0 ? Cell{std::nullopt, true} : compute(*stats);
 }
 
-/// Caliper's ways to title a figure over several ranks.
+/// `compute` gets the two metrics' figures, unless the divisor is unavailable or zero.
+Cell quotient(const Row& row, MetricId above, std::optional<RankStats> below, auto compute) {
+  return cell_of(row, above, [&](const RankStats& stats) {
+    if (below && below->ranks == 0) return Cell{std::nullopt, true};
+    return !below || below->sum == 0 ? Cell{} : Cell{compute(stats, *below)};
+  });
+}
+
+/// The optional columns, with Caliper's titles and in its ways to show several ranks.
 class Appender {
  public:
-  Appender(bool across_ranks, Columns& columns) : across_ranks_(across_ranks), columns_(columns) {}
+  Appender(const Summary& summary, const model::MetricNames& asked, bool across_ranks,
+           Columns& columns)
+      : summary_(summary), asked_(asked), across_ranks_(across_ranks), columns_(columns) {}
 
-  void plain(const std::string& title, Figure figure, Over over) const {
-    columns_.push_back(column(title, figure, over));
+  void run() {
+    if (shows("gpu_time")) {
+      prefixed("GPU time (E)", "own_gpu_time");
+      prefixed("GPU time (I)", "gpu_time");
+    }
+    if (shows("gpu_busy")) suffixed("GPU Busy", "gpu_busy");
+    described(false);
+    if (shows("to_device") || shows("to_host") || shows("on_device")) {
+      suffixed("Copy CPU->GPU", "to_device");
+      suffixed("Copy GPU->CPU", "to_host");
+      if (any_has("on_device")) suffixed("Copy GPU->GPU", "on_device");
+    }
+    if (any_has("threads", 1)) {
+      plain("Threads", "threads", Over::max);
+      plain(across_ranks_ ? "Thread Time (avg)" : "Thread Time", "thread_time", Over::avg);
+    }
+    if (shows("visits")) calls();
+    if (shows("shortest_visit")) {
+      plain("Visits", "visits", Over::total);
+      range("Nsec/visit", "shortest_visit", "thread_time", "visits", "longest_visit");
+    }
+    if (shows("message_bytes")) {
+      range("Msg size", "smallest_message", "message_bytes", "messages", "largest_message");
+      bytes_if_any("Bytes read", "read", Over::total);
+      bytes_if_any("Bytes written", "written", Over::total);
+    }
+    if (shows("messages")) {
+      suffixed("Msgs sent", "sent");
+      suffixed("Msgs recvd", "received");
+      plain(across_ranks_ ? "Collectives (max)" : "Collectives", "collective", Over::max);
+    }
+    bytes_if_any("Deep copy MB", "copied", Over::avg);
+    bytes_if_any("Allocated MB", "allocated", Over::avg);
+    bytes_if_any("Freed MB", "freed", Over::avg);
+    if (shows("host_peak")) plain("Mem HWM MB", "host_peak", Over::max);
+    if (shows("gpu_peak")) plain("GPU Mem HWM MB", "gpu_peak", Over::max);
+    described(true);
   }
 
-  void prefixed(const std::string& title, Figure figure) const {
-    if (!across_ranks_) return plain(title, figure, Over::total);
-    plain("Min " + title, figure, Over::min);
-    plain("Avg " + title, figure, Over::avg);
-    plain("Max " + title, figure, Over::max);
-    plain("Total " + title, figure, Over::total);
+ private:
+  [[nodiscard]] bool shows(MetricId id) const {
+    const model::Metric& metric = summary_.metrics[id];
+    return asked_.names.contains(metric.name) ||
+           ((asked_.all || metric.shown == model::Shown::always) && summary_.has(id));
   }
 
-  void suffixed(const std::string& title, Figure figure) const {
-    if (!across_ranks_) return plain(title, figure, Over::total);
-    plain(title + " (avg)", figure, Over::avg);
-    plain(title + " (max)", figure, Over::max);
+  /// Whether any path but the root has the metric, with a maximum above `above`.
+  [[nodiscard]] bool any_has(MetricId metric, double above = -1) const {
+    bool is_found = false;
+    summary_.for_each(metric, [&](PathId path, const RankStats& stats) {
+      is_found = is_found || (path != root_path && stats.max > above);
+    });
+    return is_found;
   }
 
-  void calls() const {
-    if (!across_ranks_) return plain("Calls", Figure::visits, Over::total);
-    plain("Calls/rank (min)", Figure::visits, Over::min);
-    suffixed("Calls/rank", Figure::visits);
-    plain("Calls (total)", Figure::visits, Over::total);
+  /// The built-in metrics, or the others, that have no column yet: all comes from the description.
+  void described(bool builtin) {
+    for (const MetricId id : summary_.metrics.ids()) {
+      const model::Metric& metric = summary_.metrics[id];
+      if (id.is_builtin() != builtin || metric.title.empty() || !shows(id) ||
+          std::ranges::count(columns_, id, &Column::metric) > 0)
+        continue;
+      const std::size_t first = columns_.size();
+      suffixed(metric.title, id);
+      const bool is_unmeasured = summary_.caveats.has_failed(metric.source);
+      for (Column& added : std::span(columns_).subspan(first)) {
+        if (metric.scale() == 1 && metric.source.empty()) added.unit = metric.unit;
+        added.cell = [is_unmeasured, cell = added.cell](const Row& row) {
+          const Cell found = cell(row);
+          return is_unmeasured && !found.value && is_row(row.summary.tree.kind(row.path))
+                     ? Cell{std::nullopt, true}
+                     : found;
+        };
+      }
+    }
   }
 
-  void range(const std::string& title, Figure least, Figure sum, Figure count, Figure most) const {
+  void plain(const std::string& title, MetricId metric, Over over) {
+    columns_.push_back(column(title, metric, over, summary_.metrics));
+  }
+
+  void bytes_if_any(const char* title, MetricId amount, Over over) {
+    if (any_has(amount)) plain(title, amount.bytes(), over);
+  }
+
+  void prefixed(const std::string& title, MetricId metric) {
+    if (!across_ranks_) return plain(title, metric, Over::total);
+    plain("Min " + title, metric, Over::min);
+    plain("Avg " + title, metric, Over::avg);
+    plain("Max " + title, metric, Over::max);
+    plain("Total " + title, metric, Over::total);
+  }
+
+  void suffixed(const std::string& title, MetricId metric) {
+    if (!across_ranks_) return plain(title, metric, Over::total);
+    plain(title + " (avg)", metric, Over::avg);
+    plain(title + " (max)", metric, Over::max);
+  }
+
+  void calls() {
+    if (across_ranks_) {
+      plain("Calls/rank (min)", "visits", Over::min);
+      suffixed("Calls/rank", "visits");
+    }
+    plain(across_ranks_ ? "Calls (total)" : "Calls", "visits", Over::total);
+    if (any_has("iterations")) suffixed("Iterations", "iterations");
+  }
+
+  void range(const std::string& title, MetricId least, MetricId sum, MetricId count,
+             MetricId most) {
     plain(title + " (min)", least, Over::min);
     columns_.push_back(ratio(title + " (avg)", sum, count));
     plain(title + " (max)", most, Over::max);
   }
 
- private:
+  const Summary& summary_;
+  const model::MetricNames& asked_;
   bool across_ranks_;
   Columns& columns_;
 };
 
-void append_gpu(const Sheet& sheet, const Layout& layout, const Appender& add) {
-  if (layout.gpu_time) {
-    add.prefixed("GPU time (E)", Figure::own_gpu_time);
-    add.prefixed("GPU time (I)", Figure::gpu_time);
-  }
-  if (layout.gpu_busy) add.suffixed("GPU Busy", Figure::gpu_busy);
-  if (layout.gpu_energy) add.suffixed("GPU Joules", Figure::gpu_joules);
-  if (layout.copies) {
-    add.suffixed("Copy CPU->GPU", Figure::to_device);
-    add.suffixed("Copy GPU->CPU", Figure::to_host);
-    if (any_has(sheet, Figure::on_device)) add.suffixed("Copy GPU->GPU", Figure::on_device);
-  }
-}
-
 }  // namespace
 
-Column column(std::string title, Figure figure, Over over) {
-  const Unit unit = over == Over::max_rank || over == Over::ranks ? Unit{1, 0} : unit_of(figure);
-  const int decimals = over == Over::avg ? std::max(unit.decimals, 1) : unit.decimals;
-  return {std::move(title), decimals, [=](const Entry& entry) {
-            return cell_of(entry, figure, [&](const Spread& spread) {
-              return Cell{value_of(spread, over) / unit.size};
-            });
-          }};
-}
-
-Column percent(std::string title, Figure part, Figure whole, const Entry* whole_of) {
-  return {std::move(title), 2, [=](const Entry& entry) {
-            return cell_of(entry, part, [&](const Spread& spread) {
-              const Spread* all = (whole_of != nullptr ? *whole_of : entry).find(whole);
-              if (all != nullptr && all->ranks == 0) return Cell{std::nullopt, true};
-              return all == nullptr || all->sum == 0 ? Cell{}
-                                                     : Cell{100 * mean(spread) / mean(*all)};
-            });
-          }};
-}
-
-Column share(std::string title, Figure part, const Entry& whole_of, Figure whole) {
-  return {std::move(title), 2, [part, all = whole_of.sum(whole)](const Entry& entry) {
-            return cell_of(entry, part, [&](const Spread& spread) {
-              return all == 0 ? Cell{} : Cell{100 * spread.sum / all};
-            });
-          }};
-}
-
-Column ratio(std::string title, Figure above, Figure below, double scale) {
-  return {std::move(title), scale == 1 ? 0 : 2, [=](const Entry& entry) {
-            return cell_of(entry, above, [&](const Spread& spread) {
-              const Spread* divisor = entry.find(below);
-              if (divisor != nullptr && divisor->ranks == 0) return Cell{std::nullopt, true};
-              return entry.sum(below) == 0 ? Cell{} : Cell{scale * spread.sum / entry.sum(below)};
-            });
-          }};
-}
-
-bool any_has(const Sheet& sheet, Figure figure, double above) {
-  return std::any_of(sheet.entries.begin() + 1, sheet.entries.end(), [&](const Entry& entry) {
-    const Spread* spread = entry.find(figure);
-    return spread != nullptr && spread->max > above;
-  });
-}
-
-void append_ranks(const Sheet& sheet, Figure figure, Columns& columns) {
-  if (sheet.ranks == 1) return;
-  columns.push_back(column("Slowest rank", figure, Over::max_rank));
-  const auto lacks_ranks = [&](const Entry& entry) {
-    const Spread* spread = entry.find(figure);
-    return spread != nullptr && spread->ranks < sheet.ranks;
+Column column(std::string title, MetricId metric, Over over, const model::Metrics& metrics) {
+  const bool is_of_ranks = over == Over::max_rank || over == Over::ranks;
+  const double scale = is_of_ranks ? 1 : metrics[metric].scale();
+  const int decimals =
+      is_of_ranks ? 0 : std::max(metrics[metric].decimals, over == Over::avg ? 1 : 0);
+  // Each rank's summary has its own numbers for the metrics that are not built in.
+  const auto cell = [=, &metrics](const Row& row) {
+    const MetricId own =
+        metric.is_builtin() ? metric : row.summary.metrics.translate(metrics, metric);
+    return cell_of(row, own,
+                   [&](const RankStats& all) { return Cell{value_of(all, over) / scale}; });
   };
-  if (std::ranges::any_of(sheet.entries, lacks_ranks)) {
-    columns.push_back(column("Ranks", figure, Over::ranks));
-  }
+  return {std::move(title), decimals, cell, metric};
 }
 
-void append_optional(const Sheet& sheet, const Layout& layout, bool across_ranks,
+Column percent(std::string title, MetricId part, MetricId whole, std::optional<PathId> of) {
+  return {std::move(title), 2, [=](const Row& row) {
+            return quotient(
+                row, part, row.summary.find(of.value_or(row.path), whole),
+                [](auto above, auto below) { return 100 * above.mean() / below.mean(); });
+          }};
+}
+
+Column share(std::string title, MetricId part, PathId of) {
+  return {std::move(title), 2, [=](const Row& row) {
+            return cell_of(row, part, [all = row.summary.sum(of, "time")](const RankStats& stats) {
+              return all == 0 ? Cell{} : Cell{100 * stats.sum / all};
+            });
+          }};
+}
+
+Column ratio(std::string title, MetricId above, MetricId below, double scale) {
+  return {std::move(title), scale == 1 ? 0 : 2, [=](const Row& row) {
+            return quotient(row, above, row.find(below),
+                            [&](auto sum, auto count) { return scale * sum.sum / count.sum; });
+          }};
+}
+
+void append_ranks(const Summary& summary, Columns& columns) {
+  if (summary.ranks == 1) return;
+  columns.push_back(column("Slowest rank", "time", Over::max_rank));
+  bool lacks_ranks = false;
+  summary.for_each("time", [&](PathId /*path*/, const RankStats& stats) {
+    lacks_ranks = lacks_ranks || stats.ranks < summary.ranks;
+  });
+  if (lacks_ranks) columns.push_back(column("Ranks", "time", Over::ranks));
+}
+
+void append_optional(const Summary& summary, const model::MetricNames& asked, bool across_ranks,
                      Columns& columns) {
-  using enum Figure;
-  const Appender add(across_ranks, columns);
-  append_gpu(sheet, layout, add);
-  if (any_has(sheet, threads, 1)) {
-    add.plain("Threads", threads, Over::max);
-    add.plain(across_ranks ? "Thread Time (avg)" : "Thread Time", thread_time, Over::avg);
-  }
-  if (layout.calls) {
-    add.calls();
-    if (any_has(sheet, iterations)) add.suffixed("Iterations", iterations);
-  }
-  if (layout.visit_stats) {
-    add.plain("Visits", visits, Over::total);
-    add.range("Nsec/visit", shortest_visit, thread_time, visits, longest_visit);
-  }
-  if (layout.message_sizes) {
-    add.range("Msg size", smallest_message, message_bytes, messages, largest_message);
-    if (any_has(sheet, file_bytes_read)) add.plain("Bytes read", file_bytes_read, Over::total);
-    if (any_has(sheet, file_bytes_written))
-      add.plain("Bytes written", file_bytes_written, Over::total);
-  }
-  if (layout.message_counts) {
-    add.suffixed("Msgs sent", sent);
-    add.suffixed("Msgs recvd", received);
-    add.plain(across_ranks ? "Collectives (max)" : "Collectives", collectives, Over::max);
-  }
-  if (any_has(sheet, copied)) add.plain("Deep copy MB", copied, Over::avg);
-  if (any_has(sheet, allocated)) add.plain("Allocated MB", allocated, Over::avg);
-  if (any_has(sheet, freed)) add.plain("Freed MB", freed, Over::avg);
-  if (layout.host_peak) add.plain("Mem HWM MB", host_peak, Over::max);
-  if (layout.gpu_peak) add.plain("GPU Mem HWM MB", gpu_peak, Over::max);
+  Appender(summary, asked, across_ranks, columns).run();
 }
 
 }  // namespace sonde::output

@@ -1,16 +1,22 @@
 // The columns that reports can show, defined once for text and for files.
 #pragma once
 
-#include <optional>
-#include <vector>
-
 #include "output/writers.hpp"
 
 namespace sonde::output {
 
-using model::Entry;
-using model::Figure;
-using model::Sheet;
+using model::RankStats;
+
+/// What a line of a table is about.
+struct Row {
+  const Summary& summary;
+  PathId path;
+  bool without_kernels = false;  ///< which have lines of their own
+
+  [[nodiscard]] std::optional<RankStats> find(MetricId metric) const {
+    return summary.find(path, without_kernels && metric == "gpu_time" ? "gpu_copy_time" : metric);
+  }
+};
 
 /// A number, or nothing because nothing happened, or nothing because it could not be measured.
 struct Cell {
@@ -21,35 +27,38 @@ struct Cell {
 struct Column {
   std::string title;
   int decimals = 6;
-  std::function<Cell(const Entry&)> cell;
+  std::function<Cell(const Row&)> cell;
+  std::optional<MetricId> metric{};  ///< if it shows one as it is
+  std::string unit{};                ///< that another tool's file has stated
 };
 
 using Columns = std::vector<Column>;
 
-/// Over the ranks that have the figure. For one rank the first four are the same.
+/// Over the ranks that have the metric. For one rank the first four are the same.
 enum class Over { min, avg, max, total, max_rank, ranks };
 
-/// A figure in the unit that reports use for it: seconds, MB, or as it is.
-Column column(std::string title, Figure figure, Over over = Over::total);
+/// A metric in the unit that tables use for it. Unless it is built in, the column refers to
+/// `metrics`.
+Column column(std::string title, MetricId metric, Over over = Over::total,
+              const model::Metrics& metrics = {});
 
-/// The mean of `part` in percent of the mean of `whole`, which is the entry's own unless given.
-Column percent(std::string title, Figure part, Figure whole, const Entry* whole_of = nullptr);
+/// The mean of `part` in percent of the mean of `whole`, which is the row's own unless a path is
+/// given.
+Column percent(std::string title, MetricId part, MetricId whole, std::optional<PathId> of = {});
 
-/// The total of `part` in percent of the total of `whole` in another entry: shares that add up.
-Column share(std::string title, Figure part, const Entry& whole_of, Figure whole);
+/// The total of `part` in percent of the total time of another path: shares that add up.
+Column share(std::string title, MetricId part, PathId of);
 
-/// The total of one figure over that of another, times `scale`.
-Column ratio(std::string title, Figure above, Figure below, double scale = 1);
+/// The total of one metric over that of another, times `scale`.
+Column ratio(std::string title, MetricId above, MetricId below, double scale = 1);
 
-/// Whether any entry but the root has the figure, with a maximum above `above`.
-bool any_has(const Sheet& sheet, Figure figure, double above = -1);
+/// For a summary of several ranks: which has the most time, and how many have any, if anywhere
+/// some do not.
+void append_ranks(const Summary& summary, Columns& columns);
 
-/// For a sheet of several ranks: which has the most of `figure`, and how many have it at all, if
-/// anywhere some do not.
-void append_ranks(const Sheet& sheet, Figure figure, Columns& columns);
-
-/// Appends what the layout asks for, and the columns of threads and of Kokkos if they have figures.
-/// With `across_ranks` they give spreads, and otherwise single values.
-void append_optional(const Sheet& sheet, const Layout& layout, bool across_ranks, Columns& columns);
+/// Appends the metrics that are asked for or always shown, and the columns of threads if there are
+/// several. With `across_ranks` they give spreads, and otherwise single values.
+void append_optional(const Summary& summary, const model::MetricNames& asked, bool across_ranks,
+                     Columns& columns);
 
 }  // namespace sonde::output

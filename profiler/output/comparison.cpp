@@ -1,6 +1,6 @@
 #include "output/comparison.hpp"
 
-#include "analysis/tree.hpp"
+#include "model/names.hpp"
 #include "output/json_text.hpp"
 #include "output/kernel_name.hpp"
 #include "output/table.hpp"
@@ -13,6 +13,7 @@ using analysis::Comparison;
 using analysis::Difference;
 using analysis::Outcome;
 using analysis::Pair;
+using model::PathId;
 using support::printable;
 
 constexpr int format_version = 1;
@@ -24,14 +25,14 @@ constexpr std::array outcome_words{"",       "within noise", "faster", "SLOWER",
 
 std::vector<analysis::Placed> shown_paths(const Comparison& comparison, bool all) {
   std::vector<bool> is_shown(comparison.differences.size(), all);
-  for (std::size_t path = is_shown.size(); path-- > 0;) {
+  for (PathId path = comparison.paths.tree.size(); path-- > 0;) {
     const Difference& one = comparison.differences[path];
     const double longest = std::max(
         {one.time.a.median, one.time.b.median, one.gpu_time.a.median, one.gpu_time.b.median});
     if (one.outcome != Outcome::same || one.calls.change() != 0 || one.bytes.change() != 0 ||
         longest >= comparison.tolerance.floor_ns)
       is_shown[path] = true;
-    if (is_shown[path]) is_shown[comparison.paths.entries[path].parent] = true;
+    if (is_shown[path]) is_shown[comparison.paths.tree.parent(path)] = true;
   }
   std::vector<analysis::Placed> placed{{0, 0}};
   for (const auto [path, depth] : analysis::depth_first(comparison.paths)) {
@@ -74,16 +75,16 @@ Table table_of(const Comparison& comparison, bool all) {
   Table table;
   for (const auto [path, depth] : shown_paths(comparison, all)) {
     const Difference& one = comparison.differences[path];
-    const model::Entry& entry = comparison.paths.entries[path];
-    std::vector<std::string> cells{path == 0 ? "(whole run)" : printable(entry.name)};
-    if (entry.role == model::Role::kernel)
-      cells[0] = "|- " + printable(shorten_kernel_name(entry.name, kernel_width));
+    const model::Frame frame = comparison.paths.tree[path];
+    std::vector<std::string> cells{path == 0 ? "(whole run)" : printable(frame.name)};
+    if (frame.kind == model::FrameKind::kernel)
+      cells[0] = "|- " + printable(shorten_kernel_name(frame.name, kernel_width));
     append_times(one.time, cells);
     const double noise = std::hypot(one.time.a.noise, one.time.b.noise);
     cells.push_back(noise > 0 ? fmt::format("{:.6f}", noise / 1e9) : "");
     append_times(one.gpu_time, cells);
     cells.insert(cells.end(), {changed(one.calls), changed(one.bytes),
-                               outcome_words.at(static_cast<std::size_t>(one.outcome))});
+                               model::names::of(outcome_words, one.outcome)});
     table.lines.push_back({2 * std::min<std::size_t>(depth, 40), std::move(cells)});
   }
   for (std::size_t column = headings.size(); column-- > 0;) {
@@ -98,16 +99,50 @@ Table table_of(const Comparison& comparison, bool all) {
   return table;
 }
 
+/// Of the whole run, and of the paths where they changed by more than the threshold.
+Table other_metrics_of(const Comparison& comparison, bool all) {
+  Table table{{{"Path", true}, {"Metric", true}, {"A"}, {"B"}, {"B/A"}}, {}};
+  comparison.other_metrics.for_each([&](PathId path, const auto& differences) {
+    for (const auto& [id, pair] : differences) {
+      const bool has_changed =
+          std::abs(pair.change()) > comparison.tolerance.share * std::abs(pair.a.median);
+      if (!all && !has_changed && path != model::root_path) continue;
+      const model::Metric& metric = comparison.paths.metrics[id];
+      const auto cell = [&](const analysis::Sample& one) {
+        return one.is_unavailable ? "n/a"
+                                  : with_decimals(one.median / metric.scale(), metric.decimals);
+      };
+      const bool has_both = pair.a.median > 0 && pair.b.median > 0;
+      table.lines.push_back({0,
+                             {printable(analysis::path_name(comparison.paths.tree, path)),
+                              printable(metric.title), cell(pair.a), cell(pair.b),
+                              has_both ? with_decimals(pair.b.median / pair.a.median, 3) : ""}});
+    }
+  });
+  return table;
+}
+
+/// The paths, and the other metrics and the metadata if there is anything to say of them.
+std::vector<Table> tables_of(const Comparison& comparison, bool all) {
+  Table metadata{{{"Metadata", true}, {"A", true}, {"B", true}}, {}};
+  for (const auto& [key, values] : comparison.metadata)
+    metadata.lines.push_back(
+        {0, {printable(key), printable(values.first), printable(values.second)}});
+  std::vector<Table> tables{table_of(comparison, all), other_metrics_of(comparison, all), metadata};
+  std::erase_if(tables, [](const Table& table) { return table.lines.empty(); });
+  return tables;
+}
+
 std::vector<std::string> conclusions_of(const Comparison& comparison) {
   const auto [runs_a, runs_b] = comparison.runs;
   std::vector<std::string> sentences;
-  for (std::size_t path = 0; path < comparison.differences.size(); ++path) {
+  for (PathId path = 0; path < comparison.differences.size(); ++path) {
     const Difference& one = comparison.differences[path];
     if (one.outcome != Outcome::slower) continue;
     const Pair& pair = one.is_on_gpu ? one.gpu_time : one.time;
     sentences.push_back(
         fmt::format("Regression: {} takes {:.0f}% longer{}, {} against {}.",
-                    printable(analysis::path_of(comparison.paths, path)),
+                    printable(analysis::path_name(comparison.paths.tree, path)),
                     100 * pair.change() / pair.a.median, one.is_on_gpu ? " on the GPU" : "",
                     support::as_time(pair.b.median), support::as_time(pair.a.median)));
   }
@@ -136,11 +171,12 @@ std::string in_markdown(std::string_view text) {
 
 std::string json_of(const Pair& pair, double unit) {
   const auto side = [&](const analysis::Sample& one) {
-    return one.most == 0 ? "null"
-                         : json_object({{"median", json_number(one.median / unit)},
-                                        {"min", json_number(one.least / unit)},
-                                        {"max", json_number(one.most / unit)},
-                                        {"noise", json_number(one.noise / unit)}});
+    return one.most == 0 && one.least == 0
+               ? "null"
+               : json_object({{"median", json_number(one.median / unit)},
+                              {"min", json_number(one.least / unit)},
+                              {"max", json_number(one.most / unit)},
+                              {"noise", json_number(one.noise / unit)}});
   };
   const bool has_both = pair.a.median > 0 && pair.b.median > 0;
   return json_object({{"a", side(pair.a)},
@@ -153,56 +189,53 @@ std::string json_of(const Pair& pair, double unit) {
 
 std::string comparison_text(const Comparison& comparison, bool all) {
   constexpr std::size_t width = 56;
-  Table table = table_of(comparison, all);
-  std::string text = format_table(table.headings, std::move(table.lines), width);
-  std::vector<Line> metadata;
-  metadata.reserve(comparison.metadata.size());
-  for (const auto& [key, values] : comparison.metadata)
-    metadata.push_back({0, {printable(key), printable(values.first), printable(values.second)}});
-  if (!metadata.empty())
-    text += '\n' + format_table({{"Metadata", true}, {"A", true}, {"B", true}}, metadata, width);
-  return fmt::format("{}\n{}\n", text, fmt::join(conclusions_of(comparison), "\n"));
+  std::string text;
+  for (const auto& [headings, lines] : tables_of(comparison, all)) {
+    TextTable table(headings, width);
+    for (const Line& line : lines) table.add(line);
+    text += table.text() + '\n';
+  }
+  return fmt::format("{}{}\n", text, fmt::join(conclusions_of(comparison), "\n"));
 }
 
 std::string comparison_markdown(const Comparison& comparison, bool all) {
   std::string text;
   for (const std::string& sentence : conclusions_of(comparison))
     text += "- " + in_markdown(sentence) + '\n';
-  const Table table = table_of(comparison, all);
-  text += "\n|";
-  for (const Heading& heading : table.headings) text += ' ' + heading.title + " |";
-  text += "\n|";
-  for (const Heading& heading : table.headings) text += heading.is_text ? "---|" : "--:|";
-  for (const Line& line : table.lines) {
-    text += "\n| ";
-    for (std::size_t level = 0; level < line.indent; level += 2) text += "&emsp;";
-    for (const std::string& cell : line.cells) text += in_markdown(cell) + " | ";
-    text.pop_back();
+  for (const auto& [headings, lines] : tables_of(comparison, all)) {
+    text += "\n|";
+    for (const Heading& heading : headings) text += ' ' + heading.title + " |";
+    text += "\n|";
+    for (const Heading& heading : headings) text += heading.is_text ? "---|" : "--:|";
+    for (const Line& line : lines) {
+      text += "\n| ";
+      for (std::size_t level = 0; level < line.indent; level += 2) text += "&emsp;";
+      for (const std::string& cell : line.cells) text += in_markdown(cell) + " | ";
+      text.pop_back();
+    }
+    text += '\n';
   }
-  if (!comparison.metadata.empty()) text += "\n\n| Metadata | A | B |\n|---|---|---|";
-  for (const auto& [key, values] : comparison.metadata) {
-    text +=
-        fmt::format("\n| {} | {} | {} |", in_markdown(printable(key)),
-                    in_markdown(printable(values.first)), in_markdown(printable(values.second)));
-  }
-  return text + '\n';
+  return text;
 }
 
 std::string comparison_json(const Comparison& comparison, bool /*all*/) {
   std::vector<std::string> paths;
-  for (std::size_t path = 0; path < comparison.differences.size(); ++path) {
+  for (PathId path = 0; path < comparison.differences.size(); ++path) {
     const Difference& one = comparison.differences[path];
-    const model::Entry& entry = comparison.paths.entries[path];
-    paths.push_back(
-        '\n' + json_object({{"path", json_string(analysis::path_of(comparison.paths, path))},
-                            {"name", json_string(entry.name)},
-                            {"parent", std::to_string(entry.parent)},
-                            {"outcome",
-                             json_string(outcome_names.at(static_cast<std::size_t>(one.outcome)))},
-                            {"seconds", json_of(one.time, 1e9)},
-                            {"gpu_seconds", json_of(one.gpu_time, 1e9)},
-                            {"calls", json_of(one.calls, 1)},
-                            {"bytes", json_of(one.bytes, 1)}}));
+    const model::Frame frame = comparison.paths.tree[path];
+    Members members{{"path", json_string(analysis::path_name(comparison.paths.tree, path))},
+                    {"name", json_string(frame.name)},
+                    {"parent", std::to_string(comparison.paths.tree.parent(path))},
+                    {"outcome", json_string(model::names::of(outcome_names, one.outcome))},
+                    {"seconds", json_of(one.time, 1e9)},
+                    {"gpu_seconds", json_of(one.gpu_time, 1e9)},
+                    {"calls", json_of(one.calls, 1)},
+                    {"bytes", json_of(one.bytes, 1)}};
+    Members others;
+    for (const auto& [metric, pair] : comparison.other_metrics.get(path))
+      others.emplace_back(comparison.paths.metrics[metric].name, json_of(pair, 1));
+    if (!others.empty()) members.emplace_back("metrics", json_object(others));
+    paths.push_back('\n' + json_object(members));
   }
   Members metadata;
   metadata.reserve(comparison.metadata.size());

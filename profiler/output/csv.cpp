@@ -3,12 +3,14 @@
 
 #include "model/names.hpp"
 #include "output/encodings.hpp"
-#include "support/text.hpp"
+#include "output/json_text.hpp"
 
 namespace sonde::output {
 namespace {
 
 namespace names = model::names;
+using model::PathId;
+using model::root_path;
 
 /// A spreadsheet would run what starts like a formula.
 std::string cell_of(std::string_view text) {
@@ -20,51 +22,63 @@ std::string cell_of(std::string_view text) {
 
 }  // namespace
 
-std::string path_of(const model::Records& table, std::size_t node, std::size_t most) {
+std::string path_text(const model::CallTree& tree, PathId path, std::size_t most) {
   std::vector<std::string> steps;
-  for (; node != 0 && steps.size() < most; node = table.nodes[node].parent) {
+  for (; path != root_path && steps.size() < most; path = tree.parent(path)) {
     std::string& step = steps.emplace_back();
-    for (const char c : support::printable(table.nodes[node].name)) {
+    for (const char c : support::printable(tree[path].name)) {
       if (c == '/' || c == '\\') step += '\\';
       step += c;
     }
   }
-  if (node != 0) steps.emplace_back("...");
+  if (path != root_path) steps.emplace_back("...");
   return fmt::to_string(fmt::join(steps.rbegin(), steps.rend(), "/"));
 }
 
-std::string as_csv(const model::Records& table) {
+void for_each_with_parents(const model::TableFile& table, const std::vector<bool>& may_lack_record,
+                           const std::function<void(PathId, int, std::size_t)>& visit) {
+  std::vector<bool> is_there = may_lack_record;
+  is_there.resize(table.tree.size());
+  for (std::size_t record = 0; record < table.records.size(); ++record) {
+    const auto [path, rank] = table.records[record];
+    std::vector<PathId> above;
+    for (PathId at = table.tree.parent(path); at != root_path && !is_there[at];
+         at = table.tree.parent(at)) {
+      above.push_back(at);
+      is_there[at] = true;
+    }
+    for (; !above.empty(); above.pop_back()) visit(above.back(), rank, table.records.size());
+    is_there[path] = true;
+    visit(path, rank, record);
+  }
+}
+
+std::string as_csv(const model::TableFile& table) {
   constexpr std::size_t longest_path = 64;  // or the file would grow as the square of the depth
   std::string text = "path,name,kind,id,parent";
   if (table.has_ranks) text += fmt::format(",{}", names::rank_column);
   for (const auto& metric : table.metrics) text += ',' + cell_of(support::printable(metric.title));
   text += fmt::format(",{}\n", names::version_key);
 
-  const auto put = [&](const model::Records::Record& record) {
-    const auto& node = table.nodes[record.node];
-    const char* kind = node.is_kernel ? "kernel" : names::of(names::row_kinds, node.kind);
-    text += fmt::format("{},{},{},{},{}", cell_of(path_of(table, record.node, longest_path)),
-                        cell_of(support::printable(node.name)), record.node == 0 ? "root" : kind,
-                        record.node, node.parent);
-    if (table.has_ranks) text += fmt::format(",{}", record.rank);
-    for (std::size_t metric = 0; metric < table.metrics.size(); ++metric) {
-      const auto found = record.values.find(metric);
-      text += found == record.values.end() ? "," : fmt::format(",{}", found->second);
+  text.reserve(room_for(table.records.size(), 100 + 20 * table.metrics.size()));
+
+  for_each_with_parents(table, {}, [&](PathId path, int rank, std::size_t record) {
+    const model::Frame frame = table.tree[path];
+    const std::string kind = support::printable(kind_name(frame));
+    const bool is_word = kind.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") == kind.npos;
+    append(text, "{},{},{},{},{}", cell_of(path_text(table.tree, path, longest_path)),
+           cell_of(support::printable(frame.name)),
+           path == root_path ? "root"
+           : is_word         ? kind
+                             : cell_of(kind),
+           path, table.tree.parent(path));
+    if (table.has_ranks) append(text, ",{}", rank);
+    for (const auto& metric : table.metrics) {
+      text += ',';
+      if (const double* value = metric.values.find(record)) append(text, "{}", *value);
     }
-    text += fmt::format(",{}\n", names::table_version);
-  };
-  std::vector<bool> is_there(table.nodes.size());
-  for (const auto& record : table.records) {
-    std::vector<std::size_t> above;  // that have had no line, and so get one without values
-    for (std::size_t node = table.nodes[record.node].parent; node != 0 && !is_there[node];
-         node = table.nodes[node].parent) {
-      above.push_back(node);
-      is_there[node] = true;
-    }
-    for (; !above.empty(); above.pop_back()) put({above.back(), record.rank, {}});
-    is_there[record.node] = true;
-    put(record);
-  }
+    append(text, ",{}\n", names::table_version);
+  });
   return text;
 }
 

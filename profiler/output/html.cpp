@@ -5,7 +5,6 @@
 
 #include "analysis/advice/advice.hpp"
 #include "analysis/roofline.hpp"
-#include "analysis/tree.hpp"
 #include "html_parts.hpp"
 #include "model/ceilings.hpp"
 #include "model/lacks.hpp"
@@ -18,86 +17,135 @@ namespace sonde::output {
 namespace {
 
 namespace names = model::names;
-using model::Figure;
-using model::Profile;
-using model::Sheet;
+using model::FrameKind;
+using model::RankStats;
 using Ranks = std::span<const Profile>;
 
 std::string text(std::string_view bytes) { return json_string(bytes, true); }
 std::string number(auto value) { return json_number(static_cast<double>(value)); }
 
-template <class Items, class Convert>
-std::string list_of(const Items& items, Convert convert) {
-  std::vector<std::string> converted;
-  converted.reserve(items.size());
-  for (const auto& item : items) converted.push_back(convert(item));
-  return json_list(converted);
-}
-
-std::string rows_of(const Sheet& sheet) {
-  return list_of(sheet.entries, [](const model::Entry& entry) {
-    const auto over_ranks = [&](Figure figure, auto pick) {
-      const model::Spread* spread = entry.find(figure);
-      return spread != nullptr && spread->ranks > 0 ? number(std::invoke(pick, *spread)) : "null";
+void append_rows(const Summary& summary, std::string& page) {
+  for (PathId path = 0; path < summary.tree.size(); ++path) {
+    const model::Frame frame = summary.tree[path];
+    append(separated(page), "[{},{},{}", summary.tree.parent(path), text(frame.name),
+           text(kind_name(frame)));
+    const auto put = [&](MetricId metric, auto pick) {
+      const auto stats = summary.find(path, metric);
+      separated(page) += stats && stats->ranks > 0 ? number(std::invoke(pick, *stats)) : "null";
     };
-    const auto mean = [](const model::Spread& spread) { return spread.sum / spread.ranks; };
-    return json_list({number(entry.parent), text(entry.name),
-                      text(names::of(names::row_kinds, entry.kind)), over_ranks(Figure::time, mean),
-                      over_ranks(Figure::own_time, mean), over_ranks(Figure::gpu_time, mean),
-                      over_ranks(Figure::visits, &model::Spread::sum),
-                      over_ranks(Figure::time, &model::Spread::min),
-                      over_ranks(Figure::time, &model::Spread::max),
-                      over_ranks(Figure::time, &model::Spread::max_rank)});
-  });
+    put("time", &RankStats::mean);
+    put("own_time", &RankStats::mean);
+    put("gpu_time", &RankStats::mean);
+    put("visits", &RankStats::sum);
+    put("time", &RankStats::min);
+    put("time", &RankStats::max);
+    put("time", &RankStats::max_rank);
+    page += ']';
+  }
 }
 
-std::string findings_of(Ranks ranks, const Layout& layout, std::string& coverage) {
-  const Sheet sheet = advice.merged(ranks, layout);
-  coverage = coverage_of(sheet);
-  std::vector<model::Finding> findings = analysis::findings_of(sheet, layout.least_share);
-  if (layout.max_findings > 0) findings.resize(std::min(findings.size(), layout.max_findings));
-  return list_of(findings, [&](const model::Finding& one) {
+/// Every metric that the rows do not have already.
+void append_metrics(const Summary& summary, const model::MetricNames& asked, std::string& page) {
+  for (const MetricId id : summary.metrics.ids()) {
+    const model::Metric& metric = summary.metrics[id];
+    const bool is_missed = !summary.has(id) && asked.names.contains(metric.name);
+    if (metric.title.empty() || id == "visits" || id == "gpu_time" ||
+        !(summary.has(id) || is_missed))
+      continue;
+    append(separated(page), R"({{"title":{},"unit":{},"isShown":{},"isMissed":{},"values":[)",
+           text(metric.title), text(metric.unit),
+           metric.shown != model::Shown::on_request || asked.has(metric), is_missed);
+    summary.for_each(id, [&](PathId path, const RankStats& stats) {
+      const double value = metric.combine == model::Combine::min   ? stats.min
+                           : metric.combine == model::Combine::max ? stats.max
+                                                                   : stats.mean();
+      separated(page)
+          .append(std::to_string(path))
+          .append(",")
+          .append(stats.ranks > 0 ? number(value) : "null");
+    });
+    page += "]}";
+  }
+}
+
+/// The paths of all ranks that `counts` accepts, by frame.
+Summary by_frame(Ranks ranks, const std::function<bool(const Profile&, PathId)>& counts) {
+  Summary all;
+  for (const Profile& profile : ranks) {
+    const Profile flat =
+        analysis::group_by_frame(profile, std::bind_front(counts, std::cref(profile)));
+    for (const MetricId metric : flat.measured()) {
+      flat.column(metric).for_each([&](PathId path, model::Number value) {
+        if (metric.is_builtin()) all.add(all.tree.add(root_path, flat.tree[path]), metric, value);
+      });
+    }
+  }
+  return all;
+}
+
+std::string paths_of(const Summary& summary, auto to_json) {
+  std::string list = "[";
+  for (PathId path = 1; path < summary.tree.size(); ++path)
+    separated(list) += json_object(to_json(path, summary.tree[path]));
+  return list + ']';
+}
+
+std::string findings_of(Ranks ranks, const Options& options, std::string& coverage) {
+  const Summary summary = advice.merged(ranks, options);
+  coverage = coverage_of(summary);
+  std::vector<model::Finding> findings = analysis::findings_of(summary, options.advice.least_share);
+  if (options.advice.max_findings > 0)
+    findings.resize(std::min(findings.size(), options.advice.max_findings));
+  return json_list(findings, [&](const model::Finding& one) {
     return json_object({{"rule", text(one.rule)},
                         {"region", text(one.region)},
-                        {"evidence", text(evidence_of(one, sheet))},
+                        {"evidence", text(evidence_of(one, summary))},
                         {"change", text(one.change)},
                         {"gain", number(one.gain_ns)}});
   });
 }
 
 std::string gpu_work_of(Ranks ranks) {
-  model::GpuWork all;
-  for (const Profile& profile : ranks) {
-    for (const model::Row& row : profile.rows) model::add_to(all, row.gpu);
-  }
-  const auto lacks = [&](std::string_view word) {
-    return model::lack::in(ranks[0].metadata, word);
-  };
-  return list_of(all, [&](const auto& work) {
-    const auto& [activity, totals] = work;
+  const Summary all = by_frame(ranks, [](const Profile& profile, PathId path) {
+    return is_gpu_work(profile.tree.kind(path));
+  });
+  const auto lacks = std::bind_front(model::lack::in, ranks[0].metadata);
+  return paths_of(all, [&](PathId work, const model::Frame& frame) -> Members {
+    const double count = all.sum(work, "launches");
     const bool lacks_count =
-        lacks(activity.kind == model::GpuKind::kernel ? model::lack::launches : model::lack::calls);
-    return json_object(
-        {{"kind", text(names::of(names::gpu_kinds, activity.kind))},
-         {"name", text(activity.kernel)},
-         {"direction", text(names::of(names::directions, activity.direction))},
-         {"pageable", activity.pageable ? "true" : "false"},
-         {"count", lacks_count ? "null" : number(totals.count)},
-         {"time", totals.untimed < totals.count ? number(totals.ns) : "null"},
-         {"bytes", lacks(model::lack::copied_bytes) ? "null" : number(totals.bytes)}});
+        lacks(frame.kind == FrameKind::kernel ? model::lack::launches : model::lack::calls);
+    return {
+        {"kind", text(kind_name(frame))},
+        {"name", text(frame.name)},
+        {"direction", text(names::of(names::directions, frame.direction))},
+        {"pageable", frame.has(model::role::pageable) ? "true" : "false"},
+        {"count", lacks_count ? "null" : number(count)},
+        {"time", all.sum(work, "untimed") < count ? number(all.sum(work, "gpu_time")) : "null"},
+        {"bytes", lacks(model::lack::copied_bytes) ? "null" : number(all.sum(work, "gpu_bytes"))}};
   });
 }
 
-std::string points_of(const Sheet& sheet) {
-  return list_of(std::span(sheet.entries).subspan(1), [](const model::Entry& entry) {
-    const analysis::RoofPoint point = analysis::point_of(entry);
-    return json_object({{"name", text(entry.name)},
-                        {"device", text(entry.detail)},
-                        {"time", point.seconds ? number(1e9 * *point.seconds) : "null"},
-                        {"bytes", number(1e9 * point.gigabytes)},
-                        {"flops", number(1e9 * point.gigaflops)},
-                        {"share", point.share ? number(*point.share) : "null"},
-                        {"bound", text(point.bound)}});
+std::string functions_of(Ranks ranks) {
+  const Summary all = by_frame(
+      ranks, [](const Profile& profile, PathId path) { return profile.has(path, "samples"); });
+  return paths_of(all, [&](PathId function, const model::Frame& frame) -> Members {
+    return {{"name", text(frame.title())},
+            {"module", text(frame.location.module)},
+            {"count", number(all.sum(function, "samples"))},
+            {"time", number(all.sum(function, "sample_time"))}};
+  });
+}
+
+std::string points_of(const Summary& summary) {
+  return paths_of(summary, [&](PathId path, const model::Frame& frame) -> Members {
+    const analysis::RoofPoint point = analysis::point_of(summary, path);
+    return {{"name", text(frame.name)},
+            {"device", text(frame.source)},
+            {"time", point.seconds ? number(1e9 * *point.seconds) : "null"},
+            {"bytes", number(1e9 * point.gigabytes)},
+            {"flops", number(1e9 * point.gigaflops)},
+            {"share", point.share ? number(*point.share) : "null"},
+            {"bound", text(point.bound)}};
   });
 }
 
@@ -108,15 +156,15 @@ std::string roof_of(const model::Metadata& metadata, const char* device) {
 }
 
 std::string balance_of(Ranks ranks) {
-  return list_of(ranks, [](const Profile& profile) {
+  return json_list(ranks, [](const Profile& profile) {
     std::uint64_t in_mpi = 0;
-    for (const model::Row& row : profile.rows) {
-      if (row.kind == model::RowKind::mpi && profile.rows[row.parent].kind != row.kind)
-        in_mpi += row.wall_ns();
+    bool knows_mpi = false;
+    for (const PathId row : profile.tree.rows()) {
+      if (!profile.tree[row].is_mpi_call()) continue;
+      knows_mpi = true;
+      if (!profile.tree[profile.tree.parent(row)].is_mpi_call()) in_mpi += profile.wall_ns(row);
     }
-    const bool knows_mpi =
-        std::ranges::count(profile.rows, model::RowKind::mpi, &model::Row::kind) > 0;
-    const std::uint64_t wall = profile.rows[0].wall_ns();
+    const std::uint64_t wall = profile.wall_ns(root_path);
     return json_list({number(profile.rank), number(wall - std::min(in_mpi, wall)),
                       knows_mpi ? number(std::min(in_mpi, wall)) : "null"});
   });
@@ -125,35 +173,41 @@ std::string balance_of(Ranks ranks) {
 std::string traffic_of(Ranks ranks) {
   model::Traffic all;
   for (const Profile& profile : ranks) model::add_to(all, profile.traffic);
-  return list_of(all, [](const auto& pair) {
+  return json_list(all, [](const auto& pair) {
     return json_list({number(pair.first.first), number(pair.first.second),
                       number(pair.second.bytes), number(pair.second.count)});
   });
 }
 
-std::string data_of(const Run& run, const Layout& layout) {
-  const Sheet sheet = runtime_report.merged(run.ranks, {});
+void append_run(const Run& run, const Options& options, std::string& page) {
+  const Summary summary = runtime_report.merged(run.ranks, {});
   Members metadata;
-  for (const auto& [key, value] : sheet.metadata) metadata.emplace_back(key, text(value));
-  std::vector<std::string> remarks = notes(sheet);
-  if (sheet.metadata.contains(names::notes_key))
-    remarks.push_back(sheet.metadata.at(names::notes_key));
+  for (const auto& [key, value] : summary.metadata) metadata.emplace_back(key, text(value));
+  std::vector<std::string> remarks = notes(summary);
+  if (summary.metadata.contains(names::notes_key))
+    remarks.push_back(summary.metadata.at(names::notes_key));
   std::string coverage;
-  const std::string findings = findings_of(run.ranks, layout, coverage);
-  const Sheet points = roofline.merged(run.ranks, layout);
-  return json_object({{"title", text(run.title)},
-                      {"metadata", json_object(metadata)},
-                      {"notes", list_of(remarks, text)},
-                      {"findings", findings},
-                      {"coverage", text(coverage)},
-                      {"rows", rows_of(sheet)},
-                      {"gpuWork", gpu_work_of(run.ranks)},
-                      {"points", points_of(points)},
-                      {"roofNotes", list_of(roofline_notes(points), text)},
-                      {"roofs", json_object({{"CPU", roof_of(sheet.metadata, "cpu")},
-                                             {"GPU", roof_of(sheet.metadata, "gpu")}})},
-                      {"balance", balance_of(run.ranks)},
-                      {"traffic", traffic_of(run.ranks)}});
+  const std::string findings = findings_of(run.ranks, options, coverage);
+  const Summary points = roofline.merged(run.ranks, options);
+  separated(page) +=
+      json_object({{"title", text(run.title)},
+                   {"metadata", json_object(metadata)},
+                   {"notes", json_list(remarks, text)},
+                   {"findings", findings},
+                   {"coverage", text(coverage)},
+                   {"functions", functions_of(run.ranks)},
+                   {"gpuWork", gpu_work_of(run.ranks)},
+                   {"points", points_of(points)},
+                   {"roofNotes", json_list(roofline_notes(points), text)},
+                   {"roofs", json_object({{"CPU", roof_of(summary.metadata, "cpu")},
+                                          {"GPU", roof_of(summary.metadata, "gpu")}})},
+                   {"balance", balance_of(run.ranks)},
+                   {"traffic", traffic_of(run.ranks)}});
+  page.reserve(page.size() + room_for(summary.tree.size(), 200));
+  page.back() = ',';  // the long lists are not copied
+  append_rows(summary, page += R"("rows":[)");
+  append_metrics(summary, options.metrics, page += R"(],"metrics":[)");
+  page += "]}";
 }
 
 std::string data_of(const analysis::Timeline& timeline) {
@@ -169,7 +223,7 @@ std::string data_of(const analysis::Timeline& timeline) {
       tracks.push_back(json_object(
           {{"name", text(timeline.tracks[track])}, {"slices", '[' + slices[track] + ']'}}));
   }
-  return json_object({{"names", list_of(timeline.names, text)},
+  return json_object({{"names", json_list(timeline.names, text)},
                       {"tracks", json_list(tracks)},
                       {"leftOut", number(timeline.left_out)}});
 }
@@ -177,23 +231,24 @@ std::string data_of(const analysis::Timeline& timeline) {
 }  // namespace
 
 std::string html_page(std::span<const Run> runs, const analysis::Timeline& timeline,
-                      const Layout& layout) {
-  const std::string data =
-      json_object({{"runs", list_of(runs, [&](const Run& run) { return data_of(run, layout); })},
-                   {"timeline", data_of(timeline)}});
+                      const Options& options) {
   std::string page = parts::markup;
   const auto fill = [&](std::string_view mark, std::string_view content) {
     page.replace(page.find(mark), mark.size(), content);
   };
   fill("/* style */", parts::style);
   fill("/* scripts */", parts::scripts);
-  fill("/* data */", data);  // last, since it may hold any text
+  constexpr std::string_view mark = "/* data */";
+  const std::string rest = page.substr(page.find(mark) + mark.size());
+  page.replace(page.find(mark), page.npos, R"({"runs":[)");
+  for (const Run& run : runs) append_run(run, options, page);
+  page.append(R"(],"timeline":)").append(data_of(timeline)).append("}").append(rest);
   return page;
 }
 
-const FileWriter html_report{[](Ranks ranks, const Layout& layout) {
-  const Run run{"", {ranks.begin(), ranks.end()}};
-  return html_page({&run, 1}, {}, layout);
+const FileWriter html_report{[](Ranks ranks, const Options& options) {
+  const Run run{"", ranks};
+  return html_page({&run, 1}, {}, options);
 }};
 
 }  // namespace sonde::output

@@ -8,11 +8,11 @@ namespace sonde::output {
 
 struct Run {
   std::string title;  ///< if empty, its command line
-  std::vector<model::Profile> ranks;
+  std::span<const Profile> ranks;
 };
 
 /// There may be no run, and the timeline may be empty.
 std::string html_page(std::span<const Run> runs, const analysis::Timeline& timeline,
-                      const Layout& layout);
+                      const Options& options);
 
 }  // namespace sonde::output

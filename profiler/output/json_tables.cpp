@@ -1,6 +1,4 @@
 // json-split, which Hatchet's GraphFrame.from_caliper reads, and json, a list of records.
-#include <span>
-
 #include "model/names.hpp"
 #include "output/encodings.hpp"
 #include "output/json_text.hpp"
@@ -9,70 +7,99 @@ namespace sonde::output {
 namespace {
 
 namespace names = model::names;
-using model::Records;
+using model::PathId;
+using model::root_path;
+using model::TableFile;
 
-std::string value_of(const Records& table, const Records::Record& record, std::size_t metric) {
-  const auto found = record.values.find(metric);
-  if (found == record.values.end()) return "null";
-  const std::string& title = table.metrics[metric].title;
-  const bool is_count =
-      table.nodes[record.node].is_kernel && (title == "Calls" || title == "Visits");
-  return is_count ? std::to_string(std::llround(found->second)) : json_exact_number(found->second);
+std::string value_of(const TableFile& table, const TableFile::Metric& metric, std::size_t record) {
+  const double* value = metric.values.find(record);
+  if (value == nullptr) return "null";
+  const bool is_count = table.tree.kind(table.records[record].path) == model::FrameKind::kernel &&
+                        (metric.title == "Calls" || metric.title == "Visits");
+  return is_count ? std::to_string(std::llround(*value)) : json_exact_number(*value);
 }
 
-std::string version() { return json_string(std::to_string(names::table_version)); }
+void append_nodes(const model::CallTree& tree, std::string& text) {
+  text += '[';
+  for (PathId path = 1; path < tree.size(); ++path) {
+    append(separated(text), R"({{"column":"path","label":{})", json_string(tree[path].name));
+    if (tree.parent(path) != root_path) append(text, R"(,"parent":{})", tree.parent(path) - 1);
+    text += '}';
+  }
+  text += ']';
+}
+
+void append_data(const TableFile& table, std::string& text) {
+  text += '[';
+  for (std::size_t record = 0; record < table.records.size(); ++record) {
+    const auto [path, rank] = table.records[record];
+    if (path == root_path && !table.root_is_outside) continue;
+    separated(text).append("[").append(path == root_path ? "null" : std::to_string(path - 1));
+    for (const TableFile::Metric& metric : table.metrics)
+      separated(text) += value_of(table, metric, record);
+    if (table.has_ranks) append(text, ",{}", rank);
+    text += ']';
+  }
+  text += ']';
+}
 
 }  // namespace
 
 /// Column 0 is the path. Hatchet rejects a null in any other column of labels, so kernels are
 /// nodes of the path and not a column of their own.
-std::string as_json_split(const Records& table) {
+std::string as_json_split(const TableFile& table) {
   SortedMembers file;
   for (const auto& [key, value] : table.metadata) {
     const bool is_reserved =
         key == "data" || key == "columns" || key == "column_metadata" || key == "nodes";
     file[(is_reserved ? names::reserved_prefix : "") + key] = json_string(value);
   }
-  file[names::version_key] = version();
+  file[names::version_key] = json_string(std::to_string(names::table_version));
 
-  file["nodes"] = json_list(std::span(table.nodes).subspan(1), [](const Records::Node& node) {
-    return fmt::format(R"({{"column":"path","label":{}{}}})", json_string(node.name),
-                       node.parent != 0 ? fmt::format(R"(,"parent":{})", node.parent - 1) : "");
-  });
   std::vector<std::string> titles{json_string("path")};
-  for (const Records::Metric& metric : table.metrics) titles.push_back(json_string(metric.title));
+  for (const TableFile::Metric& metric : table.metrics) titles.push_back(json_string(metric.title));
   if (table.has_ranks) titles.push_back(json_string(names::rank_column));
   file["columns"] = json_list(titles);
   file["column_metadata"] = json_list(titles, [&](const std::string& title) {
     return fmt::format(R"({{"is_value":{}}})", &title != titles.data());
   });
 
-  std::string& data = file["data"] = "[";
-  for (const Records::Record& record : table.records) {
-    if (record.node == 0 && !table.root_is_outside) continue;
-    data += data.size() > 1 ? ",[" : "[";
-    data += record.node == 0 ? "null" : std::to_string(record.node - 1);
-    for (std::size_t metric = 0; metric < table.metrics.size(); ++metric) {
-      data += ',' + value_of(table, record, metric);
-    }
-    data += table.has_ranks ? fmt::format(",{}]", record.rank) : "]";
-  }
-  data += ']';
-  return json_sorted_object(file) + '\n';
+  file["data"] = file["nodes"] = "";
+  std::string text;
+  text.reserve(room_for(table.records.size(), 100 + 20 * table.metrics.size()));
+  append_sorted_object(text, file, [&](const std::string& key) {
+    key == "data" ? append_data(table, text) : append_nodes(table.tree, text);
+  });
+  text += '\n';
+  return text;
 }
 
-std::string as_json(const Records& table) {
-  std::string text = "[\n" + json_sorted_object({{names::version_key, version()}});
-  for (const Records::Record& record : table.records) {
-    SortedMembers line;
-    for (const auto& [metric, unused] : record.values) {
-      line[table.metrics[metric].title] = value_of(table, record, metric);
-    }
-    if (record.node != 0)
-      line["path"] = json_utf8_string(path_of(table, record.node, table.nodes.size()));
-    if (table.has_ranks) line[names::rank_column] = std::to_string(record.rank);
-    text += ",\n" + json_sorted_object(line);
+std::string as_json(const TableFile& table) {
+  constexpr std::size_t longest_path = 256;  // or the file would grow as the square of the depth
+  std::vector<std::uint32_t> depths(table.tree.size());
+  std::vector<bool> is_shallow(table.tree.size(), true);
+  for (PathId path = 1; path < table.tree.size(); ++path) {
+    depths[path] = depths[table.tree.parent(path)] + 1;
+    if (depths[path] > longest_path) is_shallow[path] = is_shallow[table.tree.parent(path)] = false;
   }
+  const int version =
+      std::ranges::max(depths) > longest_path ? names::deep_json_version : names::table_version;
+  std::string text = fmt::format("[\n{{\"{}\":\"{}\"}}", names::version_key, version);
+  text.reserve(room_for(table.records.size(), 100 + 40 * table.metrics.size()));
+  for_each_with_parents(table, is_shallow, [&](PathId path, int rank, std::size_t record) {
+    SortedMembers line;
+    for (const TableFile::Metric& metric : table.metrics) {
+      if (metric.values.find(record) != nullptr)
+        line[metric.title] = value_of(table, metric, record);
+    }
+    if (path != root_path)
+      line["path"] = json_utf8_string(path_text(table.tree, path, longest_path));
+    if (!is_shallow[path]) line[names::id_key] = std::to_string(path);
+    if (depths[path] > longest_path)
+      line[names::parent_key] = std::to_string(table.tree.parent(path));
+    if (table.has_ranks) line[names::rank_column] = std::to_string(rank);
+    append_sorted_object(text += ",\n", line);
+  });
   text += "\n]\n";
   return text;
 }

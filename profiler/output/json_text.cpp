@@ -25,15 +25,14 @@ std::string json_utf8_string(std::string_view valid, bool for_html) {
 
 std::string json_exact_number(double value) { return nlohmann::json(value).dump(); }
 
-std::string json_sorted_object(const SortedMembers& members) {
-  std::size_t bytes = 3;  // with room for a line feed after it
-  for (const auto& [key, value] : members) bytes += key.size() + value.size() + 4;
-  std::string text = "{";
-  text.reserve(bytes);
-  for (const auto& [key, value] : members)
-    text.append(text.size() > 1 ? "," : "").append(json_string(key)).append(":").append(value);
+void append_sorted_object(std::string& text, const SortedMembers& members,
+                          const std::function<void(const std::string&)>& fill) {
+  text += '{';
+  for (const auto& [key, value] : members) {
+    separated(text).append(json_string(key)).append(":").append(value);
+    if (value.empty()) fill(key);
+  }
   text += '}';
-  return text;
 }
 
 }  // namespace sonde::output

@@ -6,9 +6,8 @@
 namespace sonde::output {
 namespace {
 
-using enum Figure;
 using model::Block;
-using model::Role;
+using model::FrameKind;
 
 void extend(Block& block, const Block& more) {
   block.iterations += more.iterations;
@@ -27,7 +26,7 @@ std::vector<Block> joined(const std::vector<Block>& blocks, Test is_long_enough)
   return result;
 }
 
-void add_rates(const std::vector<Block>& blocks, Sheet& sheet, std::size_t entry) {
+void add_rates(const std::vector<Block>& blocks, Summary& summary, PathId path) {
   std::vector<double> rates;
   for (const Block& block : blocks) {
     if (block.iterations > 0 && block.ns > 0) {
@@ -35,91 +34,91 @@ void add_rates(const std::vector<Block>& blocks, Sheet& sheet, std::size_t entry
     }
   }
   if (rates.empty()) return;
-  sheet.add(entry, slowest_rate, std::ranges::min(rates));
-  sheet.add(entry, fastest_rate, std::ranges::max(rates));
+  summary.add(path, "slowest_rate", std::ranges::min(rates));
+  summary.add(path, "fastest_rate", std::ranges::max(rates));
 }
 
-void add_series(const std::vector<Block>& blocks, std::size_t max_lines, Sheet& sheet,
-                model::Lines& lines, std::size_t loop) {
+void add_series(const std::vector<Block>& blocks, std::size_t max_lines, Summary& summary,
+                PathId loop) {
   const std::size_t per_line = max_lines == 0 ? 1 : (blocks.size() + max_lines - 1) / max_lines;
   std::uint64_t done = 0;
   for (std::size_t index = 0; index < blocks.size(); ++index) {
-    const std::size_t entry = lines.at(loop, Role::part, "", std::to_string(index / per_line));
-    if (index % per_line == 0) sheet.add(entry, first_iteration, done);
-    sheet.add(entry, iterations, blocks[index].iterations);
-    sheet.add(entry, time, blocks[index].ns);
+    const PathId path =
+        summary.tree.add(loop, {FrameKind::group, std::to_string(index / per_line)});
+    if (index % per_line == 0) summary.add(path, "first_iteration", done);
+    summary.add(path, "iterations", blocks[index].iterations);
+    summary.add(path, "time", blocks[index].ns);
     done += blocks[index].iterations;
   }
 }
 
-Sheet tabulate(const model::Profile& profile, const Layout& layout) {
-  const LoopLayout& wanted = layout.loops;
-  Sheet sheet(profile);
-  model::Lines lines(sheet);
-  std::map<std::size_t, std::vector<Block>> series;  // a loop is one line, wherever it ran
-  for (const model::Row& row : profile.rows) {
-    if (row.kind != model::RowKind::loop || (wanted.targets && !wanted.targets(row.name))) continue;
-    const std::size_t entry = lines.at(0, Role::row, row.name);
-    sheet.add(entry, iterations, row.iterations);
-    sheet.add(entry, time, row.wall_ns());
-    if (model::lack::in(profile.metadata, model::lack::iterations)) {
-      for (const Figure figure : {iterations, slowest_rate, fastest_rate})
-        sheet.entries[entry].figures[figure] = {};
-    }
-    series[entry].insert(series[entry].end(), row.blocks.begin(), row.blocks.end());
+Summary tabulate(const Profile& profile, const Options& options) {
+  const LoopOptions& wanted = options.loops;
+  Summary summary(profile);
+  summary.tree = {};
+  std::map<PathId, std::vector<Block>> series;  // a loop is one line, wherever it ran
+  const bool lacks_iterations = model::lack::in(profile.metadata, model::lack::iterations);
+  if (lacks_iterations) summary.unavailable = {"iterations", "slowest_rate", "fastest_rate"};
+  for (const PathId row : profile.tree.rows()) {
+    const model::Frame frame = profile.tree[row];
+    if (frame.kind != FrameKind::loop || (wanted.targets && !wanted.targets(frame.name))) continue;
+    const PathId path = summary.tree.add(root_path, frame);
+    if (!lacks_iterations) summary.add(path, "iterations", profile.value(row, "iterations"));
+    summary.add(path, "time", profile.wall_ns(row));
+    std::ranges::copy(profile.blocks.get(row), std::back_inserter(series[path]));
   }
-  for (const auto& [entry, recorded] : series) {
+  for (const auto& [path, recorded] : series) {
     const std::vector<Block> blocks = joined(recorded, [&](const Block& block) {
       // The recorder cuts by a clock that is calibrated only at the end.
       return wanted.block_iterations > 0 ? block.iterations >= wanted.block_iterations
                                          : block.ns >= wanted.block_ns - wanted.block_ns / 10;
     });
-    add_rates(blocks, sheet, entry);
-    if (wanted.series) add_series(blocks, wanted.max_blocks, sheet, lines, entry);
+    add_rates(blocks, summary, path);
+    if (wanted.series) add_series(blocks, wanted.max_blocks, summary, path);
   }
-  return sheet;
+  return summary;
 }
 
-Columns pace_columns(const Sheet& sheet) {
-  Columns columns{column("Iterations", iterations, Over::max)};
-  if (sheet.ranks > 1) {
-    columns.push_back(column("Min time/rank", time, Over::min));
-    columns.push_back(column("Avg time/rank", time, Over::avg));
+Columns pace_columns(const Summary& summary) {
+  Columns columns{column("Iterations", "iterations", Over::max)};
+  if (summary.ranks > 1) {
+    columns.push_back(column("Min time/rank", "time", Over::min));
+    columns.push_back(column("Avg time/rank", "time", Over::avg));
   }
-  columns.push_back(column("Time (s)", time, Over::max));
+  columns.push_back(column("Time (s)", "time", Over::max));
   return columns;
 }
 
-std::string print(const Sheet& sheet, const Layout& layout) {
-  Columns of_loops = pace_columns(sheet);
-  of_loops.insert(of_loops.end(), {column("Iter/s (min)", slowest_rate, Over::min),
-                                   column("Iter/s (max)", fastest_rate, Over::max),
-                                   ratio("Iter/s (avg)", iterations, time, 1e9)});
-  append_ranks(sheet, time, of_loops);
-  Columns of_blocks = pace_columns(sheet);
-  of_blocks.insert(of_blocks.begin(), column("Block", first_iteration, Over::min));
-  of_blocks.push_back(ratio("Iter/s", iterations, time, 1e9));
-  append_ranks(sheet, time, of_blocks);
+std::string print(const Summary& summary, const Options& options) {
+  Columns of_loops = pace_columns(summary);
+  of_loops.insert(of_loops.end(), {column("Iter/s (min)", "slowest_rate", Over::min),
+                                   column("Iter/s (max)", "fastest_rate", Over::max),
+                                   ratio("Iter/s (avg)", "iterations", "time", 1e9)});
+  append_ranks(summary, of_loops);
+  Columns of_blocks = pace_columns(summary);
+  of_blocks.insert(of_blocks.begin(), column("Block", "first_iteration", Over::min));
+  of_blocks.push_back(ratio("Iter/s", "iterations", "time", 1e9));
+  append_ranks(summary, of_blocks);
 
-  std::vector<Line> loops;
-  std::map<std::size_t, std::vector<Line>> series;
-  for (std::size_t index = 1; index < sheet.entries.size(); ++index) {
-    const Entry& entry = sheet.entries[index];
-    if (entry.role == Role::row) {
-      loops.push_back(line_of(entry, 0, of_loops));
+  TextTable loops = table_of({"Loop"}, of_loops, options.layout);
+  std::map<PathId, TextTable> series;
+  for (PathId path = 1; path < summary.tree.size(); ++path) {
+    const PathId loop = summary.tree.parent(path);
+    Line line = line_of(summary.tree[path].name, {summary, path}, 0,
+                        loop == root_path ? of_loops : of_blocks);
+    if (loop == root_path) {
+      loops.add(line);
     } else {
-      auto& cells = series[entry.parent].emplace_back(line_of(entry, 0, of_blocks)).cells;
-      cells.erase(cells.begin());
+      line.cells.erase(line.cells.begin());
+      series.try_emplace(loop, table_of({}, of_blocks, options.layout)).first->second.add(line);
     }
   }
-  const std::size_t width = layout.max_column_width;
-  std::string text;
-  if (layout.loops.summary) text = format_table(headings_of({"Loop"}, of_loops), loops, width);
+  std::string text = options.loops.summary ? loops.text() : "";
   for (const auto& [loop, blocks] : series) {
-    text += (text.empty() ? "" : "\n") + support::printable(sheet.entries[loop].name) +
-            " over time:\n" + format_table(headings_of({}, of_blocks), blocks, width);
+    text += (text.empty() ? "" : "\n") + support::printable(summary.tree[loop].name) +
+            " over time:\n" + blocks.text();
   }
-  return page(sheet, layout, text, "No loop was measured.");
+  return page(summary, options, text, "No loop was measured.");
 }
 
 }  // namespace

@@ -1,45 +1,35 @@
 // mpi-report: each MPI function, wherever it was called.
-#include "analysis/figures.hpp"
+#include "analysis/summarise.hpp"
 #include "output/page.hpp"
 
 namespace sonde::output {
 namespace {
 
-using enum Figure;
-
-Sheet tabulate(const model::Profile& profile, const Layout& layout) {
-  std::map<std::string, model::Row> calls;
-  for (const model::Row& row : profile.rows) {
-    if (row.kind != model::RowKind::mpi) continue;
-    // The calls that the MPI library makes itself are in the time of the one that made them.
-    if (profile.rows[row.parent].kind == model::RowKind::mpi) continue;
-    model::Row& call = calls[row.name];
-    call.visits += row.visits;
-    model::add_to(call.ns_by_thread, row.ns_by_thread);
-    model::add_to(call.uses, row.uses);
+Summary tabulate(const Profile& profile, const Options& options) {
+  // The calls that the MPI library makes itself are in the time of the call that made them.
+  Profile calls = analysis::group_by_frame(profile, [&tree = profile.tree](PathId path) {
+    return tree[path].is_mpi_call() && !tree[tree.parent(path)].is_mpi_call();
+  });
+  // With one time for all threads, the table gets no columns of threads.
+  for (const PathId call : calls.tree.rows()) {
+    if (!calls.times.get(call).empty()) calls.times[call] = {{0, calls.wall_ns(call)}};
   }
-  Sheet sheet(profile);
-  model::Lines lines(sheet);
-  for (const auto& [name, call] : calls) {
-    const std::size_t entry = lines.at(0, model::Role::row, name);
-    sheet.add(entry, visits, call.visits);
-    sheet.add(entry, time, call.wall_ns());
-    if (call.ns_by_thread.empty()) sheet.entries[entry].figures[time] = {};
-    analysis::add_messages(call.uses, sheet, entry);
+  Summary summary = analysis::summarise(calls);
+  for (const PathId call : summary.tree.rows()) {
+    if (!summary.find(call, "visits")) summary.add(call, "visits", 0);
   }
-  analysis::mark_lacking(sheet);
-  if (layout.matrix) sheet.add_traffic(profile.traffic);
-  return sheet;
+  if (options.by.rank_pairs) summary.add_traffic(profile.traffic);
+  return summary;
 }
 
-std::string print(const Sheet& sheet, const Layout& layout) {
+std::string print(const Summary& summary, const Options& options) {
   Columns columns{
-      column("Count (min)", visits, Over::min), column("Count (max)", visits, Over::max),
-      column("Time (min)", time, Over::min),    column("Time (max)", time, Over::max),
-      column("Time (avg)", time, Over::avg),    share("Time %", time, sheet.entries[0], time)};
-  append_ranks(sheet, time, columns);
-  append_optional(sheet, layout, sheet.ranks > 1, columns);
-  return page(sheet, layout, tree_table(sheet, layout, "Function", columns, time),
+      column("Count (min)", "visits", Over::min), column("Count (max)", "visits", Over::max),
+      column("Time (min)", "time", Over::min),    column("Time (max)", "time", Over::max),
+      column("Time (avg)", "time", Over::avg),    share("Time %", "time", root_path)};
+  append_ranks(summary, columns);
+  append_optional(summary, options.metrics, summary.ranks > 1, columns);
+  return page(summary, options, tree_table(summary, options, "Function", columns, MetricId("time")),
               "No MPI call was measured.");
 }
 

@@ -5,66 +5,64 @@
 namespace sonde::output {
 namespace {
 
-using enum Figure;
 using analysis::Team;
-using model::RowKind;
+using model::FrameKind;
 
-void add_team(const Team& team, Sheet& sheet, std::size_t entry) {
+void add_team(const Team& team, Summary& summary, PathId path) {
   model::Range working;
   std::uint64_t longest = 0;
   for (const auto& [thread, ns] : team.total) {
     const std::uint64_t waited =
         team.waiting.contains(thread) ? std::min(team.waiting.at(thread), ns) : 0;
-    sheet.add(entry, thread_time, ns);
-    sheet.add(entry, work, ns - waited);
-    sheet.add(entry, wait, waited);
+    summary.add(path, "thread_time", ns);
+    summary.add(path, "work", ns - waited);
+    summary.add(path, "wait", waited);
     working.merge({ns - waited, ns - waited});
     longest = std::max(longest, ns);
   }
-  sheet.add(entry, time, longest);
-  sheet.add(entry, threads, team.total.size());
-  sheet.add(entry, least_work, working.least);
-  sheet.add(entry, most_work, working.most);
+  summary.add(path, "time", longest);
+  summary.add(path, "threads", team.total.size());
+  summary.add(path, "least_work", working.least);
+  summary.add(path, "most_work", working.most);
 }
 
-Sheet tabulate(const model::Profile& profile, const Layout& layout) {
-  const std::vector<Team> teams = analysis::teams_of(profile.rows);
-  Sheet sheet(profile);
-  model::Lines lines(sheet);
-  std::vector<bool> has_children(profile.rows.size());
-  for (const model::Row& row : profile.rows) has_children[row.parent] = true;
-  std::vector<std::size_t> entries(profile.rows.size());
-  for (std::size_t index = 1; index < profile.rows.size(); ++index) {
-    const model::Row& row = profile.rows[index];
-    const bool is_only_waiting = row.kind == RowKind::openmp_wait && !has_children[index];
-    if (teams[index].total.empty() || is_only_waiting) continue;
-    entries[index] = lines.at(entries[row.parent], model::Role::row, row.name, "", row.kind);
-    add_team(teams[index], sheet, entries[index]);
-    if (!layout.threads || row.kind != RowKind::openmp) continue;
-    for (const auto& [thread, ns] : teams[index].total) {
-      const std::string name = "thread " + std::to_string(thread);
-      add_team({{{thread, ns}}, teams[index].waiting}, sheet,
-               lines.at(entries[index], model::Role::part, name));
+Summary tabulate(const Profile& profile, const Options& options) {
+  const model::CallTree& tree = profile.tree;
+  const model::Column<Team> teams = analysis::teams_of(profile);
+  Summary summary(profile);
+  std::vector<bool> has_children(tree.size());
+  for (const PathId row : tree.rows()) has_children[tree.parent(row)] = true;
+  std::vector<PathId> places(tree.size());
+  teams.for_each([&](PathId row, const Team& team) {
+    const bool is_only_waiting = tree.kind(row) == FrameKind::barrier && !has_children[row];
+    if (row == root_path || team.total.empty() || is_only_waiting) return;
+    places[row] = summary.tree.add(places[tree.parent(row)], tree.frame_id(row));
+    add_team(team, summary, places[row]);
+    if (!options.by.threads || tree.kind(row) != FrameKind::parallel) return;
+    for (const auto& [thread, ns] : team.total) {
+      add_team(
+          {{{thread, ns}}, team.waiting}, summary,
+          summary.tree.add(places[row], {FrameKind::thread, "thread " + std::to_string(thread)}));
     }
-  }
-  return sheet;
+  });
+  return summary;
 }
 
-std::string print(const Sheet& sheet, const Layout& layout) {
-  Columns columns{column("#Threads", threads, Over::max)};
-  const std::string suffix = sheet.ranks > 1 ? " (avg)" : "";
-  if (sheet.ranks > 1) columns.push_back(column("Time (thread) (min)", time, Over::min));
-  columns.push_back(column("Time (thread)" + suffix, time, Over::avg));
-  if (sheet.ranks > 1) columns.push_back(column("Time (thread) (max)", time, Over::max));
-  columns.insert(
-      columns.end(),
-      {column("Time (total)" + suffix, thread_time, Over::avg),
-       column("Time (work)" + suffix, work, Over::avg),
-       column("Time (barrier)" + suffix, wait, Over::avg), percent("Work %", work, thread_time),
-       percent("Barrier %", wait, thread_time), column("Min work/thread", least_work, Over::min),
-       column("Max work/thread", most_work, Over::max)});
-  append_ranks(sheet, time, columns);
-  return page(sheet, layout, tree_table(sheet, layout, "Path", columns),
+std::string print(const Summary& summary, const Options& options) {
+  Columns columns{column("#Threads", "threads", Over::max)};
+  const std::string suffix = summary.ranks > 1 ? " (avg)" : "";
+  if (summary.ranks > 1) columns.push_back(column("Time (thread) (min)", "time", Over::min));
+  columns.push_back(column("Time (thread)" + suffix, "time", Over::avg));
+  if (summary.ranks > 1) columns.push_back(column("Time (thread) (max)", "time", Over::max));
+  columns.insert(columns.end(), {column("Time (total)" + suffix, "thread_time", Over::avg),
+                                 column("Time (work)" + suffix, "work", Over::avg),
+                                 column("Time (barrier)" + suffix, "wait", Over::avg),
+                                 percent("Work %", "work", "thread_time"),
+                                 percent("Barrier %", "wait", "thread_time"),
+                                 column("Min work/thread", "least_work", Over::min),
+                                 column("Max work/thread", "most_work", Over::max)});
+  append_ranks(summary, columns);
+  return page(summary, options, tree_table(summary, options, "Path", columns),
               "No parallel region was measured.");
 }
 

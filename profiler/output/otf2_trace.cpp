@@ -10,7 +10,6 @@ namespace {
 
 using model::Event;
 using model::EventKind;
-using model::RowKind;
 
 constexpr OTF2_CommRef world = 0;
 
@@ -22,23 +21,17 @@ constexpr std::uint64_t empty_file_bytes = 4096;
 
 void check(OTF2_ErrorCode code) { Otf2Archive::check(code); }
 
-std::pair<OTF2_RegionRole, OTF2_Paradigm> role_of(RowKind kind) {
-  switch (kind) {
-    case RowKind::loop:
-      return {OTF2_REGION_ROLE_LOOP, OTF2_PARADIGM_USER};
-    case RowKind::cuda_api:
-      return {OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_CUDA};
-    case RowKind::mpi:
-      return {OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_MPI};
-    case RowKind::openmp:
-      return {OTF2_REGION_ROLE_PARALLEL, OTF2_PARADIGM_OPENMP};
-    case RowKind::openmp_task:
-      return {OTF2_REGION_ROLE_TASK, OTF2_PARADIGM_OPENMP};
-    case RowKind::openmp_wait:
-      return {OTF2_REGION_ROLE_BARRIER, OTF2_PARADIGM_OPENMP};
-    default:
-      return {OTF2_REGION_ROLE_CODE, OTF2_PARADIGM_USER};
-  }
+using RegionRole = std::pair<OTF2_RegionRole, OTF2_Paradigm>;
+
+RegionRole role_of(const model::Frame& frame) {
+  using enum model::FrameKind;
+  if (frame.kind == gpu_call || is_gpu_work(frame.kind))
+    return {OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_CUDA};
+  if (frame.is_mpi_call()) return {OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_MPI};
+  if (frame.kind == parallel) return {OTF2_REGION_ROLE_PARALLEL, OTF2_PARADIGM_OPENMP};
+  if (frame.kind == task) return {OTF2_REGION_ROLE_TASK, OTF2_PARADIGM_OPENMP};
+  if (frame.kind == barrier) return {OTF2_REGION_ROLE_BARRIER, OTF2_PARADIGM_OPENMP};
+  return {frame.kind == loop ? OTF2_REGION_ROLE_LOOP : OTF2_REGION_ROLE_CODE, OTF2_PARADIGM_USER};
 }
 
 /// One process writes all locations. Messages are given as in MPI_COMM_WORLD.
@@ -56,9 +49,11 @@ class Otf2Trace final : public model::TraceSink {
   void begin_rank(const model::TraceHeader& header) override {
     hosts_.at(header.rank) = header.host;
     regions_here_.clear();
-    for (const model::SliceName& name : header.names) {
+    for (model::FrameId id = 0; id < header.frames.size(); ++id) {
+      const model::Frame frame = header.frames[id];
       const auto next = static_cast<OTF2_RegionRef>(regions_.size());
-      regions_here_.push_back(regions_.try_emplace({name.name, name.kind}, next).first->second);
+      regions_here_.push_back(
+          regions_.try_emplace({std::string(frame.title()), role_of(frame)}, next).first->second);
     }
     // The main thread of rank n is location n.
     locations_here_ = {static_cast<OTF2_LocationRef>(header.rank)};
@@ -80,9 +75,9 @@ class Otf2Trace final : public model::TraceSink {
       const auto time = static_cast<OTF2_TimeStamp>(event.ns);
       last_time_ = std::max(last_time_, time);
       if (event.kind == EventKind::begin) {
-        check(OTF2_EvtWriter_Enter(writer_, nullptr, time, regions_here_.at(event.name)));
+        check(OTF2_EvtWriter_Enter(writer_, nullptr, time, regions_here_.at(event.frame)));
       } else if (event.kind == EventKind::end) {
-        check(OTF2_EvtWriter_Leave(writer_, nullptr, time, regions_here_.at(event.name)));
+        check(OTF2_EvtWriter_Leave(writer_, nullptr, time, regions_here_.at(event.frame)));
       } else if (event.kind == EventKind::send) {
         check(OTF2_EvtWriter_MpiSend(writer_, nullptr, time, event.peer, world, event.tag,
                                      event.bytes));
@@ -166,11 +161,11 @@ class Otf2Trace final : public model::TraceSink {
   void define_regions() {
     check(OTF2_GlobalDefWriter_WriteClockProperties(definitions_, 1'000'000'000, 0, last_time_ + 1,
                                                     OTF2_UNDEFINED_TIMESTAMP));
-    std::vector<const std::pair<std::string, RowKind>*> in_order(regions_.size());
+    std::vector<const std::pair<std::string, RegionRole>*> in_order(regions_.size());
     for (const auto& [region, number] : regions_) in_order[number] = &region;
     for (OTF2_RegionRef number = 0; number < in_order.size(); ++number) {
       const OTF2_StringRef name = text(in_order[number]->first);
-      const auto [role, paradigm] = role_of(in_order[number]->second);
+      const auto [role, paradigm] = in_order[number]->second;
       check(OTF2_GlobalDefWriter_WriteRegion(definitions_, number, name, name, text(""), role,
                                              paradigm, OTF2_REGION_FLAG_NONE, text(""), 0, 0));
     }
@@ -221,7 +216,7 @@ class Otf2Trace final : public model::TraceSink {
   OTF2_TimeStamp last_time_ = 0;
   std::vector<std::string> hosts_;  ///< by rank
   std::vector<Location> locations_;
-  std::map<std::pair<std::string, RowKind>, OTF2_RegionRef> regions_;
+  std::map<std::pair<std::string, RegionRole>, OTF2_RegionRef> regions_;
   std::map<std::string, OTF2_StringRef> strings_;
   std::vector<OTF2_RegionRef> regions_here_;  ///< by the current rank's numbers
   std::vector<OTF2_LocationRef> locations_here_;

@@ -10,54 +10,61 @@ namespace sonde::output {
 
 using support::printable;
 
-std::vector<Heading> headings_of(std::initializer_list<const char*> texts, const Columns& columns) {
+TextTable table_of(std::initializer_list<const char*> texts, const Columns& columns,
+                   const Layout& layout) {
   std::vector<Heading> headings;
   for (const char* text : texts) headings.push_back({text, true});
   for (const Column& column : columns) headings.push_back({column.title});
-  return headings;
+  return {headings, layout.max_column_width};
 }
 
-Line line_of(const Entry& entry, std::size_t depth, const Columns& columns,
-             const std::vector<std::string>& texts) {
+Line line_of(std::string_view name, const Row& row, std::size_t depth, const Columns& columns,
+             std::initializer_list<std::string_view> texts) {
   // Past this depth a number stands for the indent, which would make the text grow as its square.
   constexpr std::size_t deepest_indent = 40;
-  const std::string number = depth > deepest_indent ? fmt::format("[{}] ", depth) : "";
-  Line line{2 * std::min(depth, deepest_indent),
-            {number + printable(entry.name) + (entry.left_open ? " (open)" : "")}};
-  for (const std::string& text : texts) line.cells.push_back(printable(text));
+  Line line{2 * std::min(depth, deepest_indent), {}};
+  line.cells.reserve(1 + texts.size() + columns.size());
+  line.cells.push_back((depth > deepest_indent ? fmt::format("[{}] ", depth) : "") +
+                       printable(name));
+  for (const std::string_view text : texts) line.cells.push_back(printable(text));
   for (const Column& column : columns) {
-    const Cell cell = column.cell(entry);
-    line.cells.push_back(cell.value ? fmt::format("{:.{}f}", *cell.value, column.decimals)
+    const Cell cell = column.cell(row);
+    line.cells.push_back(cell.value ? with_decimals(*cell.value, column.decimals)
                                     : (cell.unavailable ? "n/a" : ""));
   }
   return line;
 }
 
-std::string tree_table(const Sheet& sheet, const Layout& layout, const char* heading,
-                       const Columns& columns, std::optional<Figure> by, std::size_t top) {
-  std::vector<Line> lines;
-  for (const auto [entry, depth] : analysis::depth_first(sheet, by, top)) {
-    lines.push_back(line_of(sheet.entries[entry], depth, columns));
-  }
-  return format_table(headings_of({heading}, columns), std::move(lines), layout.max_column_width);
+std::string name_of(const Summary& summary, PathId path) {
+  return std::string(summary.tree[path].title()) +
+         (summary.find(path, "left_open") ? " (open)" : "");
 }
 
-std::string page(const Sheet& sheet, const Layout& layout, const std::string& tables,
+std::string tree_table(const Summary& summary, const Options& options, const char* heading,
+                       const Columns& columns, std::optional<MetricId> by) {
+  TextTable table = table_of({heading}, columns, options.layout);
+  for (const auto [path, depth] : analysis::depth_first(summary, by))
+    table.add(line_of(name_of(summary, path), {summary, path}, depth, columns));
+  return table.text();
+}
+
+std::string page(const Summary& summary, const Options& options, std::string tables,
                  std::string_view if_empty) {
-  std::string text;
-  if (layout.metadata) {
-    for (const auto& [key, value] : sheet.metadata) {
-      text += fmt::format("{:<24}: {}\n", printable(key), printable(value));
-    }
-    text += '\n';
+  if (options.layout.with_metadata) {
+    std::string lines;
+    for (const auto& [key, value] : summary.metadata)
+      lines += fmt::format("{:<24}: {}\n", printable(key), printable(value));
+    tables.insert(0, lines + '\n');
   }
-  text += tables;
-  if (layout.matrix) text += matrix_table(sheet);
-  if (sheet.entries.size() == 1 && sheet.caveats.unmeasured.empty() && !if_empty.empty()) {
-    text += fmt::format("Note: {}\n", if_empty);
-  }
-  for (const std::string& note : notes(sheet)) text += "Note: " + printable(note) + '\n';
-  return text;
+  if (options.by.rank_pairs) tables += matrix_table(summary);
+  const auto explains = [](const auto& source) {
+    return source.first != model::gpu_source && !source.second.reason.empty();
+  };
+  if (summary.tree.size() == 1 && std::ranges::none_of(summary.caveats.sources, explains) &&
+      !if_empty.empty())
+    tables += fmt::format("Note: {}\n", if_empty);
+  for (const std::string& note : notes(summary)) tables += "Note: " + printable(note) + '\n';
+  return tables;
 }
 
 }  // namespace sonde::output

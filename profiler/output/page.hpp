@@ -1,26 +1,29 @@
 // The parts that every text report is made of.
 #pragma once
 
-#include "analysis/tree.hpp"
 #include "output/columns.hpp"
 #include "output/table.hpp"
 
 namespace sonde::output {
 
-/// The headings of the text columns, then those of the figures.
-std::vector<Heading> headings_of(std::initializer_list<const char*> texts, const Columns& columns);
+/// A table with the headings of the text columns, and then those of the figures.
+TextTable table_of(std::initializer_list<const char*> texts, const Columns& columns,
+                   const Layout& layout);
 
-/// The entry's name at its depth, then a cell for each of `texts`, then its figures.
-Line line_of(const Entry& entry, std::size_t depth, const Columns& columns,
-             const std::vector<std::string>& texts = {});
+/// A name at its depth, then a cell for each of `texts`, then the row's figures.
+Line line_of(std::string_view name, const Row& row, std::size_t depth, const Columns& columns,
+             std::initializer_list<std::string_view> texts = {});
 
-/// A line for each entry below `top`; with `by`, the largest of that figure first.
-std::string tree_table(const Sheet& sheet, const Layout& layout, const char* heading,
-                       const Columns& columns, std::optional<Figure> by = {}, std::size_t top = 0);
+/// The name of a path, with a mark if it was left open.
+std::string name_of(const Summary& summary, PathId path);
 
-/// The tables, with the metadata before them and the matrix and the notes after. A sheet with no
-/// entry gets the note `if_empty`, if there is one.
-std::string page(const Sheet& sheet, const Layout& layout, const std::string& tables,
+/// A line for each path; with `by`, the largest of that metric first.
+std::string tree_table(const Summary& summary, const Options& options, const char* heading,
+                       const Columns& columns, std::optional<MetricId> by = {});
+
+/// The tables, with the metadata before them and the matrix and the notes after. A summary with no
+/// path gets the note `if_empty`, if there is one.
+std::string page(const Summary& summary, const Options& options, std::string tables,
                  std::string_view if_empty = "No region was measured.");
 
 }  // namespace sonde::output

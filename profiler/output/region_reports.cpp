@@ -1,113 +1,110 @@
 // The trees of regions: runtime-report and cuda-activity-report.
-#include "analysis/figures.hpp"
+#include "analysis/summarise.hpp"
 #include "output/kernel_name.hpp"
 #include "output/page.hpp"
 
 namespace sonde::output {
 namespace {
 
-using enum Figure;
-
-Sheet tabulate(const model::Profile& profile, const Layout& layout) {
+Summary tabulate(const Profile& profile, const Options& options) {
   using analysis::Kernels;
-  Sheet sheet = analysis::figures_of(profile, layout.kernels ? Kernels::below : Kernels::none);
-  if (layout.matrix) sheet.add_traffic(profile.traffic);
-  return sheet;
+  Summary summary = summarise(profile, options.by.kernels ? Kernels::below : Kernels::none);
+  if (options.by.rank_pairs) summary.add_traffic(profile.traffic);
+  return summary;
 }
 
-std::optional<Figure> order_of(const Layout& layout) {
-  return layout.order_by_time ? std::optional(time) : std::nullopt;
+std::optional<MetricId> order_of(const Options& options) {
+  return options.layout.order_by_time ? std::optional(MetricId("time")) : std::nullopt;
 }
 
-void append_spread(const Sheet& sheet, Figure figure, const std::string& suffix, Columns& columns) {
-  columns.push_back(column("Min time/rank" + suffix, figure, Over::min));
-  columns.push_back(column("Avg time/rank" + suffix, figure, Over::avg));
-  columns.push_back(column("Max time/rank" + suffix, figure, Over::max));
-  columns.push_back(percent("Time %" + suffix, figure, time, sheet.entries.data()));
+void append_spread(MetricId metric, const std::string& title, Columns& columns) {
+  columns.push_back(column("Min " + title, metric, Over::min));
+  columns.push_back(column("Avg " + title, metric, Over::avg));
+  columns.push_back(column("Max " + title, metric, Over::max));
 }
 
-std::string print_runtime(const Sheet& sheet, const Layout& layout) {
-  const Entry* root = sheet.entries.data();
+std::string print_runtime(const Summary& summary, const Options& options) {
   Columns columns;
-  if (sheet.ranks == 1) {
-    columns = {column("Time (E)", own_time), column("Time (I)", time),
-               percent("Time % (E)", own_time, time, root),
-               percent("Time % (I)", time, time, root)};
+  if (summary.ranks == 1) {
+    columns = {column("Time (E)", "own_time"), column("Time (I)", "time"),
+               percent("Time % (E)", "own_time", "time", root_path),
+               percent("Time % (I)", "time", "time", root_path)};
   } else {
-    append_spread(sheet, time, "", columns);
-    if (layout.exclusive_time) append_spread(sheet, own_time, " (E)", columns);
-  }
-  append_ranks(sheet, time, columns);
-  append_optional(sheet, layout, sheet.ranks > 1, columns);
-  return page(sheet, layout, tree_table(sheet, layout, "Path", columns, order_of(layout)));
-}
-
-Columns cuda_columns(const Sheet& sheet, const Layout& layout) {
-  Columns columns;
-  for (const auto& [title, figure] : {std::pair{"Host Time", time}, {"GPU Time", gpu_time}}) {
-    if (sheet.ranks == 1) {
-      columns.push_back(column(title, figure));
-    } else {
-      columns.push_back(column(std::string("Min ") + title, figure, Over::min));
-      columns.push_back(column(std::string("Avg ") + title, figure, Over::avg));
-      columns.push_back(column(std::string("Max ") + title, figure, Over::max));
+    append_spread("time", "time/rank", columns);
+    columns.push_back(percent("Time %", "time", "time", root_path));
+    if (options.metrics.has(summary.metrics["own_time"])) {
+      append_spread("own_time", "time/rank (E)", columns);
+      columns.push_back(percent("Time % (E)", "own_time", "time", root_path));
     }
   }
-  columns.push_back({"GPU %", 2, [&sheet](const Entry& entry) {
-                       const bool is_kernel = entry.role == model::Role::kernel;
-                       const Entry* host = is_kernel ? &sheet.entries[entry.parent] : &entry;
-                       return percent("", gpu_time, time, host).cell(entry);
+  append_ranks(summary, columns);
+  append_optional(summary, options.metrics, summary.ranks > 1, columns);
+  return page(summary, options, tree_table(summary, options, "Path", columns, order_of(options)));
+}
+
+Columns gpu_columns(const Summary& summary, const Options& options) {
+  Columns columns;
+  if (summary.ranks == 1) {
+    columns = {column("Host Time", "time"), column("GPU Time", "gpu_time")};
+  } else {
+    append_spread("time", "Host Time", columns);
+    append_spread("gpu_time", "GPU Time", columns);
+  }
+  columns.push_back({"GPU %", 2, [&tree = summary.tree](const Row& row) {
+                       const PathId host =
+                           is_row(tree.kind(row.path)) ? row.path : tree.parent(row.path);
+                       return percent("", "gpu_time", "time", host).cell(row);
                      }});
-  append_ranks(sheet, time, columns);
-  append_optional(sheet, layout, sheet.ranks > 1, columns);
+  append_ranks(summary, columns);
+  append_optional(summary, options.metrics, summary.ranks > 1, columns);
   return columns;
 }
 
 /// A row with kernels is split into its name, its figures without the kernels, and each kernel.
-std::string kernel_table(const Sheet& sheet, const Layout& layout, const Columns& columns) {
-  std::vector<Line> lines;
-  const auto append_part = [&](Entry entry, std::size_t depth, const std::string& kernel) {
-    entry.left_open = false;
-    Line& line = lines.emplace_back(line_of(entry, depth, columns, {kernel}));
+std::string kernel_table(const Summary& summary, const Options& options, const Columns& columns) {
+  TextTable table = table_of({"Path", "Kernel"}, columns, options.layout);
+  const auto add_part = [&](const Row& row, std::size_t depth, const std::string& kernel) {
+    Line line = line_of("", row, depth, columns, {kernel});
     line.cells[0] = "|-";
     line.indent += 1;
+    table.add(line);
   };
-  const auto placed = analysis::depth_first(sheet, order_of(layout));
+  const auto placed = analysis::depth_first(summary, order_of(options));
   for (auto here = placed.begin(); here != placed.end(); ++here) {
     const auto is_kernel = [&](auto at) {
-      return at != placed.end() && sheet.entries[at->entry].role == model::Role::kernel;
+      return at != placed.end() && !is_row(summary.tree.kind(at->path));
     };
-    Entry entry = sheet.entries[here->entry];
+    const auto [path, depth] = *here;
+    const std::string name = name_of(summary, path);
     if (is_kernel(here)) {
-      append_part(entry, here->depth - 1, shorten_kernel_name(entry.name, layout.max_column_width));
+      add_part({summary, path}, depth - 1,
+               shorten_kernel_name(name, options.layout.max_column_width));
     } else if (is_kernel(here + 1)) {
-      lines.push_back(line_of(entry, here->depth, {}));
-      entry.figures.erase(gpu_time);
-      if (const auto* copies = entry.find(gpu_copy_time)) entry.figures[gpu_time] = *copies;
-      append_part(entry, here->depth, "");
+      table.add(line_of(name, {summary, path}, depth, {}));
+      add_part({summary, path, true}, depth, "");
     } else {
-      lines.push_back(line_of(entry, here->depth, columns, {""}));
+      table.add(line_of(name, {summary, path}, depth, columns, {""}));
     }
   }
-  return format_table(headings_of({"Path", "Kernel"}, columns), std::move(lines),
-                      layout.max_column_width);
+  return table.text();
 }
 
-std::string print_cuda(const Sheet& sheet, const Layout& layout) {
-  const Columns columns = cuda_columns(sheet, layout);
-  std::string text = layout.kernels ? kernel_table(sheet, layout, columns)
-                                    : tree_table(sheet, layout, "Path", columns, order_of(layout));
-  if (sheet.caveats.gpu_state == model::GpuState::measured) {
+std::string print_gpu(const Summary& summary, const Options& options) {
+  const Columns columns = gpu_columns(summary, options);
+  std::string text = options.by.kernels
+                         ? kernel_table(summary, options, columns)
+                         : tree_table(summary, options, "Path", columns, order_of(options));
+  if (summary.caveats.has_gpu_times()) {
     text +=
         "GPU % is GPU time over host time; it passes 100 where the host does not wait for the "
         "GPU.\n";
   }
-  return page(sheet, layout, text);
+  return page(summary, options, std::move(text));
 }
 
 }  // namespace
 
 const TextWriter runtime_report{tabulate, print_runtime};
-const TextWriter cuda_activity_report{tabulate, print_cuda};
+const TextWriter gpu_activity_report{tabulate, print_gpu};
 
 }  // namespace sonde::output

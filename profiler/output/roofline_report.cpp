@@ -12,25 +12,26 @@ namespace {
 
 using support::printable;
 
-Line line_for(const Entry& entry) {
-  const analysis::RoofPoint point = analysis::point_of(entry);
+Line line_for(const Summary& summary, PathId path) {
+  const analysis::RoofPoint point = analysis::point_of(summary, path);
   const std::optional<double>& seconds = point.seconds;
   const auto rate = [&](double amount) {
     return amount == 0 ? "" : seconds ? fmt::format("{:.1f}", amount / *seconds) : "n/a";
   };
   const bool has_both = point.gigabytes > 0 && point.gigaflops > 0;
   return {0,
-          {printable(entry.name), entry.detail, seconds ? fmt::format("{:.6f}", *seconds) : "n/a",
-           rate(point.gigabytes), rate(point.gigaflops),
+          {printable(summary.tree[path].name), std::string(summary.tree[path].source),
+           seconds ? fmt::format("{:.6f}", *seconds) : "n/a", rate(point.gigabytes),
+           rate(point.gigaflops),
            has_both ? fmt::format("{:.3f}", point.gigaflops / point.gigabytes) : "",
            point.share ? fmt::format("{:.1f}", 100 * *point.share) : "n/a",
            point.share ? point.bound : "n/a"}};
 }
 
-std::string ceilings_of(const Sheet& sheet, const std::string& device) {
-  const model::Roof roof = model::Roof::in(sheet.metadata, device);
+std::string ceilings_of(const Summary& summary, const std::string& device) {
+  const model::Roof roof = model::Roof::in(summary.metadata, device);
   const std::string name = printable(
-      sheet.metadata.contains(device + ".name") ? sheet.metadata.at(device + ".name") : device);
+      summary.metadata.contains(device + ".name") ? summary.metadata.at(device + ".name") : device);
   if (roof.memory == 0)
     return fmt::format(
         "Note: There are no ceilings for {}; run 'sonde calibrate' on that machine.\n", name);
@@ -41,42 +42,41 @@ std::string ceilings_of(const Sheet& sheet, const std::string& device) {
                      roof.memory, roof.fp32, roof.fp64, rest);
 }
 
-std::string print(const Sheet& sheet, const Layout& layout) {
-  const auto entries = std::span(sheet.entries).subspan(1);
-  std::vector<Line> lines;
-  std::ranges::transform(entries, std::back_inserter(lines), line_for);
-  std::string text = format_table({{"Path", true},
-                                   {"Device", true},
-                                   {"Time"},
-                                   {"GB/s"},
-                                   {"GFLOP/s"},
-                                   {"FLOP/byte"},
-                                   {"Roof %"},
-                                   {"Bound", true}},
-                                  std::move(lines), 3 * layout.max_column_width / 2);
-  const auto has = [&](const char* device) {
-    return std::ranges::count(entries, device, &Entry::detail) > 0;
-  };
-  if (has("CPU")) text += ceilings_of(sheet, "cpu");
-  if (has("GPU") || has("link")) text += ceilings_of(sheet, "gpu");
-  if (sheet.ranks > 1)
+std::string print(const Summary& summary, const Options& options) {
+  TextTable table({{"Path", true},
+                   {"Device", true},
+                   {"Time"},
+                   {"GB/s"},
+                   {"GFLOP/s"},
+                   {"FLOP/byte"},
+                   {"Roof %"},
+                   {"Bound", true}},
+                  3 * options.layout.max_column_width / 2);
+  std::set<std::string_view> devices;
+  for (PathId path = 1; path < summary.tree.size(); ++path) {
+    table.add(line_for(summary, path));
+    devices.insert(summary.tree[path].source);
+  }
+  std::string text = table.text();
+  if (devices.contains("CPU")) text += ceilings_of(summary, "cpu");
+  if (devices.contains("GPU") || devices.contains("link")) text += ceilings_of(summary, "gpu");
+  if (summary.ranks > 1)
     text +=
         "The figures are those of an average rank, against the ceilings of one that has the device "
         "to itself.\n";
-  if (has("unknown"))
+  if (devices.contains("unknown"))
     text +=
         "Note: The program had a GPU, and CUDA was not measured, so its work cannot be timed.\n";
-  for (const std::string& note : roofline_notes(sheet)) text += "Note: " + printable(note) + '\n';
-  if (sheet.metadata.contains("roof.problem"))
-    text += "Note: " + printable(sheet.metadata.at("roof.problem")) + ".\n";
-  return page(sheet, layout, text,
+  for (const std::string& note : roofline_notes(summary)) text += "Note: " + printable(note) + '\n';
+  if (summary.metadata.contains("roof.problem"))
+    text += "Note: " + printable(summary.metadata.at("roof.problem")) + ".\n";
+  return page(summary, options, text,
               "No work is known. Declare it with SONDE_WORK, or for a GPU add cuda.counters.");
 }
 
 }  // namespace
 
 const TextWriter roofline{
-    [](const model::Profile& profile, const Layout&) { return analysis::roofline_of(profile); },
-    print};
+    [](const Profile& profile, const Options&) { return analysis::roofline_of(profile); }, print};
 
 }  // namespace sonde::output

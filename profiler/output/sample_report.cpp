@@ -7,10 +7,9 @@
 namespace sonde::output {
 namespace {
 
-using enum Figure;
-using model::Role;
+using model::FrameKind;
 
-/// Each section is an entry below the root, and becomes a table under this heading.
+/// Each section is a path below the root, and becomes a table under this heading.
 constexpr const char* by_function = "Function";
 constexpr const char* by_module = "Module";
 constexpr const char* by_region = "Path";
@@ -19,152 +18,152 @@ constexpr const char* by_call_path = "Call path";
 
 class Tabulator {
  public:
-  Tabulator(const model::Profile& profile, const Layout& layout)
-      : profile_(profile), layout_(layout), sheet_(profile), lines_(sheet_) {}
+  Tabulator(const Profile& profile, const Options& options)
+      : profile_(profile), by_(options.by), summary_(profile) {
+    summary_.tree = {};
+  }
 
-  Sheet run() {
-    std::vector<std::size_t> regions;
-    for (const model::Row& row : profile_.rows) {
-      regions.push_back(regions.empty() ? 0 : region_line(regions[row.parent], row));
-      for (const auto& [stack, found] : row.samples) add(stack, found, regions.back());
+  Summary run() {
+    const model::CallTree& tree = profile_.tree;
+    const std::vector<analysis::Stack> stacks = analysis::stacks_of(profile_);
+    has_rows_ = !tree.rows().empty();
+    std::vector<PathId> places(tree.size());
+    auto stack = stacks.begin();
+    for (PathId row = 0; row < tree.size(); ++row) {
+      if (!is_row(tree.kind(row))) continue;
+      if (row != root_path) places[row] = add_region(places[tree.parent(row)], tree[row]);
+      for (; stack != stacks.end() && stack->row == row; ++stack) add(*stack, places[row]);
     }
-    return std::move(sheet_);
+    return std::move(summary_);
   }
 
  private:
-  std::size_t section(const char* name) { return lines_.at(0, Role::section, name); }
+  PathId section(const char* name) {
+    return summary_.tree.add(root_path, {FrameKind::group, name});
+  }
 
-  std::size_t region_line(std::size_t parent, const model::Row& row) {
-    if (parent == 0) {
+  PathId add_region(PathId parent, const model::Frame& frame) {
+    if (parent == root_path) {
       section(by_function);  // the sections are printed in the order made
       section(by_module);
     }
-    return lines_.at(parent == 0 ? section(by_region) : parent, Role::row, row.name, "", row.kind);
+    return summary_.tree.add(parent == root_path ? section(by_region) : parent, frame);
   }
 
-  std::size_t function_line(std::size_t parent, std::uint32_t index) {
-    const model::Frame& frame = profile_.frames.at(index);
-    return lines_.at(parent, Role::function,
-                     frame.function.empty() ? "(no symbol)" : frame.function, frame.module);
-  }
-
-  /// Charges an entry and all above it, and returns it.
-  std::size_t charge(std::size_t entry, const model::Samples& found) {
-    for (std::size_t at = entry; at != 0; at = sheet_.entries[at].parent) {
-      sheet_.add(at, samples, found.count);
-      sheet_.add(at, time, found.ns);
-    }
-    return entry;
-  }
-
-  void add(const model::Stack& stack, const model::Samples& found, std::size_t region) {
-    const std::uint32_t leaf = stack.frames.at(0);
-    charge(function_line(section(by_function), leaf), found);
-    charge(lines_.at(section(by_module), Role::part, profile_.frames.at(leaf).module), found);
-    if (profile_.rows.size() > 1) {
-      if (region == 0) region = lines_.at(section(by_region), Role::row, "(no region)");
-      charge(function_line(region, leaf), found);
-    }
-    if (layout_.threads || layout_.ranks) {
-      const std::string rank = layout_.ranks ? fmt::format("rank {}", profile_.rank) : "";
-      const std::string thread = layout_.threads ? fmt::format("thread {}", stack.thread) : "";
-      const char* gap = layout_.threads && layout_.ranks ? ", " : "";
-      charge(function_line(lines_.at(section(by_thread), Role::row, rank + gap + thread), leaf),
-             found);
-    }
-    if (layout_.call_paths) {
-      std::size_t entry = section(by_call_path);
-      for (auto frame = stack.frames.rbegin(); frame != stack.frames.rend(); ++frame) {
-        entry = function_line(entry, *frame);
+  void add(const analysis::Stack& stack, PathId region) {
+    model::CallTree& tree = summary_.tree;
+    const double ns = profile_.value(stack.path, "sample_time");
+    const auto charge = [&](PathId path) {
+      for (; path != root_path; path = tree.parent(path)) {
+        summary_.add(path, "samples", profile_.value(stack.path, "samples"));
+        summary_.add(path, "time", ns);
       }
-      sheet_.add(charge(entry, found), own_time, found.ns);
+    };
+    const model::Frame leaf = profile_.tree[stack.path];
+    charge(tree.add(section(by_function), leaf));
+    charge(tree.add(section(by_module), {FrameKind::group, leaf.location.module}));
+    if (has_rows_) {
+      if (region == root_path)
+        region = tree.add(section(by_region), {FrameKind::region, "(no region)"});
+      charge(tree.add(region, leaf));
+    }
+    if (by_.threads || by_.ranks) {
+      const std::string rank = by_.ranks ? fmt::format("rank {}", profile_.rank) : "";
+      const std::string thread = by_.threads ? fmt::format("thread {}", stack.thread) : "";
+      const char* gap = by_.threads && by_.ranks ? ", " : "";
+      charge(
+          tree.add(tree.add(section(by_thread), {FrameKind::region, rank + gap + thread}), leaf));
+    }
+    if (by_.call_paths) {
+      PathId path = section(by_call_path);
+      for (auto frame = stack.functions.rbegin(); frame != stack.functions.rend(); ++frame)
+        path = tree.add(path, profile_.tree.frames()[*frame]);
+      charge(path);
+      summary_.add(path, "own_time", ns);
     }
   }
 
-  const model::Profile& profile_;
-  const Layout& layout_;
-  Sheet sheet_;
-  model::Lines lines_;
+  const Profile& profile_;
+  Breakdown by_;
+  Summary summary_;
+  bool has_rows_ = false;
 };
 
-Columns columns_of(const Sheet& sheet, const Entry& section) {
-  Columns columns{column("Samples", samples)};
-  if (sheet.ranks > 1) {
+Columns columns_of(const Summary& summary, PathId section) {
+  Columns columns{column("Samples", "samples")};
+  if (summary.ranks > 1) {
     // A rank with no sample somewhere spent no time there.
-    const int ranks = sheet.ranks;
-    const auto over_all = [ranks](const char* title, bool is_min) {
-      return Column{title, 6, [=](const Entry& entry) {
-                      const model::Spread& spread = entry.figures.at(time);
-                      const double least = spread.ranks < ranks ? 0 : spread.min;
-                      return Cell{(is_min ? least : spread.sum / ranks) / 1e9};
+    const auto over_all = [ranks = summary.ranks](const char* title, bool is_min) {
+      return Column{title, 6, [=](const Row& row) {
+                      const RankStats stats = *row.find("time");
+                      const double least = stats.ranks < ranks ? 0 : stats.min;
+                      return Cell{(is_min ? least : stats.sum / ranks) / 1e9};
                     }};
     };
     columns.insert(columns.end(),
-                   {over_all("Min time/rank", true), column("Max time/rank", time, Over::max),
+                   {over_all("Min time/rank", true), column("Max time/rank", "time", Over::max),
                     over_all("Avg time/rank", false)});
   }
-  columns.push_back(column(sheet.ranks > 1 ? "Total time" : "Time (sec)", time));
-  columns.push_back(share("Time %", time, section, time));
-  if (section.name == by_call_path) columns.push_back(share("Own %", own_time, section, time));
-  if (sheet.ranks > 1) columns.push_back(column("Slowest rank", time, Over::max_rank));
+  columns.push_back(column(summary.ranks > 1 ? "Total time" : "Time (sec)", "time"));
+  columns.push_back(share("Time %", "time", section));
+  if (summary.tree[section].name == by_call_path)
+    columns.push_back(share("Own %", "own_time", section));
+  if (summary.ranks > 1) columns.push_back(column("Slowest rank", "time", Over::max_rank));
   return columns;
 }
 
-std::string section_table(const Sheet& sheet, const Layout& layout, std::size_t top) {
-  const Entry& section = sheet.entries[top];
-  const Columns columns = columns_of(sheet, section);
-  const bool is_flat = section.name == by_function || section.name == by_module;
-  const bool is_call_tree = section.name == by_call_path;
+std::string section_table(const Summary& summary, const Options& options, PathId top) {
+  const std::string_view section = summary.tree[top].name;
+  const double all_ns = summary.sum(top, "time");
+  const Columns columns = columns_of(summary, top);
+  const bool is_flat = section == by_function || section == by_module;
+  const bool is_call_tree = section == by_call_path;
   const std::size_t most =
-      is_flat || is_call_tree ? layout.max_functions : (layout.max_functions + 3) / 4;
-  const double least =
-      layout.max_functions == 0 || section.name == by_function ? 0 : section.sum(time) / 200;
+      is_flat || is_call_tree ? options.max_functions : (options.max_functions + 3) / 4;
+  const double least = options.max_functions == 0 || section == by_function ? 0 : all_ns / 200;
 
-  std::vector<Line> lines;
-  std::map<std::size_t, std::size_t> shown{{top, 0}};  // entries, and how many functions each has
+  const char* heading = section.data();  // NOLINT(*-stringview-data-usage): a zero follows it
+  TextTable table =
+      table_of({heading, section == by_module ? "" : by_module}, columns, options.layout);
+  std::map<PathId, std::size_t> shown{{top, 0}};  // paths, and how many functions each has
   double hidden = 0;
-  for (const auto [index, depth] : analysis::depth_first(sheet, time, top)) {
-    Entry entry = sheet.entries[index];
-    if (entry.find(time) == nullptr || !shown.contains(entry.parent)) continue;
-    if (entry.role != Role::row &&
-        (entry.sum(time) < least || (most > 0 && ++shown[entry.parent] > most))) {
-      hidden += entry.sum(time);
+  for (const auto [path, depth] : analysis::depth_first(summary, MetricId("time"), top)) {
+    const PathId parent = summary.tree.parent(path);
+    const auto time = summary.find(path, "time");
+    if (!time || !shown.contains(parent)) continue;
+    const model::Frame frame = summary.tree[path];
+    if (!is_row(frame.kind) && (time->sum < least || (most > 0 && ++shown[parent] > most))) {
+      hidden += time->sum;
       continue;
     }
-    shown[index] = 0;
-    if (entry.role == Role::function) {
-      const bool fits = entry.name.size() + 2 * depth + 3 <= layout.max_column_width;
-      if (!fits) entry.name = support::bare_name(entry.name);
-      if (!is_flat && !is_call_tree) entry.name = "|- " + entry.name;
+    shown[path] = 0;
+    std::string name(frame.title());
+    if (frame.kind == FrameKind::function) {
+      if (name.size() + 2 * std::size_t{depth} + 3 > options.layout.max_column_width)
+        name = support::bare_name(name);
+      if (!is_flat && !is_call_tree) name.insert(0, "|- ");
     }
-    lines.push_back(line_of(entry, depth, columns, {entry.detail}));
+    table.add(line_of(name, {summary, path}, depth, columns, {frame.location.module}));
   }
-  const char* second = section.name == by_module ? "" : by_module;
-  std::string text = format_table(headings_of({section.name.c_str(), second}, columns),
-                                  std::move(lines), layout.max_column_width);
-  if (hidden > 0) {
-    text += fmt::format("Lesser lines, left out: {:.2f}%.\n", 100 * hidden / section.sum(time));
-  }
-  return text;
+  if (hidden == 0) return table.text();
+  return fmt::format("{}Lesser lines, left out: {:.2f}%.\n", table.text(), 100 * hidden / all_ns);
 }
 
-std::string print(const Sheet& sheet, const Layout& layout) {
+std::string print(const Summary& summary, const Options& options) {
   std::string text;
-  for (std::size_t index = 1; index < sheet.entries.size(); ++index) {
-    const Entry& entry = sheet.entries[index];
-    if (entry.role != Role::section || entry.find(time) == nullptr) continue;
-    text += (text.empty() ? "" : "\n") + section_table(sheet, layout, index);
+  for (PathId path = 1; path < summary.tree.size(); ++path) {
+    if (summary.tree.parent(path) == root_path && summary.find(path, "time"))
+      text += (text.empty() ? "" : "\n") + section_table(summary, options, path);
   }
-  const bool is_explained =
-      !text.empty() || sheet.caveats.unmeasured.contains(model::need::samples);
-  return page(sheet, layout, is_explained ? text : "Note: The run was too short for a sample.\n",
-              "");
+  if (text.empty() && !summary.caveats.has_failed("samples"))
+    text = "Note: The run was too short for a sample.\n";
+  return page(summary, options, text, "");
 }
 
 }  // namespace
 
-const TextWriter sample_report{[](const model::Profile& profile, const Layout& layout) {
-                                 return Tabulator(profile, layout).run();
+const TextWriter sample_report{[](const Profile& profile, const Options& options) {
+                                 return Tabulator(profile, options).run();
                                },
                                print};
 

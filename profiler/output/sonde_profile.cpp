@@ -1,116 +1,20 @@
-// Sonde's own format, which loses nothing. See docs/formats.md.
-#include <bit>
-
+// Sonde's own format, which loses nothing. See docs/formats.md. Objects have their keys in order.
 #include "model/names.hpp"
+#include "model/profile_keys.hpp"
 #include "output/json_text.hpp"
 #include "output/writers.hpp"
 
 namespace sonde::output {
 namespace {
 
+namespace keys = model::profile_keys;
 namespace names = model::names;
-using model::Profile;
-using model::Row;
 using std::to_string;
-
-std::string pair_of(std::uint64_t first, std::uint64_t second) {
-  return fmt::format("[{},{}]", first, second);
-}
-
-std::string name_of(const auto& all_names, auto value) {
-  return json_string(names::of(all_names, value));
-}
-
-const char* source_name(model::Needs source) {
-  return names::of(names::sources, std::countr_zero(source));
-}
 
 SortedMembers members_of(const model::Amounts& amounts) {
   SortedMembers json{{"count", to_string(amounts.count)}, {"bytes", to_string(amounts.bytes)}};
-  if (!amounts.sizes.empty()) json["sizes"] = pair_of(amounts.sizes.least, amounts.sizes.most);
-  return json;
-}
-
-std::string write_gpu_work(const model::GpuWork::value_type& work) {
-  const auto& [activity, totals] = work;
-  SortedMembers json{{"kind", name_of(names::gpu_kinds, activity.kind)},
-                     {"kernel", json_string(activity.kernel)},
-                     {"direction", name_of(names::directions, activity.direction)},
-                     {"pageable", fmt::to_string(activity.pageable)},
-                     {"count", to_string(totals.count)},
-                     {"ns", to_string(totals.ns)},
-                     {"bytes", to_string(totals.bytes)},
-                     {"untimed", to_string(totals.untimed)}};
-  for (std::size_t detail = 0; detail < names::gpu_details.size(); ++detail) {
-    const std::uint64_t value = totals.*model::GpuTotals::details()[detail];
-    if (value > 0) json[names::gpu_details[detail]] = to_string(value);
-  }
-  return json_sorted_object(json);
-}
-
-std::string write_samples(const std::pair<const model::Stack, model::Samples>& samples) {
-  const auto& [stack, found] = samples;
-  return fmt::format(R"({{"count":{},"frames":[{}],"ns":{},"thread":{}}})", found.count,
-                     fmt::join(stack.frames, ","), found.ns, stack.thread);
-}
-
-std::string write_row(const Row& row) {
-  SortedMembers json{
-      {"name", json_string(row.name)},
-      {"kind", name_of(names::row_kinds, row.kind)},
-      {"parent", to_string(row.parent)},
-      {"wall_ns", to_string(row.wall_ns())},
-      {"thread_ns", to_string(row.thread_ns())},
-      {"ns_by_thread",
-       json_list(row.ns_by_thread, [](const auto& one) { return pair_of(one.first, one.second); })},
-      {"visits", to_string(row.visits)}};
-  if (row.iterations > 0) json["iterations"] = to_string(row.iterations);
-  if (!row.visit_ns.empty()) json["visit_ns"] = pair_of(row.visit_ns.least, row.visit_ns.most);
-  if (row.left_open) json["left_open"] = "true";
-  if (row.gpu_busy_ns) json["gpu_busy_ns"] = to_string(*row.gpu_busy_ns);
-  if (!row.gpu.empty()) json["gpu"] = json_list(row.gpu, write_gpu_work);
-  SortedMembers uses;
-  for (const auto& [use, amounts] : row.uses)
-    uses[names::of(names::uses, use)] = json_sorted_object(members_of(amounts));
-  if (!uses.empty()) json["uses"] = json_sorted_object(uses);
-  SortedMembers tallies;
-  for (const auto& [tally, sum] : row.tallies)
-    tallies[names::of(names::tallies, tally)] = json_exact_number(sum);
-  if (!tallies.empty()) json["tallies"] = json_sorted_object(tallies);
-  if (!row.samples.empty()) json["samples"] = json_list(row.samples, write_samples);
-  for (std::size_t memory = 0; memory < names::memories.size(); ++memory) {
-    if (row.peaks[memory] > 0) json[names::memories[memory]] = to_string(row.peaks[memory]);
-  }
-  if (!row.blocks.empty()) {
-    json["blocks"] = json_list(
-        row.blocks, [](const model::Block& block) { return pair_of(block.iterations, block.ns); });
-  }
-  return json_sorted_object(json);
-}
-
-std::string write_omission(const model::Omissions::value_type& entry) {
-  const auto& [omission, amount] = entry;
-  SortedMembers json{{"what", json_string(omission.what)}, {"amount", json_exact_number(amount)}};
-  if (omission.source != 0) json["source"] = json_string(source_name(omission.source));
-  return json_sorted_object(json);
-}
-
-SortedMembers members_of(const model::Caveats& caveats) {
-  SortedMembers gpu{{"state", name_of(names::gpu_states, caveats.gpu_state)},
-                    {"problem", json_string(caveats.gpu_problem)},
-                    {"dropped", to_string(caveats.gpu_losses.dropped)},
-                    {"invalid", to_string(caveats.gpu_losses.invalid)},
-                    {"unmatched", to_string(caveats.gpu_losses.unmatched)}};
-  if (caveats.knows_gpu_gaps) gpu["knows_gaps"] = "true";
-  SortedMembers json{{"gpu", json_sorted_object(gpu)},
-                     {"mismatched_ends", to_string(caveats.mismatched_ends)},
-                     {"first_mismatch", json_string(caveats.first_mismatch)}};
-  SortedMembers unmeasured;
-  for (const auto& [source, why] : caveats.unmeasured)
-    unmeasured[source_name(source)] = json_string(why);
-  if (!unmeasured.empty()) json["unmeasured"] = json_sorted_object(unmeasured);
-  if (!caveats.omissions.empty()) json["omissions"] = json_list(caveats.omissions, write_omission);
-  if (caveats.dropped_samples > 0) json["dropped_samples"] = to_string(caveats.dropped_samples);
+  if (!amounts.sizes.empty())
+    json["sizes"] = fmt::format("[{},{}]", amounts.sizes.least, amounts.sizes.most);
   return json;
 }
 
@@ -121,38 +25,230 @@ std::string write_traffic(const model::Traffic::value_type& traffic) {
   return json_sorted_object(json);
 }
 
-std::string write_frame(const model::Frame& frame) {
-  return json_sorted_object(
-      {{"function", json_string(frame.function)}, {"module", json_string(frame.module)}});
+std::string write_metric(const model::Metric& metric) {
+  return json_sorted_object({{"name", json_string(metric.name)},
+                             {"title", json_string(metric.title)},
+                             {"unit", json_string(metric.unit)},
+                             {"decimals", to_string(metric.decimals)},
+                             {"source", json_string(metric.source)},
+                             {"extent", json_string(names::of(keys::extents, metric.extent))},
+                             {"combine", json_string(names::of(keys::combines, metric.combine))},
+                             {"shown", json_string(names::of(keys::visibilities, metric.shown))},
+                             {"least_ns", json_number(metric.least_ns)}});
 }
 
-SortedMembers members_of(const Profile& profile) {
-  SortedMembers json = members_of(profile.caveats);
-  if (profile.job_size > 1)
-    json.insert({{"rank", to_string(profile.rank)}, {"job_size", to_string(profile.job_size)}});
-  SortedMembers metadata;
-  for (const auto& [key, value] : profile.metadata) metadata[key] = json_string(value);
-  json["metadata"] = json_sorted_object(metadata);
-  if (!profile.traffic.empty()) json["traffic"] = json_list(profile.traffic, write_traffic);
-  if (!profile.frames.empty()) json["frames"] = json_list(profile.frames, write_frame);
-  json["rows"] = json_list(profile.rows, write_row);
+SortedMembers members_of(const model::Caveats& caveats) {
+  const model::SourceStatus& status = caveats.gpu();
+  SortedMembers gpu{{"state", json_string(names::of(keys::states, status.state))},
+                    {"problem", json_string(status.reason)},
+                    {"dropped", to_string(status.losses.dropped)},
+                    {"invalid", to_string(status.losses.invalid)},
+                    {"unmatched", to_string(status.losses.unmatched)}};
+  if (caveats.knows_gpu_gaps) gpu["knows_gaps"] = "true";
+  if (status.state == model::SourceStatus::absent) gpu["absent"] = "true";
+  SortedMembers json{{"gpu", json_sorted_object(gpu)},
+                     {"mismatched_ends", to_string(caveats.mismatched_ends)},
+                     {"first_mismatch", json_string(caveats.first_mismatch)}};
+  SortedMembers unmeasured;
+  std::vector<std::string> omissions;
+  for (const auto& [source, its] : caveats.sources) {
+    if (source != model::gpu_source && !its.reason.empty())
+      unmeasured[source] = json_string(its.reason);
+    for (const auto& [what, amount] : its.omissions) {
+      SortedMembers one{{"what", json_string(what)}, {"amount", json_exact_number(amount)}};
+      if (!source.empty()) one["source"] = json_string(source);
+      omissions.push_back(json_sorted_object(one));
+    }
+  }
+  if (!unmeasured.empty()) json["unmeasured"] = json_sorted_object(unmeasured);
+  if (!omissions.empty()) json["omissions"] = json_list(omissions);
+  if (const std::uint64_t dropped = caveats.of("samples").losses.dropped; dropped > 0)
+    json["dropped_samples"] = to_string(dropped);
   return json;
 }
 
-std::string write(std::span<const Profile> profiles, const Layout& /*layout*/) {
+class ProfileWriter {
+ public:
+  ProfileWriter(const Profile& profile, std::string& text)
+      : profile_(profile),
+        tree_(profile.tree),
+        text_(text),
+        launched_(analysis::gpu_work_of(profile)) {
+    for (const MetricId id : profile.measured()) {
+      if (std::ranges::count(keys::tallies, profile.metrics[id].name) > 0 &&
+          (id.is_builtin() || !model::Metrics().find(profile.metrics[id].name))) {
+        tallies_.push_back(id);
+      } else if (!id.is_builtin()) {
+        added_.push_back(id);
+      }
+    }
+  }
+
+  void write(SortedMembers json) {
+    json.merge(members_of(profile_.caveats));
+    if (profile_.job_size > 1)
+      json.insert({{"rank", to_string(profile_.rank)}, {"job_size", to_string(profile_.job_size)}});
+    SortedMembers metadata;
+    for (const auto& [key, value] : profile_.metadata) metadata[key] = json_string(value);
+    json["metadata"] = json_sorted_object(metadata);
+    if (!profile_.traffic.empty()) json["traffic"] = json_list(profile_.traffic, write_traffic);
+    if (!added_.empty())
+      json["metrics"] =
+          json_list(added_, [&](MetricId id) { return write_metric(profile_.metrics[id]); });
+    if (const auto frames = number_functions(); !frames.empty()) json["frames"] = json_list(frames);
+    for (const analysis::Stack& stack : analysis::stacks_of(profile_))
+      samples_[stack.row].push_back(write_samples(stack));
+    json["rows"] = "";
+    append_sorted_object(text_, json, [&](const std::string& /*key*/) { append_rows(); });
+  }
+
+ private:
+  static void add_location(const model::Location& location, SortedMembers& json) {
+    if (!location.module.empty()) json["module"] = json_string(location.module);
+    if (!location.file.empty()) json["file"] = json_string(location.file);
+    if (location.line > 0) json["line"] = to_string(location.line);
+  }
+
+  std::vector<std::string> number_functions() {
+    std::vector<std::string> list;
+    for (model::FrameId id = 0; id < tree_.frames().size(); ++id) {
+      if (tree_.frames().kind(id) != model::FrameKind::function) continue;
+      const model::Frame frame = tree_.frames()[id];
+      SortedMembers json{{"function", json_string(frame.name)}, {"module", json_string("")}};
+      add_location(frame.location, json);
+      function_numbers_[id] = list.size();
+      list.push_back(json_sorted_object(json));
+    }
+    return list;
+  }
+
+  /// Empty if the path has none of the metrics.
+  std::string values_of(PathId path, const std::vector<MetricId>& metrics) {
+    SortedMembers json;
+    for (const MetricId id : metrics) {
+      if (profile_.has(path, id))
+        json[profile_.metrics[id].name] = json_exact_number(profile_.value(path, id));
+    }
+    return json.empty() ? "" : json_sorted_object(json);
+  }
+
+  std::string write_leaf(PathId path, std::span<const keys::Key> its_keys, SortedMembers json) {
+    for (const auto& [key, metric, is_required] : its_keys) {
+      if (is_required || profile_.whole(path, metric) > 0)
+        json[key] = to_string(profile_.whole(path, metric));
+    }
+    if (std::string values = values_of(path, added_); !values.empty()) json["metrics"] = values;
+    return json_sorted_object(json);
+  }
+
+  std::string write_gpu_work(PathId work) {
+    const model::Frame frame = tree_[work];
+    return write_leaf(work, keys::of_gpu_work,
+                      {{"kind", json_string(kind_name(frame))},
+                       {"kernel", json_string(frame.name)},
+                       {"direction", json_string(names::of(names::directions, frame.direction))},
+                       {"pageable", fmt::to_string(frame.has(model::role::pageable))}});
+  }
+
+  std::string write_samples(const analysis::Stack& stack) {
+    const auto number = [&](model::FrameId id) { return to_string(function_numbers_[id]); };
+    return write_leaf(
+        stack.path, keys::of_samples,
+        {{"frames", json_list(stack.functions, number)}, {"thread", to_string(stack.thread)}});
+  }
+
+  std::string write_uses(PathId row) {
+    SortedMembers uses;
+    for (std::size_t index = 0; index < model::amount_metrics.size(); ++index) {
+      const MetricId amount = MetricId::of_amount(index);
+      if (profile_.has(row, amount))
+        uses[profile_.metrics[amount].name] =
+            json_sorted_object(members_of(profile_.amounts(row, amount)));
+    }
+    return uses.empty() ? "" : json_sorted_object(uses);
+  }
+
+  /// Leaves out an empty value.
+  void put(std::string_view key, std::string_view value) {
+    if (!value.empty()) separated(text_).append("\"").append(key).append("\":").append(value);
+  }
+
+  void append_row(PathId row, PathId parent) {
+    const auto pairs = [](const auto& items) {
+      return json_list(items, [](const auto& item) {
+        const auto [first, second] = item;
+        return '[' + to_string(first) + ',' + to_string(second) + ']';
+      });
+    };
+    const model::Frame frame = tree_[row];
+    const std::string kind = kind_name(frame);
+    if (const auto* blocks = profile_.blocks.find(row)) put("blocks", pairs(*blocks));
+    if (const auto* work = launched_.find(row))
+      put("gpu", json_list(*work, [&](PathId path) { return write_gpu_work(path); }));
+    for (const keys::Key& key : keys::of_rows) {
+      if (profile_.has(row, key.metric)) put(key.name, to_string(profile_.whole(row, key.metric)));
+    }
+    put("kind", json_string(kind));
+    if (profile_.has(row, "left_open")) put("left_open", "true");
+    SortedMembers location;
+    add_location(frame.location, location);
+    if (!location.empty()) put("location", json_sorted_object(location));
+    put("metrics", values_of(row, added_));
+    put("name", json_string(frame.name));
+    put("ns_by_thread", pairs(profile_.times.get(row)));
+    put("parent", to_string(parent));
+    if (frame.roles != 0 && frame.roles != model::frame_of_kind(kind, frame.name).roles)
+      put("roles", to_string(frame.roles));
+    if (const auto* samples = samples_.find(row)) put("samples", json_list(*samples));
+    put("tallies", values_of(row, tallies_));
+    put("thread_ns", to_string(profile_.thread_ns(row)));
+    put("uses", write_uses(row));
+    if (profile_.has(row, "shortest_visit")) {
+      append(text_, R"(,"visit_ns":[{},{}])", profile_.whole(row, "shortest_visit"),
+             profile_.whole(row, "longest_visit"));
+    }
+    put("visits", to_string(profile_.whole(row, "visits")));
+    put("wall_ns", to_string(profile_.wall_ns(row)));
+  }
+
+  void append_rows() {
+    std::vector<PathId> numbers(tree_.size());
+    PathId count = 0;
+    text_ += '[';
+    for (PathId path = 0; path < tree_.size(); ++path) {
+      if (!is_row(tree_.kind(path))) continue;
+      numbers[path] = count++;
+      separated(text_) += '{';
+      append_row(path, numbers[tree_.parent(path)]);
+      text_ += '}';
+    }
+    text_ += ']';
+  }
+
+  const Profile& profile_;
+  const model::CallTree& tree_;
+  std::string& text_;
+  analysis::GpuWork launched_;
+  model::Column<std::vector<std::string>> samples_;  ///< by row
+  model::Column<std::size_t> function_numbers_;      ///< by frame: the index in `frames`
+  std::vector<MetricId> tallies_;                    ///< the metrics under that key
+  std::vector<MetricId> added_;                      ///< the metrics that have no key of their own
+};
+
+std::string write(std::span<const Profile> profiles, const Options& /*options*/) {
+  std::string text;
+  text.reserve(room_for(profiles.size() * profiles[0].tree.size(), 200));
   if (profiles.size() == 1) {
-    SortedMembers file = members_of(profiles[0]);
-    file.insert({{"format", json_string(names::profile_format)},
-                 {"version", to_string(names::profile_of_one)}});
-    return json_sorted_object(file) + '\n';
+    ProfileWriter(profiles[0], text)
+        .write(
+            {{"format", json_string(keys::format)}, {"version", to_string(keys::version_of_one)}});
+  } else {
+    append(text, R"({{"format":"{}","version":{},"ranks":[)", keys::format, keys::version_of_many);
+    for (const Profile& profile : profiles)
+      ProfileWriter(profile, text += &profile == profiles.data() ? "\n" : ",\n").write({});
+    text += "]}";
   }
-  std::string text = fmt::format(R"({{"format":"{}","version":{},"ranks":[)", names::profile_format,
-                                 names::profile_of_many);
-  for (const Profile& profile : profiles) {
-    text += &profile == profiles.data() ? "\n" : ",\n";
-    text += json_sorted_object(members_of(profile));
-  }
-  text += "]}\n";
+  text += '\n';
   return text;
 }
 

@@ -1,55 +1,62 @@
 #include "output/table.hpp"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
+#include <numeric>
 
 #include "support/text.hpp"
 
 namespace sonde::output {
-namespace {
 
-/// However deep a row is, this much of its name shows.
-constexpr std::size_t min_text_width = 24;
-
-void fit(Line& line, const std::vector<Heading>& headings, std::size_t max_text_width) {
-  line.cells.resize(headings.size());
-  for (std::size_t column = 0; column < headings.size(); ++column) {
-    if (!headings[column].is_text) continue;
-    const std::size_t indent = column == 0 ? line.indent : 0;
-    const std::size_t room = std::max(max_text_width - std::min(indent, max_text_width),
-                                      std::min(min_text_width, max_text_width));
-    line.cells[column] = std::string(indent, ' ') + support::clip_middle(line.cells[column], room);
-  }
+TextTable::TextTable(std::vector<Heading> headings, std::size_t max_text_width)
+    : headings_(std::move(headings)), max_text_width_(max_text_width), widths_(headings_.size()) {
+  for (std::size_t column = 0; column < widths_.size(); ++column)
+    put(column, support::without_controls(headings_[column].title));
 }
 
-}  // namespace
+void TextTable::put(std::size_t column, std::string_view cell) {
+  widths_[column] = std::max(widths_[column], support::character_count(cell));
+  cells_.append(cell) += '\n';
+}
 
-std::string format_table(const std::vector<Heading>& headings, std::vector<Line> lines,
-                         std::size_t max_text_width) {
-  for (Line& line : lines) fit(line, headings, max_text_width);
-  Line titles;
-  for (const Heading& heading : headings) titles.cells.push_back(heading.title);
-  lines.insert(lines.begin(), titles);
-
-  std::vector<std::size_t> widths(headings.size());
-  for (const Line& line : lines) {
-    for (std::size_t column = 0; column < widths.size(); ++column) {
-      widths[column] = std::max(widths[column], support::character_count(line.cells[column]));
+void TextTable::add(Line line) {
+  constexpr std::size_t min_text_width = 24;  // however deep a row is, this much of its name shows
+  line.cells.resize(headings_.size());
+  for (std::size_t column = 0; column < headings_.size(); ++column) {
+    std::string& cell = line.cells[column];
+    if (headings_[column].is_text) {
+      const std::size_t indent = column == 0 ? line.indent : 0;
+      const std::size_t room = std::max(max_text_width_ - std::min(indent, max_text_width_),
+                                        std::min(min_text_width, max_text_width_));
+      cell = support::clip_middle(cell, room).insert(0, indent, ' ');
     }
+    put(column, cell);
   }
+  ++lines_;
+}
 
+std::string TextTable::text() const {
   std::string text;
-  for (const Line& line : lines) {
-    std::string row;
-    for (std::size_t column = 0; column < widths.size(); ++column) {
-      const std::string& cell = line.cells[column];
-      const std::string padding(widths[column] - support::character_count(cell), ' ');
-      row += headings[column].is_text ? cell + padding : padding + cell;
-      row += ' ';
+  text.reserve(lines_ * std::reduce(widths_.begin(), widths_.end(), widths_.size()) + 4096);
+  for (std::string_view rest = cells_; !rest.empty(); text += '\n') {
+    for (std::size_t column = 0; column < widths_.size(); ++column) {
+      const std::string_view cell = rest.substr(0, rest.find('\n'));
+      rest.remove_prefix(cell.size() + 1);
+      const std::size_t padding = widths_[column] - support::character_count(cell);
+      const std::size_t before = headings_[column].is_text ? 0 : padding;
+      text.append(before, ' ').append(cell).append(padding - before + 1, ' ');
     }
-    row.erase(row.find_last_not_of(' ') + 1);
-    text += row + '\n';
+    text.erase(text.find_last_not_of(' ') + 1);
   }
   return text;
+}
+
+std::string with_decimals(double value, int decimals) {
+  std::array<char, 512> digits;  // std::to_chars is several times faster than fmt 9 at this
+  return {
+      digits.data(),
+      std::to_chars(digits.begin(), digits.end(), value, std::chars_format::fixed, decimals).ptr};
 }
 
 }  // namespace sonde::output

@@ -16,7 +16,23 @@ struct Line {
   std::vector<std::string> cells;  ///< printable UTF-8; missing cells are empty
 };
 
-std::string format_table(const std::vector<Heading>& headings, std::vector<Line> lines,
-                         std::size_t max_text_width);
+class TextTable {
+ public:
+  TextTable(std::vector<Heading> headings, std::size_t max_text_width);
+  void add(Line line);
+  [[nodiscard]] bool empty() const { return lines_ == 1; }
+  [[nodiscard]] std::string text() const;
+
+ private:
+  void put(std::size_t column, std::string_view cell);
+
+  std::vector<Heading> headings_;
+  std::size_t max_text_width_;
+  std::vector<std::size_t> widths_;
+  std::string cells_;      ///< each ends in a line feed
+  std::size_t lines_ = 1;  ///< with the headings
+};
+
+std::string with_decimals(double value, int decimals);
 
 }  // namespace sonde::output

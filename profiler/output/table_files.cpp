@@ -1,35 +1,34 @@
 // The recipes that end in a table file: which figures each has.
 #include <fmt/format.h>
 
-#include "analysis/figures.hpp"
+#include "analysis/summarise.hpp"
 #include "model/names.hpp"
 #include "output/columns.hpp"
-#include "output/encodings.hpp"
 #include "output/notes.hpp"
 
 namespace sonde::output {
 namespace {
 
-using model::Records;
+using model::FrameKind;
+using model::TableFile;
 
-bool is_kernel(const Entry& entry) { return entry.role == model::Role::kernel; }
-
-/// A kernel takes no host time.
-Column host_column(const char* title, Figure figure) {
-  return {title, 6, [plain = column(title, figure)](const Entry& entry) {
-            return is_kernel(entry) ? Cell{0.0} : plain.cell(entry);
+/// Kernels and sampled functions take no host time of their own.
+Column host_column(const char* title, MetricId metric) {
+  return {title, 6, [plain = column(title, metric)](const Row& row) {
+            return is_row(row.summary.tree.kind(row.path)) ? plain.cell(row) : Cell{0.0};
           }};
 }
 
 Column gpu_column() {
-  return {"time (gpu)", 6, [](const Entry& entry) {
-            return column("", is_kernel(entry) ? Figure::gpu_time : Figure::own_gpu_copy_time)
-                .cell(entry);
-          }};
+  return {
+      "time (gpu)", 6,
+      [kernel = column("", "gpu_time"), copies = column("", "own_gpu_copy_time")](const Row& row) {
+        return (row.summary.tree.kind(row.path) == FrameKind::kernel ? kernel : copies).cell(row);
+      }};
 }
 
 /// Scripts find Caliper's metrics by these names.
-Records::Metric metric_of(const std::string& title) {
+TableFile::Heading heading_of(const Column& column) {
   static const auto known = std::to_array<std::array<std::string_view, 3>>({
       {"time", "sum#sum#time.duration", "sec"},
       {"time (inc)", "inclusive#sum#time.duration", "sec"},
@@ -49,107 +48,110 @@ Records::Metric metric_of(const std::string& title) {
       {"Calls (total)", "sum#sum#rc.count", "count"},
   });
   for (const auto& [its_title, attribute, unit] : known) {
-    if (its_title == title) return {title, std::string(attribute), std::string(unit)};
+    if (its_title == column.title) return {column.title, std::string(attribute), std::string(unit)};
   }
-  return {title, "", ""};
+  return {column.title, "", column.unit};
 }
 
-Records frame_of(const Sheet& sheet, const Columns& columns) {
-  Records table;
-  for (const Entry& entry : std::span(sheet.entries).subspan(1)) {
-    table.nodes.push_back({entry.parent, entry.name, entry.kind, is_kernel(entry)});
-  }
-  for (const Column& one : columns) table.metrics.push_back(metric_of(one.title));
-  table.metadata = sheet.metadata;
-  if (const auto found = notes(sheet); !found.empty()) {
+TableFile without_records(const Summary& summary, const Columns& columns) {
+  TableFile table;
+  table.tree = summary.tree;
+  for (const Column& one : columns) table.metrics.push_back({heading_of(one)});
+  table.metadata = summary.metadata;
+  if (const auto found = notes(summary); !found.empty()) {
     table.metadata[model::names::notes_key] = fmt::to_string(fmt::join(found, " "));
   }
   return table;
 }
 
-Records::Record record_of(const Entry& entry, std::size_t node, int rank, const Columns& columns) {
-  Records::Record record{node, rank, {}};
-  for (std::size_t metric = 0; metric < columns.size(); ++metric) {
-    if (const auto value = columns[metric].cell(entry).value) record.values[metric] = *value;
+/// `places` are those of the summary's paths in the table; empty if they are the same.
+void add_records(const Summary& summary, const std::vector<PathId>& places, const Columns& columns,
+                 TableFile& table) {
+  for (PathId path = 0; path < summary.tree.size(); ++path) {
+    for (std::size_t metric = 0; metric < columns.size(); ++metric) {
+      if (const auto value = columns[metric].cell({summary, path}).value)
+        table.metrics[metric].values[table.records.size()] = *value;
+    }
+    table.records.push_back(
+        {places.empty() ? path : places[path], table.has_ranks ? summary.rank : 0});
   }
-  return record;
 }
 
 /// Then exclusive times do not add up to the inclusive ones.
-bool has_rows_side_by_side(const model::Profile& profile) {
-  std::vector<std::uint64_t> below(profile.rows.size());
-  return std::ranges::any_of(std::span(profile.rows).subspan(1), [&](const model::Row& row) {
-    const std::uint64_t parents = profile.rows[row.parent].wall_ns();
-    return parents > 0 && (below[row.parent] += row.wall_ns()) > parents + parents / 100;
+bool has_rows_side_by_side(const Profile& profile) {
+  std::vector<std::uint64_t> below(profile.tree.size());
+  return std::ranges::any_of(profile.tree.rows(), [&](PathId row) {
+    const PathId parent = profile.tree.parent(row);
+    const std::uint64_t parents = profile.wall_ns(parent);
+    return parents > 0 && (below[parent] += profile.wall_ns(row)) > parents + parents / 100;
   });
 }
 
 /// `with_gpu` adds `time (gpu)`, and a node for each kernel under the call that launched it.
-template <bool with_gpu>
-std::string write_ranks(std::span<const model::Profile> profiles, const Layout& layout) {
-  const auto sheet_of = [&](const model::Profile& profile) {
-    return analysis::figures_of(profile,
-                                with_gpu ? analysis::Kernels::own : analysis::Kernels::none);
+TableFile table_of_ranks(std::span<const Profile> profiles, const Options& options, bool with_gpu) {
+  const auto summary_of = [&](const Profile& profile) {
+    return summarise(profile, with_gpu ? analysis::Kernels::own : analysis::Kernels::none,
+                     options.metrics.has(profile.metrics["samples"]));
   };
-  Sheet all(profiles.front());
-  all.ranks = 0;
-  all.caveats = {};
-  std::vector<std::vector<std::size_t>> places;
-  for (const model::Profile& profile : profiles) places.push_back(all.merge(sheet_of(profile)));
+  Summary all = summary_of(profiles[0]);
+  std::vector<std::vector<PathId>> places(1);
+  for (const Profile& profile : profiles.subspan(1))
+    places.push_back(all.merge(summary_of(profile)));
 
-  Columns columns{host_column("time", Figure::own_time)};
+  Columns columns{host_column("time", "own_time")};
   if (with_gpu) columns.push_back(gpu_column());
-  if (layout.inclusive_time || std::ranges::any_of(profiles, has_rows_side_by_side))
-    columns.push_back(host_column("time (inc)", Figure::time));
-  append_optional(all, layout, false, columns);
+  if (options.metrics.has(all.metrics["time"]) ||
+      std::ranges::any_of(profiles, has_rows_side_by_side))
+    columns.push_back(host_column("time (inc)", "time"));
+  append_optional(all, options.metrics, false, columns);
 
-  Records table = frame_of(all, columns);
+  TableFile table = without_records(all, columns);
   table.has_ranks = all.ranks > 1;
-  for (std::size_t index = 0; index < profiles.size(); ++index) {
-    const Sheet sheet = sheet_of(profiles[index]);
-    for (std::size_t entry = 0; entry < sheet.entries.size(); ++entry) {
-      table.records.push_back(record_of(sheet.entries[entry], places[index][entry],
-                                        table.has_ranks ? sheet.rank : 0, columns));
-    }
-  }
-  return encode(table, layout.encoding);
+  if (!table.has_ranks) add_records(all, {}, columns, table);
+  for (std::size_t index = 0; table.has_ranks && index < profiles.size(); ++index)
+    add_records(summary_of(profiles[index]), places[index], columns, table);
+  return table;
 }
 
-std::string write_spreads(const Sheet& sheet, const Layout& layout) {
+template <bool with_gpu>
+std::string write_ranks(std::span<const Profile> profiles, const Options& options) {
+  return encode(table_of_ranks(profiles, options, with_gpu), options.encoding);
+}
+
+std::string write_spreads(const Summary& summary, const Options& options) {
   Columns columns;
-  for (const auto& [suffix, figure] : {std::pair{"", Figure::time}, {" (exc)", Figure::own_time}}) {
+  for (const auto& [suffix, metric] :
+       {std::pair{"", MetricId("time")}, {" (exc)", MetricId("own_time")}}) {
     for (const auto& [title, over] : {std::pair{"Min time/rank", Over::min},
                                       {"Max time/rank", Over::max},
                                       {"Avg time/rank", Over::avg},
                                       {"Total time", Over::total}}) {
-      columns.push_back(column(std::string(title) + suffix, figure, over));
+      columns.push_back(column(std::string(title) + suffix, metric, over));
     }
   }
-  Layout with_calls = layout;
-  with_calls.calls = true;
-  append_optional(sheet, with_calls, true, columns);
+  model::MetricNames with_calls = options.metrics;
+  with_calls.names.insert("visits");
+  append_optional(summary, with_calls, true, columns);
 
-  Records table = frame_of(sheet, columns);
-  for (std::size_t entry = 0; entry < sheet.entries.size(); ++entry) {
-    table.records.push_back(record_of(sheet.entries[entry], entry, 0, columns));
-  }
+  TableFile table = without_records(summary, columns);
+  add_records(summary, {}, columns, table);
   std::vector<std::string> attributes;
   attributes.reserve(table.metrics.size());
-  for (const Records::Metric& metric : table.metrics) {
+  for (const TableFile::Metric& metric : table.metrics) {
     attributes.push_back(metric.attribute.empty() ? metric.title : metric.attribute);
   }
   table.metadata["spot.metrics"] = fmt::to_string(fmt::join(attributes, ","));
   table.metadata["spot.channels"] = "regionprofile";
   table.metadata["spot.format.version"] = "2";
-  return encode(table, layout.encoding);
+  return encode(table, options.encoding);
 }
 
 }  // namespace
 
 const FileWriter region_profile{write_ranks<false>};
-const FileWriter cuda_activity_profile{write_ranks<true>};
+const FileWriter gpu_activity_profile{write_ranks<true>};
 const TextWriter spot{
-    [](const model::Profile& profile, const Layout&) { return analysis::figures_of(profile); },
+    [](const Profile& profile, const Options&) { return analysis::summarise(profile); },
     write_spreads};
 
 }  // namespace sonde::output

@@ -17,7 +17,7 @@ namespace sonde::session {
 namespace {
 
 using model::Ranks;
-using model::Sheet;
+using model::Summary;
 
 class Alone final : public Ranks {
  public:
@@ -29,18 +29,18 @@ class Alone final : public Ranks {
   std::string receive(int /*from*/) override { throw std::logic_error("no other rank"); }
 };
 
-/// A rank that cannot make its sheet still takes part, and the report counts it as missing.
+/// A rank that cannot make its summary still takes part, and the report counts it as missing.
 template <class Make>
-std::optional<Sheet> merged_sheet(Ranks& ranks, int root, const Delivery* own, Make make) {
-  std::optional<Sheet> sheet;
+std::optional<Summary> merged_summary(Ranks& ranks, int root, const Delivery* own, Make make) {
+  std::optional<Summary> summary;
   try {
-    if (own != nullptr && !own->is_lost) sheet = make(*own);
+    if (own != nullptr && !own->is_lost) summary = make(*own);
   } catch (const std::exception& error) {
     if (ranks.size() == 1) throw;
     core::warn_of("rank {} has no share in a report: {}", ranks.world_rank(),
                   support::reason_of(error));
   }
-  return job::merge_sheets(ranks, root, std::move(sheet));
+  return job::merge_summaries(ranks, root, std::move(summary));
 }
 
 const output::TextWriter& writer_of(const Delivery& delivery) {
@@ -48,12 +48,12 @@ const output::TextWriter& writer_of(const Delivery& delivery) {
 }
 
 void deliver_text(Ranks& ranks, int root, const Delivery* own) {
-  const auto sheet = merged_sheet(ranks, root, own, [](const Delivery& share) {
-    return writer_of(share).tabulate(share.profile, share.report.settings.layout);
+  const auto summary = merged_summary(ranks, root, own, [](const Delivery& share) {
+    return writer_of(share).tabulate(share.profile, share.report.settings.options);
   });
-  if (own == nullptr || ranks.rank() != root || !sheet) return;
-  own->destination.write(writer_of(*own).print(*sheet, own->report.settings.layout),
-                         sheet->metadata);
+  if (own == nullptr || ranks.rank() != root || !summary) return;
+  own->destination.write(writer_of(*own).print(*summary, own->report.settings.options),
+                         summary->metadata);
 }
 
 std::vector<model::Profile> gathered_profiles(Ranks& ranks, int root, Delivery* own) {
@@ -88,15 +88,16 @@ job::Player player_on_one_clock(Ranks& ranks, const Delivery* own, const job::Of
 
 output::OpenOtf2Trace* open_otf2_trace = nullptr;
 
-void write_trace(Ranks& ranks, const Delivery& own, const Sheet& sheet, const job::Player& play) {
+void write_trace(Ranks& ranks, const Delivery& own, const Summary& summary,
+                 const job::Player& play) {
   bool has_received = false;
   const auto fill = [&](const std::unique_ptr<model::TraceSink>& sink) {
     has_received = true;
-    std::vector<std::string> notes = output::notes(sheet);
+    std::vector<std::string> notes = output::notes(summary);
     if (const std::uint64_t lost = job::receive_traces(ranks, play, sink.get()); lost > 0) {
       notes.push_back(fmt::format("Events lost, for want of room: {}.", lost));
     }
-    sink->finish(sheet.metadata, notes);
+    sink->finish(summary.metadata, notes);
     for (const std::string& note : notes) core::warn("event-trace: " + note);
   };
   try {
@@ -105,15 +106,15 @@ void write_trace(Ranks& ranks, const Delivery& own, const Sheet& sheet, const jo
       own.destination.write_archive(
           [&](const std::string& directory, const std::string& name) {
             fill(std::unique_ptr<model::TraceSink>(
-                open_otf2_trace(directory, name, sheet.job_size, Destination::headroom())));
+                open_otf2_trace(directory, name, summary.job_size, Destination::headroom())));
           },
-          sheet.metadata);
+          summary.metadata);
     } else {
       own.destination.stream(
           [&](const auto& write) {
             fill(output::chrome_trace(write, own.destination.is_compressed()));
           },
-          sheet.metadata);
+          summary.metadata);
     }
   } catch (const std::exception& error) {
     core::warn_of("there is no trace: {}", support::reason_of(error));
@@ -134,13 +135,13 @@ auto before_traces(Ranks& ranks, Step step) {
 
 void deliver_trace(Ranks& ranks, int root, const Delivery* own, const job::Offset& early) {
   const job::Player play = player_on_one_clock(ranks, own, early);
-  const auto sheet = before_traces(ranks, [&] {
-    return merged_sheet(ranks, root, own,
-                        [](const Delivery& share) { return Sheet(share.profile); });
+  const auto summary = before_traces(ranks, [&] {
+    return merged_summary(ranks, root, own,
+                          [](const Delivery& share) { return Summary(share.profile); });
   });
   if (own == nullptr || ranks.rank() != root) return job::send_trace(ranks, root, play);
-  if (!sheet) return void(job::receive_traces(ranks, play, nullptr));
-  write_trace(ranks, *own, *sheet, play);
+  if (!summary) return void(job::receive_traces(ranks, play, nullptr));
+  write_trace(ranks, *own, *summary, play);
 }
 
 /// Ranks that keep no events send a trace without any.
@@ -152,7 +153,7 @@ void deliver_page(Ranks& ranks, int root, Delivery* own, const job::Offset& earl
   job::receive_traces(ranks, play, &sink);
   if (all.empty()) return;
   const output::Run run{"", all};
-  own->destination.write(output::html_page({&run, 1}, sink.take(), own->report.settings.layout),
+  own->destination.write(output::html_page({&run, 1}, sink.take(), own->report.settings.options),
                          all.front().metadata);
 }
 

@@ -29,6 +29,15 @@ void* load_symbol(std::string_view name, const char* symbol) {
   throw std::runtime_error(fmt::format("libsonde-{} could not be loaded ({})", name, ::dlerror()));
 }
 
+const char* why_unbuilt(std::string_view source) {
+  if (constexpr bool has_cuda = SONDE_WITH_CUDA;
+      !has_cuda && (source == "cuda" || source == "nvtx"))
+    return "this build of Sonde has no CUDA support (build it with '. setup-env.sh cuda')";
+  if (constexpr bool has_mpi = SONDE_WITH_MPI; !has_mpi && source == "mpi")
+    return "this build of Sonde has no MPI support (build it with '. setup-env.sh mpi')";
+  return nullptr;
+}
+
 bool names_library(const char* variable, std::string_view name) {
   const char* value = std::getenv(variable);
   std::error_code missing;

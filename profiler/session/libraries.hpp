@@ -19,6 +19,9 @@ Function* load(std::string_view name, const char* symbol) {
   return reinterpret_cast<Function*>(load_symbol(name, symbol));
 }
 
+/// Null if this build has the source.
+const char* why_unbuilt(std::string_view source);
+
 /// Whether an environment variable holds the library's path.
 bool names_library(const char* variable, std::string_view name);
 

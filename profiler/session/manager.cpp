@@ -21,7 +21,7 @@
 namespace sonde::session {
 namespace {
 
-namespace need = model::need;
+namespace feature = model::feature;
 using config::Report;
 using core::Process;
 
@@ -32,22 +32,25 @@ std::size_t threads_of(const model::Profile& profile) {
     const char* asked = std::getenv("OMP_NUM_THREADS");
     most = std::max(asked != nullptr ? std::atoi(asked) : support::usable_processors(), 1);
   }
-  for (const model::Row& row : profile.rows) most = std::max(most, row.ns_by_thread.size());
+  profile.times.for_each(
+      [&](auto /*row*/, const auto& times) { most = std::max(most, times.size()); });
   return most;
 }
 
-core::Trace trace_for(const Report& report, const core::Recording& recording,
-                      const model::Profile& profile) {
-  core::Trace trace = Process::get().trace_of(recording, (report.needs() & need::cuda) != 0);
-  trace.header.rank = profile.rank;
+core::Trace trace_for(const Report& report, const core::Recording& recording) {
+  core::Trace trace = Process::get().trace_of(recording, (report.needs() & feature::gpu) != 0);
+  trace.header.rank = Job::get().rank();
   trace.header.host = run_metadata()["hostname"];
-  std::vector<bool> in_branch(trace.is_shown.size());
-  for (core::PathId path = 1; path < in_branch.size(); ++path) {
-    const core::Step step = Process::get().paths().step(path);
-    bool is_in_branch = in_branch[step.parent];
-    trace.is_shown[path] = report.settings.filter.keeps(step.kind, step.name, is_in_branch);
-    in_branch[path] = is_in_branch;
-  }
+  const auto hide_unless_kept = [&](model::FrameId& frame, bool in_branch) {
+    if (!report.settings.filter.keeps(trace.header.frames[frame], in_branch))
+      frame = core::Trace::hidden;
+    return in_branch;
+  };
+  std::vector<bool> in_branch(trace.path_frames.size());
+  for (core::PathId path = 1; path < in_branch.size(); ++path)
+    in_branch[path] = hide_unless_kept(trace.path_frames[path],
+                                       in_branch[Process::get().paths().step(path).parent]);
+  for (model::FrameId& frame : trace.gpu_frames) hide_unless_kept(frame, false);
   return trace;
 }
 
@@ -69,7 +72,7 @@ sonde_status Manager::add(std::string_view text) {
       const Report& report = extended.reports()[destinations.size()];
       const Destination& destination = destinations.emplace_back(report);
       if (!is_of_the_run_) destination.check();
-      if ((report.needs() & need::events) != 0) core::spill::prefer(destination.directory());
+      if ((report.needs() & feature::events) != 0) core::spill::prefer(destination.directory());
     }
   } catch (const config::ConfigError& error) {
     return answer(SONDE_BAD_CONFIG, error.what());
@@ -106,7 +109,7 @@ void Manager::start() {
   if (destinations_.empty()) return;
   if (!std::exchange(is_running_, true)) has_ended_with_job_ = false;
   Process::get().start(recording_);
-  sources_.listen(true);
+  sources_.start();
   is_flush_due_ = true;
   interim_times_.resize(destinations_.size(), std::chrono::steady_clock::now());
   for (std::size_t index = 0; index < destinations_.size(); ++index) {
@@ -117,22 +120,22 @@ void Manager::start() {
 void Manager::stop(bool at_exit) {
   wants_start_ = false;
   if (!std::exchange(is_running_, false)) return;
-  sources_.listen(false);
+  sources_.stop();
   Process::get().stop(recording_, at_exit);
 }
 
-std::optional<core::GpuFindings> Manager::catch_up(core::Moment moment) {
+void Manager::catch_up(core::Moment moment) {
   Process::get().update();  // first, so that waiting for the GPU is not charged to the host
-  return sources_.collect_gpu(moment);
+  sources_.catch_up(moment);
 }
 
-model::Profile Manager::measured(std::optional<core::GpuFindings> gpu) {
+model::Profile Manager::measured(core::Moment moment) {
   Process& process = Process::get();
-  core::Findings found{std::move(gpu), sources_.collect_samples()};
-  model::Profile profile = recording_.profile(process.paths(), core::Clock::ns_per_tick(),
-                                              std::move(found), Job::get().rank());
+  model::Profile profile = recording_.profile(
+      process.paths(), process.metrics(), Job::get().rank(), [&](core::ProfileBuilder& builder) {
+        sources_.collect(builder, moment, configuration_.required());
+      });
   profile.job_size = Job::get().size();
-  profile.caveats.unmeasured = Sources::unmeasured(configuration_.required());
   profile.metadata = process.metadata();
   profile.metadata.merge(run_metadata());
   profile.metadata.emplace("threads", std::to_string(threads_of(profile)));
@@ -148,16 +151,21 @@ void Manager::report(bool merged_only) {
     const Report& report = configuration_.reports()[index];
     if (!report.has_output() || (report.is_merged() ? has_ended_with_job_ : merged_only)) continue;
     const bool is_shared = report.is_merged() && Job::get().is_under_way();
-    const bool has_events = (report.needs() & need::events) != 0;
+    const bool has_events = (report.needs() & feature::events) != 0;
     if (has_events || core::memory_budget::is_much_taken()) flush_pending_stdout();
     try {
       if (!profile) {
         core::memory_budget::require_room_for_report(false);
-        profile = measured(catch_up(core::Moment::final));
+        catch_up(core::Moment::final);
+        profile = measured(core::Moment::final);
       }
       if (is_of_the_run_ && !is_worth_reporting(*profile)) return;
-      Delivery delivery{report, destinations_[index], report.view_of(*profile), {}};
-      if (has_events) delivery.trace = trace_for(report, recording_, *profile);
+      const bool is_last = index + 1 == destinations_.size();
+      Delivery delivery{report,
+                        destinations_[index],
+                        report.view_of(is_last ? std::move(*profile) : model::Profile(*profile)),
+                        {}};
+      if (has_events) delivery.trace = trace_for(report, recording_);
       is_shared ? Job::get().queue(std::move(delivery)) : deliver_alone(std::move(delivery));
     } catch (const std::exception& error) {
       warn_of_lost_report(report, error);
@@ -176,8 +184,8 @@ void Manager::write_interim(std::size_t index, std::optional<model::Profile>& pr
                             support::FileThread& files) {
   if (!profile) {
     files.run([] { core::memory_budget::require_room_for_report(true); });
-    auto gpu = catch_up(core::Moment::interim);  // here, where the driver has its descriptors
-    files.run([&] { profile = measured(std::move(gpu)); });
+    catch_up(core::Moment::interim);  // here, where the driver has its descriptors
+    files.run([&] { profile = measured(core::Moment::interim); });
   }
   profile->metadata[model::names::interim_key] = "true";
   if (is_of_the_run_ && !is_worth_reporting(*profile)) return;

@@ -3,6 +3,7 @@
 
 #include <sonde/sonde.h>
 
+#include "core/recording.hpp"
 #include "session/destination.hpp"
 #include "session/sources.hpp"
 #include "support/file_thread.hpp"
@@ -20,7 +21,7 @@ class Manager {
                            const std::string& value);
   [[nodiscard]] const std::string& message() const { return message_; }
   [[nodiscard]] bool wants_gpu() const {
-    return (configuration_.required() & model::need::cuda) != 0;
+    return (configuration_.required() & model::feature::gpu) != 0;
   }
 
   void start();
@@ -41,9 +42,9 @@ class Manager {
 
  private:
   sonde_status answer(sonde_status status, std::string message);
-  /// Brings the recording up to date, and returns what the GPU has done.
-  std::optional<core::GpuFindings> catch_up(core::Moment moment);
-  model::Profile measured(std::optional<core::GpuFindings> gpu);
+  /// Brings the recording and the collectors up to date.
+  void catch_up(core::Moment moment);
+  model::Profile measured(core::Moment moment);
   [[nodiscard]] bool keeps_interim(std::size_t report) const;
   /// `profile` is measured for the first report that needs it.
   void write_interim(std::size_t index, std::optional<model::Profile>& profile,

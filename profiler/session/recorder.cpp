@@ -2,10 +2,11 @@
 #include <cmath>
 
 #include "core/regions.hpp"
-#include "session/gpu.hpp"
+#include "session/collectors.hpp"
 #include "session/job.hpp"
 #include "session/libraries.hpp"
 #include "session/managers.hpp"
+#include "session/polling.hpp"
 
 namespace sonde::session {
 namespace {
@@ -14,10 +15,15 @@ using core::Clock;
 using core::Node;
 using core::PathId;
 using core::Process;
+using core::RowType;
 using core::this_tree;
 using core::ThreadTree;
 using model::EventKind;
-using model::Use;
+using model::MetricId;
+
+std::string_view name_of(model::Features source) {
+  return source == 0 ? "" : model::source_table[std::countr_zero(source)].name;
+}
 
 class Teams final : public core::TeamRecorder {
  public:
@@ -63,9 +69,12 @@ class Gpu final : public core::GpuRecorder {
     guarded([&] { Process::get().trace_gpu_work(slice); });
   }
   void set_memory_in_use(std::uint64_t bytes) noexcept override {
-    guarded([&] { Process::get().set_in_use(model::gpu_memory, bytes, bytes); });
+    guarded([&] { Process::get().set_in_use(core::of_gpu, bytes, bytes); });
   }
-  void driver_starts() noexcept override { guarded(session::cuda_starts); }
+  void driver_starts() noexcept override { guarded(gpu_driver_starts); }
+  void uses(const std::string& bus_id) noexcept override {
+    guarded([&] { polling::add_gpu(bus_id); });
+  }
 };
 
 class ProcessRecorder final : public core::Recorder {
@@ -76,11 +85,11 @@ class ProcessRecorder final : public core::Recorder {
   core::JobRecorder& job() noexcept override { return job_; }
   core::GpuRecorder& gpu() noexcept override { return gpu_; }
 
-  void announce(model::Needs source, std::string_view problem) noexcept override {
-    guarded([&] { Process::get().announce(source, problem); });
+  void announce(model::Features source, std::string_view problem) noexcept override {
+    guarded([&] { Process::get().announce(name_of(source), problem); });
   }
-  void omit(model::Needs source, std::string_view what, double amount) noexcept override {
-    guarded([&] { Process::get().note_omission({source, std::string(what)}, amount); });
+  void omit(model::Features source, std::string_view what, double amount) noexcept override {
+    guarded([&] { Process::get().note_omission(name_of(source), what, amount); });
   }
   [[nodiscard]] std::string library(std::string_view name) const override {
     return library_path(name);
@@ -89,23 +98,23 @@ class ProcessRecorder final : public core::Recorder {
     guarded([&] { core::warn(message); });
   }
 
-  Node* enter(model::RowKind kind, std::string_view name) noexcept override {
-    return sonde_detail_on() != 0 ? core::begin_row(kind, name) : nullptr;
+  Node* enter(RowType type, std::string_view name) noexcept override {
+    return sonde_detail_on() != 0 ? core::begin_row(type, name) : nullptr;
   }
   void leave(Node* row) noexcept override { core::end_row(row); }
-  void leave_innermost(model::RowKind kind) noexcept override {
-    if (Node* row = this_tree != nullptr ? this_tree->search.innermost(kind) : nullptr)
+  void leave_innermost(RowType type) noexcept override {
+    if (Node* row = this_tree != nullptr ? this_tree->search.innermost(type) : nullptr)
       core::end_row(row);
   }
   Node* resume(const Node* ended) noexcept override {
-    Node* row = enter(ended->kind, ended->name);
+    Node* row = enter(ended->type, ended->name);
     if (row != nullptr && !this_tree->stack.is_inside_folded())
       row->visits.set(row->visits.get() - 1);
     return row;
   }
-  core::Interval begin_interval(model::RowKind kind, std::string_view group,
+  core::Interval begin_interval(RowType type, std::string_view group,
                                 std::string_view name) noexcept override try {
-    return sonde_detail_on() != 0 ? Process::get().intervals().begin(kind, group, name)
+    return sonde_detail_on() != 0 ? Process::get().intervals().begin(type, group, name)
                                   : core::Interval{};
   } catch (const std::exception&) {
     return {};
@@ -124,20 +133,26 @@ class ProcessRecorder final : public core::Recorder {
     sonde_set_metadata(key.c_str(), value.c_str());
   }
 
-  void add_elapsed(Node* row, model::Tally tally) noexcept override {
-    const auto ticks = static_cast<double>(Clock::now() - row->start);
-    guarded([&] { this_tree->nodes.add(*row, tally, std::floor(ticks * Clock::ns_per_tick())); });
+  MetricId metric(const model::Metric& description) override {
+    return Process::get().metric(description);
+  }
+  void add(Node* row, MetricId metric, double value) noexcept override {
+    guarded([&] { this_tree->nodes.add(*row, metric, value); });
+  }
+  void add_elapsed(Node* row, MetricId metric) noexcept override {
+    add(row, metric,
+        std::floor(static_cast<double>(Clock::now() - row->start) * Clock::ns_per_tick()));
   }
 
-  void count(Node* row, Use use, std::uint64_t bytes) noexcept override {
-    guarded([&] { this_tree->nodes.count(*row, use, bytes); });
+  void count(Node* row, MetricId amount, std::uint64_t bytes) noexcept override {
+    guarded([&] { this_tree->nodes.count(*row, amount, bytes); });
   }
 
-  void count(Node* row, Use use, const core::Message& message) noexcept override {
+  void count(Node* row, MetricId amount, const core::Message& message) noexcept override {
     guarded([&] {
-      this_tree->nodes.count(*row, use, message.bytes);
+      this_tree->nodes.count(*row, amount, message.bytes);
       if (message.peer < 0) return;
-      const bool is_sent = use == Use::sent;
+      const bool is_sent = amount == "sent";
       const bool is_one_sided = message.tag < 0;
       if (is_sent || is_one_sided)
         this_tree->traffic.count({message.peer, !is_sent}, message.bytes);

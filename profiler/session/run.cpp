@@ -65,10 +65,10 @@ void begin_run_in_environment() {
 bool is_worth_reporting(const model::Profile& profile) {
   const Part part = this_run().part;
   if (part == Part::whole || part == Part::command) return true;
-  if (profile.rows.size() > 1 || profile.job_size > 1) return true;
+  if (!profile.tree.rows().empty() || profile.job_size > 1) return true;
   // Every process has samples: the compiler that Devito calls, and the `mkdir` of a job script.
-  std::uint64_t samples = 0;
-  for (const auto& [stack, found] : profile.rows[0].samples) samples += found.count;
+  model::Number samples = 0;
+  profile.column("samples").for_each([&](auto /*path*/, model::Number count) { samples += count; });
   return part == Part::program && samples >= 10;
 }
 

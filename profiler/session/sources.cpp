@@ -6,15 +6,16 @@
 #include "core/guest.hpp"
 #include "core/host_memory.hpp"
 #include "core/process.hpp"
-#include "core/streams.hpp"
+#include "metrics/meters.hpp"
+#include "session/collectors.hpp"
 #include "session/environment.hpp"
-#include "session/gpu.hpp"
 #include "session/libraries.hpp"
+#include "session/polling.hpp"
 
 namespace sonde::session {
 namespace {
 
-namespace need = model::need;
+namespace feature = model::feature;
 using core::active;
 using core::Process;
 
@@ -28,7 +29,7 @@ void offer_kokkos_tool() {
       ::dlsym(RTLD_DEFAULT, "_ZN6Kokkos10initializeERKNS_22InitializationSettingsE") == nullptr;
   for (const char* variable : {"KOKKOS_TOOLS_LIBS", "KOKKOS_PROFILE_LIBRARY"}) {
     if (std::getenv(variable) != nullptr && !names_library(variable, "kokkos")) {
-      return Process::get().announce(need::kokkos, fmt::format("{} names another tool", variable));
+      return Process::get().announce("kokkos", fmt::format("{} names another tool", variable));
     }
   }
   const char* variable = is_old ? "KOKKOS_PROFILE_LIBRARY" : "KOKKOS_TOOLS_LIBS";
@@ -37,9 +38,7 @@ void offer_kokkos_tool() {
 
 bool connect_nvtx() try {
   if (active.nvtx_push.get() != nullptr) return true;
-  if (constexpr bool has_cuda = SONDE_WITH_CUDA; !has_cuda) {
-    throw std::runtime_error("this build of Sonde has no CUDA support");
-  }
+  if (const char* reason = why_unbuilt("nvtx")) throw std::runtime_error(reason);
   // Under `sonde run` the ranges would only come back as regions.
   if (names_library("NVTX_INJECTION64_PATH", "nvtx")) return false;
   active.nvtx_pop.set(load<void()>("nvtx", "sonde_nvtx_pop"));
@@ -50,7 +49,7 @@ bool connect_nvtx() try {
   return false;
 }
 
-void shorten_blocks_to(const output::LoopLayout& loops) {
+void shorten_blocks_to(const output::LoopOptions& loops) {
   if (loops.block_iterations > 0) {
     active.block_iterations.set(std::min(active.block_iterations.get(), loops.block_iterations));
   } else {
@@ -59,88 +58,78 @@ void shorten_blocks_to(const output::LoopLayout& loops) {
   }
 }
 
-std::unique_ptr<core::SampleListener> open_sampler() try {
-  const auto open = load<core::SampleListener*(int)>("sampler", "sonde_open_sample_listener");
-  return std::unique_ptr<core::SampleListener>(open(core::streams::kept_stderr()));
-} catch (const std::runtime_error& error) {
-  Process::get().announce(need::samples, error.what());
-  return nullptr;
-}
-
 void watch_host_memory() try {
   if (!core::host_memory::watch()) throw std::runtime_error("/proc/self/statm cannot be read");
 } catch (const std::runtime_error& error) {
-  Process::get().announce(need::host_memory, error.what());
-}
-
-std::string why_silent(model::Needs source) {
-  if (source == need::kokkos) {
-    return "Kokkos did not load Sonde's tool. It must be initialised after the profiler is "
-           "configured, and a "
-           "static one before version 3.7 needs KOKKOS_PROFILE_LIBRARY=" +
-           library_path("kokkos").string();
-  }
-  if (source == need::openmp) {
-    return "no parallel region reached Sonde. A program that has any needs 'sonde run', or to link "
-           "sonde-openmp";
-  }
-  if (constexpr bool has_mpi = SONDE_WITH_MPI; !has_mpi) {
-    return "this build of Sonde has no MPI support (build it with '. setup-env.sh mpi')";
-  }
-  return "no MPI call reached Sonde. A program that makes any needs 'sonde run', or to link "
-         "sonde-mpi before MPI";
+  Process::get().announce("host_memory", error.what());
 }
 
 }  // namespace
 
-model::Needs Sources::connect(const config::Configuration& configuration) {
-  model::Needs needs = configuration.needs();
-  if ((needs & need::cuda) != 0 && !gpu_) gpu_ = open_gpu_listener();
-  if (gpu_)
+model::Features Sources::connect(const config::Configuration& configuration) {
+  model::Features needs = configuration.needs();
+  for (const model::Source* source : metrics::sources_in(needs)) {
+    if (source->has_collector && !collectors_.contains(source->name))
+      collectors_.emplace(source->name, open_collector(*source));
+  }
+  for (const metrics::Meter& meter : metrics::meters()) Process::get().metric(meter.metric);
+  polling::start(needs);
+  if ((needs & feature::gpu) != 0)
     active.long_visit.set(static_cast<core::Ticks>(long_visit_ns / core::Clock::ns_per_tick()));
-  if ((needs & need::samples) != 0 && !sampler_) sampler_ = open_sampler();
-  if ((needs & need::kokkos) != 0) offer_kokkos_tool();
-  if ((needs & need::nvtx) != 0 && !connect_nvtx()) needs &= ~need::nvtx;
-  if ((needs & need::host_memory) != 0) watch_host_memory();
+  if ((needs & feature::kokkos) != 0) offer_kokkos_tool();
+  if ((needs & feature::nvtx) != 0 && !connect_nvtx()) needs &= ~feature::nvtx;
+  if ((needs & feature::host_memory) != 0) watch_host_memory();
   for (const config::Report& report : configuration.reports()) {
     const config::Settings& settings = report.settings;
-    const auto has = [&](model::Needs all) { return (report.needs() & all) == all; };
-    if (gpu_ && (settings.layout.gpu_busy || report.recipe->has(config::has_roofline)))
-      gpu_->track_busy_time();
-    if (has(need::cuda | need::events)) gpu_->trace();
-    if (gpu_ && settings.interval_ns > 0) gpu_->hurry();
-    if (has(need::gpu_counters)) active.counted_launches.raise_to(settings.counted_launches);
-    if (has(need::loop_blocks)) shorten_blocks_to(settings.layout.loops);
-    if (has(need::samples)) {
-      sampling_ = {std::max(sampling_.frequency, settings.sample_frequency),
-                   sampling_.with_callers || settings.layout.call_paths};
+    const auto has = [&](model::Features all) { return (report.needs() & all) == all; };
+    request_.needs_gpu_busy |= settings.options.metrics.names.contains("gpu_busy") ||
+                               report.recipe->has(config::has_roofline);
+    request_.traces_gpu |= has(feature::gpu | feature::events);
+    request_.has_interim_profiles |= settings.interval_ns > 0;
+    if (has(feature::gpu_counters)) active.counted_launches.raise_to(settings.counted_launches);
+    if (has(feature::loop_blocks)) shorten_blocks_to(settings.options.loops);
+    if (has(feature::samples)) {
+      request_.sample_frequency = std::max(request_.sample_frequency, settings.sample_frequency);
+      request_.with_callers |= settings.options.by.call_paths;
     }
   }
   return needs;
 }
 
-void Sources::listen(bool on) {
-  if (gpu_) gpu_->listen(on);
-  if (sampler_) sampler_->listen(on ? sampling_ : core::Sampling{});
+std::string Sources::gpu_problem() const {
+  const auto gpu = collectors_.find(model::gpu_source);
+  return gpu != collectors_.end() ? gpu->second->problem() : "";
 }
 
-std::optional<core::GpuFindings> Sources::collect_gpu(core::Moment moment) {
-  return gpu_ ? std::optional(gpu_->collect(moment)) : std::nullopt;
+void Sources::start() {
+  for (const auto& [name, collector] : collectors_) collector->start(request_);
 }
 
-core::SampleFindings Sources::collect_samples() {
-  return sampler_ ? sampler_->collect() : core::SampleFindings{};
+void Sources::stop() {
+  for (const auto& [name, collector] : collectors_) collector->stop();
 }
 
-std::map<model::Needs, std::string> Sources::unmeasured(model::Needs needs) {
-  std::map<model::Needs, std::string> problems = Process::get().announcements();
-  for (const model::Needs source : {need::mpi, need::openmp, need::kokkos}) {
-    if (!problems.contains(source)) problems[source] = why_silent(source);
+void Sources::catch_up(core::Moment moment) {
+  for (const auto& [name, collector] : collectors_) collector->catch_up(moment);
+}
+
+void Sources::collect(core::ProfileBuilder& builder, core::Moment moment,
+                      model::Features required) {
+  for (const auto& [name, collector] : collectors_) collector->collect(builder, moment);
+  auto problems = Process::get().announcements();
+  for (const model::Source* source : metrics::sources_in(required)) {
+    if (!source->silence.empty() && !problems.contains(source->name)) {
+      const char* unbuilt = why_unbuilt(source->name);
+      problems[source->name] =
+          unbuilt != nullptr
+              ? unbuilt
+              : fmt::format(fmt::runtime(source->silence), library_path(source->library).string());
+    }
+    if (problems[source->name].empty()) continue;
+    model::SourceStatus& status = builder.profile.caveats[source->name];
+    status.state = model::SourceStatus::failed;
+    status.reason = problems[source->name];
   }
-  std::erase_if(problems, [&](const auto& entry) {
-    return entry.second.empty() || (entry.first & needs) == 0;
-  });
-  return problems;
 }
 
 }  // namespace sonde::session

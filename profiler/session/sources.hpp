@@ -4,28 +4,27 @@
 #include <memory>
 
 #include "config/configuration.hpp"
-#include "core/recording.hpp"
+#include "core/collector.hpp"
 
 namespace sonde::session {
 
 class Sources {
  public:
   /// Connects what the reports need and is not yet there. Returns what can be had of their needs.
-  model::Needs connect(const config::Configuration& configuration);
+  model::Features connect(const config::Configuration& configuration);
 
-  [[nodiscard]] std::string gpu_problem() const { return gpu_ ? gpu_->problem() : ""; }
+  [[nodiscard]] std::string gpu_problem() const;
 
-  void listen(bool on);
-  std::optional<core::GpuFindings> collect_gpu(core::Moment moment);
-  core::SampleFindings collect_samples();
-
-  /// Those of `needs` that measured nothing, and why. CUDA tells that in its findings.
-  static std::map<model::Needs, std::string> unmeasured(model::Needs needs);
+  // These go to each collector.
+  void start();
+  void stop();
+  void catch_up(core::Moment moment);
+  /// Also says which of the `required` sources measured nothing, and why.
+  void collect(core::ProfileBuilder& builder, core::Moment moment, model::Features required);
 
  private:
-  std::unique_ptr<core::GpuListener> gpu_;
-  std::unique_ptr<core::SampleListener> sampler_;
-  core::Sampling sampling_;
+  std::map<std::string_view, std::unique_ptr<core::Collector>> collectors_;  ///< by source
+  core::Request request_;
 };
 
 }  // namespace sonde::session

@@ -1,7 +1,6 @@
 sonde_internal_library(sonde_gpu gpu/accumulator.cpp gpu/attribution.cpp gpu/collector.cpp gpu/contexts.cpp
   gpu/gaps.cpp gpu/launch_table.cpp gpu/ledger.cpp gpu/replays.cpp)
-target_include_directories(sonde_gpu PUBLIC ..)
-target_link_libraries(sonde_gpu PUBLIC sonde_support)
+target_link_libraries(sonde_gpu PUBLIC sonde_model sonde_support)
 
 # The parts of the CUDA source that need none of CUDA's headers, and so are tested in every build.
 sonde_internal_library(sonde_cuda_parts cuda/api_call.cpp cuda/cubin.cpp cuda/relay.cpp)
@@ -23,7 +22,7 @@ sonde_library(sonde-kokkos MODULE SOURCES kokkos/sections.cpp kokkos/tool.cpp LI
 sonde_library(sonde-sampler MODULE
   SOURCES sampler/capture.cpp sampler/code_map.cpp sampler/hooks.cpp sampler/interposed.cpp
     sampler/module_list.cpp sampler/sampler.cpp sampler/signal.cpp sampler/thread.cpp sampler/threads.cpp
-  LIBRARIES sonde sonde_support sonde_symbols)
+  LIBRARIES sonde sonde_model sonde_support sonde_symbols)
 target_link_options(sonde-sampler PRIVATE "LINKER:-z,now") # the signal handler must bind nothing
 
 sonde_internal_library(sonde_roll_call mpi/roll_call.cpp)
@@ -44,7 +43,7 @@ endif()
 if(SONDE_CUDA)
   sonde_library(sonde-cuda MODULE
     SOURCES cuda/activity.cpp cuda/allocations.cpp cuda/arguments.cpp cuda/calls.cpp cuda/counters.cpp
-      cuda/cupti.cpp cuda/devices.cpp cuda/drain.cpp cuda/energy.cpp cuda/graphs.cpp cuda/problems.cpp
+      cuda/cupti.cpp cuda/devices.cpp cuda/drain.cpp cuda/graphs.cpp cuda/problems.cpp
       cuda/range_profiler.cpp cuda/registration.cpp cuda/sharing.cpp cuda/source.cpp cuda/subscription.cpp
     LIBRARIES sonde sonde_cuda_parts sonde_symbols)
   # It looks CUPTI's functions up, so the linker sees no use for the library.

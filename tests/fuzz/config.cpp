@@ -10,7 +10,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     config::Configuration configuration;
     if (!config::Configuration::asks_for_help(text)) configuration.add(text);
     model::Profile profile;
-    profile.rows.emplace_back().name = "main";
+    profile.tree.add(model::root_path, {.name = "main"});
     for (const config::Report& report : configuration.reports()) {
       const model::Profile view = report.view_of(profile);
       if (report.recipe->has(config::text)) static_cast<void>(report.text_of({&view, 1}));

@@ -13,7 +13,8 @@ config::Configuration every_report() {
   std::string text =
       "profile.cuda,profile.mpi,profile.openmp,profile.kokkos,region.count,region.stats,"
       "cuda.memcpy,cuda.busy,cuda.energy,show_kernels,show_threads,show_ranks,callpath,mpi.matrix,"
-      "mpi.message.size,exclude_regions=main,runtime-profile(output.format=csv)";
+      "mpi.message.size,metrics=all,sampling,exclude_regions=main,runtime-profile(output.format="
+      "csv)";
   for (const config::Recipe& recipe : config::recipes()) {
     if (!std::holds_alternative<std::monostate>(recipe.writer)) (text += ',') += recipe.name;
   }
@@ -39,7 +40,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const std::string text = report.text_of(views);
     if (report.recipe->has(config::lossless)) input::parse(text);
   }
-  const model::Sheet summary = analysis::summary_of(profiles);
+  const model::Summary summary = analysis::summary_of(profiles);
   output::comparison_json(analysis::compare({&summary, 1}, {&summary, 1}, {}), true);
   return 0;
 }

@@ -46,9 +46,10 @@ void read_again_and_again(const std::stop_token& stop) {
   Process& process = Process::get();
   for (std::uint64_t bytes = 0; !stop.stop_requested(); ++bytes) {
     core::Recording recording;
-    recording.needs = model::need::events | model::need::loop_blocks | model::need::gpu_memory;
+    recording.needs =
+        model::feature::events | model::feature::loop_blocks | model::feature::gpu_memory;
     process.start(recording);
-    process.set_in_use(model::gpu_memory, bytes, bytes);
+    process.set_in_use(core::of_gpu, bytes, bytes);
     std::this_thread::yield();
     process.stop(recording, false);
     Discard sink;
@@ -61,16 +62,16 @@ void read_again_and_again(const std::stop_token& stop) {
 int main() {
   Process& process = Process::get();
   core::Recording all;
-  all.needs = model::need::events | model::need::loop_blocks;
+  all.needs = model::feature::events | model::feature::loop_blocks;
   core::active.block_iterations.set(3);
-  Process::follow(all.needs | model::need::gpu_memory);
+  Process::follow(all.needs | model::feature::gpu_memory);
   process.start(all);
   {
     const std::jthread reader(read_again_and_again);
     for (unsigned round = 0; round < rounds; ++round) {
-      core::Node* shared = core::begin_row(model::RowKind::loop, "shared");
+      core::Node* shared = core::begin_row(model::FrameKind::loop, "shared");
       shared->loop->tag.set(shared_tag);
-      core::Node* leader = core::begin_row(model::RowKind::openmp, "team");
+      core::Node* leader = core::begin_row({model::FrameKind::parallel, "openmp"}, "team");
       std::vector<std::jthread> team(threads);
       for (unsigned index = 0; index < threads; ++index)
         team[index] = std::jthread([=] { wander(1 + round * threads + index, *leader); });
@@ -83,9 +84,10 @@ int main() {
 
   std::uint64_t visits = 0;
   std::uint64_t iterations = 0;
-  for (const model::Row& row : all.profile(process.paths(), 1, {}, 0).rows) {
-    visits += row.name == "counted" ? row.visits : 0;
-    iterations += row.name == "shared" ? row.iterations : 0;
+  const model::Profile profile = all.profile(process.paths(), {}, 0, [](auto& /*builder*/) {});
+  for (const model::PathId row : profile.tree.rows()) {
+    visits += profile.tree[row].name == "counted" ? profile.whole(row, "visits") : 0;
+    iterations += profile.tree[row].name == "shared" ? profile.whole(row, "iterations") : 0;
   }
   std::printf("%llu visits\n", static_cast<unsigned long long>(visits));
   return visits == std::uint64_t{rounds} * threads * steps && iterations == visits ? 0 : 1;

@@ -23,17 +23,16 @@ struct Call {
 void play(sonde::model::TraceSink& sink, int rank, const std::vector<std::vector<Call>>& tracks) {
   sonde::model::TraceHeader header{rank, "node", {}, {{"main thread", false}, {"GPU", true}}};
   for (const auto& track : tracks) {
-    for (const Call& call : track) header.names.push_back({call.name});
+    for (const Call& call : track) header.frames.intern({.name = call.name});
   }
   sink.begin_rank(header);
-  std::uint32_t name = 0;
   for (std::size_t track = 0; track < tracks.size(); ++track) {
     for (const Call& call : tracks[track]) {
       const std::int64_t noted = call.kind == EventKind::receive ? call.end_us : call.begin_us;
+      const sonde::model::FrameId name = header.frames.intern({.name = call.name});
       sink.add(track, std::array{Event{1000 * call.begin_us, EventKind::begin, name},
                                  Event{1000 * noted, call.kind, 0, 1 - rank, 0, 8, call.link},
                                  Event{1000 * call.end_us, EventKind::end, name}});
-      ++name;
     }
   }
 }

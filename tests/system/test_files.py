@@ -169,8 +169,9 @@ class Files(Case):
         source = SAMPLES / "caliper-ranks.cali"
         self.assertRegex(self.report(source), r"(?s)Other figures.*Mem HWM MB \(max\)")
         self.assertIn("Mem HWM MB", self.convert(source, "a.csv", "csv").read_text())
-        lossy = self.run_program(["sonde", "convert", "--to", "sonde-profile", source, "a.json"])
-        self.assertIn("no place for: Mem HWM MB", lossy.stderr)
+        kept = table(self.report(self.convert(source, "a.json", "sonde-profile")), "Path")
+        shown = table(self.report(source).partition("Other figures of the file:\n")[2], "Path")
+        self.assertEqual(kept["solve"]["Mem HWM MB (max)"], shown["solve"]["Mem HWM MB (max)"])
 
     def test_every_format_keeps_names_and_figures(self):
         self.run_program(["host_guest", "named_regions", *NAMES], SONDE_CONFIG="sonde-profile")

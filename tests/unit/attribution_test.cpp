@@ -44,7 +44,7 @@ TEST_F(AttributionTest, FollowsIdsWhateverTheOrderAndTheTimestamps) {
 
 TEST_F(AttributionTest, ACopyIsFoundByItsRuntimeId) {
   attribution.launched(7, 10, false);
-  const Activity copy{Kind::memcpy, "", Direction::to_device};
+  const Activity copy{Kind::copy, "", Direction::to_device};
   attribution.completed({copy, 8, 7, 10, 30, 4096});
   EXPECT_EQ(found().work[10][copy], (Totals{1, 20, 4096}));
 }
@@ -87,7 +87,7 @@ TEST_F(AttributionTest, AGapFallsToTheLongVisitsThatLieInIt) {
 
 TEST_F(AttributionTest, OverlapAndNarrowKernelsCountOnce) {
   attribution.launched(1, 10, true);
-  attribution.completed({{Kind::memcpy, "", Direction::to_device}, 1, 0, 100, 200, 8});
+  attribution.completed({{Kind::copy, "", Direction::to_device}, 1, 0, 100, 200, 8});
   for (const std::uint64_t start : {150, 160, 400}) {
     Record record = kernel(1, start, start + 100);
     record.narrow_blocks = 3;
@@ -124,7 +124,7 @@ TEST_F(AttributionTest, AKernelThatHidesWorkIsCountedAndSpoilsTheGaps) {
   attribution.hides_work({"_Z4stepi", "other"}, "Parents");  // as when a module is loaded again
   attribution.launched(1, 10, false);
   attribution.completed(kernel(1, 1, 2));
-  EXPECT_EQ(found().omissions, (Omissions{{"Parents", 1}}));
+  EXPECT_EQ(found().omissions, (sonde::model::Omissions{{"Parents", 1}}));
   EXPECT_FALSE(found().knows_gaps());
 }
 

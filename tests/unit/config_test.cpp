@@ -102,7 +102,7 @@ TEST(Configuration, KnowsWhichTopLevelOptionsNoRecipeHas) {
   EXPECT_THAT(configuration.unused_options(), ElementsAre("show_kernels"));
   configuration.add("cuda-activity-report");
   EXPECT_THAT(configuration.unused_options(), ElementsAre());
-  EXPECT_TRUE(configuration.reports()[1].settings.layout.kernels);
+  EXPECT_TRUE(configuration.reports()[1].settings.options.by.kernels);
 }
 
 TEST(Configuration, NeedsCudaOnlyWhenAsked) {
@@ -110,16 +110,16 @@ TEST(Configuration, NeedsCudaOnlyWhenAsked) {
   for (const char* text :
        {"runtime-report,profile.cuda", "sonde-profile,cuda.busy", "cuda-activity-profile",
         "hatchet-region-profile,cuda.gputime", "runtime-report,cuda.memcpy"}) {
-    EXPECT_EQ(reports_of(text)[0].needs(), sonde::model::need::cuda) << text;
+    EXPECT_EQ(reports_of(text)[0].needs(), sonde::model::feature::gpu) << text;
   }
 }
 
 TEST(Configuration, MeasuringASourceDoesNotShowItsRows) {
-  namespace need = sonde::model::need;
+  namespace feature = sonde::model::feature;
   const auto reports = reports_of("runtime-report,mpi.message.size,event-trace,trace.openmp");
-  EXPECT_EQ(reports[0].needs(), need::mpi);
+  EXPECT_EQ(reports[0].needs(), feature::mpi);
   EXPECT_EQ(reports[0].settings.filter.sources, 0);
-  EXPECT_EQ(reports[1].settings.filter.sources, need::events | need::openmp);
+  EXPECT_EQ(reports[1].settings.filter.sources, feature::events | feature::openmp);
 }
 
 TEST(Configuration, AnOutputNamedAfterTheRankIsNotMerged) {

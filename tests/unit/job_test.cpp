@@ -5,9 +5,9 @@
 #include "job/merge.hpp"
 #include "job/relay.hpp"
 #include "job/tree.hpp"
-#include "output/writers.hpp"
 #include "tests/programs/threaded_ranks.hpp"
 #include "tests/unit/helpers.hpp"
+#include "tests/unit/profiles.hpp"
 
 namespace {
 
@@ -16,8 +16,6 @@ using namespace sonde::job;
 using sonde::output::runtime_report;
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-constexpr std::uint64_t ms = 1'000'000;
 
 void on_ranks(int size, const std::function<void(ThreadedRanks&)>& work) {
   Mailboxes boxes(size);
@@ -38,31 +36,31 @@ Profile profile_of(int rank, int size) {
   Profile profile;
   profile.rank = rank;
   profile.job_size = size;
-  profile.rows = {{.ns_by_thread = {{0, 1000 * ms}}},
-                  {"solve", RowKind::region, 0, {{0, (rank == 1 ? 700 : 100) * ms}}, 1}};
-  if (rank == 2) profile.rows.push_back({"io", RowKind::region, 1, {{0, 50 * ms}}, 1});
+  profile.add_time(root_path, 0, 1000 * ms);
+  const PathId solve = add_row(profile, root_path, "solve", (rank == 1 ? 700 : 100) * ms);
+  if (rank == 2) add_row(profile, solve, "io", 50 * ms);
   profile.traffic[{rank, (rank + 1) % size}] = {1, 1000U + rank};
   return profile;
 }
 
-Sheet sheet_of(int rank, int size) {
-  return runtime_report.tabulate(profile_of(rank, size), {.matrix = true});
+Summary summary_of(int rank, int size) {
+  return runtime_report.tabulate(profile_of(rank, size), {.by = {.rank_pairs = true}});
 }
 
-Sheet merged(int size, int root = 0) {
-  Sheet all;
+Summary merged(int size, int root = 0) {
+  Summary all;
   on_ranks(size, [&](ThreadedRanks& ranks) {
-    const auto sheet = merge_sheets(
+    const auto summary = merge_summaries(
         ranks, root,
-        ranks.rank() >= root ? std::optional(sheet_of(ranks.rank(), size)) : std::nullopt);
-    if (ranks.rank() == root) all = *sheet;
+        ranks.rank() >= root ? std::optional(summary_of(ranks.rank(), size)) : std::nullopt);
+    if (ranks.rank() == root) all = *summary;
     EXPECT_LE(1U << ranks.messages_received, 2U * size - 1);
   });
   return all;
 }
 
 TEST(Job, AReportHasTheSpreadAndTheSlowestRank) {
-  EXPECT_EQ(runtime_report.print(merged(3), {.matrix = true}),
+  EXPECT_EQ(runtime_report.print(merged(3), {.by = {.rank_pairs = true}}),
             "Path  Min time/rank Avg time/rank Max time/rank Time % Slowest rank Ranks\n"
             "solve      0.100000      0.300000      0.700000  30.00            1     3\n"
             "  io       0.050000      0.050000      0.050000   5.00            2     1\n"
@@ -75,9 +73,10 @@ TEST(Job, AReportHasTheSpreadAndTheSlowestRank) {
 
 TEST(Job, TheTreeGivesWhatMergingInAnyOrderDoes) {
   for (const int size : {1, 2, 5, 8, 13}) {
-    Sheet backwards = sheet_of(0, size);
-    for (int rank = size - 1; rank > 0; --rank) backwards.merge(sheet_of(rank, size));
-    EXPECT_EQ(merged(size), backwards) << size;
+    Summary backwards = summary_of(0, size);
+    for (int rank = size - 1; rank > 0; --rank) backwards.merge(summary_of(rank, size));
+    EXPECT_EQ(values_of(merged(size)), values_of(backwards)) << size;
+    EXPECT_EQ(merged(size).traffic, backwards.traffic) << size;
   }
 }
 
@@ -85,22 +84,21 @@ TEST(Job, RanksWithoutAShareAreCounted) {
   EXPECT_THAT(runtime_report.print(merged(5, 3), {}), HasSubstr("Note: This covers 2 of 5 ranks."));
 }
 
-TEST(Job, ASheetDoesNotGrowWithTheRanks) {
-  Sheet all = sheet_of(0, 1000);
-  for (int rank = 1; rank < 1000; ++rank) all.merge(sheet_of(rank, 1000));
-  EXPECT_EQ(all.entries.size(), 3);
-  EXPECT_EQ(all.traffic.size(), Sheet::most_pairs);
-  EXPECT_THAT(runtime_report.print(all, {.matrix = true}),
+TEST(Job, ASummaryDoesNotGrowWithTheRanks) {
+  Summary all = summary_of(0, 1000);
+  for (int rank = 1; rank < 1000; ++rank) all.merge(summary_of(rank, 1000));
+  EXPECT_EQ(all.tree.size(), 3);
+  EXPECT_EQ(all.traffic.size(), Summary::most_pairs);
+  EXPECT_THAT(runtime_report.print(all, {.by = {.rank_pairs = true}}),
               HasSubstr("Bytes\n 999   0        1  1999\n"));
 }
 
 TEST(Job, ARankWithoutAGpuHidesNoOther) {
   std::vector<Profile> ranks{profile_of(0, 2), profile_of(1, 2)};
-  ranks[0].caveats = {GpuState::unavailable, "no GPU"};
-  ranks[1].caveats = {GpuState::measured};
-  ranks[1].rows[1].gpu[{}] = {1, 350 * ms};
-  const auto& report = sonde::output::cuda_activity_report;
-  Sheet all = report.tabulate(ranks[0], {});
+  ranks[0].caveats[gpu_source] = {SourceStatus::absent, "no GPU"};
+  add_work(ranks[1], 1, kernel(""), 1, 350 * ms);
+  const auto& report = sonde::output::gpu_activity_report;
+  Summary all = report.tabulate(ranks[0], {});
   all.merge(report.tabulate(ranks[1], {}));
   EXPECT_THAT(
       report.print(all, {}),
@@ -113,7 +111,7 @@ TEST(Job, ProfilesComeInTheOrderOfTheirRanks) {
     const auto all = gather_profiles(
         ranks, 1, rank % 2 == 1 ? std::optional(profile_of(rank, 6)) : std::nullopt);
     if (rank != 1) return;
-    EXPECT_THAT(all, ElementsAre(profile_of(1, 6), profile_of(3, 6), profile_of(5, 6)));
+    EXPECT_EQ(saved(all), saved(std::array{profile_of(1, 6), profile_of(3, 6), profile_of(5, 6)}));
   });
 }
 

@@ -1,16 +1,15 @@
 // What holds for any profile, tried on random ones with fixed seeds.
 #include <random>
-#include <set>
 
 #include "input/saved.hpp"
-#include "output/writers.hpp"
 #include "tests/unit/helpers.hpp"
+#include "tests/unit/profiles.hpp"
 
 namespace {
 
 using namespace sonde;
+using model::PathId;
 using model::Profile;
-using model::Row;
 
 constexpr unsigned seeds = 100;
 
@@ -33,17 +32,14 @@ class Maker {
       profile.rank = rank++;
       profile.job_size = static_cast<int>(ranks.size());
       profile.metadata["k" + names_[0]] = names_[1];
-      std::set<std::pair<std::size_t, std::string>> paths;
       for (std::uint64_t tries = 1 + below(20); tries > 0; --tries) {
-        Row row{names_[below(names_.size())], model::RowKind::region, below(profile.rows.size())};
-        row.visits = 1 + below(1000);
-        if (paths.emplace(row.parent, row.name).second) profile.rows.push_back(row);
+        const auto parent = static_cast<PathId>(below(profile.tree.size()));
+        profile.add(profile.tree.add(parent, {.name = names_[below(names_.size())]}), "visits",
+                    1 + below(1000));
       }
-      for (std::size_t index = profile.rows.size(); index-- > 0;) {
-        Row& row = profile.rows[index];
-        const std::uint64_t ns = row.ns_by_thread[0] +=
-            1 + below(std::uint64_t{1} << (1 + below(40)));
-        if (index > 0) profile.rows[row.parent].ns_by_thread[0] += ns;
+      for (PathId row = profile.tree.size(); row-- > 0;) {
+        profile.add_time(row, 0, 1 + below(std::uint64_t{1} << (1 + below(40))));
+        if (row > 0) profile.add_time(profile.tree.parent(row), 0, profile.wall_ns(row));
       }
     }
     return ranks;
@@ -58,20 +54,18 @@ class Maker {
 
 using Path = std::vector<std::string>;
 
-template <class Rows>
-Path path_of(const Rows& rows, std::size_t index) {
+Path path_of(const model::CallTree& tree, PathId row) {
   Path path;
-  for (; index > 0; index = rows[index].parent) path.push_back(rows[index].name);
+  for (; row > 0; row = tree.parent(row)) path.emplace_back(tree[row].name);
   return path;
 }
 
 auto figures_of(const std::vector<Profile>& ranks) {
   std::map<std::pair<int, Path>, std::pair<std::uint64_t, std::uint64_t>> figures;
   for (const Profile& profile : ranks) {
-    for (std::size_t index = 1; index < profile.rows.size(); ++index) {
-      figures[{profile.rank, path_of(profile.rows, index)}] = {profile.rows[index].wall_ns(),
-                                                               profile.rows[index].visits};
-    }
+    for (const PathId row : profile.tree.rows())
+      figures[{profile.rank, path_of(profile.tree, row)}] = {profile.wall_ns(row),
+                                                             profile.whole(row, "visits")};
   }
   return figures;
 }
@@ -80,10 +74,11 @@ TEST(Property, EveryFormatGivesBackTheTimesAndCalls) {
   using enum output::Encoding;
   for (unsigned seed = 0; seed < seeds; ++seed) {
     const std::vector<Profile> job = Maker(seed).job();
-    EXPECT_EQ(input::parse(output::sonde_profile.write(job, {})).profiles, job) << seed;
+    EXPECT_EQ(figures_of(input::parse(saved(job)).profiles), figures_of(job)) << seed;
+    EXPECT_EQ(saved(input::parse(saved(job)).profiles), saved(job)) << seed;
     for (const auto encoding : {json_split, json, cali, csv}) {
       const std::string file =
-          output::region_profile.write(job, {.calls = true, .encoding = encoding});
+          output::region_profile.write(job, {.metrics = {{"visits"}}, .encoding = encoding});
       EXPECT_EQ(figures_of(input::parse(file).profiles), figures_of(job)) << seed << file;
     }
   }
@@ -92,34 +87,27 @@ TEST(Property, EveryFormatGivesBackTheTimesAndCalls) {
 TEST(Property, ExclusiveTimesSumToInclusiveOnes) {
   for (unsigned seed = 0; seed < seeds; ++seed) {
     const Profile profile = Maker(seed).job()[0];
-    const model::Sheet sheet = output::runtime_report.tabulate(profile, {});
-    std::vector<double> sums(sheet.entries.size());
-    for (std::size_t index = sums.size(); index-- > 1;) {
-      const model::Entry& entry = sheet.entries[index];
-      sums[entry.parent] += sums[index] += entry.find(model::Figure::own_time)->sum;
-      EXPECT_EQ(sums[index], static_cast<double>(profile.rows[index].wall_ns())) << seed;
+    const model::Summary summary = output::runtime_report.tabulate(profile, {});
+    std::vector<double> sums(summary.tree.size());
+    for (PathId row = summary.tree.size(); row-- > 1;) {
+      sums[summary.tree.parent(row)] += sums[row] += summary.sum(row, "own_time");
+      EXPECT_EQ(sums[row], static_cast<double>(profile.wall_ns(row))) << seed;
     }
   }
 }
 
 /// But for the order of the rows, which is that of the ranks.
 TEST(Property, MergingIsIndependentOfOrderAndGrouping) {
-  const auto by_path = [](const model::Sheet& sheet) {
-    std::map<Path, model::Entry> entries;
-    for (std::size_t index = 0; index < sheet.entries.size(); ++index)
-      (entries[path_of(sheet.entries, index)] = sheet.entries[index]).parent = 0;
-    return entries;
-  };
   for (unsigned seed = 0; seed < seeds; ++seed) {
     Maker maker(seed);
     std::vector<Profile> job = maker.job();
-    const model::Sheet in_order = output::runtime_report.merged(job, {});
+    const model::Summary in_order = output::runtime_report.merged(job, {});
     maker.shuffle(job);
     const std::size_t cut = 1 + maker.below(job.size());
-    model::Sheet grouped = output::runtime_report.merged(std::span(job).first(cut), {});
+    model::Summary grouped = output::runtime_report.merged(std::span(job).first(cut), {});
     if (cut < job.size())
       grouped.merge(output::runtime_report.merged(std::span(job).subspan(cut), {}));
-    EXPECT_EQ(by_path(grouped), by_path(in_order)) << seed;
+    EXPECT_EQ(values_of(grouped), values_of(in_order)) << seed;
   }
 }
 

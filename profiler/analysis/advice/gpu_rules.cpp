@@ -3,7 +3,6 @@
 
 #include "analysis/advice/gpu_use.hpp"
 #include "analysis/advice/rules.hpp"
-#include "analysis/tree.hpp"
 #include "support/function_names.hpp"
 #include "support/units.hpp"
 
@@ -11,23 +10,24 @@ namespace sonde::analysis {
 namespace {
 
 using enum GpuUse::Sort;
-using model::Row;
-using model::Tally;
 using support::as_size;
 using support::as_time;
 using Judged = std::optional<Verdict>;
 
 struct Scope {
-  const model::Profile& profile;
-  const Row& row;
+  const Profile& profile;
+  PathId row;
+  const std::vector<PathId>& launched;
   const GpuUse& use;
   double own_ns;
-  const model::GpuWork& all_work;
+  const std::map<model::FrameId, double>& all_launches;
 
-  [[nodiscard]] double wall_ns() const { return static_cast<double>(row.wall_ns()); }
+  [[nodiscard]] model::Frame frame() const { return profile.tree[row]; }
+  [[nodiscard]] double value(MetricId metric) const { return profile.value(row, metric); }
+  [[nodiscard]] double wall_ns() const { return static_cast<double>(profile.wall_ns(row)); }
 
   /// No change on the host can gain more, since the kernels must still run.
-  [[nodiscard]] double slack_ns() const {
+  [[nodiscard]] double gain_limit_ns() const {
     return std::max(use.idle_ns, wall_ns() - use[kernels].gpu_ns);
   }
 
@@ -39,14 +39,11 @@ struct Scope {
 // ---- Of one call ----
 
 Judged hidden_context(const Scope& at) {
-  const std::string& call = at.row.name;
-  const bool is_meant = call == "cudaFree" || call == "cudaSetDevice" || call == "cudaInitDevice" ||
-                        call.starts_with("cuCtx");
-  const double ns = at.row.tally(Tally::context_ns);
-  if (is_meant || ns == 0) return {};
+  const double ns = at.value("context_ns");
+  if (ns == 0 || at.frame().has(model::role::initialise)) return {};
   return Verdict{ns,
-                 fmt::format("{} created the CUDA context, which took {} of its {}.", call,
-                             as_time(ns), as_time(at.wall_ns())),
+                 fmt::format("{} created the CUDA context, which took {} of its {}.",
+                             at.frame().name, as_time(ns), as_time(at.wall_ns())),
                  "Call cudaFree(0) first, in a region of its own. To save the time and not just "
                  "move it, do so on "
                  "another thread while the host prepares its data."};
@@ -54,18 +51,21 @@ Judged hidden_context(const Scope& at) {
 
 /// Each of its kernels runs once here, and some again elsewhere.
 bool is_warm_up(const Scope& at) {
-  const auto is_repeated = [&](const auto& work) { return at.all_work.at(work.first).count > 1; };
-  return total(at.row.gpu).count == at.row.gpu.size() &&
-         std::ranges::any_of(at.row.gpu, is_repeated);
+  const auto is_repeated = [&](PathId work) {
+    return at.all_launches.at(at.profile.tree.frame_id(work)) > 1;
+  };
+  return sum_over(at.launched, at.profile, "launches") == static_cast<double>(at.launched.size()) &&
+         std::ranges::any_of(at.launched, is_repeated);
 }
 
 Judged hidden_module_load(const Scope& at) {
-  const double ns = at.row.tally(Tally::module_ns);
-  if (ns == 0 || at.row.gpu.empty() || is_warm_up(at) || !at.metadata("cuda.counters.read").empty())
+  const double ns = at.value("module_ns");
+  if (ns == 0 || at.launched.empty() || is_warm_up(at) ||
+      !at.metadata("cuda.counters.read").empty())
     return {};
   return Verdict{ns,
                  fmt::format("{} loaded GPU code at its first use, which took {} of its {}.",
-                             at.row.name, as_time(ns), as_time(at.wall_ns())),
+                             at.frame().name, as_time(ns), as_time(at.wall_ns())),
                  "Load the kernels in set-up, with cudaFuncGetAttributes or "
                  "CUDA_MODULE_LOADING=EAGER, or warm up before timing."};
 }
@@ -104,7 +104,7 @@ Judged many_small_copies(const Scope& at) {
   const Calls& copies = at.use[small_copies];
   if (copies.count < 100) return {};
   return Verdict{
-      std::min(copies.host_ns + copies.gpu_ns, at.slack_ns()),
+      std::min(copies.host_ns + copies.gpu_ns, at.gain_limit_ns()),
       fmt::format("{:.0f} copies of {} on average took {} each on the host.", copies.count,
                   as_size(copies.bytes / copies.count), as_time(copies.host_ns / copies.count)),
       "Gather the data into one buffer and copy that, or keep it on the GPU."};
@@ -118,7 +118,7 @@ Judged allocation_in_loop(const Scope& at) {
                             : std::min(made.count, freed.count)) == 0)
     return {};
   return Verdict{
-      std::min(made.host_ns + freed.host_ns, at.slack_ns()),
+      std::min(made.host_ns + freed.host_ns, at.gain_limit_ns()),
       fmt::format("{:.0f} allocations took {}, and {:.0f} frees {}.", made.count,
                   as_time(made.host_ns), freed.count, as_time(freed.host_ns)),
       "Allocate once, before the loop, or take the memory from a pool with cudaMallocAsync."};
@@ -161,7 +161,7 @@ Judged launch_bound(const Scope& at) {
 Judged idle_gpu(const Scope& at) {
   constexpr double long_gap_ns = 100'000;
   const double in_calls = at.use[housekeeping].host_ns;
-  double ns = std::min(at.row.tally(Tally::gpu_idle_ns), std::max(at.wall_ns() - in_calls, 0.0));
+  double ns = std::min(at.value("gpu_idle_ns"), std::max(at.wall_ns() - in_calls, 0.0));
   if (const double own = std::min(at.use.own_idle_ns - in_calls, at.own_ns);
       own > long_gap_ns * at.use.own_launches)
     ns += own;
@@ -197,9 +197,10 @@ Judged few_blocks(const Scope& at) {
   const Calls& narrow = at.use[narrow_kernels];
   if (narrow.count == 0) return {};
   const auto longest = std::ranges::max_element(
-      at.row.gpu, {}, [](const auto& work) { return work.second.narrow_ns; });
-  const std::string kernel =
-      longest == at.row.gpu.end() ? "kernels" : support::bare_name(longest->first.kernel);
+      at.launched, {}, [&](PathId work) { return at.profile.value(work, "narrow_ns"); });
+  const std::string kernel = longest == at.launched.end()
+                                 ? "kernels"
+                                 : support::bare_name(std::string(at.profile.tree[*longest].name));
   return Verdict{narrow.gpu_ns,
                  fmt::format("{:.0f} launches of {} had {:.0f} blocks on average, for {} "
                              "multiprocessors, and ran for {}.",
@@ -232,20 +233,26 @@ constexpr auto rules = std::to_array<Rule>({
 
 }  // namespace
 
-void apply_gpu_rules(const model::Profile& profile, model::Sheet& sheet) {
-  const std::vector<GpuUse> uses = gpu_use_of(profile);
+void apply_gpu_rules(const Profile& profile, Summary& summary) {
+  const GpuWork launched = gpu_work_of(profile);
+  const model::Column<GpuUse> uses = gpu_use_of(profile, launched);
+  if (uses.empty()) return;
   const std::vector<std::uint64_t> own_ns = exclusive_ns(profile);
-  model::GpuWork all_work;
-  for (const Row& row : profile.rows) model::add_to(all_work, row.gpu);
+  std::map<model::FrameId, double> all_launches;
+  launched.for_each([&](PathId /*row*/, const std::vector<PathId>& paths) {
+    for (const PathId work : paths)
+      all_launches[profile.tree.frame_id(work)] += profile.value(work, "launches");
+  });
   for (const Rule& rule : rules) {
     if (rule.needs_gaps && !profile.caveats.knows_gpu_gaps) continue;
-    const auto judge = [&](std::size_t index) -> Judged {
-      const Row& row = profile.rows[index];
-      if (rule.rows == (row.kind == model::RowKind::cuda_api ? Rule::of_regions : Rule::of_calls))
+    const auto judge = [&](PathId row) -> Judged {
+      const bool is_call = profile.tree.kind(row) == model::FrameKind::gpu_call;
+      if (uses.find(row) == nullptr || rule.rows == (is_call ? Rule::of_regions : Rule::of_calls))
         return {};
-      return rule.judge({profile, row, uses[index], static_cast<double>(own_ns[index]), all_work});
+      return rule.judge({profile, row, launched.get(row), uses.get(row),
+                         static_cast<double>(own_ns[row]), all_launches});
     };
-    apply(rule.name, profile.rows.size(), judge, sheet);
+    apply(rule.name, profile.tree, judge, summary);
   }
 }
 

@@ -9,12 +9,10 @@
 namespace sonde::analysis {
 namespace {
 
-using model::Row;
-using model::RowKind;
 using support::as_time;
 
 /// `waiting` is taken from each thread's time.
-std::optional<Verdict> uneven(const ByThread& times, const ByThread& waiting, const char* change) {
+std::optional<Verdict> uneven(const auto& times, const ByThread& waiting, const char* change) {
   double sum = 0;
   double longest = 0;
   std::pair<double, std::uint32_t> busiest;
@@ -33,48 +31,45 @@ std::optional<Verdict> uneven(const ByThread& times, const ByThread& waiting, co
                  change};
 }
 
-std::optional<Verdict> distorted(const Row& row, const Row& parent, double clock_ns) {
+std::optional<Verdict> distorted(const Profile& profile, PathId row, double clock_ns) {
   constexpr double bookkeeping_ns = 6;
-  if (model::source_of(row.kind) != 0 || row.visits == 0) return {};
+  const double visits = profile.value(row, "visits");
+  if (visits == 0 || !profile.tree[row].source.empty()) return {};
   const double cost = 2 * clock_ns + bookkeeping_ns;
-  const auto visits = static_cast<double>(row.visits);
-  const double mean = static_cast<double>(row.thread_ns()) / visits;
+  const double mean = static_cast<double>(profile.thread_ns(row)) / visits;
   if (mean > 10 * cost) return {};
   // Twice, because marks also keep the compiler and the processor from overlapping the visits.
-  const double gain =
-      2 * cost * visits / static_cast<double>(std::max<std::size_t>(row.ns_by_thread.size(), 1));
-  return Verdict{std::min(gain, static_cast<double>(parent.wall_ns())),
-                 fmt::format("{} visits took {} each, and measuring one takes about {}.",
-                             row.visits, as_time(mean), as_time(cost)),
+  const double gain = 2 * cost * visits /
+                      static_cast<double>(std::max<std::size_t>(profile.times.get(row).size(), 1));
+  return Verdict{std::min(gain, static_cast<double>(profile.wall_ns(profile.tree.parent(row)))),
+                 fmt::format("{:.0f} visits took {} each, and measuring one takes about {}.",
+                             visits, as_time(mean), as_time(cost)),
                  "Mark the loop around it instead, with SONDE_ITERATION() for the count."};
 }
 
 }  // namespace
 
-void apply_host_rules(const model::Profile& profile, model::Sheet& sheet) {
-  const std::vector<Row>& rows = profile.rows;
-  const std::vector<Team> teams = teams_of(rows);
-  const auto threads = [&](std::size_t index) -> std::optional<Verdict> {
-    const Row& row = rows[index];
-    if (row.kind == RowKind::openmp) {
-      return uneven(teams[index].total, teams[index].waiting,
+void apply_host_rules(const Profile& profile, Summary& summary) {
+  const CallTree& tree = profile.tree;
+  const model::Column<Team> teams = teams_of(profile);
+  const auto threads = [&](PathId row) -> std::optional<Verdict> {
+    if (tree.kind(row) == model::FrameKind::parallel) {
+      return uneven(teams.get(row).total, teams.get(row).waiting,
                     "Share the iterations by their cost: schedule(dynamic) or schedule(guided), or "
                     "collapse nested loops.");
     }
-    if (model::source_of(row.kind) != 0 || rows[row.parent].ns_by_thread.size() > 1) return {};
-    return uneven(row.ns_by_thread, {},
+    if (profile.times.get(tree.parent(row)).size() > 1 || !tree[row].source.empty()) return {};
+    return uneven(profile.times.get(row), {},
                   "Give the threads equal work, or let them take it from a queue in small pieces.");
   };
-  apply("thread-imbalance", rows.size(), threads, sheet);
+  apply("thread-imbalance", tree, threads, summary);
 
   const auto clock = profile.metadata.find("sonde.clock_ns");
   if (clock == profile.metadata.end()) return;
   const double clock_ns = support::number_in<double>(clock->second).value_or(0);
   if (!(clock_ns > 0 && clock_ns < 1e6)) return;
   apply(
-      "short-region", rows.size(),
-      [&](std::size_t index) { return distorted(rows[index], rows[rows[index].parent], clock_ns); },
-      sheet);
+      "short-region", tree, [&](PathId row) { return distorted(profile, row, clock_ns); }, summary);
 }
 
 }  // namespace sonde::analysis

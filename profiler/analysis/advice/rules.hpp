@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "model/sheet.hpp"
+#include "analysis/tree.hpp"
 
 namespace sonde::analysis {
 
@@ -15,21 +15,20 @@ struct Verdict {
   double gain_ns = 0;
   std::string evidence;
   std::string change;
-  std::optional<int> rank = {};  ///< if it is not the sheet's own
+  std::optional<int> rank = {};  ///< if it is not the summary's own
 };
 
-/// Applies a rule to the first `rows` entries, and adds its findings to the sheet. A fault shows in
-/// every region around it, so an outer one is named only if it has far more at stake than those
-/// inside it, which it then stands for.
-void apply(const char* rule, std::size_t rows,
-           const std::function<std::optional<Verdict>(std::size_t)>& judge, model::Sheet& sheet);
+/// Applies a rule to the root and the rows of a tree, and adds its findings to the summary. A fault
+/// shows in every region around it, so an outer one is named only if it has far more at stake than
+/// the regions inside it, which it then stands for.
+void apply(const char* rule, const CallTree& tree,
+           const std::function<std::optional<Verdict>(PathId)>& judge, Summary& summary);
 
-// Entry n of the sheet is row n of the profile.
-void apply_gpu_rules(const model::Profile& profile, model::Sheet& sheet);
-void apply_host_rules(const model::Profile& profile, model::Sheet& sheet);
+void apply_gpu_rules(const Profile& profile, Summary& summary);
+void apply_host_rules(const Profile& profile, Summary& summary);
 
-/// Adds what apply_rank_rules() compares.
-void add_rank_figures(const model::Profile& profile, model::Sheet& sheet);
-void apply_rank_rules(model::Sheet& merged);
+/// Adds what apply_rank_rules() compares. `places` are those of the profile's paths.
+void add_rank_figures(const Profile& profile, const std::vector<PathId>& places, Summary& summary);
+void apply_rank_rules(Summary& merged);
 
 }  // namespace sonde::analysis

@@ -26,7 +26,7 @@ function findingList(run, whole, reveal) {
 
 function sectionsOf(run, timelineParts) {
   const nodes = nodesOf(run);
-  const tree = regionTree(nodes, run.balance.length);
+  const tree = regionTree(nodes, run.balance.length, run.metrics);
   const metadata = [
     {title: 'Key', value: ([key]) => key}, {title: 'Value', value: ([, value]) => value, weight: 3}
   ];
@@ -34,6 +34,7 @@ function sectionsOf(run, timelineParts) {
     Findings: findingList(run, nodes[0].most || 1, tree.reveal),
     Regions: tree.elements,
     Icicle: nodes.length > 1 ? icicle(nodes) : [],
+    Samples: functionTable(run),
     Kernels: kernelTable(run),
     Copies: copyTable(run),
     Roofline: roofline(run),
@@ -50,6 +51,11 @@ function introOf(run) {
     asTime(run.rows[0][3]), ranks > 1 && `${ranks} ranks`, about['gpu.name'], about['cpu.name'],
     about.hostname, about.date
   ];
+  for (const metric of run.metrics) {
+    const at = metric.values.findIndex((value, index) => index % 2 === 0 && value === 0);
+    const whole = at >= 0 && metric.isShown ? metric.values[at + 1] : null;
+    if (whole !== null) facts.push(`${metric.title}: ${formatOf(metric)(whole)}`);
+  }
   document.title = `Sonde: ${about.cmdline || run.title}`;
   return [
     make('h1', {}, clipped(about.cmdline || run.title, 300)),

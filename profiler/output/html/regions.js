@@ -33,6 +33,26 @@ function pathOf(node) {
   return (node.parent ? '.../' : '') + names.join('/') || '(whole run)';
 }
 
+/** How to write a value of one of the run's `metrics`. */
+function formatOf({unit}) {
+  if (unit === 'ns') return asTime;
+  if (unit === 'bytes') return asSize;
+  return value => `${value.toLocaleString('en-US', {maximumSignificantDigits: 9})} ${unit}`.trim();
+}
+
+/** A metric's `values` are pairs of a row's index and its value, which is null if unavailable. */
+function metricColumn(metric, nodes) {
+  const values = new Map();
+  for (let at = 0; at < metric.values.length; at += 2)
+    values.set(nodes[metric.values[at]], metric.values[at + 1]);
+  const show = orUnavailable(formatOf(metric));
+  return {
+    title: metric.title,
+    value: node => metric.isMissed ? null : values.get(node),
+    show: value => value === undefined ? '' : show(value)
+  };
+}
+
 function treeColumns(nodes, ranks) {
   const whole = nodes[0].time || 1;
   const timed = (title, key) => ({title, value: node => node[key], show: orUnavailable(asTime)});
@@ -62,7 +82,7 @@ function treeColumns(nodes, ranks) {
 }
 
 /** Its `elements`, and `reveal(path)`, which goes to a row. */
-function regionTree(nodes, ranks) {
+function regionTree(nodes, ranks, metrics) {
   const found = make('span', {class: 'faint', role: 'status'});
   const arrange = compare => {
     const listed = [];
@@ -75,9 +95,13 @@ function regionTree(nodes, ranks) {
     }
     return listed;
   };
-  const grid = new Grid({
+  const columns = [
+    ...treeColumns(nodes, ranks),
+    ...metrics.filter(metric => metric.isShown).map(metric => metricColumn(metric, nodes))
+  ];
+  const newGrid = () => new Grid({
     label: 'Regions',
-    columns: treeColumns(nodes, ranks),
+    columns,
     arrange,
     nesting: {
       depth: node => node.depth,
@@ -86,6 +110,21 @@ function regionTree(nodes, ranks) {
       setOpen: (node, on) => node.isOpen = on,
     },
   });
+  let grid = newGrid();
+  const others = metrics.filter(metric => !metric.isShown);
+  const adder = make(
+      'select', {
+        'aria-label': 'Add a column',
+        'onchange': () => {
+          columns.push(metricColumn(others[adder.selectedIndex - 1], nodes));
+          adder.selectedOptions[0].disabled = true;
+          adder.selectedIndex = 0;
+          grid.element.replaceWith((grid = newGrid()).element);
+        }
+      },
+      make('option', {}, 'Add a column'),
+      ...others.map(metric => make('option', {}, metric.title)));
+  adder.hidden = others.length === 0;
   const search = make('input', {
     'id': 'search',
     'type': 'search',
@@ -121,7 +160,7 @@ function regionTree(nodes, ranks) {
     elements: [
       make(
           'div', {class: 'tools'}, search, button('Expand all', true),
-          button('Collapse all', false), found),
+          button('Collapse all', false), adder, found),
       grid.element
     ],
     reveal(path) {
@@ -130,6 +169,19 @@ function regionTree(nodes, ranks) {
       grid.element.focus();
     },
   };
+}
+
+function functionTable({functions}) {
+  const all = functions.reduce((sum, one) => sum + one.time, 0) || 1;
+  const share = one => one.time / all;
+  const columns = [
+    {title: 'Function', value: one => one.name, weight: 3},
+    {title: 'Module', value: one => one.module},
+    {title: 'Sampled time', value: one => one.time, show: asTime},
+    {title: 'Share', value: share, show: asPercent, share},
+    {title: 'Samples', value: one => one.count, show: asCount},
+  ];
+  return functions.length > 0 ? [flatGrid('Samples', functions, columns, 2)] : [];
 }
 
 function icicle(nodes) {

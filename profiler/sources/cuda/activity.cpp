@@ -75,9 +75,9 @@ bool decode_any(const CUpti_Activity& any, Record& record) {
   if (any.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL || any.kind == CUPTI_ACTIVITY_KIND_KERNEL) {
     decode<CUpti_ActivityKernel9>(any, Kind::kernel, record);
   } else if (any.kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
-    decode<CopyRecord>(any, Kind::memcpy, record);
+    decode<CopyRecord>(any, Kind::copy, record);
   } else if (any.kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {
-    decode<CUpti_ActivityMemcpyPtoP4>(any, Kind::memcpy, record);
+    decode<CUpti_ActivityMemcpyPtoP4>(any, Kind::copy, record);
   } else if (any.kind == CUPTI_ACTIVITY_KIND_MEMSET) {
     decode<CUpti_ActivityMemset4>(any, Kind::memset, record);
   } else {

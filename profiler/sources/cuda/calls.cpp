@@ -5,13 +5,12 @@
 #include "sources/cuda/cubin.hpp"
 #include "sources/cuda/sharing.hpp"
 #include "sources/cuda/subscription.hpp"
-#include "sources/gpu/collector.hpp"
 
 namespace sonde::cuda {
 namespace {
 
 using Effect = ApiCall::Effect;
-namespace need = model::need;
+namespace feature = model::feature;
 
 constexpr const char* child_kernels =
     "Runs of kernels that can launch child kernels, whose GPU time is not measured";
@@ -25,7 +24,7 @@ struct CallsInProgress {
   gpu::CorrelationId first_launch = 0;  ///< of the outermost call
   gpu::CorrelationId last_launch = 0;
   bool is_captured = false;  ///< the call has added a node to a graph, and runs nothing
-  std::optional<gpu::StartUp> start_up;
+  std::optional<model::MetricId> start_up;
   int doomed_at_depth = 0;
   gpu::Contexts::Choice doomed;
 };
@@ -81,7 +80,7 @@ void note_resource(CUpti_CallbackId event, const CUpti_ResourceData& resource) {
   if (event == CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED) {
     calls.is_captured = true;
   } else if (event == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
-    if (!calls.start_up) calls.start_up = gpu::StartUp::loaded_module;
+    if (!calls.start_up) calls.start_up = model::MetricId("module_ns");
     const auto* module = static_cast<const CUpti_ModuleResourceData*>(resource.resourceDescriptor);
     if (module == nullptr || module->pCubin == nullptr) return;
     const Cubin cubin = read_cubin({module->pCubin, module->cubinSize});
@@ -89,7 +88,7 @@ void note_resource(CUpti_CallbackId event, const CUpti_ResourceData& resource) {
     source->attribution.hides_work(cubin.parents, child_kernels);
     source->attribution.hides_work(cubin.graph_launchers, device_graphs);
   } else if (event == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
-    calls.start_up = gpu::StartUp::created_context;
+    calls.start_up = model::MetricId("context_ns");
     note_context(resource.context);
   } else {
     source->contexts.remove(resource.context);
@@ -107,7 +106,7 @@ void note_replay(const ApiCall& call, const CUpti_CallbackData& info, gpu::Corre
        graph->begins_with_work},
       core::recorder().path_of(calls.row));
   if (cupti().version < 130000) {
-    core::recorder().omit(need::cuda,
+    core::recorder().omit(feature::gpu,
                           "Launches of graphs with conditional nodes, of whose work CUPTI before "
                           "CUDA 13 may have no records",
                           1);
@@ -122,7 +121,8 @@ void enter(const ApiCall& call, const CUpti_CallbackData& info) {
     own.is_captured = false;
     own.first_launch = 0;
     const bool is_release = call.may_destroy_context && !call.destroys_context;  // as at every exit
-    own.row = is_release ? nullptr : core::recorder().enter(model::RowKind::cuda_api, call.name);
+    own.row = is_release ? nullptr
+                         : core::recorder().enter({model::FrameKind::gpu_call, "cuda"}, call.name);
     sharing::before_call();
     if (call.begins_capture) source->contexts.capture_begins();
   }
@@ -139,12 +139,12 @@ void enter(const ApiCall& call, const CUpti_CallbackData& info) {
     if (own.row != nullptr) {
       source->attribution.launched(id, core::recorder().path_of(own.row), call.has_many_records,
                                    core::recorder().gpu().take_long_visits(own.row));
-      if (core::recorder().wants(need::events)) core::recorder().gpu().trace_launch(id);
+      if (core::recorder().wants(feature::events)) core::recorder().gpu().trace_launch(id);
     }
   }
   if (call.effect == Effect::launches_graph) note_replay(call, info, id);
   if (call.is_kernel_of_driver && own.row != nullptr &&
-      core::recorder().wants(need::gpu_counters) && !source->contexts.is_capturing()) {
+      core::recorder().wants(feature::gpu_counters) && !source->contexts.is_capturing()) {
     counters::begin(core::recorder().path_of(own.row), info);
   }
 }
@@ -170,14 +170,14 @@ void take_effect(const ApiCall& call, const CUpti_CallbackData& info) {
     case Effect::launches_graph:
       if (const auto graph = graphs::find(arguments_of<CUgraphExec>(info))) {
         if (graph->has_work) expect_record();
-        if (!graph->memory.empty() && core::recorder().wants(need::gpu_memory))
+        if (!graph->memory.empty() && core::recorder().wants(feature::gpu_memory))
           allocations::replay(graph->memory);
       }
       return;
     case Effect::holds_memory:
       if (call.name == "cuMemAllocManaged")
         managed_bytes += arguments_of<cuMemAllocManaged_params>(info).bytesize;
-      if (core::recorder().wants(need::gpu_memory)) allocations::note(call.name, info);
+      if (core::recorder().wants(feature::gpu_memory)) allocations::note(call.name, info);
       return;
     case Effect::prefetches:
       return void(++prefetches);
@@ -200,7 +200,8 @@ void take_effect(const ApiCall& call, const CUpti_CallbackData& info) {
 
 void leave(const ApiCall& call, const CUpti_CallbackData& info) {
   CallsInProgress& own = calls;
-  if (call.is_kernel_of_driver && core::recorder().wants(need::gpu_counters)) counters::end(info);
+  if (call.is_kernel_of_driver && core::recorder().wants(feature::gpu_counters))
+    counters::end(info);
   if (own.depth == 0) return;  // the call began before the subscription
   if (own.doomed_at_depth == own.depth) {
     own.doomed_at_depth = 0;
@@ -211,11 +212,12 @@ void leave(const ApiCall& call, const CUpti_CallbackData& info) {
     try {
       take_effect(call, info);
     } catch (const std::exception&) {  // the row must still end
-      core::recorder().omit(need::cuda, "CUDA calls that were not followed, for want of memory", 1);
+      core::recorder().omit(feature::gpu, "CUDA calls that were not followed, for want of memory",
+                            1);
     }
   }
   if (own.depth > 0) return;
-  if (own.row != nullptr && own.start_up) gpu::add_start_up_time(own.row, *own.start_up);
+  if (own.row != nullptr && own.start_up) core::recorder().add_elapsed(own.row, *own.start_up);
   if (own.row != nullptr) core::recorder().leave(own.row);
   // A context that is older than the subscription shows only in its launches.
   if (call.launches_work && result_of(info) == CUDA_SUCCESS) note_context(info.context);
@@ -255,7 +257,7 @@ void on_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* d
   return;  // out of memory: the call's records will be counted as unmatched
 }
 
-void add_managed_memory(gpu::Omissions& omissions) {
+void add_managed_memory(model::Omissions& omissions) {
   if (managed_bytes > 0) {
     omissions["Bytes of managed memory allocated, whose migrations are not measured"] =
         static_cast<double>(managed_bytes);

@@ -12,7 +12,7 @@ namespace sonde::cuda {
 void follow_calls();
 void on_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
 /// Adds what has been seen of managed memory. Any thread may call it.
-void add_managed_memory(gpu::Omissions& omissions);
+void add_managed_memory(model::Omissions& omissions);
 
 // arguments.cpp
 

@@ -22,7 +22,7 @@ void attempt(auto work) try {
   work();
 } catch (const std::exception& error) {
   has_failed = true;
-  core::recorder().announce(model::need::gpu_counters, error.what());
+  core::recorder().announce(model::feature::gpu_counters, error.what());
 }
 
 bool is_due(core::PathId path, const char* kernel) {

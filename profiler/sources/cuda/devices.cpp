@@ -21,8 +21,7 @@ void describe_device(unsigned device) {
   if (device < multiprocessors.size()) multiprocessors[device] = count;
   core::recorder().describe("gpu.name", text_from("cuDeviceGetName"));
   core::recorder().describe("gpu.multiprocessors", std::to_string(count));
-  if (core::recorder().wants(model::need::gpu_energy))
-    source->energy.watch(text_from("cuDeviceGetPCIBusId"));
+  core::recorder().gpu().uses(text_from("cuDeviceGetPCIBusId"));
 }
 
 unsigned multiprocessors_of(unsigned device) {

@@ -31,7 +31,6 @@ void drain_at_exit() {
   const std::scoped_lock lock(exit_mutex);
   drain(Flush::everything);
   has_exited = true;
-  source->energy.stop();
 }
 
 }  // namespace sonde::cuda

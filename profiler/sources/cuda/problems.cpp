@@ -33,13 +33,17 @@ std::string absence_of_devices(bool has_run) {
   return is_absent ? "no GPU was found (the CUDA driver sees no device)" : "";
 }
 
-std::string explain_failure_to_start(CUptiResult result) {
+model::SourceStatus explain_failure_to_start(CUptiResult result) {
+  using model::SourceStatus;
   if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
-    return "another tool (such as ncu, nsys or compute-sanitizer), or the program itself, was "
-           "using CUPTI before Sonde";
+    return {SourceStatus::failed,
+            "another tool (such as ncu, nsys or compute-sanitizer), or the program itself, was "
+            "using CUPTI before Sonde"};
   }
-  if (std::string absence = absence_of_devices(true); !absence.empty()) return absence;
-  return std::string("CUPTI did not start (") + cupti().name_of(result) + ")";
+  if (std::string absence = absence_of_devices(true); !absence.empty())
+    return {SourceStatus::absent, absence};
+  return {SourceStatus::failed,
+          std::string("CUPTI did not start (") + cupti().name_of(result) + ")"};
 }
 
 }  // namespace sonde::cuda

@@ -9,11 +9,12 @@
 namespace sonde::cuda {
 namespace {
 
-namespace need = model::need;
+namespace feature = model::feature;
 
-/// Returns why the source cannot work, or an empty string.
-std::string subscribe() {
-  if (driver_library() == nullptr) return "no GPU was found (there is no NVIDIA driver)";
+/// Returns why the source cannot work, if it cannot.
+model::SourceStatus subscribe() {
+  if (driver_library() == nullptr)
+    return {model::SourceStatus::absent, "no GPU was found (there is no NVIDIA driver)"};
   if (const CUptiResult result = subscription::begin(on_callback); result != CUPTI_SUCCESS)
     return explain_failure_to_start(result);
   if (const CUptiResult result = start_activity_records(); result != CUPTI_SUCCESS) {
@@ -22,16 +23,15 @@ std::string subscribe() {
   }
   follow_calls();
   sharing::begin();
-  return "";
+  return {};
 }
 
 void listening_begins() {
-  if (core::recorder().wants(need::gpu_energy)) source->must_describe_devices = true;
-  if (core::recorder().wants(need::gpu_counters))
-    core::recorder().announce(need::gpu_counters, range_profiler::problem());
+  if (core::recorder().wants(feature::gpu_counters))
+    core::recorder().announce(feature::gpu_counters, range_profiler::problem());
 }
 
-void add_omissions(gpu::Omissions& omissions) {
+void add_omissions(model::Omissions& omissions) {
   add_managed_memory(omissions);
   constexpr const char* other_libraries =
       "Other libraries of CUPTI that the program loaded, and cannot use while Sonde measures CUDA";
@@ -41,15 +41,16 @@ void add_omissions(gpu::Omissions& omissions) {
 
 gpu::Vendor start() {
   if (source == nullptr) source = new Source;
-  const std::string failure = subscribe();
+  const model::SourceStatus failure = subscribe();
   std::atexit(drain_at_exit);
-  return {need::cuda,       "CUPTI",           failure,          absence_of_devices,
-          listening_begins, use_small_buffers, drain_for_report, add_omissions};
+  return {"CUPTI",           failure,          absence_of_devices, listening_begins,
+          use_small_buffers, drain_for_report, add_omissions};
 }
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] gpu::Collector* sonde_open_gpu_listener() {
+extern "C" [[gnu::visibility("default")]] core::Collector* sonde_open_collector(
+    int /*kept_stderr*/) {
   static const auto& vendor = *new auto(start());
   return gpu::open_collector(vendor, source->attribution);
 }

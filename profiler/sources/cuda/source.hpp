@@ -6,7 +6,7 @@
 #include "sources/cuda/correlation_ids.hpp"
 #include "sources/cuda/cupti.hpp"
 #include "sources/cuda/driver.hpp"
-#include "sources/cuda/energy.hpp"
+#include "sources/gpu/attribution.hpp"
 #include "sources/gpu/contexts.hpp"
 #include "sources/gpu/slices.hpp"
 
@@ -17,7 +17,6 @@ struct Source {
   gpu::Attribution attribution{[](core::PathId path) { return core::recorder().parent_of(path); },
                                gpu::trace_slice};
   gpu::Contexts contexts{synchronise};
-  Energy energy{attribution};
   CorrelationIds ids;
   std::atomic<bool> has_seen_context{false};
   std::atomic<bool> must_describe_devices{false};  ///< at the end of the next call
@@ -59,8 +58,8 @@ unsigned multiprocessors_of(unsigned device);
 
 // problems.cpp
 
-std::string explain_failure_to_start(CUptiResult result);
-/// Says that there is no GPU if there are signs of it; see gpu::Vendor::problem.
+model::SourceStatus explain_failure_to_start(CUptiResult result);
+/// Says that there is no GPU if there are signs of it; see gpu::Vendor::absence.
 std::string absence_of_devices(bool has_run);
 
 }  // namespace sonde::cuda

@@ -7,9 +7,6 @@
 
 namespace sonde::gpu {
 
-/// What is missing from the figures, and how much of it; see model::Omission.
-using Omissions = std::map<std::string, double>;
-
 /// What few launches have, and so is kept apart from the launch table.
 struct LaunchExtras {
   std::vector<core::LongHostVisit> long_visits;
@@ -29,8 +26,7 @@ struct GpuAccumulator {
   bool tracks_busy_time = false;
   std::map<core::PathId, IntervalUnion> busy;  ///< the work at or below each path
   Gaps gaps;
-  std::map<core::PathId, double> joules;
-  Omissions omissions;
+  model::Omissions omissions;
   std::uint64_t dropped = 0;    ///< records that were never delivered
   std::uint64_t invalid = 0;    ///< records that count, but have no usable times
   std::uint64_t unmatched = 0;  ///< records whose launch is unknown

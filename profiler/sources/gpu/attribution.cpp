@@ -76,13 +76,6 @@ void Attribution::counted(CorrelationId id, const KernelCounts& counts) {
   extras_[id].counts = counts;
 }
 
-void Attribution::add_energy(core::PathId path, double joules) {
-  const std::scoped_lock lock(mutex_);
-  for (auto& [listener, sums] : accumulators_) {
-    if ((listening_ & listener) != 0) sums.joules[path] += joules;
-  }
-}
-
 LaunchExtras Attribution::take_extras(const Record& record) {
   const std::scoped_lock lock(extras_mutex_);
   for (const CorrelationId id : {record.id, record.other_id}) {

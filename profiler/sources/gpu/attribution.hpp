@@ -43,8 +43,6 @@ class Attribution {
   void hides_work(const std::vector<std::string>& kernels, const char* omission);
 
   void counted(CorrelationId id, const KernelCounts& counts);
-  /// For the listeners that are on now.
-  void add_energy(core::PathId path, double joules);
   void completed(const Record& record);
   void dropped(std::uint64_t records);
 

@@ -1,49 +1,50 @@
 #include "sources/gpu/collector.hpp"
 
-#include "core/recorder.hpp"
 #include "support/function_names.hpp"
 
 namespace sonde::gpu {
 namespace {
 
-core::GpuFindings findings_of(GpuAccumulator& sums, bool is_final) {
-  core::GpuFindings found;
-  found.losses = {sums.dropped, sums.invalid, sums.unmatched};
-  found.knows_gaps = is_final && sums.knows_gaps();
+using model::SourceStatus;
+
+void add_work(const Totals& totals, core::PathId work, model::Profile& profile) {
+  profile.add(work, "launches", totals.count);
+  profile.add(work, "gpu_time", totals.ns);
+  profile.add(work, "gpu_bytes", totals.bytes);
+  profile.add(work, "untimed", totals.untimed);
+  profile.add_unless_zero(work, "idle_before_ns", totals.idle_before_ns);
+  profile.add_unless_zero(work, "overlap_ns", totals.overlap_ns);
+  profile.add_unless_zero(work, "narrow", totals.narrow);
+  profile.add_unless_zero(work, "narrow_ns", totals.narrow_ns);
+  profile.add_unless_zero(work, "narrow_blocks", totals.narrow_blocks);
+  profile.add_unless_zero(work, "counted", totals.counted);
+  profile.add_unless_zero(work, "counted_ns", totals.counts.ns);
+  profile.add_unless_zero(work, "dram_bytes", totals.counts.dram_bytes);
+  profile.add_unless_zero(work, "counted_fp32", totals.counts.fp32_flops);
+  profile.add_unless_zero(work, "counted_fp64", totals.counts.fp64_flops);
+}
+
+void add_sums(GpuAccumulator& sums, bool is_final, core::ProfileBuilder& builder) {
+  model::Profile& profile = builder.profile;
+  profile.caveats.knows_gpu_gaps = is_final && sums.knows_gaps();
   if (is_final) {
     for (const auto& [path, ns] : sums.gaps.idle_ns_by_path())
-      found.tallies[path][model::Tally::gpu_idle_ns] = static_cast<double>(ns);
+      profile.add(builder.place_of(path), "gpu_idle_ns", ns);
   }
-  for (const auto& [path, joules] : sums.joules)
-    found.tallies[path][model::Tally::gpu_joules] = joules;
   for (const auto& [path, work] : sums.work) {
-    for (const auto& [what, t] : work) {
-      found.work[path][{static_cast<model::GpuKind>(what.kind), support::demangled(what.kernel),
-                        static_cast<model::Direction>(what.direction), what.pageable}] +=
-          {t.count,
-           t.ns,
-           t.bytes,
-           t.untimed,
-           t.idle_before_ns,
-           t.overlap_ns,
-           t.narrow,
-           t.narrow_ns,
-           t.narrow_blocks,
-           t.counted,
-           t.counts.ns,
-           t.counts.dram_bytes,
-           t.counts.fp32_flops,
-           t.counts.fp64_flops};
-    }
+    const core::PathId row = builder.place_of(path);
+    for (const auto& [activity, totals] : work)
+      add_work(totals, profile.tree.add(row, activity.frame(support::demangled(activity.kernel))),
+               profile);
   }
   for (auto& [path, intervals] : sums.busy) {
-    if (const auto length = intervals.length()) found.busy_ns[path] = *length;
+    if (const auto length = intervals.length())
+      profile.add(builder.place_of(path), "gpu_busy", *length);
   }
-  return found;
 }
 
 /// Any thread may call each function, since the attribution and the vendor hold all the state.
-class VendorCollector final : public Collector {
+class VendorCollector final : public core::Collector {
  public:
   VendorCollector(const Vendor& vendor, Attribution& attribution, Attribution::Listener id)
       : vendor_(vendor), attribution_(attribution), id_(id) {}
@@ -51,34 +52,42 @@ class VendorCollector final : public Collector {
   VendorCollector& operator=(const VendorCollector&) = delete;
   ~VendorCollector() override { attribution_.leave(id_); }
 
-  [[nodiscard]] std::string problem() const override { return vendor_.problem(false); }
-  void track_busy_time() override { attribution_.track_busy_time(id_); }
-  void trace() override { attribution_.trace(id_); }
-  void hurry() override { vendor_.hurry(); }
-  void listen(bool on) override {
-    attribution_.listen(id_, on);
-    if (on) vendor_.listening_begins();
+  [[nodiscard]] std::string problem() const override { return vendor_.absence(false); }
+
+  void start(const core::Request& request) override {
+    if (request.needs_gpu_busy) attribution_.track_busy_time(id_);
+    if (request.traces_gpu) attribution_.trace(id_);
+    if (request.has_interim_profiles) vendor_.hurry();
+    attribution_.listen(id_, true);
+    vendor_.listening_begins();
+  }
+  void stop() override { attribution_.listen(id_, false); }
+
+  void catch_up(core::Moment moment) override {
+    if (moment == core::Moment::final) attribution_.launches().set_deadline();
+    vendor_.drain(moment == core::Moment::final);
   }
 
-  core::GpuFindings collect(core::Moment moment) override {
+  void collect(core::ProfileBuilder& builder, core::Moment moment) override {
     const bool is_final = moment == core::Moment::final;
-    if (is_final) attribution_.launches().set_deadline();
-    vendor_.drain(is_final);
-    core::GpuFindings found;
-    Omissions omissions;
+    SourceStatus& status = builder.profile.caveats[model::gpu_source];
+    status.state = SourceStatus::measured;
     attribution_.read(id_, is_final, [&](GpuAccumulator& sums) {
-      found = findings_of(sums, is_final);
-      omissions = sums.omissions;
+      add_sums(sums, is_final, builder);
+      status.losses = {sums.dropped, sums.invalid, sums.unmatched};
+      model::add_to(status.omissions, sums.omissions);
       if (sums.overdue == 0) return;
-      omissions["Launches that got no record from " + vendor_.library + ", and have no GPU time"] =
-          static_cast<double>(sums.overdue);
-      if (sums.work.empty()) found.problem = vendor_.library + " gave no record of any launch";
+      status.omissions["Launches that got no record from " + vendor_.library +
+                       ", and have no GPU time"] = static_cast<double>(sums.overdue);
+      if (!sums.work.empty()) return;
+      status.state = SourceStatus::failed;
+      status.reason = vendor_.library + " gave no record of any launch";
     });
-    vendor_.add_omissions(omissions);
-    for (const auto& [what, amount] : omissions) found.omissions[{vendor_.feature, what}] = amount;
-    if (const std::string problem = vendor_.problem(true); !problem.empty())
-      found.problem = problem;
-    return found;
+    vendor_.add_omissions(status.omissions);
+    if (const std::string absence = vendor_.absence(true); !absence.empty()) {
+      status.state = SourceStatus::absent;
+      status.reason = absence;
+    }
   }
 
  private:
@@ -89,16 +98,12 @@ class VendorCollector final : public Collector {
 
 }  // namespace
 
-Collector* open_collector(const Vendor& vendor, Attribution& attribution) {
-  if (!vendor.failure.empty()) return new core::AbsentGpu(vendor.failure);
-  const auto id = attribution.join();
-  if (!id) return new core::AbsentGpu("16 other managers are measuring it already");
-  return new VendorCollector(vendor, attribution, *id);
-}
-
-void add_start_up_time(core::Node* row, StartUp what) {
-  core::recorder().add_elapsed(
-      row, what == StartUp::created_context ? model::Tally::context_ns : model::Tally::module_ns);
+core::Collector* open_collector(const Vendor& vendor, Attribution& attribution) {
+  if (!vendor.failure.reason.empty())
+    return new core::Unavailable(model::gpu_source, vendor.failure);
+  if (const auto id = attribution.join()) return new VendorCollector(vendor, attribution, *id);
+  return new core::Unavailable(
+      model::gpu_source, {SourceStatus::failed, "16 other managers are measuring it already"});
 }
 
 }  // namespace sonde::gpu

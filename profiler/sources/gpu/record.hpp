@@ -1,8 +1,7 @@
 // The GPU's work as plain values, into which a vendor decodes the records of its tracing library.
 #pragma once
 
-#include <cstdint>
-#include <string>
+#include "model/frame.hpp"
 
 namespace sonde::gpu {
 
@@ -10,8 +9,8 @@ namespace sonde::gpu {
 /// greater number, and no call has 0.
 using CorrelationId = std::uint64_t;
 
-enum class Kind : std::uint8_t { kernel, memcpy, memset };
-enum class Direction : std::uint8_t { none, to_device, to_host, on_device, on_host };
+using Kind = model::FrameKind;  ///< kernel, copy or memset
+using model::Direction;
 
 /// One sort of GPU work.
 struct Activity {
@@ -20,6 +19,10 @@ struct Activity {
   Direction direction = Direction::none;
   bool pageable = false;  ///< one end of the copy is pageable host memory
 
+  [[nodiscard]] model::Frame frame(std::string_view demangled) const {
+    return model::with_known_roles(
+        {kind, demangled, "", pageable ? model::role::pageable : model::Roles{}, direction});
+  }
   auto operator<=>(const Activity&) const = default;
 };
 

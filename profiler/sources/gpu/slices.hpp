@@ -9,20 +9,12 @@ namespace sonde::gpu {
 
 /// An Attribution::Tracer. The attribution's lock guards the cache of names.
 inline void trace_slice(const Record& record, CorrelationId launch) {
-  constexpr std::array copies{"memcpy", "memcpy to GPU", "memcpy to host", "memcpy on GPU",
-                              "memcpy on host"};
   static auto& kernels = *new std::map<std::string, std::string>;
-  const Activity& work = record.activity;
-  std::string_view name =
-      work.kind == Kind::memset ? "memset" : copies.at(static_cast<std::size_t>(work.direction));
-  if (work.kind == Kind::kernel) {
-    const auto [known, is_new] = kernels.try_emplace(work.kernel);
-    if (is_new) known->second = support::demangled(work.kernel);
-    name = known->second;
-  }
-  core::recorder().gpu().trace_work({record.device, record.stream, name, launch,
-                                     static_cast<std::int64_t>(record.start_ns),
-                                     static_cast<std::int64_t>(record.end_ns)});
+  const auto [name, is_new] = kernels.try_emplace(record.activity.kernel);
+  if (is_new) name->second = support::demangled(name->first);
+  core::recorder().gpu().trace_work(
+      {record.device, record.stream, record.activity.frame(name->second), launch,
+       static_cast<std::int64_t>(record.start_ns), static_cast<std::int64_t>(record.end_ns)});
 }
 
 }  // namespace sonde::gpu

@@ -8,7 +8,7 @@
 namespace {
 
 using namespace sonde;
-namespace need = model::need;
+namespace feature = model::feature;
 
 struct Section {
   std::string name;
@@ -29,7 +29,7 @@ void locked(auto work) try {
   const std::scoped_lock lock(mutex);
   work();
 } catch (const std::bad_alloc&) {
-  core::recorder().omit(need::kokkos, "Calls of Kokkos sections lost, for want of memory", 1);
+  core::recorder().omit(feature::kokkos, "Calls of Kokkos sections lost, for want of memory", 1);
 }
 
 }  // namespace
@@ -47,11 +47,11 @@ HOOK kokkosp_start_profile_section(std::uint32_t id) {
     const auto found = sections().find(id);
     if (found == sections().end()) return;
     core::Interval& visit = found->second.open_visits.emplace_back();
-    if (!core::recorder().wants(need::kokkos)) return;
-    visit = core::recorder().begin_interval(model::RowKind::kokkos, "(Kokkos sections)",
-                                            found->second.name);
-    if (core::recorder().wants(need::events)) {
-      core::recorder().omit(need::events | need::kokkos,
+    if (!core::recorder().wants(feature::kokkos)) return;
+    visit = core::recorder().begin_interval({model::FrameKind::region, "kokkos"},
+                                            "(Kokkos sections)", found->second.name);
+    if (core::recorder().wants(feature::events)) {
+      core::recorder().omit(feature::events,
                             "Visits of Kokkos sections, which a timeline leaves out", 1);
     }
   });
@@ -61,8 +61,8 @@ HOOK kokkosp_stop_profile_section(std::uint32_t id) {
   locked([&] {
     const auto found = sections().find(id);
     if (found == sections().end() || found->second.open_visits.empty())
-      return core::recorder().omit(need::kokkos, "Stops of Kokkos sections that were not running",
-                                   1);
+      return core::recorder().omit(feature::kokkos,
+                                   "Stops of Kokkos sections that were not running", 1);
     core::recorder().end_interval(found->second.open_visits.back());
     found->second.open_visits.pop_back();
   });

@@ -12,16 +12,17 @@
 namespace {
 
 using namespace sonde;
-using model::RowKind;
-using model::Use;
+using model::MetricId;
+
+constexpr core::RowType kokkos_row{model::FrameKind::region, "kokkos"};
 
 struct Space {
   std::array<char, 64> name;
 };
 
 core::Node* open_row(std::string_view name) {
-  return core::recorder().wants(model::need::kokkos) ? core::recorder().enter(RowKind::kokkos, name)
-                                                     : nullptr;
+  return core::recorder().wants(model::feature::kokkos) ? core::recorder().enter(kokkos_row, name)
+                                                        : nullptr;
 }
 
 void begin(const char* label, std::uint64_t* id) {
@@ -48,10 +49,10 @@ core::Node* open_row(const char* verb, auto details) {
 }
 
 /// Kokkos tells of an allocation when it is over, so its row has a count and bytes but no time.
-void note_memory(const char* verb, Use use, const Space& space, const char* label,
+void note_memory(const char* verb, MetricId amount, const Space& space, const char* label,
                  std::uint64_t bytes) {
   if (core::Node* row = open_row(verb, [&] { return place_of(space, label); })) {
-    core::recorder().count(row, use, bytes);
+    core::recorder().count(row, amount, bytes);
     core::recorder().leave(row);
   }
 }
@@ -60,7 +61,7 @@ void note_memory(const char* verb, Use use, const Space& space, const char* labe
 
 HOOK kokkosp_init_library(int /*sequence*/, std::uint64_t /*version*/, std::uint32_t /*devices*/,
                           void* /*info*/) {
-  core::recorder().announce(model::need::kokkos);
+  core::recorder().announce(model::feature::kokkos);
 }
 
 /// The settings begin with whether the tool needs a fence before every call.
@@ -86,22 +87,21 @@ HOOK kokkosp_end_parallel_scan(std::uint64_t id) { end(id); }
 HOOK kokkosp_end_fence(std::uint64_t id) { end(id); }
 
 HOOK kokkosp_push_profile_region(const char* name) { open_row(name); }
-HOOK kokkosp_pop_profile_region() { core::recorder().leave_innermost(RowKind::kokkos); }
+HOOK kokkosp_pop_profile_region() { core::recorder().leave_innermost(kokkos_row); }
 
 HOOK kokkosp_begin_deep_copy(Space to, const char* to_label, const void* /*to_data*/, Space from,
                              const char* from_label, const void* /*from_data*/,
                              std::uint64_t bytes) {
   const auto ends = [&] { return place_of(from, from_label) + " -> " + place_of(to, to_label); };
-  if (core::Node* row = open_row("deep_copy", ends))
-    core::recorder().count(row, Use::copied, bytes);
+  if (core::Node* row = open_row("deep_copy", ends)) core::recorder().count(row, "copied", bytes);
 }
-HOOK kokkosp_end_deep_copy() { core::recorder().leave_innermost(RowKind::kokkos); }
+HOOK kokkosp_end_deep_copy() { core::recorder().leave_innermost(kokkos_row); }
 
 HOOK kokkosp_allocate_data(Space space, const char* label, const void* /*data*/,
                            std::uint64_t bytes) {
-  note_memory("allocate", Use::allocated, space, label, bytes);
+  note_memory("allocate", "allocated", space, label, bytes);
 }
 HOOK kokkosp_deallocate_data(Space space, const char* label, const void* /*data*/,
                              std::uint64_t bytes) {
-  note_memory("free", Use::freed, space, label, bytes);
+  note_memory("free", "freed", space, label, bytes);
 }

@@ -9,12 +9,12 @@ namespace sonde::mpi {
 
 template <const auto& size>
 constexpr auto count_collective =
-    [](Row row, auto... arguments) { count(row, Use::collective, size(arguments...)); };
+    [](Row row, auto... arguments) { count(row, "collective", size(arguments...)); };
 
 /// A persistent collective counts whenever it is started.
 template <const auto& size>
 constexpr auto prepare_collective = [](Row, auto... arguments) {
-  keep_request(*last_of(arguments...), Transfer::without_peer(Use::collective, size(arguments...)));
+  keep_request(*last_of(arguments...), Transfer::without_peer("collective", size(arguments...)));
 };
 
 /// Counts and datatypes come one for all ranks, or in an array.

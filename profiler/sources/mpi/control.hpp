@@ -13,7 +13,7 @@ inline std::atomic<std::uint64_t> skipped_calls = 0;
 
 inline void note_skipped_calls() {
   if (const std::uint64_t calls = skipped_calls.exchange(0); calls > 0) {
-    core::recorder().omit(model::need::mpi, "MPI calls left out between MPI_Pcontrol(0) and (1)",
+    core::recorder().omit(model::feature::mpi, "MPI calls left out between MPI_Pcontrol(0) and (1)",
                           static_cast<double>(calls));
   }
 }

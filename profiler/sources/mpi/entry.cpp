@@ -58,7 +58,7 @@ const Wrappers* load_wrappers() {
   } else if (has_mpi && programs != ::dlsym(library, mark_of_a_library)) {
     problem = another_library;
   }
-  core::recorder().announce(model::need::mpi, problem);
+  core::recorder().announce(model::feature::mpi, problem);
   if (!problem.empty()) return nullptr;
   bind_past_tools(library, wrappers);
   return wrappers;

@@ -7,18 +7,18 @@
 namespace sonde::mpi {
 
 constexpr auto write_file = [](Row row, MPI_File, const void*, MPI_Count items, MPI_Datatype type,
-                               auto...) { count(row, Use::written, bytes_of(items, type)); };
+                               auto...) { count(row, "written", bytes_of(items, type)); };
 
 constexpr auto write_file_at = [](Row row, MPI_File file, MPI_Offset, auto... rest) {
   write_file(row, file, rest...);
 };
 
 constexpr auto read_file = [](Row row, auto... arguments) {
-  count(row, Use::read, bytes_in(*last_of(arguments...)));
+  count(row, "read", bytes_in(*last_of(arguments...)));
 };
 
 constexpr auto post_read = [](Row, auto... arguments) {
-  Transfer transfer = Transfer::without_peer(Use::read, 0);
+  Transfer transfer = Transfer::without_peer("read", 0);
   transfer.is_active = true;
   remember(*last_of(arguments...), transfer);
 };

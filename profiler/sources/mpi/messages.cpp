@@ -124,7 +124,7 @@ Tables& tables = *new Tables;  // MPI may be called from the host's destructors
 }  // namespace
 
 void omit(Row row, std::string_view what) {
-  if (row != nullptr) core::recorder().omit(model::need::mpi, what, 1);
+  if (row != nullptr) core::recorder().omit(model::feature::mpi, what, 1);
 }
 
 std::uint64_t bytes_in(const MPI_Status& status) {
@@ -139,10 +139,10 @@ std::uint64_t bytes_in(const MPI_Status& status) {
 #endif
 }
 
-std::uint64_t count_envelope(Use use, int peer, int tag, int step) {
+std::uint64_t count_envelope(MetricId use, int peer, int tag, int step) {
   constexpr std::size_t most_envelopes = 250'000;
   const std::uint64_t key =
-      (std::uint64_t{2} * peer + (use == Use::sent ? 1 : 0)) << 32U | static_cast<unsigned>(tag);
+      (std::uint64_t{2} * peer + (use == "sent" ? 1 : 0)) << 32U | static_cast<unsigned>(tag);
   const TableLock lock;
   if (tables.counts.size() >= most_envelopes && !tables.counts.contains(key)) return 0;
   return tables.counts[key] += step;
@@ -150,7 +150,7 @@ std::uint64_t count_envelope(Use use, int peer, int tag, int step) {
 
 void Transfer::end(Row row, const MPI_Status& status) {
   if (!std::exchange(is_active, false)) return;
-  if (use == Use::read) return count(row, use, bytes_in(status));
+  if (use == "read") return count(row, use, bytes_in(status));
   if (ignores_status) {
     const int peer = rank == MPI_ANY_SOURCE ? -1 : peers.world_rank(rank);
     return count(row, use, core::Message{peer, std::max(tag, 0), bytes, link});
@@ -199,8 +199,7 @@ void remember_match(MPI_Message message, const Transfer& transfer) {
 Transfer take_match(MPI_Message message) {
   const TableLock lock;
   const auto node = tables.matches.extract(message);
-  return node ? node.mapped()
-              : Transfer::with_peer(Use::received, MPI_PROC_NULL, 0, MPI_COMM_WORLD);
+  return node ? node.mapped() : Transfer::with_peer("received", MPI_PROC_NULL, 0, MPI_COMM_WORLD);
 }
 
 Completion::Completion(Row row, int count, const MPI_Request* requests, Finishes finishes) noexcept

@@ -11,12 +11,12 @@ namespace sonde::mpi {
 /// Until the program calls MPI_Cancel, no status need be asked. Any thread sets and reads it.
 inline core::Relaxed<bool> has_cancelled;
 
-std::uint64_t count_envelope(Use use, int peer, int tag, int step);
+std::uint64_t count_envelope(MetricId use, int peer, int tag, int step);
 
 /// MPI keeps the order of the messages between two ranks with one tag, so numbering them at both
 /// ends pairs them without a word being exchanged. A `step` of -1 takes the last number back.
-inline std::uint64_t next_link(Use use, int peer, int tag, int step = 1) {
-  return peer >= 0 && core::recorder().wants(model::need::events)
+inline std::uint64_t next_link(MetricId use, int peer, int tag, int step = 1) {
+  return peer >= 0 && core::recorder().wants(model::feature::events)
              ? count_envelope(use, peer, tag, step)
              : 0;
 }
@@ -29,7 +29,7 @@ std::uint64_t bytes_in(const MPI_Status& status);
 /// A send, a receive or a read that has been asked for, or a persistent collective. It has no
 /// defaults, so that room for it is free.
 struct Transfer {
-  Use use;
+  MetricId use;
   bool is_active;       ///< a receive or a read that has begun and not ended
   bool ignores_status;  ///< a receive that counts with the source, tag and bytes below
   Peers peers;
@@ -39,18 +39,19 @@ struct Transfer {
   std::uint64_t link;        ///< of a receive that names its source and tag
   std::uint64_t kept_after;  ///< the number of the last OpenCall that began before it was kept
 
-  static Transfer with_peer(Use use, int rank, int tag, MPI_Comm comm, std::uint64_t bytes = 0) {
+  static Transfer with_peer(MetricId use, int rank, int tag, MPI_Comm comm,
+                            std::uint64_t bytes = 0) {
     return {use, false, false, Peers::of(comm), rank, tag, bytes, 0, 0};
   }
-  static Transfer without_peer(Use use, std::uint64_t bytes) {
+  static Transfer without_peer(MetricId use, std::uint64_t bytes) {
     return {use, false, false, {}, 0, 0, bytes, 0, 0};
   }
 
   /// Counts a send or a collective. A receive takes its place in the order of messages.
   void begin(Row row) {
     if (rank == MPI_PROC_NULL) return;
-    if (use == Use::collective) return count(row, use, bytes);
-    if (use == Use::sent) {
+    if (use == "collective") return count(row, use, bytes);
+    if (use == "sent") {
       const int peer = peers.world_rank(rank);
       return count(row, use, core::Message{peer, tag, bytes, next_link(use, peer, tag)});
     }

@@ -5,14 +5,14 @@
 
 namespace sonde::mpi {
 
-inline void count_transfer(Row row, Use use, MPI_Count count, MPI_Datatype type, int rank,
+inline void count_transfer(Row row, MetricId use, MPI_Count count, MPI_Datatype type, int rank,
                            MPI_Win window) {
   if (rank == MPI_PROC_NULL || row == nullptr) return;
   core::recorder().count(row, use,
                          {Peers::of_window(window).world_rank(rank), -1, bytes_of(count, type)});
 }
 
-template <Use use>
+template <MetricId use>
 constexpr auto one_sided =
     [](Row row, const void*, MPI_Count count, MPI_Datatype type, int rank, auto... rest) {
       count_transfer(row, use, count, type, rank, last_handle(rest...));
@@ -22,8 +22,8 @@ constexpr auto get_and_accumulate = [](Row row, const void*, MPI_Count count, MP
                                        void*, MPI_Count result_count, MPI_Datatype result_type,
                                        int rank, MPI_Aint, MPI_Count, MPI_Datatype,
                                        MPI_Op operation, MPI_Win window, auto...) {
-  if (operation != MPI_NO_OP) count_transfer(row, Use::sent, count, type, rank, window);
-  count_transfer(row, Use::received, result_count, result_type, rank, window);
+  if (operation != MPI_NO_OP) count_transfer(row, "sent", count, type, rank, window);
+  count_transfer(row, "received", result_count, result_type, rank, window);
 };
 
 constexpr auto fetch_and_operate = [](Row row, const void* out, void* in, MPI_Datatype type,
@@ -33,8 +33,8 @@ constexpr auto fetch_and_operate = [](Row row, const void* out, void* in, MPI_Da
 
 constexpr auto compare_and_swap = [](Row row, const void*, const void*, void*, MPI_Datatype type,
                                      int rank, MPI_Aint, MPI_Win window) {
-  count_transfer(row, Use::sent, 2, type, rank, window);
-  count_transfer(row, Use::received, 1, type, rank, window);
+  count_transfer(row, "sent", 2, type, rank, window);
+  count_transfer(row, "received", 1, type, rank, window);
 };
 
 }  // namespace sonde::mpi

@@ -10,7 +10,7 @@
 
 namespace sonde::mpi {
 
-using model::Use;
+using model::MetricId;
 using Row = core::Node*;
 
 /// For bookkeeping: if memory runs out, a message goes uncounted.
@@ -24,7 +24,7 @@ template <class Work>
 }
 
 /// Adds bytes or a message to a row, if the call has one.
-void count(Row row, Use use, const auto& what) {
+void count(Row row, MetricId use, const auto& what) {
   if (row != nullptr) core::recorder().count(row, use, what);
 }
 

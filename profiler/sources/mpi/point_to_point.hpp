@@ -6,11 +6,11 @@
 namespace sonde::mpi {
 
 inline Transfer outgoing(MPI_Count count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
-  return Transfer::with_peer(Use::sent, to, tag, comm, bytes_of(count, type));
+  return Transfer::with_peer("sent", to, tag, comm, bytes_of(count, type));
 }
 
 inline Transfer incoming(Row row, int from, int tag, MPI_Comm comm) {
-  Transfer transfer = Transfer::with_peer(Use::received, from, tag, comm);
+  Transfer transfer = Transfer::with_peer("received", from, tag, comm);
   transfer.begin(row);
   return transfer;
 }
@@ -94,11 +94,11 @@ constexpr auto prepare_send = [](Row, const void*, auto count, MPI_Datatype type
 
 constexpr auto prepare_receive = [](Row, void*, MPI_Count, MPI_Datatype, int from, int tag,
                                     MPI_Comm comm, MPI_Request* request) {
-  keep_request(*request, Transfer::with_peer(Use::received, from, tag, comm));
+  keep_request(*request, Transfer::with_peer("received", from, tag, comm));
 };
 
 /// All of a request's partitions count as one message.
-template <Use use>
+template <MetricId use>
 constexpr auto prepare_partitions = [](Row, const void*, int partitions, MPI_Count count,
                                        MPI_Datatype type, int rank, int tag, MPI_Comm comm,
                                        MPI_Info, MPI_Request* request) {

@@ -177,15 +177,15 @@ void take_over() noexcept try {
 }
 
 void note_limits() noexcept {
-  if (!is_constructed || !core::recorder().wants(model::need::mpi)) return;
+  if (!is_constructed || !core::recorder().wants(model::feature::mpi)) return;
   if (is_refused) {
     core::recorder().announce(
-        model::need::mpi,
+        model::feature::mpi,
         "the system does not let Sonde change the MPI library's symbols in memory");
   }
   for (Limit* limit : {&beneath_a_tool, &missing_fortran}) {
     if (limit->applies && !limit->is_told.exchange(true))
-      core::recorder().omit(model::need::mpi, limit->note, 1);
+      core::recorder().omit(model::feature::mpi, limit->note, 1);
   }
 }
 

@@ -83,7 +83,7 @@ std::atomic<bool> is_another_library = false;
 inline Row enter(std::string_view name, bool is_wanted) {
   if (!is_wanted) return nullptr;
   if (!is_paused.load(std::memory_order_relaxed)) [[likely]]
-    return core::recorder().enter(model::RowKind::mpi, name);
+    return core::recorder().enter({model::FrameKind::call, "mpi"}, name);
   skip_call();
   return nullptr;
 }
@@ -94,7 +94,7 @@ struct Wrapper {
       next;  ///< set by the first call, read by any thread
 
   static int call(Arguments... arguments) {
-    const bool is_wanted = core::recorder().wants(model::need::mpi);
+    const bool is_wanted = core::recorder().wants(model::feature::mpi);
     if constexpr (std::is_same_v<decltype(action), const Starting&>) {
       expect_job();
       const int result = [&] {
@@ -103,7 +103,7 @@ struct Wrapper {
       }();
       if (result == MPI_SUCCESS && !start_job()) {
         is_another_library = true;
-        core::recorder().announce(model::need::mpi, another_library);
+        core::recorder().announce(model::feature::mpi, another_library);
       }
       return result;
     } else {

@@ -100,7 +100,7 @@ int push_in(nvtxDomainHandle_t domain, Message message) {
   Stack::Range& range = stack.ranges[stack.depth - 1] = {domain, nullptr};
   try {
     std::string storage;
-    range.row = core::recorder().enter(model::RowKind::region, name_of(domain, message, storage));
+    range.row = core::recorder().enter(model::FrameKind::region, name_of(domain, message, storage));
   } catch (const std::bad_alloc&) {
     count_lost_range();
   }
@@ -144,12 +144,13 @@ nvtxRangeId_t start_in(nvtxDomainHandle_t domain, Message message) try {
   if (sonde_detail_on() == 0) return 0;  // as in a forked child, where the lock may be held
   std::string storage;
   const std::string_view name = name_of(domain, message, storage);
-  if (core::recorder().wants(model::need::events))
-    core::recorder().omit(model::need::events, "NVTX start/end ranges, which a timeline leaves out",
-                          1);
+  if (core::recorder().wants(model::feature::events))
+    core::recorder().omit(model::feature::events,
+                          "NVTX start/end ranges, which a timeline leaves out", 1);
   const std::scoped_lock lock(started.mutex);
   core::Interval& range = started.ranges[++started.last_id];
-  range = core::recorder().begin_interval(model::RowKind::region, "(NVTX start/end ranges)", name);
+  range =
+      core::recorder().begin_interval(model::FrameKind::region, "(NVTX start/end ranges)", name);
   return started.last_id;
 } catch (const std::bad_alloc&) {
   count_lost_range();

@@ -8,7 +8,6 @@
 namespace sonde::openmp {
 namespace {
 
-using model::RowKind;
 using Body = void(void*);
 using Copy = void(void*, void*);
 
@@ -55,7 +54,7 @@ void run_region(void* data) {
   own_runtime = region.runtime;
   if (const int thread = region.runtime->thread_number(); thread != 0) region.team.join(thread);
   region.body(region.data);
-  core::recorder().enter(RowKind::openmp_wait, barrier);  // the team ends it
+  core::recorder().enter(barrier_row, barrier);  // the team ends it
 }
 
 auto parallel(auto call, Body* body, void* data, auto... rest) {
@@ -73,7 +72,7 @@ auto parallel(auto call, Body* body, void* data, auto... rest) {
 
 auto wait_in(std::string_view name, auto call, auto... arguments) {
   if (own_runtime == nullptr) return call.to(Runtime::of(call.caller), arguments...);
-  const OpenRow row(core::recorder().enter(RowKind::openmp_wait, name));
+  const OpenRow row(core::recorder().enter(barrier_row, name));
   return call.to(*own_runtime, arguments...);
 }
 
@@ -86,7 +85,7 @@ constexpr std::size_t task_functions = 256;
 std::array<std::atomic<Body*>, task_functions> task_bodies;  ///< any thread fills a place, once
 
 [[gnu::noinline]] void run_task(void* data, std::size_t index) {
-  const OpenRow row(core::recorder().enter(RowKind::openmp_task, task));
+  const OpenRow row(core::recorder().enter(task_row, task));
   task_bodies[index].load()(data);
 }
 
@@ -119,7 +118,7 @@ void spawn(auto call, Body* body, auto... rest) {
 
 void spawn_and_wait(auto call, auto... arguments) {
   if (own_runtime == nullptr) return spawn(call, arguments...);
-  const OpenRow row(core::recorder().enter(RowKind::openmp_wait, task_wait));
+  const OpenRow row(core::recorder().enter(barrier_row, task_wait));
   spawn(call, arguments...);
 }
 

@@ -8,8 +8,6 @@
 namespace sonde::openmp {
 namespace {
 
-using model::RowKind;
-
 union Data {
   std::uint64_t value;
   void* pointer;
@@ -59,9 +57,8 @@ void on_implicit_task(int endpoint, Data* region, Data* /*task*/, unsigned /*thr
 /// then with no region. The team has ended the barrier's row long before.
 void on_wait(int kind, int endpoint, Data* region, Data* /*task*/, const void* /*code*/) {
   if (region == nullptr || region->pointer == nullptr || kind == reduction) return;
-  if (endpoint != scope_begins) return core::recorder().leave_innermost(RowKind::openmp_wait);
-  core::recorder().enter(RowKind::openmp_wait,
-                         kind == taskwait || kind == taskgroup ? task_wait : barrier);
+  if (endpoint != scope_begins) return core::recorder().leave_innermost(barrier_row);
+  core::recorder().enter(barrier_row, kind == taskwait || kind == taskgroup ? task_wait : barrier);
 }
 
 void on_task_create(Data* /*parent*/, const void* /*frame*/, Data* created, int flags,
@@ -73,10 +70,10 @@ void on_task_schedule(Data* prior, int status, Data* next) {
   if (status == early_fulfilment || status == late_fulfilment) return;
   if (next != nullptr && next->value == idle) {
     next->value = running;
-    core::recorder().enter(RowKind::openmp_task, task);
+    core::recorder().enter(task_row, task);
   } else if (prior != nullptr && prior->value == running) {
     prior->value = idle;
-    core::recorder().leave_innermost(RowKind::openmp_task);
+    core::recorder().leave_innermost(task_row);
   }
 }
 
@@ -102,7 +99,7 @@ Tool tool{initialise, [](Data* /*data*/) {}, {}};
 extern "C" [[gnu::visibility("default")]] void* ompt_start_tool(unsigned /*version*/,
                                                                 const char* /*runtime*/) {
   if (is_wanted() || std::getenv("OMP_TOOL_LIBRARIES") == nullptr) return &tool;
-  core::recorder().announce(model::need::openmp, "OMP_TOOL_LIBRARIES names another tool");
+  core::recorder().announce(model::feature::openmp, "OMP_TOOL_LIBRARIES names another tool");
   return nullptr;
 }
 

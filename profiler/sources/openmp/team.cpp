@@ -45,7 +45,7 @@ std::string_view name_of(const void* code) {
   if (std::exchange(known.generation, generation) != generation) known.by_code.clear();
   std::string_view& name = known.by_code[code];
   if (name.empty()) {
-    core::recorder().announce(model::need::openmp);
+    core::recorder().announce(model::feature::openmp);
     name = *known.names.insert("omp parallel " + describe(code, known.tables)).first;
   }
   return name;
@@ -55,7 +55,7 @@ std::string_view name_of(const void* code) {
 
 Team::Team(const void* code) noexcept {
   try {
-    leader_ = core::recorder().enter(model::RowKind::openmp, name_of(code));
+    leader_ = core::recorder().enter(parallel_row, name_of(code));
   } catch (const std::exception&) {
     return;  // out of memory: this region is not measured
   }

@@ -12,7 +12,11 @@ inline constexpr std::string_view barrier = "omp barrier";
 inline constexpr std::string_view task_wait = "omp taskwait";
 inline constexpr std::string_view task = "omp task";
 
-inline bool is_wanted() { return core::recorder().wants(model::need::openmp); }
+constexpr core::RowType parallel_row{model::FrameKind::parallel, "openmp"};
+constexpr core::RowType task_row{model::FrameKind::task, "openmp"};
+constexpr core::RowType barrier_row{model::FrameKind::barrier, "openmp"};
+
+inline bool is_wanted() { return core::recorder().wants(model::feature::openmp); }
 
 /// Every thread has a row for the region, on the same path. The thread that starts the region makes
 /// and destroys the Team, and so ends the rows of all threads, with the last barrier in them.

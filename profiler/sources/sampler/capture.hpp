@@ -15,17 +15,24 @@ namespace sonde::sampler {
 constexpr std::uintptr_t unknown_callers = 1;  ///< the stack could not be followed further
 constexpr std::uintptr_t frames_left_out = 2;  ///< the middle of a deep stack
 
+struct Weight {
+  std::uint64_t count = 0;
+  std::uint64_t ns = 0;  ///< the CPU time that the samples stand for
+
+  void operator+=(const Weight& more) { *this = {count + more.count, ns + more.ns}; }
+};
+
 struct Sample {
   std::uint32_t thread;  ///< its Thread::number()
   core::PathId path;
-  model::Samples weight;  ///< more than one if the kernel's tick is longer than the period
+  Weight weight;  ///< more than one if the kernel's tick is longer than the period
   std::span<const std::uintptr_t> addresses;  ///< the innermost first
 };
 
 /// What the timers counted and no sample holds.
 struct Uncaptured {
-  model::Samples dropped;  ///< for want of room
-  std::uint64_t own_ns;    ///< in Sonde's threads
+  Weight dropped;        ///< for want of room
+  std::uint64_t own_ns;  ///< in Sonde's threads
 };
 
 // The sampler sets both under its mutex, and the signal handlers of all threads read them.

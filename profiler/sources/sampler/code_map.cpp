@@ -76,11 +76,15 @@ Place CodeMap::place_of(std::uintptr_t address) {
   return {};
 }
 
-model::Frame CodeMap::frame_of(Place place) {
+model::FrameId CodeMap::frame_of(Place place, model::CallTree& tree) {
+  const auto frame = [&](std::string_view function, std::string_view module) {
+    return tree.intern(
+        {.kind = model::FrameKind::function, .name = function, .location = {module}});
+  };
   if (place.file == Place::nowhere) {
-    if (place.address == unknown_callers) return {"(callers unknown)", ""};
-    if (place.address == frames_left_out) return {"(frames left out)", ""};
-    return {"", "(no module)"};
+    if (place.address == unknown_callers) return frame("(callers unknown)", "");
+    if (place.address == frames_left_out) return frame("(frames left out)", "");
+    return frame("", "(no module)");
   }
   File& file = files_[place.file];
   const std::string path(file.path);
@@ -88,9 +92,9 @@ model::Frame CodeMap::frame_of(Place place) {
   symbols::SymbolTable& table =
       tables_.try_emplace(place.file, path, std::move(file.image)).first->second;
   const auto* function = table.function_at(place.address);
-  if (function == nullptr) return {table.was_rewritten() ? "(file rewritten)" : "", name};
+  if (function == nullptr) return frame(table.was_rewritten() ? "(file rewritten)" : "", name);
   const std::string_view unversioned = function->symbol.substr(0, function->symbol.find('@'));
-  return {support::demangled(std::string(unversioned)), name};
+  return frame(support::demangled(std::string(unversioned)), name);
 }
 
 }  // namespace sonde::sampler

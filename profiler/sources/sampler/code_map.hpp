@@ -2,9 +2,10 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <memory_resource>
 
-#include "model/profile.hpp"
+#include "model/call_tree.hpp"
 #include "sources/sampler/module_list.hpp"
 #include "symbols/symbol_table.hpp"
 
@@ -30,7 +31,7 @@ class CodeMap {
   /// The generation of the last list. Any thread may ask, without the mutex.
   [[nodiscard]] std::uint64_t generation() const { return generation_; }
   Place place_of(std::uintptr_t address);
-  model::Frame frame_of(Place place);
+  model::FrameId frame_of(Place place, model::CallTree& tree);
 
  private:
   struct Loaded {

@@ -39,7 +39,7 @@ inline model::Omissions unsampled(const CpuTime& spent, std::uint64_t sampled_ns
   const std::uint64_t tolerance_ns = spent.own_ns / 20 + 4 * std::max(period_ns, longest_tick_ns);
   model::Omissions missing;
   const auto note = [&](const char* what, std::uint64_t ns) {
-    if (ns > tolerance_ns) missing[{model::need::samples, what}] = static_cast<double>(ns) / 1e9;
+    if (ns > tolerance_ns) missing[what] = static_cast<double>(ns) / 1e9;
   };
   note("Seconds of CPU time that no sample covers",
        spent.own_ns - std::min(sampled_ns, spent.own_ns));

@@ -1,8 +1,8 @@
-// The sampler: a thread that adds up the samples of the program's threads, for each listener.
+// The sampler: a thread that adds up the samples of the program's threads, for each collector.
 #include <condition_variable>
 #include <set>
 
-#include "core/listeners.hpp"
+#include "core/collector.hpp"
 #include "core/recorder.hpp"
 #include "sources/sampler/capture.hpp"
 #include "sources/sampler/code_map.hpp"
@@ -27,8 +27,8 @@ struct Where {
 };
 
 struct SampleCounts {
-  core::Sampling sampling;
-  std::pmr::map<Where, model::Samples> samples;
+  core::Request sampling;  ///< with no frequency while the collector is stopped
+  std::pmr::map<Where, Weight> samples;
   std::uint64_t dropped = 0;
   std::uint64_t covered_ns = 0;  ///< by samples, dropped or not, and by Sonde's own threads
 };
@@ -94,13 +94,14 @@ struct Sampler {
   }
 
   void follow_listeners() {
-    core::Sampling most;
+    unsigned frequency = 0;
+    bool with_callers = false;
     for (const SampleCounts* counts : listening) {
-      most = {std::max(most.frequency, counts->sampling.frequency),
-              most.with_callers || counts->sampling.with_callers};
+      frequency = std::max(frequency, counts->sampling.sample_frequency);
+      with_callers = with_callers || counts->sampling.with_callers;
     }
-    wants_callers = most.with_callers;
-    period_ns = most.frequency == 0 ? 0 : 1'000'000'000 / most.frequency;
+    wants_callers = with_callers;
+    period_ns = frequency == 0 ? 0 : 1'000'000'000 / frequency;
     threads::set_period(period_ns);
     woken.notify_one();
   }
@@ -119,28 +120,29 @@ struct Sampler {
 
 bool is_a_mark(Place place) { return place.file == Place::nowhere && place.address != 0; }
 
-class Listener final : public core::SampleListener {
+class SampleCollector final : public core::Collector {
  public:
   /// `is_of_the_whole_process` also holds it to the CPU time from before it was made.
-  Listener(Sampler& sampler, bool is_of_the_whole_process)
+  SampleCollector(Sampler& sampler, bool is_of_the_whole_process)
       : sampler_(sampler), counts_{{}, decltype(counts_.samples)(&sampler.memory)} {
     if (is_of_the_whole_process) spent_.own_ns = CpuTime::so_far().own_ns;
   }
-  Listener(const Listener&) = delete;
-  Listener& operator=(const Listener&) = delete;
-  ~Listener() override {
-    Listener::listen({});
+  SampleCollector(const SampleCollector&) = delete;
+  SampleCollector& operator=(const SampleCollector&) = delete;
+  ~SampleCollector() override {
+    SampleCollector::stop();
     const std::scoped_lock lock(sampler_.mutex);
     counts_.samples.clear();
   }
 
-  void listen(core::Sampling sampling) override {
+  void stop() override { SampleCollector::start({}); }
+  void start(const core::Request& sampling) override {
     sampler_.gather();
     const std::scoped_lock lock(sampler_.mutex);
     count_cpu_time();
     counts_.sampling = sampling;
-    if (sampling.frequency > 0) {
-      period_ns_ = 1'000'000'000 / sampling.frequency;
+    if (sampling.sample_frequency > 0) {
+      period_ns_ = 1'000'000'000 / sampling.sample_frequency;
       sampler_.listening.insert(&counts_);
     } else {
       sampler_.listening.erase(&counts_);
@@ -148,42 +150,40 @@ class Listener final : public core::SampleListener {
     sampler_.follow_listeners();
   }
 
-  core::SampleFindings collect() override {
+  void collect(core::ProfileBuilder& builder, core::Moment /*moment*/) override {
     sampler_.gather();
     const std::scoped_lock lock(sampler_.mutex);
     count_cpu_time();
-    core::SampleFindings found{
-        {}, {}, counts_.dropped, unsampled(spent_, counts_.covered_ns, period_ns_)};
-    std::map<model::Frame, std::uint32_t> frame_numbers;
-    std::map<Place, std::uint32_t> place_numbers;
-    const auto number_of = [&](Place place) {
-      if (const auto known = place_numbers.find(place); known != place_numbers.end())
-        return known->second;
-      const auto [frame, is_new] =
-          frame_numbers.try_emplace(sampler_.code.frame_of(place), found.frames.size());
-      if (is_new) found.frames.push_back(frame->first);
-      return place_numbers[place] = frame->second;
-    };
+    model::Profile& profile = builder.profile;
+    model::SourceStatus& status = profile.caveats["samples"];
+    status.losses.dropped = counts_.dropped;
+    model::add_to(status.omissions, unsampled(spent_, counts_.covered_ns, period_ns_));
+    std::map<Place, model::FrameId> frames;
     const std::map<std::uint32_t, std::uint32_t> threads = thread_numbers();
     for (const auto& [where, samples] : counts_.samples) {
-      model::Stack stack{threads.at(where.thread), {}};
-      std::ranges::transform(where.places, std::back_inserter(stack.frames), number_of);
-      found.samples[where.path][stack] += samples;
+      core::PathId path = builder.place_of(where.path);
+      path = profile.tree.add(path,
+                              {model::FrameKind::thread, std::to_string(threads.at(where.thread))});
+      for (auto place = where.places.rbegin(); place != where.places.rend(); ++place) {
+        if (!frames.contains(*place)) frames[*place] = sampler_.code.frame_of(*place, profile.tree);
+        path = profile.tree.add(path, frames[*place]);
+      }
+      profile.add(path, "samples", samples.count);
+      profile.add(path, "sample_time", samples.ns);
       const auto note = [&](const char* what) {
-        found.omissions[{model::need::samples, what}] += static_cast<double>(samples.count);
+        status.omissions[what] += static_cast<double>(samples.count);
       };
       if (std::ranges::any_of(where.places, is_a_mark))
         note("Samples whose call path is cut, at (callers unknown) or (frames left out)");
       if (sampler_.signal == SIGURG)
         note("Samples that were taken with SIGURG, which the program can see on this system");
     }
-    return found;
   }
 
  private:
   void count_cpu_time() {
     const CpuTime now = CpuTime::so_far();
-    if (counts_.sampling.frequency > 0) spent_.add_span(last_look_, now);
+    if (counts_.sampling.sample_frequency > 0) spent_.add_span(last_look_, now);
     last_look_ = now;
   }
 
@@ -205,14 +205,11 @@ class Listener final : public core::SampleListener {
 
 }  // namespace
 
-/// The sampler's thread holds on to the descriptor `kept_stderr`. Throws std::runtime_error if this
-/// process cannot be sampled.
-extern "C" [[gnu::visibility("default")]] core::SampleListener* sonde_open_sample_listener(
-    int kept_stderr) {
+extern "C" [[gnu::visibility("default")]] core::Collector* sonde_open_collector(int kept_stderr) {
   const bool is_the_first = Sampler::instance == nullptr;
   static Sampler& sampler = *new Sampler(kept_stderr);
   if (!sampler.problem.empty()) throw std::runtime_error(sampler.problem);
-  return new Listener(sampler, is_the_first && hooks::is_preloaded());
+  return new SampleCollector(sampler, is_the_first && hooks::is_preloaded());
 }
 
 }  // namespace sonde::sampler

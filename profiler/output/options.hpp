@@ -1,0 +1,49 @@
+// What a user can choose about a report, in one group for each concern.
+#pragma once
+
+#include "analysis/filter.hpp"
+#include "output/encodings.hpp"
+
+namespace sonde::output {
+
+/// How a text report looks.
+struct Layout {
+  std::size_t max_column_width = 48;
+  bool order_by_time = false;
+  bool with_metadata = false;
+};
+
+/// What a report breaks its figures down by, beyond its rows.
+struct Breakdown {
+  bool kernels = false;
+  bool threads = false;
+  bool ranks = false;
+  bool rank_pairs = false;
+  bool call_paths = false;
+};
+
+struct AdviceOptions {
+  std::size_t max_findings = 6;
+  double least_share = 0.01;  ///< of the run, for a finding
+};
+
+struct LoopOptions {
+  bool summary = true;
+  bool series = true;
+  std::uint64_t block_iterations = 0;  ///< 0 if blocks are by time
+  std::uint64_t block_ns = 500'000'000;
+  std::size_t max_blocks = 20;
+  analysis::NameTest targets;
+};
+
+struct Options {
+  model::MetricNames metrics{};  ///< beyond the report's basic columns
+  Layout layout{};
+  Breakdown by{};
+  AdviceOptions advice{};
+  LoopOptions loops{};
+  std::size_t max_functions = 20;            ///< of sample-report
+  Encoding encoding = Encoding::json_split;  ///< of a table file
+};
+
+}  // namespace sonde::output
