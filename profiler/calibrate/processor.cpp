@@ -102,10 +102,8 @@ model::Roof measure(int threads) {
       together.arrive_and_wait();  // so that no thread is under way before the clock is read
       const double amount = step();
       together.arrive_and_wait();
-      if (thread == 0)
-        best = std::max(best,
-                        threads * amount /
-                            std::chrono::duration<double, std::nano>(Clock::now() - start).count());
+      const std::chrono::duration<double, std::nano> elapsed = Clock::now() - start;
+      if (thread == 0) best = std::max(best, threads * amount / elapsed.count());
     };
     for (int tries = 0; tries < 5; ++tries) {
       attempt(roof.memory, [&] { return update(own, count); });

@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <chrono>
@@ -28,7 +29,7 @@ const steady_clock::time_point launch = steady_clock::now();
 std::atomic<bool> wants_wall_time, wants_cpu_time, wants_system_time;
 
 // Set by adiak_init, which the program calls before other threads use Adiak.
-Job* job = nullptr;
+FindJob* find_job = nullptr;
 const char* job_problem = nullptr;  ///< why there is no job, if a communicator was given
 
 void open_job(const void* communicator) {
@@ -39,30 +40,17 @@ void open_job(const void* communicator) {
   } else if (programs != ::dlsym(module, "PMPI_Init")) {
     job_problem = "the program's MPI library is not the one that Sonde was built with";
   } else {
-    job = reinterpret_cast<OpenJob*>(::dlsym(module, "sonde_adiak_job"))(communicator);
+    find_job = reinterpret_cast<OpenJob*>(::dlsym(module, "sonde_adiak_job"))(communicator);
   }
 }
 
-bool is_alone() { return job == nullptr && job_problem == nullptr; }
+bool is_alone() { return find_job == nullptr && job_problem == nullptr; }
 
-const Job& usable_job() {
+Job usable_job() {
   if (is_alone()) throw std::runtime_error("adiak_init was given no communicator");
-  if (job == nullptr) throw std::runtime_error(job_problem);
-  if (!job->is_usable()) throw std::runtime_error("MPI is not running, or has no communicator");
-  return *job;
-}
-
-int record(const char* name, auto find_value) noexcept {
-  int status = -1;
-  guarded([&] {
-    try {
-      sonde_set_metadata(name, fmt::format("{}", find_value()).c_str());
-      status = 0;
-    } catch (const std::runtime_error& error) {
-      Notices::get().add(fmt::format("Adiak's '{}' is not recorded: {}", name, error.what()));
-    }
-  });
-  return status;
+  if (find_job == nullptr) throw std::runtime_error(job_problem);
+  if (const std::optional<Job> job = find_job()) return *job;
+  throw std::runtime_error("MPI is not running, or has no communicator");
 }
 
 std::string set_of(const auto& items) { return fmt::format("[{}]", fmt::join(items, ",")); }
@@ -90,7 +78,7 @@ std::set<std::string> hosts() {
 
 /// Such as {"Open MPI", "4.1.4"} from "Open MPI v4.1.4, package: ...".
 std::pair<std::string, std::string> mpi_vendor_and_version() {
-  const std::string text = usable_job().library();
+  const std::string text = usable_job().library;
   const std::size_t first = text.find_first_of("0123456789", text.find(' '));
   if (first == text.npos) return {text, ""};
   std::string vendor = text.substr(0, first);
@@ -98,6 +86,64 @@ std::pair<std::string, std::string> mpi_vendor_and_version() {
     vendor = vendor.substr(0, vendor.find(rest));
   vendor.erase(vendor.find_last_not_of(" \t") + 1);
   return {vendor, text.substr(first, text.find_first_of(" ,\t\n", first) - first)};
+}
+
+std::string cluster_name() {
+  const std::string host = host_name();
+  const std::string start = host.substr(0, host.find_first_of("0123456789."));
+  return start.empty() ? host : start;
+}
+
+std::string libraries() {
+  std::vector<std::string> paths;
+  for (const symbols::Module& module : symbols::loaded_modules()) {
+    if (!module.path.empty()) paths.push_back(module.path);
+  }
+  return set_of(paths);
+}
+
+std::string adiak_version() {
+  return fmt::format("{}.{}.{}", ADIAK_VERSION, ADIAK_MINOR_VERSION, ADIAK_POINT_VERSION);
+}
+
+struct Fact {
+  std::string_view name;
+  std::string (*find)();  ///< throws std::runtime_error with the reason if there is no value
+};
+
+constexpr auto facts = std::to_array<Fact>({
+    {"adiakversion", adiak_version},
+    {"user", [] { return user_name(true); }},
+    {"uid", [] { return user_name(false); }},
+    {"launchdate", [] { return std::to_string(launch_date); }},
+    {"launchday", [] { return std::to_string(launch_date - launch_date % 86400); }},
+    {"executable", [] { return fs::read_symlink("/proc/self/exe").filename().string(); }},
+    {"executablepath", [] { return fs::read_symlink("/proc/self/exe").string(); }},
+    {"working_directory", [] { return fs::current_path().string(); }},
+    {"libraries", libraries},
+    {"cluster", cluster_name},
+    {"jobsize", [] { return std::to_string(is_alone() ? 1 : usable_job().size); }},
+    {"numhosts", [] { return std::to_string(hosts().size()); }},
+    {"hostlist", [] { return set_of(hosts()); }},
+    {"mpi_version", [] { return usable_job().standard; }},
+    {"mpi_library", [] { return usable_job().library; }},
+    {"mpi_library_vendor", [] { return mpi_vendor_and_version().first; }},
+    {"mpi_library_version", [] { return mpi_vendor_and_version().second; }},
+});
+
+/// `name` is that of one of the facts.
+int record(std::string_view name) noexcept {
+  int status = -1;
+  guarded([&] {
+    try {
+      const std::string value = std::ranges::find(facts, name, &Fact::name)->find();
+      sonde_set_metadata(std::string(name).c_str(), value.c_str());
+      status = 0;
+    } catch (const std::runtime_error& error) {
+      notice("Adiak's '{}' is not recorded: {}", name, error.what());
+    }
+  });
+  return status;
 }
 
 double seconds(const timeval& time) {
@@ -139,94 +185,29 @@ int adiak_hostname(void) { return 0; }
 int adiak_flush(const char* /*location*/) { return 0; }
 int adiak_clean(void) { return 0; }
 
-int adiak_adiakversion(void) {
-  return record("adiakversion", [] {
-    return fmt::format("{}.{}.{}", ADIAK_VERSION, ADIAK_MINOR_VERSION, ADIAK_POINT_VERSION);
-  });
-}
-
-int adiak_user(void) {
-  return record("user", [] { return user_name(true); });
-}
-
-int adiak_uid(void) {
-  return record("uid", [] { return user_name(false); });
-}
-
-int adiak_launchdate(void) {
-  return record("launchdate", [] { return launch_date; });
-}
-
-int adiak_launchday(void) {
-  return record("launchday", [] { return launch_date - launch_date % 86400; });
-}
-
-int adiak_executable(void) {
-  return record("executable",
-                [] { return fs::read_symlink("/proc/self/exe").filename().string(); });
-}
-
-int adiak_executablepath(void) {
-  return record("executablepath", [] { return fs::read_symlink("/proc/self/exe").string(); });
-}
-
-int adiak_workdir(void) {
-  return record("working_directory", [] { return fs::current_path().string(); });
-}
-
-int adiak_libraries(void) {
-  return record("libraries", [] {
-    std::vector<std::string> paths;
-    for (const symbols::Module& module : symbols::loaded_modules()) {
-      if (!module.path.empty()) paths.push_back(module.path);
-    }
-    return set_of(paths);
-  });
-}
-
-int adiak_clustername(void) {
-  return record("cluster", [] {
-    const std::string host = host_name();
-    const std::string start = host.substr(0, host.find_first_of("0123456789."));
-    return start.empty() ? host : start;
-  });
-}
-
-int adiak_job_size(void) {
-  return record("jobsize", [] { return is_alone() ? 1 : usable_job().size(); });
-}
-
-int adiak_num_hosts(void) {
-  return record("numhosts", [] { return hosts().size(); });
-}
-
-int adiak_hostlist(void) {
-  return record("hostlist", [] { return set_of(hosts()); });
-}
-
-int adiak_mpi_version(void) {
-  return record("mpi_version", [] { return usable_job().standard(); });
-}
-
-int adiak_mpi_library(void) {
-  return record("mpi_library", [] { return usable_job().library(); });
-}
-
+int adiak_adiakversion(void) { return record("adiakversion"); }
+int adiak_user(void) { return record("user"); }
+int adiak_uid(void) { return record("uid"); }
+int adiak_launchdate(void) { return record("launchdate"); }
+int adiak_launchday(void) { return record("launchday"); }
+int adiak_executable(void) { return record("executable"); }
+int adiak_executablepath(void) { return record("executablepath"); }
+int adiak_workdir(void) { return record("working_directory"); }
+int adiak_libraries(void) { return record("libraries"); }
+int adiak_clustername(void) { return record("cluster"); }
+int adiak_job_size(void) { return record("jobsize"); }
+int adiak_num_hosts(void) { return record("numhosts"); }
+int adiak_hostlist(void) { return record("hostlist"); }
+int adiak_mpi_version(void) { return record("mpi_version"); }
+int adiak_mpi_library(void) { return record("mpi_library"); }
 int adiak_mpi_library_version(void) {
-  return record("mpi_library_vendor", [] { return mpi_vendor_and_version().first; }) |
-         record("mpi_library_version", [] { return mpi_vendor_and_version().second; });
+  return record("mpi_library_vendor") | record("mpi_library_version");
 }
 
 int adiak_collect_all(void) {
   int status = 0;
-  for (const auto fact :
-       {adiak_adiakversion, adiak_user, adiak_uid, adiak_launchdate, adiak_launchday,
-        adiak_executable, adiak_executablepath, adiak_workdir, adiak_libraries, adiak_clustername,
-        adiak_job_size, adiak_num_hosts, adiak_hostlist}) {
-    status |= fact();
+  for (const Fact& fact : facts) {
+    if (!is_alone() || !fact.name.starts_with("mpi_")) status |= record(fact.name);
   }
-  if (is_alone()) return status;
-  status |= adiak_mpi_version();
-  status |= adiak_mpi_library();
-  return status | adiak_mpi_library_version();
+  return status;
 }

@@ -1,6 +1,5 @@
 // adiak_namevalue: from a type string and C data to text.
 #include <adiak.h>
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -28,52 +27,36 @@ std::string text_of_value(Value value) {
 }
 
 struct Scalar {
-  std::string_view code;
+  std::array<std::string_view, 5> codes;  ///< the unused ones are empty
   std::size_t size;
   std::string (*in_memory)(const char* address);
   std::string (*as_argument)(std::va_list* arguments);
 };
 
 template <class Value, class Promoted = Value>
-constexpr Scalar scalar(std::string_view code) {
-  return {code, sizeof(std::array<Value, 1>),
-          [](const char* address) {
-            std::array<Value, 1> value;
-            std::memcpy(&value, address, sizeof value);
-            return text_of_value(value[0]);
-          },
-          [](std::va_list* arguments) {
-            return text_of_value(static_cast<Value>(va_arg(*arguments, Promoted)));
-          }};
+constexpr Scalar scalar(auto... codes) {
+  const auto in_memory = [](const char* address) {
+    std::array<Value, 1> value;
+    std::memcpy(&value, address, sizeof value);
+    return text_of_value(value[0]);
+  };
+  const auto as_argument = [](std::va_list* arguments) {
+    return text_of_value(static_cast<Value>(va_arg(*arguments, Promoted)));
+  };
+  return {{codes...}, sizeof(std::array<Value, 1>), in_memory, as_argument};
 }
 
-/// A code comes before any that it starts with.
-constexpr auto scalars = std::to_array<Scalar>({scalar<std::int8_t, int>("%i8"),
-                                                scalar<std::int16_t, int>("%i16"),
-                                                scalar<int>("%i32"),
-                                                scalar<std::int64_t>("%i64"),
-                                                scalar<std::uint8_t, int>("%u8"),
-                                                scalar<std::uint16_t, int>("%u16"),
-                                                scalar<unsigned>("%u32"),
-                                                scalar<std::uint64_t>("%u64"),
-                                                scalar<float, double>("%f32"),
-                                                scalar<double>("%f64"),
-                                                scalar<long long>("%lld"),
-                                                scalar<unsigned long long>("%llu"),
-                                                scalar<long>("%ld"),
-                                                scalar<unsigned long>("%lu"),
-                                                scalar<double>("%lf"),
-                                                scalar<int>("%d"),
-                                                scalar<int>("%i"),
-                                                scalar<unsigned>("%u"),
-                                                scalar<double>("%f"),
-                                                scalar<long>("%D"),
-                                                scalar<const timeval*>("%t"),
-                                                scalar<const char*>("%s"),
-                                                scalar<const char*>("%v"),
-                                                scalar<const char*>("%r"),
-                                                scalar<const char*>("%p"),
-                                                scalar<const char*>("%j")});
+/// A code follows a '%'. It comes here before any code that it starts with.
+constexpr std::array scalars{
+    scalar<std::int8_t, int>("i8"),  scalar<std::int16_t, int>("i16"),
+    scalar<std::int64_t>("i64"),     scalar<int>("i32", "i", "d"),
+    scalar<std::uint8_t, int>("u8"), scalar<std::uint16_t, int>("u16"),
+    scalar<std::uint64_t>("u64"),    scalar<unsigned>("u32", "u"),
+    scalar<float, double>("f32"),    scalar<double>("f64", "f", "lf"),
+    scalar<long long>("lld"),        scalar<unsigned long long>("llu"),
+    scalar<long>("ld", "D"),         scalar<unsigned long>("lu"),
+    scalar<const timeval*>("t"),     scalar<const char*>("s", "v", "r", "p", "j"),
+};
 
 /// A scalar, or a container that is laid out as a C array or struct.
 struct Type {
@@ -103,9 +86,11 @@ bool take(std::string_view& text, char wanted) {
 const Scalar* take_scalar(std::string_view& text) {
   if (!take(text, '%')) return nullptr;
   for (const Scalar& one : scalars) {
-    if (!text.starts_with(one.code.substr(1))) continue;
-    text.remove_prefix(one.code.size() - 1);
-    return &one;
+    for (const std::string_view code : one.codes) {
+      if (code.empty() || !text.starts_with(code)) continue;
+      text.remove_prefix(code.size());
+      return &one;
+    }
   }
   throw std::invalid_argument("Sonde does not know that type");
 }
@@ -179,8 +164,8 @@ int adiak_namevalue(const char* name, int /*category*/, const char* /*subcategor
       sonde_set_metadata(name, text_of_arguments(text_of(type), &arguments).c_str());
       status = 0;
     } catch (const std::invalid_argument& error) {
-      Notices::get().add(fmt::format("Adiak value '{}' of type '{}' is not recorded: {}",
-                                     text_of(name), text_of(type), error.what()));
+      notice("Adiak value '{}' of type '{}' is not recorded: {}", text_of(name), text_of(type),
+             error.what());
     }
   });
   va_end(arguments);

@@ -1,6 +1,5 @@
 // Caliper's regions, attributes and globals, as Sonde's regions and metadata.
 #include <caliper/cali.h>
-#include <fmt/core.h>
 #include <pthread.h>
 
 #include <algorithm>
@@ -103,7 +102,7 @@ enum class Put { inside, instead };
 void put(cali_id_t id, const auto& value, Put where) noexcept {
   guarded([&] {
     Attribute* attribute = Attributes::get().at(id);
-    if (attribute == nullptr) return Notices::get().add("a value for an unknown Caliper attribute");
+    if (attribute == nullptr) return notice("a value for an unknown Caliper attribute");
     switch (attribute->meaning) {
       case Meaning::region:
       case Meaning::loop: {
@@ -117,10 +116,10 @@ void put(cali_id_t id, const auto& value, Put where) noexcept {
         return sonde_set_metadata(attribute->name.c_str(), fmt::format("{}", value).c_str());
       case Meaning::none:
         if (attribute->has_warned || attribute->has_warned.exchange(true)) return;
-        return Notices::get().add(
-            fmt::format("Caliper attribute '{}' is not recorded: Sonde keeps only nested strings, "
-                        "as regions, and globals, as metadata",
-                        attribute->name));
+        return notice(
+            "Caliper attribute '{}' is not recorded: Sonde keeps only nested strings, "
+            "as regions, and globals, as metadata",
+            attribute->name);
     }
   });
 }
@@ -194,12 +193,11 @@ void cali_set_string(cali_id_t attribute, const char* value) {
 void cali_end(cali_id_t attribute) {
   guarded([&] {
     const Attribute* found = Attributes::get().at(attribute);
-    if (found == nullptr) return Notices::get().add("the end of an unknown Caliper attribute");
+    if (found == nullptr) return notice("the end of an unknown Caliper attribute");
     const bool makes_regions = found->meaning == Meaning::region || found->meaning == Meaning::loop;
     if (!makes_regions || leave_innermost(*found)) return;
-    Notices::get().add(fmt::format(
-        "Caliper attribute '{}' was ended, but no value had begun through it on that thread",
-        found->name));
+    notice("Caliper attribute '{}' was ended, but no value had begun through it on that thread",
+           found->name);
   });
 }
 

@@ -4,7 +4,6 @@
 #include <caliper/cali.h>
 #include <caliper/cali_datatracker.h>
 #include <dlfcn.h>
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -59,10 +58,6 @@ std::string without_extras(const char* config, cali_detail_extra* extra, void* c
   return config;  // the fault is reported when this is read again
 }
 
-void notice(const char* text) noexcept {
-  guarded([&] { Notices::get().add(text); });
-}
-
 void follow_setting(std::string_view key, std::string_view value) {
   // Other threads always see the main thread's regions, and Sonde prints only warnings.
   if (key == "CALI_CALIPER_ATTRIBUTE_DEFAULT_SCOPE" && value == "process") return;
@@ -70,10 +65,9 @@ void follow_setting(std::string_view key, std::string_view value) {
   const bool asks_to_measure = key == "CALI_SERVICES_ENABLE" || key == "CALI_CONFIG" ||
                                key == "CALI_CONFIG_FILE" || key == "CALI_CONFIG_PROFILE";
   if (asks_to_measure && value.empty()) return;
-  Notices::get().add(
-      fmt::format("Caliper's setting {}={} has no effect{}", key, value,
-                  asks_to_measure ? "; name a recipe in the variable CALI_CONFIG instead" : ""),
-      !asks_to_measure);
+  const char* advice = asks_to_measure ? "; name a recipe in the variable CALI_CONFIG instead" : "";
+  const auto text = fmt::format("Caliper's setting {}={} has no effect{}", key, value, advice);
+  Notices::get().add(text, !asks_to_measure);
 }
 
 [[gnu::constructor]] void at_load() {
@@ -133,7 +127,7 @@ bool cali_detail_add(cali_ConfigManager* self, const char* config, cali_detail_e
     const sonde_status status = manager.profiler.add(without_extras(config, extra, context));
     is_added = status == SONDE_OK || status == SONDE_NO_GPU;
     if (!is_added) manager.error = manager.profiler.message();
-    if (status == SONDE_NO_GPU) Notices::get().add(manager.profiler.message());
+    if (status == SONDE_NO_GPU) notice("{}", manager.profiler.message());
     Notices::get().print();
   });
   return is_added;
@@ -171,10 +165,9 @@ void cali_ConfigManager_set_default_parameter_for_config(cali_ConfigManager* sel
                                                          const char* recipe, const char* key,
                                                          const char* value) {
   on(self, [&](Manager& manager) {
-    if (manager.profiler.set_default(text_of(recipe), text_of(key), text_of(value)) == SONDE_OK)
-      return;
-    Notices::get().add(fmt::format("the program's default for '{}' has no effect: {}", text_of(key),
-                                   manager.profiler.message()));
+    if (manager.profiler.set_default(text_of(recipe), text_of(key), text_of(value)) != SONDE_OK)
+      notice("the program's default for '{}' has no effect: {}", text_of(key),
+             manager.profiler.message());
   });
 }
 

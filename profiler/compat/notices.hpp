@@ -1,6 +1,7 @@
 // How the layer says what it cannot do.
 #pragma once
 
+#include <fmt/core.h>
 #include <sonde/sonde.h>
 
 #include <mutex>
@@ -13,8 +14,7 @@
 namespace sonde::compat {
 
 /// Runs a call from the host without letting anything escape.
-template <class Call>
-void guarded(Call call) noexcept {
+void guarded(auto call) noexcept {
   try {
     call();
   } catch (const std::bad_alloc&) {
@@ -53,6 +53,11 @@ class Notices {
   std::set<std::string> known_;
   std::vector<std::string> waiting_;
 };
+
+template <class... Values>
+void notice(fmt::format_string<Values...> text, Values&&... values) noexcept {
+  guarded([&] { Notices::get().add(fmt::format(text, std::forward<Values>(values)...)); });
+}
 
 inline const char* text_of(const char* text) { return text != nullptr ? text : ""; }
 
