@@ -22,7 +22,6 @@ sonde_internal_library(sonde_reports
   input/builder.cpp input/cali.cpp input/cali_nodes.cpp input/choice.cpp input/csv.cpp input/file.cpp
   input/import.cpp input/json.cpp input/json_tables.cpp input/metric_names.cpp input/saved.cpp
   input/sonde_profile.cpp input/table.cpp input/trace.cpp
-  job/clocks.cpp job/merge.cpp job/relay.cpp
   ${meters} meters.cpp
   output/advice_report.cpp output/cali.cpp output/chrome_trace.cpp output/columns.cpp output/comparison.cpp
   output/csv.cpp output/html.cpp output/json_tables.cpp output/kernel_name.cpp output/loop_report.cpp

@@ -2,16 +2,27 @@
 // passes nothing. `root` is the lowest rank that has something, and only its result is whole.
 #pragma once
 
-#include "model/ranks.hpp"
+#include "job/tree.hpp"
 #include "model/summary.hpp"
 
 namespace sonde::job {
 
-std::optional<model::Summary> merge_summaries(model::Ranks& ranks, int root,
-                                              std::optional<model::Summary> own);
+inline std::optional<model::Summary> merge_summaries(Ranks& ranks, int root,
+                                                     std::optional<model::Summary> own) {
+  return reduce(ranks, root, std::move(own), [](auto& summary, auto other) {
+    if (summary && other) summary->merge(*other);
+    if (!summary) summary = std::move(other);
+  });
+}
 
 /// In the order of their ranks.
-std::vector<model::Profile> gather_profiles(model::Ranks& ranks, int root,
-                                            std::optional<model::Profile> own);
+inline std::vector<model::Profile> gather_profiles(Ranks& ranks, int root,
+                                                   std::optional<model::Profile> own) {
+  std::vector<model::Profile> all;
+  if (own) all.push_back(std::move(*own));
+  return reduce(ranks, root, std::move(all), [](auto& profiles, auto others) {
+    std::ranges::move(others, std::back_inserter(profiles));
+  });
+}
 
 }  // namespace sonde::job

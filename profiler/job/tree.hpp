@@ -34,20 +34,22 @@ struct Place {
 
 namespace detail {
 
+inline std::string failure_of(const Ranks& ranks, const std::exception& error) {
+  return "rank " + std::to_string(ranks.world_rank()) + ": " + support::reason_of(error);
+}
+
 /// Does one step unless an earlier one has failed, here or on another rank. The messages go on
 /// regardless, so that no rank is left waiting.
-template <class Step>
-void attempt(const Ranks& ranks, std::string& failure, Step step) {
+void attempt(const Ranks& ranks, std::string& failure, auto step) {
   try {
     if (failure.empty()) step();
   } catch (const std::exception& error) {
-    failure = "rank " + std::to_string(ranks.world_rank()) + ": " + support::reason_of(error);
+    failure = failure_of(ranks, error);
   }
 }
 
 /// A message is a value, or the reason why there is none; its last byte tells which.
-template <class T>
-void send(Ranks& ranks, int to, const T& value, std::string& failure) {
+void send(Ranks& ranks, int to, const auto& value, std::string& failure) {
   std::string bytes;
   attempt(ranks, failure, [&] { bytes = pack(value) + 'v'; });
   if (!failure.empty()) bytes = failure + 'f';
@@ -70,9 +72,8 @@ void receive(Ranks& ranks, int from, std::string& failure, Use use) {
 template <class T, class Combine>
 std::string climb(Ranks& ranks, const Place& place, T& value, Combine combine) {
   std::string failure;
-  for (const int child : place.children) {
+  for (const int child : place.children)
     receive<T>(ranks, child, failure, [&](T other) { combine(value, std::move(other)); });
-  }
   if (place.parent) send(ranks, *place.parent, value, failure);
   return failure;
 }
@@ -94,9 +95,8 @@ template <class T, class Combine>
 T agree(Ranks& ranks, T value, Combine combine) {
   const Place place(ranks, 0);
   std::string failure = detail::climb(ranks, place, value, combine);
-  if (place.parent) {
+  if (place.parent)
     detail::receive<T>(ranks, *place.parent, failure, [&](T all) { value = std::move(all); });
-  }
   for (const int child : place.children) detail::send(ranks, child, value, failure);
   if (!failure.empty()) throw std::runtime_error(failure);
   return value;
