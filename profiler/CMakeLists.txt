@@ -135,8 +135,8 @@ add_subdirectory(sources)
 add_subdirectory(bindings)
 add_subdirectory(compat)
 
-add_executable(sonde_command calibrate/processor.cpp cli/calibrate.cpp cli/command_line.cpp cli/convert.cpp
-  cli/diff.cpp cli/html.cpp cli/main.cpp cli/replay.cpp cli/report.cpp cli/run.cpp cli/writing.cpp)
+add_executable(sonde_command calibrate/processor.cpp cli/calibrate.cpp cli/command_line.cpp cli/diff.cpp
+  cli/html.cpp cli/replay.cpp cli/run.cpp)
 target_compile_options(sonde_command PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 set_property(SOURCE calibrate/processor.cpp PROPERTY COMPILE_OPTIONS -O3 -ffp-contract=fast)
 set_target_properties(sonde_command PROPERTIES OUTPUT_NAME sonde EXPORT_NAME command)

@@ -1,16 +1,11 @@
 // sonde calibrate: measures this machine's ceilings, and caches them.
 #include <dlfcn.h>
-#include <fmt/core.h>
 
 #include "calibrate/devices.hpp"
-#include "cli/commands.hpp"
-#include "cli/errors.hpp"
-#include "cli/writing.hpp"
-#include "config/values.hpp"
+#include "cli/files.hpp"
 #include "output/table.hpp"
 #include "session/ceilings.hpp"
 #include "support/machine.hpp"
-#include "support/whole_file.hpp"
 
 namespace sonde::cli {
 namespace {
@@ -32,11 +27,9 @@ void keep(const model::Ceilings& ceilings) {
     return value > 0 ? fmt::format("{:.{}f}", value, decimals) : "";
   };
   const bool is_gpu = ceilings.roofs[0].threads == 0;
-  output::TextTable table({{"Memory GB/s"},
-                           {"fp32 GFLOP/s"},
-                           {"fp64 GFLOP/s"},
-                           {is_gpu ? "To GPU GB/s" : "Threads"},
-                           {is_gpu ? "To host GB/s" : ""}},
+  const char* fourth = is_gpu ? "To GPU GB/s" : "Threads";
+  const char* fifth = is_gpu ? "To host GB/s" : "";
+  output::TextTable table({{"Memory GB/s"}, {"fp32 GFLOP/s"}, {"fp64 GFLOP/s"}, {fourth}, {fifth}},
                           80);
   for (const model::Roof& roof : ceilings.roofs) {
     table.add({0,
@@ -49,14 +42,13 @@ void keep(const model::Ceilings& ceilings) {
 
 }  // namespace
 
-int calibrate_machine(const CalibrateOptions& options) {
-  const std::string only = options.only.value_or("");
-  if (options.only && only != "cpu" && only != "gpu")
-    throw BadInput(fmt::format("--only: expected cpu or gpu, not '{}'", only));
+int calibrate_machine(const Arguments& given) {
+  const std::string only = given.only.value_or("");
+  if (given.only && only != "cpu" && only != "gpu")
+    refuse("--only: expected cpu or gpu, not '{}'", only);
   const int usable = support::usable_processors();
-  const auto threads =
-      parsed("--threads", options.threads.value_or(std::to_string(usable)),
-             [&](const std::string& value) { return config::to_whole(value, 1, usable); });
+  const auto to_count = [&](const std::string& text) { return config::to_whole(text, 1, usable); };
+  const auto threads = given.threads ? parsed("--threads", *given.threads, to_count) : usable;
   support::check_writable(session::ceilings_file(support::processor_name()));
 
   if (only != "gpu") keep(calibrate::measure_processor(static_cast<int>(threads)));

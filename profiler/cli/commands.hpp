@@ -1,60 +1,61 @@
-// The subcommands, and the options that command_line.cpp fills in for each. Each returns the exit
-// status.
+// The subcommands, which return the exit status, and how they end early. A std::runtime_error that
+// is not named here is a missing resource.
 #pragma once
 
-#include <filesystem>
-#include <optional>
-#include <span>
-#include <string>
-#include <vector>
+#include <fmt/format.h>
 
-#include "model/metric.hpp"
+#include <filesystem>
+
+#include "config/configuration.hpp"
+#include "config/grammar.hpp"
+#include "config/values.hpp"
+#include "core/guest.hpp"
 
 namespace sonde::cli {
 
-/// Runs the subcommand that the first word names. Throws BadInput or Help.
-int dispatch(std::span<char*> words);
-
-struct RunOptions {
+/// What the command line says. Each subcommand has only some of the options.
+struct Arguments {
+  std::vector<std::string> operands;
   std::string config;
-  std::span<char*> command;  ///< a null pointer follows the last word
-};
-/// The process becomes the command, so this function returns only if that fails.
-int run(const RunOptions& options);
-
-struct ReportOptions {
-  std::string config;
-  std::vector<std::string> files;  ///< may be empty, as for `-P help`
-};
-int report(const ReportOptions& options);
-
-struct ConvertOptions {
-  std::optional<std::string> format;
   model::MetricNames metrics;
-  std::filesystem::path input, output;
-};
-int convert(const ConvertOptions& options);
-
-struct DiffOptions {
-  std::optional<std::string> fail_above;
-  std::string floor = "0.01";
-  std::string format = "text";
+  std::optional<std::string> format, page, fail_above, floor, threads, only;
   bool shows_all = false;
-  model::MetricNames metrics;
-  std::filesystem::path before, after;
 };
-int diff(const DiffOptions& options);
 
-struct HtmlOptions {
-  std::filesystem::path page = "report.html";
-  std::vector<std::string> files;
-};
-int html(const HtmlOptions& options);
+/// The process becomes the command, so this function returns only if that fails.
+int run(const Arguments& given);
+int report(const Arguments& given);
+int convert(const Arguments& given);
+int diff(const Arguments& given);
+int html(const Arguments& given);
+int calibrate_machine(const Arguments& given);
 
-struct CalibrateOptions {
-  std::optional<std::string> threads, only;
+/// The text goes to stdout, and the status is 0.
+struct Help : std::runtime_error {
+  using std::runtime_error::runtime_error;
 };
-int calibrate_machine(const CalibrateOptions& options);
+
+using BadInput = config::ConfigError;
+
+template <class... Values>
+[[noreturn]] void refuse(fmt::format_string<Values...> reason, Values&&... values) {
+  throw BadInput(fmt::format(reason, std::forward<Values>(values)...));
+}
+
+/// An option's value through `parse`, whose BadInput is made to name the option.
+auto parsed(const std::string& option, const std::string& value, auto parse) try {
+  return parse(value);
+} catch (const BadInput& error) {
+  refuse("{}: {}", option, error.what());
+}
+
+/// Throws BadInput or Help.
+inline config::Configuration configure(const std::string& text) {
+  if (config::Configuration::asks_for_help(text)) throw Help(config::help_text());
+  config::Configuration configuration;
+  configuration.add(text);
+  return configuration;
+}
 
 inline std::filesystem::path library_directory() {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib";

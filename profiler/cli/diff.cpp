@@ -1,17 +1,6 @@
 // sonde diff: compares two profiles, or two directories of repeated runs.
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <set>
-
-#include "cli/commands.hpp"
-#include "cli/errors.hpp"
-#include "cli/replay.hpp"
-#include "cli/writing.hpp"
-#include "config/values.hpp"
-#include "core/guest.hpp"
+#include "cli/files.hpp"
 #include "input/file.hpp"
-#include "input/saved.hpp"
 #include "output/comparison.hpp"
 
 namespace sonde::cli {
@@ -28,9 +17,7 @@ std::vector<model::Summary> runs_at(const fs::path& place, bool must_judge) {
           extension == ".json" || extension == ".cali" || extension == ".csv" || extension == ".gz";
       if (is_profile && !file.filename().string().starts_with('.')) files.insert(file);
     }
-    if (files.empty())
-      throw BadInput(
-          fmt::format("there is no .json, .cali, .csv or .gz file in '{}'", place.string()));
+    if (files.empty()) refuse("there is no .json, .cali, .csv or .gz file in '{}'", place.c_str());
   } else {
     files.insert(place);
   }
@@ -44,11 +31,9 @@ std::vector<model::Summary> runs_at(const fs::path& place, bool must_judge) {
           file, [&] { return input::import(*saved.table, input::OverRanks::slowest); });
     }
     if (must_judge && !saved.has_times)
-      throw BadInput(fmt::format("'{}' has no time, so there is nothing to judge", file.string()));
-    std::vector<std::string> notes = reading_notes(saved);
-    if (const auto names = titles_of(saved, saved.unplaced); !names.empty())
-      notes.push_back(fmt::format("Not compared: {}.", fmt::join(names, ", ")));
-    for (const std::string& note : notes) {
+      refuse("'{}' has no time, so there is nothing to judge", file.string());
+    for (const auto& note :
+         reading_notes(saved, "Not compared", titles_of(saved, saved.unplaced))) {
       if (told.insert(note).second) core::warn(fmt::format("{}: {}", file.string(), note));
     }
     runs.push_back(analysis::summary_of(saved.profiles));
@@ -58,31 +43,30 @@ std::vector<model::Summary> runs_at(const fs::path& place, bool must_judge) {
 
 }  // namespace
 
-int diff(const DiffOptions& options) {
+int diff(const Arguments& given) {
   const analysis::Tolerance tolerance{
-      parsed("--fail-above", options.fail_above.value_or("10%"), config::to_share),
-      parsed("--floor", options.floor, [](const std::string& value) {
+      parsed("--fail-above", given.fail_above.value_or("10%"), config::to_share),
+      parsed("--floor", given.floor.value_or("0.01"), [](const std::string& value) {
         return value == "0" ? 0.0 : static_cast<double>(config::to_nanoseconds(value));
       })};
-  const auto write = parsed("--format", options.format, [](const std::string& name) {
+  const auto write = parsed("--format", given.format.value_or("text"), [](const std::string& name) {
     if (name == "text") return output::comparison_text;
     if (name == "markdown") return output::comparison_markdown;
     if (name == "json") return output::comparison_json;
-    throw BadInput(fmt::format("expected text, markdown or json, not '{}'", name));
+    refuse("expected text, markdown or json, not '{}'", name);
   });
-  const bool must_judge = options.fail_above.has_value();
-  const std::vector<model::Summary> before = runs_at(options.before, must_judge);
+  const bool must_judge = given.fail_above.has_value();
+  const std::vector<model::Summary> before = runs_at(given.operands[0], must_judge);
   const analysis::Comparison comparison =
-      analysis::compare(before, runs_at(options.after, must_judge), tolerance, options.metrics);
+      analysis::compare(before, runs_at(given.operands[1], must_judge), tolerance, given.metrics);
   if (!comparison.one_sided.empty())
     core::warn(fmt::format("Not compared: {}.", fmt::join(comparison.one_sided, ", ")));
-  for (const std::string& name : options.metrics.names) {
-    if (!comparison.paths.metrics.find(name))
-      throw BadInput("--metrics: there is no metric '" + name + "'");
+  for (const std::string& name : given.metrics.names) {
+    if (!comparison.paths.metrics.find(name)) refuse("--metrics: there is no metric '{}'", name);
   }
   if (must_judge && comparison.shares_no_path())
-    throw BadInput("A and B have no region in common, so there is nothing to judge");
-  print(write(comparison, options.shows_all));
+    refuse("A and B have no region in common, so there is nothing to judge");
+  print(write(comparison, given.shows_all));
   return must_judge && comparison.has_regression() ? 1 : 0;
 }
 

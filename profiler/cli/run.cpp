@@ -1,14 +1,10 @@
 // sonde run: profiles a program that was never instrumented.
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cstring>
 #include <sstream>
 
 #include "cli/commands.hpp"
-#include "cli/errors.hpp"
-#include "cli/replay.hpp"
-#include "core/guest.hpp"
 #include "session/destination.hpp"
 #include "session/run.hpp"
 #include "symbols/symbol_table.hpp"
@@ -18,32 +14,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
-model::Features check(const std::string& text) {
-  const config::Configuration configuration = configure(text);
-  if (configuration.reports().empty())
-    throw BadInput("name a recipe, as in '-P sample-report'; '-P help' lists them");
-  for (const std::string& warning : configuration.warnings()) core::warn(warning);
-  for (const config::Report& report : configuration.reports()) session::Destination(report).check();
-  return configuration.needs();
-}
-
 void extend(const char* variable, const std::string& entry) {
   const char* before = std::getenv(variable);
-  ::setenv(variable, (before != nullptr && *before != 0 ? before + (":" + entry) : entry).c_str(),
-           1);
+  const std::string value = before != nullptr && *before != 0 ? before + (":" + entry) : entry;
+  ::setenv(variable, value.c_str(), 1);
 }
 
 /// Libraries that this build lacks are passed over.
 void inject(model::Features needs) {
   const fs::path directory = library_directory();
+  const std::string text = directory;
   if (!fs::exists(directory / "libsonde.so.0"))
-    throw std::runtime_error("there is no libsonde in " + directory.string());
-  if (directory.string().find(':') != std::string::npos) {
-    throw std::runtime_error("the loader cannot preload from a path with a colon: " +
-                             directory.string());
-  }
-  const bool has_space =
-      directory.string().find(' ') != std::string::npos;  // which parts LD_PRELOAD
+    throw std::runtime_error("there is no libsonde in " + text);
+  if (text.find(':') != text.npos)
+    throw std::runtime_error("the loader cannot preload from a path with a colon: " + text);
+  const bool has_space = text.find(' ') != text.npos;  // which parts LD_PRELOAD
   if (has_space) extend("LD_LIBRARY_PATH", directory);
   const auto preload = [&](const std::string& name) {
     if (fs::exists(directory / name))
@@ -69,22 +54,27 @@ void refuse_if_static(const std::string& command) {
     const fs::path file = fs::path(directory) / command;
     if (::access(file.c_str(), X_OK) != 0) continue;
     if (!symbols::SymbolTable(file).is_static_program()) return;
-    throw BadInput(
-        fmt::format("'{}' is linked statically, so no library can be loaded into it", command));
+    refuse("'{}' is linked statically, so no library can be loaded into it", command);
   }
 }
 
 }  // namespace
 
-int run(const RunOptions& options) {
-  const auto& [config, words] = options;
-  const model::Features needs = check(config);
-  if (words.empty()) throw BadInput("name the command to run, after '--'");
+int run(const Arguments& given) {
+  const config::Configuration configuration = configure(given.config);
+  if (configuration.reports().empty())
+    refuse("name a recipe, as in '-P sample-report'; '-P help' lists them");
+  for (const std::string& warning : configuration.warnings()) core::warn(warning);
+  for (const config::Report& report : configuration.reports()) session::Destination(report).check();
+  std::vector<std::string> words = given.operands;
+  if (words.empty()) refuse("name the command to run, after '--'");
   refuse_if_static(words[0]);
-  inject(needs);
-  ::setenv("SONDE_CONFIG", config.c_str(), 1);
+  inject(configuration.needs());
+  ::setenv("SONDE_CONFIG", given.config.c_str(), 1);
   session::begin_run_in_environment();
-  ::execvp(words[0], words.data());
+  std::vector<char*> argv(words.size() + 1);  // the last stays null
+  std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
+  ::execvp(argv[0], argv.data());
   const int error = errno;
   core::warn(fmt::format("cannot run '{}': {}", words[0], std::strerror(error)));
   return error == ENOENT ? 127 : 126;  // as shells do

@@ -1,20 +1,6 @@
 # shellcheck shell=bash
 # Completion of `sonde` for bash. It asks the command itself, so it knows whatever that does.
 
-_sonde_commands() { "$1" --help 2>/dev/null | sed -nE 's/^  ([a-z][a-z-]*)  .*/\1/p'; }
-
-# _sonde_options PROGRAM COMMAND
-_sonde_options() {
-  "$1" "$2" --help 2>/dev/null | sed -nE 's/^ +(-([^ ]| [^ ])*).*/ \1/p' |
-    grep -oE -- '[ ,]--?[A-Za-z][A-Za-z0-9-]*' | cut -c2-
-  echo --help
-}
-
-# Recipes and their options; one that takes a value ends in '='.
-_sonde_config_words() {
-  "$1" run -P help 2>/dev/null | sed -nE '/^Recipes/,$ s/^  ([a-z][a-z0-9._-]*=?).*/\1/p'
-}
-
 _sonde() {
   local program=${1/#\~/$HOME} word=$2 before=$3 command=${COMP_WORDS[1]} words index
   COMPREPLY=()
@@ -28,15 +14,17 @@ _sonde() {
   fi
 
   if [ "$COMP_CWORD" = 1 ]; then
-    words="$(_sonde_commands "$program") --help --version"
+    words="$("$program" --help 2>/dev/null | sed -nE 's/^  ([a-z][a-z-]*)  .*/\1/p') --help --version"
   elif [ -n "$has_own_options" ] && [[ $line =~ $config ]]; then
     local last=${word##*[,(]} typed=${BASH_REMATCH[0]#*"${BASH_REMATCH[1]}"}
     [[ ${typed##*[,(]} != *=* ]] || return 0 # a value, most often a path
-    mapfile -t COMPREPLY < <(compgen -P "${word%"$last"}" -W "$(_sonde_config_words "$program")" -- "$last")
+    # Recipes and their options; one that takes a value ends in '='.
+    words=$("$program" run -P help 2>/dev/null | sed -nE '/^Recipes/,$ s/^  ([a-z][a-z0-9._-]*=?).*/\1/p')
+    mapfile -t COMPREPLY < <(compgen -P "${word%"$last"}" -W "$words" -- "$last")
     compopt -o nospace 2>/dev/null
     return 0
   elif [ -n "$has_own_options" ] && [[ $word == -* ]]; then
-    words=$(_sonde_options "$program" "$command")
+    words=$("$program" "$command" --help 2>/dev/null | grep '^ *-' | grep -oE '[ ,]--?[A-Za-z][a-z-]*' | cut -c2-)
   elif [ "$command" = run ] && [ "$before" = -- ] && [[ $word != */* ]]; then
     mapfile -t COMPREPLY < <(compgen -c -- "$word")
     return 0

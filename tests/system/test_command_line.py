@@ -84,6 +84,8 @@ class CommandLine(Case):
             ("diff p p ''", 2, "too many arguments"),
             ("report -5", 2, "no option -5"),
             ("convert --to= p out.csv", 2, "no format ''"),
+            ("convert -m visits,colour p out.csv", 2, "--metrics: there is no metric 'colour'"),
+            ("diff -m visits,colour p p", 2, "--metrics: there is no metric 'colour'"),
             ("calibrate --only=", 2, "--only: .*not ''"),
             ("run -P nvtx -5 true", 2, "no option -5"),
             ("run -P nvtx --", 2, "name the command"),

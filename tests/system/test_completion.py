@@ -15,6 +15,8 @@ LINES = {
     "sonde ru": "sonde run",
     "sonde --ver": "sonde --version",
     "sonde convert --t": "sonde convert --to",
+    "sonde convert --met": "sonde convert --metrics",
+    "sonde diff --met": "sonde diff --metrics",
     "sonde report inpu": "sonde report input.dat",
     "sonde run --pro": "sonde run --profile",
     "sonde run -P mpi-rep": "sonde run -P mpi-report",
