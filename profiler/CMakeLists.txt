@@ -36,8 +36,7 @@ set_property(SOURCE output/chrome_trace.cpp PROPERTY COMPILE_OPTIONS $<$<NOT:$<C
 include(output/html/embed.cmake)
 target_link_libraries(sonde_reports PUBLIC sonde_model sonde_support ${CMAKE_DL_LIBS} PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
-sonde_internal_library(sonde_symbols symbols/call_frames.cpp
-  symbols/linkage.cpp symbols/modules.cpp symbols/symbol_table.cpp symbols/unwinder.cpp)
+sonde_internal_library(sonde_symbols symbols/call_frames.cpp symbols/modules.cpp)
 target_include_directories(sonde_symbols PUBLIC .)
 
 # Each fact of the build reaches only the files that use it, so configurations share their objects.

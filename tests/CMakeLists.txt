@@ -20,7 +20,7 @@ sonde_test_program(unit_tests
     unit/miniapp_test.cpp unit/phases_test.cpp unit/property_test.cpp unit/report_test.cpp unit/rsbench_test.cpp
     unit/stencil_test.cpp unit/support_test.cpp unit/symbols_test.cpp unit/transfer_test.cpp unit/unwinder_test.cpp
     unit/xsbench_test.cpp unit/cuda_parts_test.cpp unit/gpu_parts_test.cpp unit/replays_test.cpp unit/bad_input_test.cpp
-  LIBRARIES sonde_reports sonde_cuda_parts sonde_symbols acoustic_core rsbench_core transfer_core
+  LIBRARIES sonde_reports sonde_symbols acoustic_core rsbench_core transfer_core
     xsbench_core GTest::gmock_main)
 target_compile_definitions(unit_tests PRIVATE SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
 target_compile_options(unit_tests PRIVATE -O1 -Wno-missing-field-initializers)

@@ -14,7 +14,7 @@ add_library(sonde_under_thread SHARED ${core_files} "$<FILTER:$<TARGET_OBJECTS:s
 target_link_libraries(sonde_under_thread PRIVATE sonde_reports)
 set_target_properties(sonde_under_thread PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 add_library(openmp_under_thread SHARED ${openmp_files})
-add_library(sampler_under_thread MODULE ${sampler_files} ../support/file_thread.cpp ../profiler/symbols/unwinder.cpp)
+add_library(sampler_under_thread MODULE ${sampler_files} ../support/file_thread.cpp)
 set_target_properties(sampler_under_thread PROPERTIES OUTPUT_NAME sonde-sampler)
 string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
 foreach(part sonde openmp sampler)

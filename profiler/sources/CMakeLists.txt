@@ -1,11 +1,3 @@
-sonde_internal_library(sonde_gpu gpu/accumulator.cpp gpu/attribution.cpp gpu/collector.cpp gpu/contexts.cpp
-  gpu/gaps.cpp gpu/launch_table.cpp gpu/ledger.cpp gpu/replays.cpp)
-target_link_libraries(sonde_gpu PUBLIC sonde_model sonde_support)
-
-# The parts of the CUDA source that need none of CUDA's headers, and so are tested in every build.
-sonde_internal_library(sonde_cuda_parts cuda/api_call.cpp cuda/cubin.cpp cuda/relay.cpp)
-target_link_libraries(sonde_cuda_parts PUBLIC sonde_gpu)
-
 # A library that programs link in front of a runtime. The linker must keep it even if it sees no use
 # for it, as when only other libraries call the runtime.
 function(sonde_interposer name)
@@ -14,38 +6,29 @@ function(sonde_interposer name)
   sonde_always_link(sonde-${name})
 endfunction()
 
-sonde_interposer(openmp SOURCES openmp/gomp.cpp openmp/ompt.cpp openmp/runtime.cpp openmp/team.cpp
-  LIBRARIES sonde_support)
+sonde_interposer(openmp SOURCES openmp/gomp.cpp openmp/ompt.cpp LIBRARIES sonde_support)
 
-sonde_library(sonde-kokkos MODULE SOURCES kokkos/sections.cpp kokkos/tool.cpp LIBRARIES sonde fmt::fmt)
+sonde_library(sonde-kokkos MODULE SOURCES kokkos/tool.cpp LIBRARIES sonde fmt::fmt)
 
-sonde_library(sonde-sampler MODULE
-  SOURCES sampler/capture.cpp sampler/code_map.cpp sampler/hooks.cpp sampler/interposed.cpp
-    sampler/module_list.cpp sampler/sampler.cpp sampler/signal.cpp sampler/thread.cpp sampler/threads.cpp
+sonde_library(sonde-sampler MODULE SOURCES sampler/interposed.cpp sampler/sampler.cpp
   LIBRARIES sonde sonde_model sonde_support sonde_symbols)
 target_link_options(sonde-sampler PRIVATE "LINKER:-z,now") # the signal handler must bind nothing
 
-sonde_internal_library(sonde_roll_call mpi/roll_call.cpp)
-target_include_directories(sonde_roll_call PUBLIC ..)
 if(SONDE_MPI)
   sonde_library(sonde-mpi-entries SHARED SOURCES mpi/entry.cpp mpi/takeover.cpp mpi/trampoline.cpp
     LIBRARIES sonde sonde_symbols)
   sonde_interposer(mpi SOURCES mpi/exports.cpp LIBRARIES sonde-mpi-entries)
   # Link-time optimisation does not see the symbols that assembly defines.
   set_property(SOURCE mpi/entry.cpp mpi/exports.cpp mpi/trampoline.cpp PROPERTY COMPILE_OPTIONS -fno-lto)
-  sonde_library(sonde-mpi-wrappers MODULE
-    SOURCES mpi/job.cpp mpi/line.cpp mpi/messages.cpp mpi/peers.cpp mpi/wrappers.cpp
-    LIBRARIES sonde sonde_roll_call MPI::MPI_C)
+  sonde_library(sonde-mpi-wrappers MODULE SOURCES mpi/wrappers.cpp LIBRARIES sonde MPI::MPI_C)
   target_compile_definitions(sonde-mpi-wrappers PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
   add_dependencies(sonde-mpi-entries sonde-mpi-wrappers)
 endif()
 
 if(SONDE_CUDA)
   sonde_library(sonde-cuda MODULE
-    SOURCES cuda/activity.cpp cuda/allocations.cpp cuda/arguments.cpp cuda/calls.cpp cuda/counters.cpp
-      cuda/cupti.cpp cuda/devices.cpp cuda/drain.cpp cuda/graphs.cpp cuda/problems.cpp
-      cuda/range_profiler.cpp cuda/registration.cpp cuda/sharing.cpp cuda/source.cpp cuda/subscription.cpp
-    LIBRARIES sonde sonde_cuda_parts sonde_symbols)
+    SOURCES cuda/activity.cpp cuda/calls.cpp cuda/range_profiler.cpp cuda/source.cpp
+    LIBRARIES sonde sonde_model sonde_support sonde_symbols)
   # It looks CUPTI's functions up, so the linker sees no use for the library.
   target_include_directories(sonde-cuda SYSTEM PRIVATE $<TARGET_PROPERTY:sonde_cupti,INTERFACE_INCLUDE_DIRECTORIES>)
   target_link_libraries(sonde-cuda PRIVATE -Wl,--push-state,--no-as-needed ${SONDE_CUPTI_LIBRARY} -Wl,--pop-state)

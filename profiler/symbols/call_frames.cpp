@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "symbols/dwarf_reader.hpp"
+#include "symbols/safe_memory.hpp"
 
 namespace sonde::symbols {
 namespace {
@@ -107,36 +107,15 @@ class Interpreter {
   [[nodiscard]] const FrameRule& rule() const { return rule_; }
 
  private:
-  enum Code : std::uint8_t {  // DW_CFA_...
-    nop,
-    set_loc,
-    advance_loc1,
-    advance_loc2,
-    advance_loc4,
-    offset_extended,
-    restore_extended,
-    undefined,
-    same_value,
-    in_register,
-    remember_state,
-    restore_state,
-    def_cfa,
-    def_cfa_register,
-    def_cfa_offset,
-    def_cfa_expression,
-    expression,
-    offset_extended_sf,
-    def_cfa_sf,
-    def_cfa_offset_sf,
-    val_offset,
-    val_offset_sf,
-    val_expression,
-    negate_ra_state = 0x2D,
-    args_size,
-    advance_loc = 0x40,  // from here on, the low six bits are an operand
-    offset = 0x80,
-    restore = 0xC0,
-  };
+  // DW_CFA_..., in runs of consecutive numbers.
+  enum { nop, set_loc, advance_loc1, advance_loc2, advance_loc4 };
+  enum { offset_extended = 0x05, restore_extended, undefined, same_value, in_register };
+  enum { remember_state = 0x0A, restore_state };
+  enum { def_cfa = 0x0C, def_cfa_register, def_cfa_offset, def_cfa_expression, expression };
+  enum { offset_extended_sf = 0x11, def_cfa_sf, def_cfa_offset_sf };
+  enum { val_offset = 0x14, val_offset_sf, val_expression };
+  enum { negate_ra_state = 0x2D, args_size };
+  enum { advance_loc = 0x40, offset = 0x80, restore = 0xC0 };  // with an operand in the low bits
   enum Operation : std::uint8_t { deref = 0x06, lit0 = 0x30, breg0 = 0x70 };  // DW_OP_...
 
   bool step(DwarfReader& in) {
@@ -211,9 +190,8 @@ class Interpreter {
         DwarfReader body = skip_expression(in);
         const bool is_by_frame = code == expression && body.byte() == breg0 + frame_register;
         const std::int64_t distance = body.sleb();
-        return save(number,
-                    is_by_frame && body.at == in.at ? Saved::at_frame_pointer : Saved::unknown,
-                    distance);
+        const bool is_known = is_by_frame && body.at == in.at;
+        return save(number, is_known ? Saved::at_frame_pointer : Saved::unknown, distance);
       }
       default:
         return false;

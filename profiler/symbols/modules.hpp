@@ -2,8 +2,6 @@
 // functions, which take the loader's lock.
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 

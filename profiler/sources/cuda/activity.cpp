@@ -1,4 +1,5 @@
-// CUPTI's activity API: its buffers, and their records decoded into plain values.
+// CUPTI's activity API: its buffers, their records decoded into plain values, and collecting the
+// records while the contexts that hold them still exist.
 #include <cstdlib>
 
 #include "sources/cuda/sharing.hpp"
@@ -53,7 +54,8 @@ void decode(const CUpti_Activity& any, Kind kind, Record& record) {
   if constexpr (requires { raw.name; }) record.activity.kernel = raw.name ? raw.name : "(unnamed)";
   if constexpr (requires { raw.gridX; }) {
     const auto blocks = std::uint64_t{1} * raw.gridX * raw.gridY * raw.gridZ;
-    if (blocks < multiprocessors_of(raw.deviceId)) record.narrow_blocks = blocks;
+    const auto& sizes = source->multiprocessors;
+    if (raw.deviceId < sizes.size() && blocks < sizes[raw.deviceId]) record.narrow_blocks = blocks;
   }
   if constexpr (requires { raw.bytes; }) record.bytes = raw.bytes;
   if constexpr (requires { raw.runtimeCorrelationId; })
@@ -134,10 +136,13 @@ void CUPTIAPI take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::
   sharing::buffer_ended();
 }
 
+std::recursive_mutex exit_mutex;      ///< held by the thread that drains, so that an exit waits
+std::atomic<bool> has_exited{false};  ///< set by the thread that exits
+
 }  // namespace
 
 CUptiResult start_activity_records() {
-  CUptiResult result = sharing::register_callbacks({give_buffer, take_buffer});
+  CUptiResult result = registration::register_callbacks({give_buffer, take_buffer});
   for (const CUpti_ActivityKind kind : sharing::own_kinds) {
     if (result == CUPTI_SUCCESS) result = cupti().ActivityEnable(kind);
   }
@@ -146,11 +151,26 @@ CUptiResult start_activity_records() {
 
 void use_small_buffers() { buffer_bytes = 1U << 13U; }
 
-void flush_activity_records(Flush what) {
+void drain(Flush what, std::optional<gpu::Contexts::Choice> awaited) {
+  const std::scoped_lock lock(exit_mutex);
+  if (has_exited || !source->has_seen_context || !source->attribution.has_listeners()) return;
+  try {
+    if (awaited) source->contexts.wait_for(*awaited);
+  } catch (const std::exception&) {
+    // No thread could be started to wait, so the work that is under way will be counted as lost.
+  }
   sharing::adopt_unseen_client();
   const bool is_forced = what == Flush::everything && !sharing::is_collecting();
   cupti().ActivityFlushAll(is_forced ? std::uint32_t{CUPTI_ACTIVITY_FLAG_FLUSH_FORCED} : 0U);
   count_dropped();
+}
+
+void drain_at_exit() {
+  if (::getpid() != source->pid) return void(has_exited = true);
+  sharing::end();
+  const std::scoped_lock lock(exit_mutex);
+  drain(Flush::everything);
+  has_exited = true;
 }
 
 }  // namespace sonde::cuda

@@ -35,9 +35,58 @@ struct ApiCall {
   Effect effect = Effect::none;
 };
 
+using Effect = ApiCall::Effect;
+
+inline Effect effect_of(std::string_view verb) {
+  if (verb.starts_with("Launch") && verb != "LaunchHostFunc") return Effect::launches_kernels;
+  if (verb.starts_with("Memcpy") || verb.starts_with("Memset")) return Effect::moves_memory;
+  if (verb.starts_with("MemAlloc") || verb.starts_with("MemFree") || verb == "MemCreate" ||
+      verb == "MemRelease" || verb == "MemRetainAllocationHandle" || verb == "MemMap" ||
+      verb == "MemUnmap")
+    return Effect::holds_memory;
+  if (verb.starts_with("MemPrefetch")) return Effect::prefetches;
+  if (verb.starts_with("GraphInstantiate")) return Effect::instantiates_graph;
+  if (verb == "GraphLaunch") return Effect::launches_graph;
+  if (verb == "GraphNodeSetEnabled") return Effect::switches_node;
+  if (verb == "GraphExecDestroy") return Effect::destroys_graph;
+  if (verb == "StreamSynchronize") return Effect::waits_for_stream;
+  return verb == "CtxSynchronize" ? Effect::waits_for_context : Effect::none;
+}
+
 /// From CUPTI's name, such as `cudaMemcpy_ptds_v7000`. Followed are all runtime calls but the ones
 /// that only the compiler makes, and the driver calls that have any of the properties above or
 /// can take long.
-ApiCall describe_call(std::string_view cupti_name);
+inline ApiCall describe_call(std::string_view cupti_name) {
+  if (cupti_name.starts_with("__cudaLaunchKernel")) cupti_name.remove_prefix(2);  // <<<...>>>
+  if (!cupti_name.starts_with("cu")) return {};
+  const std::string_view name = cupti_name.substr(0, cupti_name.find('_'));
+  const bool is_runtime = name.starts_with("cuda");
+  const std::string_view verb = name.substr(is_runtime ? 4 : 2);
+
+  ApiCall call;
+  const Effect effect = effect_of(verb);
+  if (!is_runtime) call.effect = effect;
+  call.launches_work = effect == Effect::launches_kernels || effect == Effect::moves_memory ||
+                       effect == Effect::launches_graph;
+  call.has_many_records = verb == "GraphLaunch" || verb.find("Batch") != verb.npos ||
+                          verb.find("Peer") != verb.npos || verb.ends_with("MultiDevice");
+  call.is_kernel_of_driver = !is_runtime && (verb == "LaunchKernel" || verb == "LaunchKernelEx" ||
+                                             verb == "LaunchCooperativeKernel");
+  call.destroys_context = verb == "DeviceReset" || verb == "ThreadExit" || verb == "CtxDestroy" ||
+                          verb == "DevicePrimaryCtxReset";
+  call.may_destroy_context = call.destroys_context || verb == "DevicePrimaryCtxRelease" ||
+                             verb == "CtxDetach" || verb == "GreenCtxDestroy";
+  call.begins_capture = verb.starts_with("StreamBeginCapture");
+  call.ends_capture = verb == "StreamEndCapture";
+  call.has_stream_per_thread = cupti_name.find("_pt") != cupti_name.npos;
+  const bool takes_long = verb.ends_with("Synchronize") || verb.starts_with("ModuleLoad") ||
+                          verb == "CtxCreate" || verb == "MemHostAlloc" ||
+                          verb == "MemHostRegister";
+  if (is_runtime || effect != Effect::none || call.may_destroy_context || call.begins_capture ||
+      call.ends_capture || takes_long) {
+    call.name = name;
+  }
+  return call;
+}
 
 }  // namespace sonde::cuda

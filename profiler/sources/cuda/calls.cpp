@@ -1,8 +1,12 @@
-#include "sources/cuda/calls.hpp"
-
+// Gives each of the program's CUDA calls a row, and passes on what the call did. The callbacks run
+// on the thread that made the call.
 #include <cstdlib>
 
+#include "sources/cuda/allocations.hpp"
+#include "sources/cuda/api_call.hpp"
+#include "sources/cuda/counters.hpp"
 #include "sources/cuda/cubin.hpp"
+#include "sources/cuda/graphs.hpp"
 #include "sources/cuda/sharing.hpp"
 #include "sources/cuda/subscription.hpp"
 
@@ -65,6 +69,47 @@ std::uint32_t id_of(CUstream stream, const ApiCall& call, const CUpti_CallbackDa
   return id;
 }
 
+/// Whether a copy or a memset has any bytes; nothing for the rarer forms.
+std::optional<bool> has_bytes(const ApiCall& call, const CUpti_CallbackData& info) {
+  std::string_view name = call.name;
+  if (name.ends_with("Async")) name.remove_suffix(5);
+  // The calls of each group have their sizes in the same places.
+  if (name == "cuMemcpy" || name == "cuMemcpyHtoD" || name == "cuMemcpyDtoH" ||
+      name == "cuMemcpyDtoD")
+    return arguments_of<cuMemcpy_params>(info).ByteCount > 0;
+  if (name == "cuMemcpyPeer") return arguments_of<cuMemcpyPeer_params>(info).ByteCount > 0;
+  if (name == "cuMemcpy2D" || name == "cuMemcpy2DUnaligned") {
+    const CUDA_MEMCPY2D& copy = *arguments_of<cuMemcpy2D_v2_params>(info).pCopy;
+    return copy.WidthInBytes > 0 && copy.Height > 0;
+  }
+  if (name == "cuMemcpy3D") {
+    const CUDA_MEMCPY3D& copy = *arguments_of<cuMemcpy3D_v2_params>(info).pCopy;
+    return copy.WidthInBytes > 0 && copy.Height > 0 && copy.Depth > 0;
+  }
+  if (name.starts_with("cuMemsetD2D")) {
+    const auto& area = arguments_of<cuMemsetD2D8_v2_params>(info);
+    return area.Width > 0 && area.Height > 0;
+  }
+  if (name.starts_with("cuMemsetD")) return arguments_of<cuMemsetD8_v2_params>(info).N > 0;
+  return std::nullopt;
+}
+
+/// The contexts that a call of the driver or of the runtime may destroy.
+gpu::Contexts::Choice doomed_by(const ApiCall& call, const CUpti_CallbackData& info) {
+  if (call.name == "cuCtxDestroy" || call.name == "cuCtxDetach")
+    return {arguments_of<CUcontext>(info)};
+  if (call.name.starts_with("cuDevicePrimaryCtx"))
+    return {.device = static_cast<unsigned>(arguments_of<CUdevice>(info))};
+  return {call.name == "cuGreenCtxDestroy" ? nullptr : info.context};
+}
+
+/// The context that cuCtxSynchronize waits for.
+CUcontext awaited_by(const CUpti_CallbackData& info) {
+  const bool names_one = std::string_view(info.functionName).ends_with("_v2") &&  // since CUDA 13
+                         arguments_of<CUcontext>(info) != nullptr;
+  return names_one ? arguments_of<CUcontext>(info) : info.context;
+}
+
 void note_context(CUcontext context) {
   if (context == nullptr || source->contexts.contains(context)) return;
   std::uint32_t device = 0;
@@ -74,6 +119,22 @@ void note_context(CUcontext context) {
   // contexts go, whenever the reports are written.
   if (!source->has_seen_context.exchange(true)) std::atexit(drain_at_exit);
   source->must_describe_devices = true;  // not now, when the driver may hold its locks
+}
+
+/// Asks the driver, which must have started, and adds the GPU to the metadata.
+void describe_device(unsigned device) {
+  const auto handle = static_cast<CUdevice>(device);
+  const auto text_from = [&](const char* function) {
+    std::array<char, 256> text{};
+    call_driver(function, text.data(), static_cast<int>(text.size() - 1), handle);
+    return std::string(text.data());
+  };
+  int count = 0;
+  call_driver("cuDeviceGetAttribute", &count, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, handle);
+  if (device < source->multiprocessors.size()) source->multiprocessors[device] = count;
+  core::recorder().describe("gpu.name", text_from("cuDeviceGetName"));
+  core::recorder().describe("gpu.multiprocessors", std::to_string(count));
+  core::recorder().gpu().uses(text_from("cuDeviceGetPCIBusId"));
 }
 
 void note_resource(CUpti_CallbackId event, const CUpti_ResourceData& resource) {

@@ -3,12 +3,17 @@
 #pragma once
 
 #include <cupti.h>
+#include <dlfcn.h>
 
-#include <string>
+#include <algorithm>
 
 #include "symbols/modules.hpp"
 
 namespace sonde::cuda {
+
+inline bool is_cupti(const symbols::Module& module) {
+  return module.name().starts_with("libcupti");
+}
 
 /// Constant once it has been chosen, so any thread may use it.
 class Cupti {
@@ -18,17 +23,29 @@ class Cupti {
   struct Function {
     Signature* address;
 
-    template <class... Arguments>
-    CUptiResult operator()(Arguments... arguments) const {
+    CUptiResult operator()(auto... arguments) const {
       return address != nullptr ? address(arguments...) : CUPTI_ERROR_NOT_SUPPORTED;
     }
   };
 
   /// Null if the library lacks the function.
-  [[nodiscard]] void* find(const char* name) const;
-  [[nodiscard]] const char* name_of(CUptiResult result) const;
+  [[nodiscard]] void* find(const char* name) const {
+    void* found = handle != nullptr ? ::dlsym(handle, name) : nullptr;
+    if (found == nullptr) ::dlerror();  // or the program would find the error
+    return found;
+  }
+
+  [[nodiscard]] const char* name_of(CUptiResult result) const {
+    const char* name = "an unknown error";
+    GetResultString(result, &name);
+    return name;
+  }
+
   /// Libraries of CUPTI that were loaded later than this one, and cannot work beside it.
-  [[nodiscard]] std::size_t later_copies() const;
+  [[nodiscard]] std::size_t later_copies() const {
+    const std::size_t copies = std::ranges::count_if(symbols::loaded_modules(), is_cupti);
+    return copies - std::min(copies, first_copies);
+  }
 
   void* handle = nullptr;
   symbols::Module module;
@@ -69,7 +86,39 @@ class Cupti {
   Function<GraphExecId> GetGraphExecId{reinterpret_cast<GraphExecId*>(find("cuptiGetGraphExecId"))};
 };
 
-const Cupti& cupti();
+inline std::uint32_t version_of(void* library) {
+  std::uint32_t version = 0;
+  if (void* get = library != nullptr ? ::dlsym(library, "cuptiGetVersion") : nullptr)
+    reinterpret_cast<decltype(&cuptiGetVersion)>(get)(&version);
+  return version;
+}
+
+/// From CUDA 11.8 to 13, a new version of a record has only added fields.
+inline bool has_known_records(std::uint32_t version) { return version >= 18 && version < 140000; }
+
+inline Cupti* choose() {
+  const std::vector<symbols::Module> modules = symbols::loaded_modules();
+  const auto own = std::ranges::find_if(modules, [](const symbols::Module& module) {
+    return module.holds(reinterpret_cast<void*>(&choose));
+  });
+  void* handle = nullptr;
+  for (auto module = modules.begin(); module != own && handle == nullptr; ++module) {
+    void* candidate = is_cupti(*module) ? module->open() : nullptr;
+    if (has_known_records(version_of(candidate))) handle = candidate;
+  }
+  if (handle == nullptr) handle = own->open();  // which finds the CUPTI that Sonde is linked to
+  const void* inside = handle != nullptr ? ::dlsym(handle, "cuptiSubscribe") : nullptr;
+  const auto chosen = std::ranges::find_if(
+      modules, [&](const symbols::Module& module) { return module.holds(inside); });
+  return new Cupti{handle, chosen != modules.end() ? *chosen : symbols::Module{},
+                   version_of(handle), chosen < own,
+                   static_cast<std::size_t>(std::ranges::count_if(modules, is_cupti))};
+}
+
+inline const Cupti& cupti() {
+  static const Cupti* const chosen = choose();
+  return *chosen;
+}
 
 template <class Parameters>
 const Parameters& arguments_of(const CUpti_CallbackData& call) {

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "sources/cuda/calls.hpp"
+#include "sources/cuda/source.hpp"
 
 #if __has_include(<cupti_range_profiler.h>)
 #include <cupti_profiler_host.h>
@@ -70,10 +70,7 @@ struct Setup {
 Setup* setup = nullptr;
 CUpti_RangeProfiler_Object* profiler = nullptr;
 
-template <class Work>
-void disable_on_failure(Work work) try {
-  work();
-} catch (const std::exception&) {
+void disable_on_failure(auto work) try { work(); } catch (const std::exception&) {
   RANGE(Disable, .pRangeProfilerObject = profiler);
   throw;
 }

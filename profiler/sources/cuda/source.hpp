@@ -6,9 +6,8 @@
 #include "sources/cuda/correlation_ids.hpp"
 #include "sources/cuda/cupti.hpp"
 #include "sources/cuda/driver.hpp"
-#include "sources/gpu/attribution.hpp"
+#include "sources/gpu/collector.hpp"
 #include "sources/gpu/contexts.hpp"
-#include "sources/gpu/slices.hpp"
 
 namespace sonde::cuda {
 
@@ -18,6 +17,8 @@ struct Source {
                                gpu::trace_slice};
   gpu::Contexts contexts{synchronise};
   CorrelationIds ids;
+  /// By device, and 0 until it has been described. The thread that decodes records reads them.
+  std::array<std::atomic<unsigned>, 256> multiprocessors{};
   std::atomic<bool> has_seen_context{false};
   std::atomic<bool> must_describe_devices{false};  ///< at the end of the next call
   const pid_t pid = ::getpid();  ///< in a forked child, locks may be held by threads that are gone
@@ -37,29 +38,30 @@ enum class Flush {
   finished,    ///< buffers with a record of unfinished work stay behind
   everything,  ///< records of unfinished work come without times, unless the program wants them
 };
-void flush_activity_records(Flush what);
-
-// drain.cpp
 
 /// Waits for the `awaited` contexts, if any, and takes in the records. Other contexts are left to
 /// run. It is safe even while another thread exits.
 void drain(Flush what, std::optional<gpu::Contexts::Choice> awaited = gpu::Contexts::Choice{});
-/// As gpu::Vendor::drain.
-void drain_for_report(bool is_final);
 /// The source's handler for std::atexit.
 void drain_at_exit();
 
-// devices.cpp
+// calls.cpp
 
-/// Asks the driver, which must have started, and adds the GPU to the metadata.
-void describe_device(unsigned device);
-/// 0 unless the GPU has been described. It calls nothing.
-unsigned multiprocessors_of(unsigned device);
+/// Enables the callbacks, which the subscription passes to on_callback().
+void follow_calls();
+void on_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
+/// Adds what has been seen of managed memory.
+void add_managed_memory(model::Omissions& omissions);
 
-// problems.cpp
-
-model::SourceStatus explain_failure_to_start(CUptiResult result);
-/// Says that there is no GPU if there are signs of it; see gpu::Vendor::absence.
-std::string absence_of_devices(bool has_run);
+/// The counters' gate lets in one thread at a time. begin() and end() throw std::runtime_error with
+/// the reason, in words for the user.
+namespace range_profiler {
+/// Why no counters can be read, as far as is known without a GPU. Any thread may call it.
+std::string problem();
+/// The next kernel of the context runs several times over, alone, and from the same memory.
+void begin(CUcontext context);
+/// Nothing if no kernel ran.
+std::optional<gpu::KernelCounts> end();
+}  // namespace range_profiler
 
 }  // namespace sonde::cuda

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <optional>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "core/paths.hpp"
@@ -31,18 +32,76 @@ class LaunchTable {
  public:
   explicit LaunchTable(std::size_t capacity = std::size_t{1} << 18U) : ring_(capacity) {}
 
-  void add(CorrelationId id, Launch launch);
-  void mark_older_graph(CorrelationId id);
+  void add(CorrelationId id, Launch launch) {
+    const std::scoped_lock lock(mutex_);
+    Entry& entry = ring_[id % ring_.size()];
+    if (entry.id != 0 && entry.id != id && (!entry.has_record || entry.launch.has_many_records)) {
+      if (overflow_.size() >= ring_.size()) {
+        for (const auto& [old_id, old] : older_overflow_) {
+          if (old.deadline != 0) ++forgotten_[old.launch.audience];
+        }
+        older_overflow_ = std::exchange(overflow_, {});
+      }
+      overflow_[entry.id] = entry;
+    }
+    entry = {id, launch};
+  }
+
+  void mark_older_graph(CorrelationId id) {
+    const std::scoped_lock lock(mutex_);
+    if (Entry& entry = ring_[id % ring_.size()]; entry.id == id) entry.launch.is_older_graph = true;
+  }
+
   /// The call has put work on a GPU, so a record must come.
-  void expect(CorrelationId id);
-  std::optional<Launch> match(CorrelationId id);
+  void expect(CorrelationId id) {
+    const std::scoped_lock lock(mutex_);
+    if (Entry& entry = ring_[id % ring_.size()]; entry.id == id && !entry.has_record)
+      entry.deadline = next_deadline_;
+  }
+
+  std::optional<Launch> match(CorrelationId id) {
+    if (id == 0) return std::nullopt;
+    const auto matched = [](Entry& entry) {
+      entry.has_record = true;
+      entry.deadline = 0;
+      return entry.launch;
+    };
+    const std::scoped_lock lock(mutex_);
+    if (Entry& entry = ring_[id % ring_.size()]; entry.id == id) return matched(entry);
+    for (auto* table : {&overflow_, &older_overflow_}) {
+      if (const auto found = table->find(id); found != table->end()) return matched(found->second);
+    }
+    return std::nullopt;
+  }
 
   /// The records that are expected so far are overdue from now on. Call before waiting for the GPU.
-  void set_deadline();
+  void set_deadline() {
+    const std::scoped_lock lock(mutex_);
+    ++next_deadline_;
+  }
+
   /// The launches that `listener` heard, and whose record is overdue.
-  std::uint64_t overdue(Audience listener);
+  std::uint64_t overdue(Audience listener) {
+    const std::scoped_lock lock(mutex_);
+    std::uint64_t count = 0;
+    for (const auto& [audience, launches] : forgotten_) {
+      if ((audience & listener) != 0) count += launches;
+    }
+    for_each([&](const Entry& entry) {
+      const bool is_due = entry.deadline != 0 && entry.deadline != next_deadline_;
+      if (is_due && (entry.launch.audience & listener) != 0) ++count;
+    });
+    return count;
+  }
+
   /// Clears the listener's bit, so that the next holder of the bit inherits no launch.
-  void remove(Audience listener);
+  void remove(Audience listener) {
+    const auto others = static_cast<Audience>(~listener);
+    const std::scoped_lock lock(mutex_);
+    for_each([&](Entry& entry) { entry.launch.audience &= others; });
+    for (const auto& [audience, launches] : std::exchange(forgotten_, {}))
+      forgotten_[audience & others] += launches;
+  }
 
  private:
   struct Entry {
@@ -53,7 +112,12 @@ class LaunchTable {
   };
 
   /// The caller holds mutex_.
-  void for_each(auto visit);
+  void for_each(auto visit) {
+    for (Entry& entry : ring_) visit(entry);
+    for (auto* table : {&overflow_, &older_overflow_}) {
+      for (auto& [id, entry] : *table) visit(entry);
+    }
+  }
 
   std::mutex mutex_;  ///< guards all members among the threads that launch, decode and flush
   std::vector<Entry> ring_;

@@ -3,7 +3,7 @@
 // own, where only a broadcast's root has such a share.
 #pragma once
 
-#include "sources/mpi/messages.hpp"
+#include "sources/mpi/requests.hpp"
 
 namespace sonde::mpi {
 
@@ -27,9 +27,8 @@ T part_for(int rank, const T* each) {
   return each[rank];
 }
 
-template <class Counts, class Types>
-std::uint64_t bytes_for(int ranks, Counts counts, Types types) {
-  if constexpr (std::is_integral_v<Counts>) {
+std::uint64_t bytes_for(int ranks, auto counts, auto types) {
+  if constexpr (std::is_integral_v<decltype(counts)>) {
     return bytes_of(std::int64_t{ranks} * counts, types);
   } else {
     std::uint64_t bytes = 0;
@@ -54,11 +53,8 @@ constexpr auto rooted_reduction = [](const void*, void*, MPI_Count count, MPI_Da
 
 /// Between two groups too, the counts are for this rank's own group.
 constexpr auto scattered_reduction = [](const void*, void*, auto counts, MPI_Datatype type, MPI_Op,
-                                        MPI_Comm comm, auto...) {
-  int ranks = 0;
-  PMPI_Comm_size(comm, &ranks);
-  return bytes_for(ranks, counts, type);
-};
+                                        MPI_Comm comm,
+                                        auto...) { return bytes_for(size_of(comm), counts, type); };
 
 constexpr auto all_gather = [](const void* own, MPI_Count count, MPI_Datatype type, const void*,
                                auto counts, MPI_Datatype all_type, MPI_Comm comm, auto...) {

@@ -8,7 +8,6 @@
 #include <cstdlib>
 
 #include "core/recorder.hpp"
-#include "sources/mpi/wrappers.hpp"
 #include "symbols/linkage.hpp"
 
 #define CALL(name, action)                                                               \
@@ -47,11 +46,10 @@ const Wrappers* load_wrappers() {
   symbols::for_each_module([&](const Linkage& module) {
     if (programs == nullptr) programs = module.definition(mark_of_a_library);
   });
-  void* library =
-      ::dlopen(core::recorder().library("mpi-wrappers").c_str(), RTLD_LAZY | RTLD_LOCAL);
-  const auto* wrappers = library != nullptr
-                             ? static_cast<const Wrappers*>(::dlsym(library, "sonde_mpi_wrappers"))
-                             : nullptr;
+  const std::string path = core::recorder().library("mpi-wrappers");
+  void* library = ::dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  const void* table = library != nullptr ? ::dlsym(library, "sonde_mpi_wrappers") : nullptr;
+  const auto* wrappers = static_cast<const Wrappers*>(table);
   std::string problem;
   if (wrappers == nullptr) {
     problem = std::string("its wrappers could not be loaded (") + ::dlerror() + ")";

@@ -22,6 +22,17 @@ struct Entry {
   void (*entry_point)();
 };
 
+/// What libsonde-mpi-wrappers, which is built for one MPI library, offers to the entry points.
+struct Wrappers {
+  /// The function that measures the calls of `name` and passes them to `next`; or else `next`.
+  void* (*wrap)(const char* name, void* next);
+  /// Obeys MPI_Pcontrol.
+  void (*control)(int level);
+};
+
+constexpr const char* another_library =
+    "the program's MPI library is not the one that Sonde was built with";
+
 std::span<Entry* const> all_entries();
 
 /// Puts the entry points in the place of MPI's functions, in the modules that have been loaded

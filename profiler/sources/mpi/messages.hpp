@@ -1,8 +1,9 @@
-// Counting messages, and remembering the transfers whose requests are still open.
+// Counting messages, and numbering them for the trace.
 #pragma once
 
-#include <memory>
-#include <span>
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
 
 #include "sources/mpi/peers.hpp"
 
@@ -11,20 +12,40 @@ namespace sonde::mpi {
 /// Until the program calls MPI_Cancel, no status need be asked. Any thread sets and reads it.
 inline core::Relaxed<bool> has_cancelled;
 
-std::uint64_t count_envelope(MetricId use, int peer, int tag, int step);
+[[gnu::noinline]] inline std::uint64_t count_envelope(MetricId use, int peer, int tag, int step) {
+  constexpr std::size_t most_envelopes = 250'000;
+  // Counts by peer, direction and tag. All threads share them, under TableLock.
+  static auto& envelopes = *new std::unordered_map<std::uint64_t, std::uint64_t>;
+  const std::uint64_t key =
+      (std::uint64_t{2} * peer + (use == "sent" ? 1 : 0)) << 32U | static_cast<unsigned>(tag);
+  const TableLock lock;
+  if (envelopes.size() >= most_envelopes && !envelopes.contains(key)) return 0;
+  return envelopes[key] += step;
+}
 
 /// MPI keeps the order of the messages between two ranks with one tag, so numbering them at both
 /// ends pairs them without a word being exchanged. A `step` of -1 takes the last number back.
 inline std::uint64_t next_link(MetricId use, int peer, int tag, int step = 1) {
-  return peer >= 0 && core::recorder().wants(model::feature::events)
-             ? count_envelope(use, peer, tag, step)
-             : 0;
+  if (peer < 0 || !core::recorder().wants(model::feature::events)) return 0;
+  return count_envelope(use, peer, tag, step);
 }
 
-std::uint64_t bytes_in(const MPI_Status& status);
+inline std::uint64_t bytes_in(const MPI_Status& status) {
+#ifdef OPEN_MPI
+  return status._ucount;  // MPI_Get_count would check its arguments, and divide
+#else
+  int count = 0;
+  PMPI_Get_count(&status, MPI_BYTE, &count);
+  MPI_Count large = count;
+  if (count == MPI_UNDEFINED) PMPI_Get_elements_x(&status, MPI_BYTE, &large);
+  return static_cast<std::uint64_t>(large);
+#endif
+}
 
 /// Adds one to a note of the reports, if the call has a row.
-[[gnu::cold]] void omit(Row row, std::string_view what);
+[[gnu::cold]] inline void omit(Row row, std::string_view what) {
+  if (row != nullptr) core::recorder().omit(model::feature::mpi, what, 1);
+}
 
 /// A send, a receive or a read that has been asked for, or a persistent collective. It has no
 /// defaults, so that room for it is free.
@@ -56,79 +77,28 @@ struct Transfer {
       return count(row, use, core::Message{peer, tag, bytes, next_link(use, peer, tag)});
     }
     is_active = true;
-    link = rank == MPI_ANY_SOURCE || tag == MPI_ANY_TAG
-               ? 0
-               : next_link(use, peers.world_rank(rank), tag);
+    const bool has_wildcard = rank == MPI_ANY_SOURCE || tag == MPI_ANY_TAG;
+    link = has_wildcard ? 0 : next_link(use, peers.world_rank(rank), tag);
   }
 
   /// Counts what an active receive or read got.
-  void end(Row row, const MPI_Status& status);
-};
-
-void keep_request(MPI_Request request, const Transfer& transfer);
-
-/// For a request that is not persistent. All requests for MPI_PROC_NULL may have one handle.
-inline void remember(MPI_Request request, const Transfer& transfer) {
-  if (transfer.rank != MPI_PROC_NULL) keep_request(request, transfer);
-}
-
-void start_persistent(Row row, MPI_Request request);
-
-/// Between a matching probe and its receive.
-void remember_match(MPI_Message message, const Transfer& transfer);
-Transfer take_match(MPI_Message message);
-
-struct OpenCall;
-
-/// For a call that may complete or free requests. Another thread may be given a handle the moment
-/// that it is free, so the call must secure its transfers beforehand. It takes them out of the
-/// table, and puts back the unfinished ones. If it has many requests and may leave most of them
-/// unfinished, it only registers a copy of the handles, as an OpenCall.
-class Completion {
- public:
-  enum Finishes : bool { all, some };
-
-  Completion(Row row, int count, const MPI_Request* requests, Finishes finishes = all) noexcept;
-  Completion(const Completion&) = delete;
-  Completion& operator=(const Completion&) = delete;
-  ~Completion();
-
-  /// The caller's statuses, or room of this object's own if the caller ignores them.
-  MPI_Status* status(MPI_Status* given) {
-    return given == MPI_STATUS_IGNORE ? few_statuses_.data() : given;
+  void end(Row row, const MPI_Status& status) {
+    if (!std::exchange(is_active, false)) return;
+    if (use == "read") return count(row, use, bytes_in(status));
+    if (ignores_status) {
+      const int peer = rank == MPI_ANY_SOURCE ? -1 : peers.world_rank(rank);
+      return count(row, use, core::Message{peer, std::max(tag, 0), bytes, link});
+    }
+    int is_cancelled = 0;
+    if (has_cancelled.get()) PMPI_Test_cancelled(&status, &is_cancelled);
+    if (is_cancelled != 0) {
+      if (link != 0) next_link(use, peers.world_rank(rank), tag, -1);
+      return;
+    }
+    const int peer = peers.world_rank(status.MPI_SOURCE);
+    if (link == 0) link = next_link(use, peer, status.MPI_TAG);
+    count(row, use, core::Message{peer, status.MPI_TAG, bytes_in(status), link});
   }
-  MPI_Status* statuses(MPI_Status* given);
-
-  /// Every call that may finish only some requests passes its result through here.
-  bool succeeds(int result) noexcept {
-    if (result != MPI_SUCCESS && open_ != nullptr) release_freed();
-    return result == MPI_SUCCESS;
-  }
-  /// Request `index` has finished, with `statuses[place]`.
-  void done(int index, const MPI_Status* statuses, int place) noexcept;
-  /// Every request has finished, with the status of its own index.
-  void all_done(const MPI_Status* statuses) noexcept;
-
- private:
-  struct Held {
-    int index;
-    Transfer transfer;
-  };
-  static constexpr int few = 32;  ///< requests, for which nothing is allocated
-
-  void release_freed() noexcept;
-  void done_in_open_call(int index, const MPI_Status* status) noexcept;
-  void release(int index, const Transfer& transfer) noexcept;
-
-  Row row_;
-  int count_;
-  const MPI_Request* requests_;
-  OpenCall* open_ = nullptr;
-  std::span<Held> held_;  ///< by index
-  std::array<Held, few> few_held_;
-  std::array<MPI_Status, few> few_statuses_;
-  std::vector<Held> many_held_;
-  std::unique_ptr<MPI_Status[]> many_statuses_;  // NOLINT(modernize-avoid-c-arrays): left unset
 };
 
 }  // namespace sonde::mpi

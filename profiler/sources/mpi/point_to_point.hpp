@@ -1,7 +1,7 @@
 // The actions of calls.inc for sends, receives and their requests.
 #pragma once
 
-#include "sources/mpi/messages.hpp"
+#include "sources/mpi/requests.hpp"
 
 namespace sonde::mpi {
 

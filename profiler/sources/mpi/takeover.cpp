@@ -4,11 +4,9 @@
 // in its turn.
 #include <cstring>
 #include <mutex>
-#include <vector>
 
 #include "core/recorder.hpp"
 #include "sources/mpi/entry.hpp"
-#include "symbols/linkage.hpp"
 #include "symbols/modules.hpp"
 
 namespace sonde::mpi {
@@ -17,8 +15,7 @@ namespace {
 using symbols::Linkage;
 using Modules = std::vector<Linkage>;
 
-// Any thread that loads a library sets these flags, even before this library's constructors have
-// run.
+// Any thread that loads a library sets these flags, even before this library's constructors run.
 constinit std::atomic<bool> is_constructed = false;
 constinit std::atomic<bool> is_refused = false;
 struct Limit {
@@ -178,11 +175,9 @@ void take_over() noexcept try {
 
 void note_limits() noexcept {
   if (!is_constructed || !core::recorder().wants(model::feature::mpi)) return;
-  if (is_refused) {
-    core::recorder().announce(
-        model::feature::mpi,
-        "the system does not let Sonde change the MPI library's symbols in memory");
-  }
+  constexpr auto refusal =
+      "the system does not let Sonde change the MPI library's symbols in memory";
+  if (is_refused) core::recorder().announce(model::feature::mpi, refusal);
   for (Limit* limit : {&beneath_a_tool, &missing_fortran}) {
     if (limit->applies && !limit->is_told.exchange(true))
       core::recorder().omit(model::feature::mpi, limit->note, 1);

@@ -1,14 +1,11 @@
 // Makes a wrapper of each line of calls.inc. An action is called in place of the real function,
 // with the call's row, the real function, and its arguments. The row is null while MPI_Pcontrol has
 // turned measuring off: requests are still followed then, and nothing is counted.
-#include "sources/mpi/wrappers.hpp"
-
 #include "sources/mpi/collectives.hpp"
-#include "sources/mpi/control.hpp"
-#include "sources/mpi/files.hpp"
+#include "sources/mpi/entry.hpp"
 #include "sources/mpi/job.hpp"
-#include "sources/mpi/one_sided.hpp"
 #include "sources/mpi/point_to_point.hpp"
+#include "sources/mpi/remote_access.hpp"
 #include "sources/open_row.hpp"
 
 // `::PMPI_Name` is the function if mpi.h declares it, and otherwise the null pointer here.
@@ -22,9 +19,7 @@ using namespace sonde::mpi::undeclared;
 namespace sonde::mpi {
 namespace {
 
-constexpr auto only_timed = [](Row /*row*/, auto real, auto... arguments) {
-  return real(arguments...);
-};
+constexpr auto only_timed = [](Row, auto real, auto... arguments) { return real(arguments...); };
 
 /// Arguments are looked at only once MPI has accepted them.
 template <const auto& note>
@@ -63,8 +58,7 @@ constexpr auto collective = after<count_collective<size>>;
 template <const auto& size>
 constexpr auto persistent_collective = always<after<prepare_collective<size>>>;
 
-constexpr auto note_session = [](Row /*row*/, MPI_Info, MPI_Errhandler,
-                                 [[maybe_unused]] auto* session) {
+constexpr auto note_session = [](Row, MPI_Info, MPI_Errhandler, [[maybe_unused]] auto* session) {
 #ifdef MPI_SESSION_NULL
   MPI_Group world = MPI_GROUP_NULL;
   if (PMPI_Group_from_session_pset(*session, "mpi://WORLD", &world) == MPI_SUCCESS)
@@ -90,8 +84,8 @@ inline Row enter(std::string_view name, bool is_wanted) {
 
 template <const std::string_view& name, const auto& action, class... Arguments>
 struct Wrapper {
-  static inline core::Relaxed<int (*)(Arguments...)>
-      next;  ///< set by the first call, read by any thread
+  /// Set by the first call, and read by any thread.
+  static inline core::Relaxed<int (*)(Arguments...)> next;
 
   static int call(Arguments... arguments) {
     const bool is_wanted = core::recorder().wants(model::feature::mpi);

@@ -69,7 +69,8 @@ std::string_view name_of(nvtxDomainHandle_t domain, Message message, std::string
   return storage = reinterpret_cast<const char*>(domain) + (":" + std::string(text));
 }
 
-void count_lost_range() { core::recorder().omit(0, "NVTX ranges lost, for want of memory", 1); }
+constexpr const char* lost_ranges = "NVTX ranges lost, for want of memory";
+void omit(const char* what) { core::recorder().omit(0, what, 1); }
 
 /// Each domain has a stack of its own, and a thread has one tree. So when a range ends under
 /// ranges of other domains, the inner ranges end too, and go on in rows outside it.
@@ -83,9 +84,8 @@ struct Stack {
 
   [[nodiscard]] int level_in(nvtxDomainHandle_t domain) const {
     const std::size_t known = std::min(depth, ranges.size());
-    return static_cast<int>(depth - known) +
-           static_cast<int>(
-               std::ranges::count(std::span(ranges).first(known), domain, &Range::domain));
+    const auto own = std::ranges::count(std::span(ranges).first(known), domain, &Range::domain);
+    return static_cast<int>(depth - known + own);
   }
 };
 thread_local Stack stack;
@@ -94,7 +94,7 @@ template <class Message>
 int push_in(nvtxDomainHandle_t domain, Message message) {
   const int level = stack.level_in(domain);
   if (stack.depth++ >= stack.ranges.size()) {
-    core::recorder().omit(0, "NVTX ranges under 256 others, whose time falls to those", 1);
+    omit("NVTX ranges under 256 others, whose time falls to those");
     return level;
   }
   Stack::Range& range = stack.ranges[stack.depth - 1] = {domain, nullptr};
@@ -102,7 +102,7 @@ int push_in(nvtxDomainHandle_t domain, Message message) {
     std::string storage;
     range.row = core::recorder().enter(model::FrameKind::region, name_of(domain, message, storage));
   } catch (const std::bad_alloc&) {
-    count_lost_range();
+    omit(lost_ranges);
   }
   return level;
 }
@@ -123,10 +123,8 @@ int pop_in(nvtxDomainHandle_t domain) {
     Stack::Range& range = ranges[place - 1] = ranges[place];
     if (range.row == nullptr) continue;
     range.row = core::recorder().resume(range.row);
-    core::recorder().omit(
-        0,
-        "NVTX ranges that outlasted another domain's range around them, and go on in a second row",
-        1);
+    omit(
+        "NVTX ranges that outlasted another domain's range around them, and go on in a second row");
   }
   return stack.level_in(domain);
 }
@@ -153,7 +151,7 @@ nvtxRangeId_t start_in(nvtxDomainHandle_t domain, Message message) try {
       core::recorder().begin_interval(model::FrameKind::region, "(NVTX start/end ranges)", name);
   return started.last_id;
 } catch (const std::bad_alloc&) {
-  count_lost_range();
+  omit(lost_ranges);
   return 0;
 }
 
@@ -162,7 +160,7 @@ void end_in(nvtxDomainHandle_t /*domain*/, nvtxRangeId_t id) {
   const std::scoped_lock lock(started.mutex);
   if (const auto range = started.ranges.extract(id))
     return core::recorder().end_interval(range.mapped());
-  core::recorder().omit(0, "Ends of NVTX ranges that were not open", 1);
+  omit("Ends of NVTX ranges that were not open");
 }
 
 /// The form of a function for the default domain.
@@ -181,9 +179,8 @@ extern "C" [[gnu::visibility("default")]] int InitializeInjectionNvtx2(
   const auto set = [&](NvtxCallbackModule module, unsigned id, auto* function) {
     NvtxFunctionTable table = nullptr;
     unsigned size = 0;
-    if (callbacks->GetModuleFunctionTable(module, &table, &size) != 0 && id < size) {
+    if (callbacks->GetModuleFunctionTable(module, &table, &size) != 0 && id < size)
       *table[id] = reinterpret_cast<NvtxFunctionPointer>(function);
-    }
   };
   constexpr NvtxCallbackModule plain = NVTX_CB_MODULE_CORE;
   using Event = const nvtxEventAttributes_t*;

@@ -1,5 +1,4 @@
 // GCC's libgomp has no interface for tools, so this library stands in front of its entry points.
-#include <utility>
 
 #include "sources/open_row.hpp"
 #include "sources/openmp/runtime.hpp"
@@ -20,8 +19,7 @@ struct Call {
   std::size_t entry;
   const void* caller;
 
-  template <class... Arguments>
-  auto to(const Runtime& runtime, Arguments... arguments) const {
+  auto to(const Runtime& runtime, auto... arguments) const {
     return reinterpret_cast<Function*>(runtime.functions[entry])(arguments...);
   }
 };

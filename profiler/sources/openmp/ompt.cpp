@@ -21,14 +21,8 @@ struct Tool {
   Data data;
 };
 
-enum Callback {
-  parallel_begin = 3,
-  parallel_end,
-  task_create,
-  task_schedule,
-  implicit_task,
-  sync_region_wait = 16
-};
+enum Callback { parallel_begin = 3, parallel_end, task_create, task_schedule, implicit_task };
+constexpr int sync_region_wait = 16;  // a callback too
 constexpr int scope_begins = 1;
 constexpr int initial_task = 1;
 constexpr int explicit_task = 4;
@@ -79,7 +73,7 @@ void on_task_schedule(Data* prior, int status, Data* next) {
 
 int initialise(Lookup lookup, int /*device*/, Data* /*data*/) {
   const auto set_callback = reinterpret_cast<int (*)(int, void*)>(lookup("ompt_set_callback"));
-  const auto set = [&](Callback which, auto* function) {
+  const auto set = [&](int which, auto* function) {
     set_callback(which, reinterpret_cast<void*>(function));
   };
   set(parallel_begin, on_parallel_begin);

@@ -1,10 +1,15 @@
 // One execution of a parallel region, whichever runtime tells of it.
 #pragma once
 
+#include <fmt/core.h>
+
 #include <mutex>
-#include <vector>
+#include <set>
 
 #include "core/recorder.hpp"
+#include "support/function_names.hpp"
+#include "symbols/modules.hpp"
+#include "symbols/symbol_table.hpp"
 
 namespace sonde::openmp {
 
@@ -23,15 +28,74 @@ inline bool is_wanted() { return core::recorder().wants(model::feature::openmp);
 class Team {
  public:
   /// `code` is the region's outlined function, or an address in the function that starts it.
-  explicit Team(const void* code) noexcept;
-  Team(const Team&) = delete;
-  Team& operator=(const Team&) = delete;
-  ~Team();
+  explicit Team(const void* code) noexcept {
+    try {
+      leader_ = core::recorder().enter(parallel_row, name_of(code));
+    } catch (const std::exception&) {
+      return;  // out of memory: this region is not measured
+    }
+  }
+
+  ~Team() {
+    if (leader_ == nullptr) return;
+    for (core::ThreadTree* worker : workers_) core::recorder().teams().leave(worker, leader_);
+    core::recorder().teams().end(leader_);
+  }
 
   /// Each worker calls this, with its number in the team.
-  void join(unsigned thread) noexcept;
+  void join(unsigned thread) noexcept {
+    if (leader_ == nullptr) return;
+    core::ThreadTree* tree = core::recorder().teams().join(leader_, thread);
+    if (tree == nullptr) return;
+    try {
+      const std::scoped_lock lock(mutex_);
+      workers_.push_back(tree);
+    } catch (const std::exception&) {
+      core::recorder().teams().leave(tree, leader_);
+    }
+  }
 
  private:
+  /// `solve #1` for GCC's outlined functions; otherwise `solve+0x4a`, or `libsolve.so+0x124a`.
+  static std::string describe(const void* code,
+                              std::map<std::string, symbols::SymbolTable>& tables) {
+    const auto module = symbols::module_at(code);
+    if (!module) return "?";
+    const std::uint64_t address = reinterpret_cast<std::uintptr_t>(code) - module->bias;
+    const auto* function =
+        tables.try_emplace(module->file(), module->file()).first->second.function_at(address);
+    if (function == nullptr) return fmt::format("{}+{:#x}", module->name(), address);
+    const std::string_view symbol = function->symbol;
+    const std::string name =
+        support::bare_name(support::demangled(std::string(symbol.substr(0, symbol.find('.')))));
+    constexpr std::string_view outlined = "._omp_fn.";
+    const std::size_t mark = symbol.rfind(outlined);
+    if (mark != symbol.npos)
+      return fmt::format("{} #{}", name, symbol.substr(mark + outlined.size()));
+    return fmt::format("{}+{:#x}", name, address - function->address);
+  }
+
+  static std::string_view name_of(const void* code) {
+    struct Known {
+      std::mutex mutex;  ///< guards all members, for the threads that start regions
+      std::uint64_t generation = 0;
+      std::map<const void*, std::string_view> by_code;
+      std::set<std::string> names;  ///< kept for good, since other threads have views of them
+      std::map<std::string, symbols::SymbolTable> tables;
+    };
+    static Known& known = *new Known;
+    const std::uint64_t generation = symbols::loader_generation();
+    const std::scoped_lock lock(known.mutex);
+    // Another library may now be where an unloaded one was.
+    if (std::exchange(known.generation, generation) != generation) known.by_code.clear();
+    std::string_view& name = known.by_code[code];
+    if (name.empty()) {
+      core::recorder().announce(model::feature::openmp);
+      name = *known.names.insert("omp parallel " + describe(code, known.tables)).first;
+    }
+    return name;
+  }
+
   core::Node* leader_ = nullptr;  ///< set before the workers start, who only read it
   std::mutex mutex_;
   /// Workers add themselves under the mutex. The leader reads it after the last barrier.

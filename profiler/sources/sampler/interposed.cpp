@@ -1,22 +1,20 @@
 // The functions of the C library that the sampler defines; see hooks.hpp.
-#include <dlfcn.h>
-
-#include <atomic>
-
 #include "sources/sampler/hooks.hpp"
-#include "sources/sampler/threads.hpp"
+
+using namespace sonde::sampler;
 
 namespace {
 
 /// Any thread may store the answer, with no lock: a thread that waited at one could be holding the
 /// loader's lock.
-void* next_definition(std::atomic<void*>& known, const char* name) {
-  if (known == nullptr) known = ::dlsym(RTLD_NEXT, name);
+template <class Function>
+Function* next_definition(std::atomic<Function*>& known, const char* name) {
+  if (known == nullptr) known = reinterpret_cast<Function*>(::dlsym(RTLD_NEXT, name));
   return known;
 }
 
-constinit std::atomic<void*> next_create{nullptr};
-constinit std::atomic<void*> next_close{nullptr};
+constinit std::atomic<threads::Create*> next_create{nullptr};
+constinit std::atomic<int (*)(void*)> next_close{nullptr};
 
 /// So that a later call neither waits for the loader nor clears the program's dlerror().
 [[gnu::constructor]] void look_up_early() {
@@ -26,20 +24,16 @@ constinit std::atomic<void*> next_close{nullptr};
 
 }  // namespace
 
-using namespace sonde::sampler;
-
 extern "C" [[gnu::visibility("default")]] int pthread_create(pthread_t* handle,
                                                              const pthread_attr_t* attributes,
                                                              void* (*routine)(void*),
                                                              void* argument) noexcept {
-  void* next = next_definition(next_create, "pthread_create");
-  return threads::create(reinterpret_cast<decltype(&pthread_create)>(next), handle, attributes,
-                         routine, argument);
+  threads::Create* next = next_definition(next_create, "pthread_create");
+  return threads::create(next, handle, attributes, routine, argument);
 }
 
 extern "C" [[gnu::visibility("default")]] int dlclose(void* handle) noexcept {
-  void* next = next_definition(next_close, "dlclose");
-  return hooks::close_library(reinterpret_cast<int (*)(void*)>(next), handle);
+  return hooks::close_library(next_definition(next_close, "dlclose"), handle);
 }
 
 extern "C" [[gnu::visibility("default")]] int sigaltstack(const stack_t* wanted,

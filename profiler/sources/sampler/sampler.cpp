@@ -1,16 +1,16 @@
 // The sampler: a thread that adds up the samples of the program's threads, for each collector.
+#include <sys/resource.h>
+#include <sys/time.h>
+
 #include <condition_variable>
+#include <ctime>
 #include <set>
 
 #include "core/collector.hpp"
 #include "core/recorder.hpp"
-#include "sources/sampler/capture.hpp"
 #include "sources/sampler/code_map.hpp"
-#include "sources/sampler/coverage.hpp"
 #include "sources/sampler/hooks.hpp"
-#include "sources/sampler/mapped_memory.hpp"
 #include "sources/sampler/signal.hpp"
-#include "sources/sampler/threads.hpp"
 #include "support/file_thread.hpp"
 
 namespace sonde::sampler {
@@ -43,14 +43,14 @@ struct Sampler {
       core::recorder().warn(support::shared_descriptors_warning);
     try {
       unwinder.ask_the_loader();
-      signal = install_handler(capture);
+      signal = install_handler();
       threads::start_timers(signal);
     } catch (const std::exception& error) {
       problem = error.what();
       return;
     }
     instance = this;
-    watch_for_forks();
+    ModuleList::watch_for_forks();
     hooks::install([] {
       if (instance->period_ns > 0) instance->gather();
     });
@@ -74,17 +74,16 @@ struct Sampler {
                                              : ModuleList(code.generation());
     const std::scoped_lock lock(mutex);
     code.update(modules);
-    const auto add = [&](const Sample& sample) {
+    const Uncaptured rest = drain([&](const Sample& sample) {
       for (SampleCounts* counts : listening) {
         Where where{sample.path, sample.thread, std::pmr::vector<Place>(&memory)};
-        const std::size_t depth = counts->sampling.with_callers ? sample.addresses.size() : 1;
-        for (const std::uintptr_t address : sample.addresses.first(depth))
+        const std::size_t depth = counts->sampling.with_callers ? sample.depth : 1;
+        for (const std::uintptr_t address : std::span(sample.addresses).first(depth))
           where.places.push_back(code.place_of(address));
         counts->samples[std::move(where)] += sample.weight;
         counts->covered_ns += sample.weight.ns;
       }
-    };
-    const Uncaptured rest = drain(std::ref(add));
+    });
     for (SampleCounts* counts : listening) {
       counts->dropped += rest.dropped.count;
       counts->covered_ns += rest.dropped.ns + rest.own_ns;
@@ -118,6 +117,38 @@ struct Sampler {
   std::atomic<std::uint64_t> period_ns{0};  ///< also read without the mutex
 };
 
+struct CpuTime {
+  std::uint64_t own_ns = 0;
+  std::uint64_t children_ns = 0;  ///< of the children that have ended and been waited for
+
+  static CpuTime so_far() {
+    timespec own{};
+    ::clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &own);
+    rusage children{};
+    ::getrusage(RUSAGE_CHILDREN, &children);
+    timeval sum{};
+    timeradd(&children.ru_utime, &children.ru_stime, &sum);
+    constexpr std::uint64_t second = 1'000'000'000;
+    return {own.tv_sec * second + own.tv_nsec, sum.tv_sec * second + sum.tv_usec * 1000};
+  }
+};
+
+/// What is missing, where it is more than chance explains.
+model::Omissions unsampled(const CpuTime& spent, std::uint64_t sampled_ns,
+                           std::uint64_t period_ns) {
+  constexpr std::uint64_t longest_tick_ns = 10'000'000;
+  const std::uint64_t tolerance_ns = spent.own_ns / 20 + 4 * std::max(period_ns, longest_tick_ns);
+  model::Omissions missing;
+  const auto note = [&](const char* what, std::uint64_t ns) {
+    if (ns > tolerance_ns) missing[what] = static_cast<double>(ns) / 1e9;
+  };
+  note("Seconds of CPU time that no sample covers",
+       spent.own_ns - std::min(sampled_ns, spent.own_ns));
+  note("Seconds of CPU time in child processes, which these samples do not cover",
+       spent.children_ns);
+  return missing;
+}
+
 bool is_a_mark(Place place) { return place.file == Place::nowhere && place.address != 0; }
 
 class SampleCollector final : public core::Collector {
@@ -128,7 +159,6 @@ class SampleCollector final : public core::Collector {
     if (is_of_the_whole_process) spent_.own_ns = CpuTime::so_far().own_ns;
   }
   SampleCollector(const SampleCollector&) = delete;
-  SampleCollector& operator=(const SampleCollector&) = delete;
   ~SampleCollector() override {
     SampleCollector::stop();
     const std::scoped_lock lock(sampler_.mutex);
@@ -161,18 +191,17 @@ class SampleCollector final : public core::Collector {
     std::map<Place, model::FrameId> frames;
     const std::map<std::uint32_t, std::uint32_t> threads = thread_numbers();
     for (const auto& [where, samples] : counts_.samples) {
-      core::PathId path = builder.place_of(where.path);
-      path = profile.tree.add(path,
-                              {model::FrameKind::thread, std::to_string(threads.at(where.thread))});
+      const std::string thread = std::to_string(threads.at(where.thread));
+      core::PathId path =
+          profile.tree.add(builder.place_of(where.path), {model::FrameKind::thread, thread});
       for (auto place = where.places.rbegin(); place != where.places.rend(); ++place) {
         if (!frames.contains(*place)) frames[*place] = sampler_.code.frame_of(*place, profile.tree);
         path = profile.tree.add(path, frames[*place]);
       }
       profile.add(path, "samples", samples.count);
       profile.add(path, "sample_time", samples.ns);
-      const auto note = [&](const char* what) {
-        status.omissions[what] += static_cast<double>(samples.count);
-      };
+      const auto count = static_cast<double>(samples.count);
+      const auto note = [&](const char* what) { status.omissions[what] += count; };
       if (std::ranges::any_of(where.places, is_a_mark))
         note("Samples whose call path is cut, at (callers unknown) or (frames left out)");
       if (sampler_.signal == SIGURG)
@@ -183,8 +212,10 @@ class SampleCollector final : public core::Collector {
  private:
   void count_cpu_time() {
     const CpuTime now = CpuTime::so_far();
-    if (counts_.sampling.sample_frequency > 0) spent_.add_span(last_look_, now);
-    last_look_ = now;
+    const CpuTime before = std::exchange(last_look_, now);
+    if (counts_.sampling.sample_frequency == 0) return;
+    spent_.own_ns += now.own_ns - before.own_ns;
+    spent_.children_ns += now.children_ns - before.children_ns;
   }
 
   /// Threads without a sample, such as Sonde's own, leave no gap in the numbers.

@@ -1,7 +1,7 @@
-// The actions of calls.inc for one-sided transfers, which count on the rank that makes the call.
+// The actions of calls.inc for access to windows and files, which counts on the rank that calls.
 #pragma once
 
-#include "sources/mpi/peers.hpp"
+#include "sources/mpi/requests.hpp"
 
 namespace sonde::mpi {
 
@@ -35,6 +35,25 @@ constexpr auto compare_and_swap = [](Row row, const void*, const void*, void*, M
                                      int rank, MPI_Aint, MPI_Win window) {
   count_transfer(row, "sent", 2, type, rank, window);
   count_transfer(row, "received", 1, type, rank, window);
+};
+
+/// A write counts the bytes that it was given. A read counts the bytes that it got, in the call
+/// that completes it.
+constexpr auto write_file = [](Row row, MPI_File, const void*, MPI_Count items, MPI_Datatype type,
+                               auto...) { count(row, "written", bytes_of(items, type)); };
+
+constexpr auto write_file_at = [](Row row, MPI_File file, MPI_Offset, auto... rest) {
+  write_file(row, file, rest...);
+};
+
+constexpr auto read_file = [](Row row, auto... arguments) {
+  count(row, "read", bytes_in(*last_of(arguments...)));
+};
+
+constexpr auto post_read = [](Row, auto... arguments) {
+  Transfer transfer = Transfer::without_peer("read", 0);
+  transfer.is_active = true;
+  remember(*last_of(arguments...), transfer);
 };
 
 }  // namespace sonde::mpi

@@ -1,23 +1,24 @@
 // Reads the first few launches of each kernel in each region with the GPU's counters. After a
 // failure it tells the core why, and reads no more.
+#pragma once
+
 #include <shared_mutex>
 
-#include "sources/cuda/calls.hpp"
+#include "sources/cuda/source.hpp"
 
 namespace sonde::cuda::counters {
-namespace {
 
 /// A thread holds the gate alone while its launch is read, since another thread's kernel could be
 /// taken for its own. Held alone, the gate also guards `is_reading`, `launches_read` and the
 /// profiler.
-std::shared_mutex gate;
+inline std::shared_mutex gate;
 enum class Hold { none, shared, alone };
-thread_local Hold hold = Hold::none;
-bool is_reading = false;
-std::uint64_t launches_read = 0;
-std::atomic<bool> has_failed{false};  ///< set and read by the threads that launch
+inline thread_local Hold hold = Hold::none;
+inline bool is_reading = false;
+inline std::uint64_t launches_read = 0;
+inline std::atomic<bool> has_failed{false};  ///< set and read by the threads that launch
 
-void attempt(auto work) try {
+inline void attempt(auto work) try {
   const OwnCalls own;
   work();
 } catch (const std::exception& error) {
@@ -25,7 +26,7 @@ void attempt(auto work) try {
   core::recorder().announce(model::feature::gpu_counters, error.what());
 }
 
-bool is_due(core::PathId path, const char* kernel) {
+inline bool is_due(core::PathId path, const char* kernel) {
   static std::mutex mutex;  // guards `launches` among the threads that launch
   static auto& launches = *new std::map<std::pair<core::PathId, std::string>, std::uint64_t>;
   const std::scoped_lock lock(mutex);
@@ -33,9 +34,8 @@ bool is_due(core::PathId path, const char* kernel) {
   return earlier < core::recorder().gpu().counted_launches();
 }
 
-}  // namespace
-
-void begin(core::PathId path, const CUpti_CallbackData& launch) {
+// At the two ends of the driver's launch of a kernel. An end needs no begin.
+inline void begin(core::PathId path, const CUpti_CallbackData& launch) {
   if (launch.context == nullptr || hold != Hold::none || has_failed ||
       !source->attribution.is_heard())
     return;
@@ -48,7 +48,7 @@ void begin(core::PathId path, const CUpti_CallbackData& launch) {
   });
 }
 
-void end(const CUpti_CallbackData& launch) {
+inline void end(const CUpti_CallbackData& launch) {
   const Hold held = std::exchange(hold, Hold::none);
   if (held == Hold::shared) gate.unlock_shared();
   if (held != Hold::alone) return;

@@ -1,19 +1,29 @@
 // What the program's executable graphs hold, read from the driver as each is instantiated.
-#include "sources/cuda/calls.hpp"
+#pragma once
+
+#include "sources/cuda/source.hpp"
+#include "sources/gpu/ledger.hpp"
 
 namespace sonde::cuda::graphs {
-namespace {
+
+struct Graph {
+  std::uint32_t id = 0;           ///< as in records; 0 if this CUPTI does not tell
+  bool has_work = false;          ///< a kernel, copy or memset that every launch runs
+  bool begins_with_work = false;  ///< every root is a kernel, copy or memset
+  bool has_conditional = false;
+  std::vector<gpu::MemoryNode> memory;  ///< in the order in which the nodes were added
+};
 
 constexpr int conditional_type = 13;  // since CUDA 12.3
 
-std::mutex mutex;  ///< guards known() among the threads that call CUDA
+inline std::mutex mutex;  ///< guards known() among the threads that call CUDA
 
-auto& known() {
+inline auto& known() {
   static auto& graphs = *new std::map<CUgraphExec, std::shared_ptr<const Graph>>;
   return graphs;
 }
 
-std::vector<CUgraphNode> nodes_from(const char* function, CUgraph graph) {
+inline std::vector<CUgraphNode> nodes_from(const char* function, CUgraph graph) {
   std::size_t count = 0;
   call_driver(function, graph, static_cast<CUgraphNode*>(nullptr), &count);
   std::vector<CUgraphNode> nodes(count);
@@ -21,19 +31,19 @@ std::vector<CUgraphNode> nodes_from(const char* function, CUgraph graph) {
   return nodes;
 }
 
-int type_of(CUgraphNode node) {
+inline int type_of(CUgraphNode node) {
   static auto* const get = driver_function<CUgraphNode, int*>("cuGraphNodeGetType");
   int type = CU_GRAPH_NODE_TYPE_EMPTY;
   if (get != nullptr) get(node, &type);
   return type;
 }
 
-bool is_work(int type) {
+inline bool is_work(int type) {
   return type == CU_GRAPH_NODE_TYPE_KERNEL || type == CU_GRAPH_NODE_TYPE_MEMCPY ||
          type == CU_GRAPH_NODE_TYPE_MEMSET;
 }
 
-void read_nodes(CUgraph from, Graph& graph) {  // NOLINT(misc-no-recursion)
+inline void read_nodes(CUgraph from, Graph& graph) {  // NOLINT(misc-no-recursion)
   for (CUgraphNode node : nodes_from("cuGraphGetNodes", from)) {
     const int type = type_of(node);
     graph.has_work = graph.has_work || is_work(type);
@@ -55,9 +65,7 @@ void read_nodes(CUgraph from, Graph& graph) {  // NOLINT(misc-no-recursion)
   }
 }
 
-}  // namespace
-
-void instantiated(CUgraphExec executable, CUgraph graph) {
+inline void instantiated(CUgraphExec executable, CUgraph graph) {
   const OwnCalls own;
   const auto found = std::make_shared<Graph>();
   cupti().GetGraphExecId(executable, &found->id);
@@ -70,7 +78,8 @@ void instantiated(CUgraphExec executable, CUgraph graph) {
   known()[executable] = found;
 }
 
-void node_switched(CUgraphExec executable) {
+/// Any node of the graph may be disabled from now on.
+inline void node_switched(CUgraphExec executable) {
   const std::scoped_lock lock(mutex);
   const auto found = known().find(executable);
   if (found == known().end() || !found->second->has_work) return;
@@ -79,12 +88,13 @@ void node_switched(CUgraphExec executable) {
   found->second = changed;
 }
 
-void destroyed(CUgraphExec executable) {
+inline void destroyed(CUgraphExec executable) {
   const std::scoped_lock lock(mutex);
   known().erase(executable);
 }
 
-std::shared_ptr<const Graph> find(CUgraphExec executable) {
+/// Null for a graph that is older than the source.
+inline std::shared_ptr<const Graph> find(CUgraphExec executable) {
   const std::scoped_lock lock(mutex);
   const auto found = known().find(executable);
   return found != known().end() ? found->second : nullptr;

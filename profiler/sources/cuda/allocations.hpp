@@ -1,11 +1,13 @@
 // The GPU memory that the program holds, from the driver calls that allocate, map and free it.
-#include "sources/cuda/calls.hpp"
+#pragma once
+
+#include "sources/cuda/source.hpp"
+#include "sources/gpu/ledger.hpp"
 
 namespace sonde::cuda::allocations {
-namespace {
 
 /// Any thread may change the ledger, under its lock. The core learns of each new total.
-void change(const std::function<void(gpu::Ledger&)>& edit) {
+inline void change(const std::function<void(gpu::Ledger&)>& edit) {
   static std::mutex mutex;
   static auto& ledger = *new gpu::Ledger;
   const std::scoped_lock lock(mutex);
@@ -14,9 +16,8 @@ void change(const std::function<void(gpu::Ledger&)>& edit) {
   if (ledger.total() != before) core::recorder().gpu().set_memory_in_use(ledger.total());
 }
 
-}  // namespace
-
-void note(std::string_view call, const CUpti_CallbackData& info) {
+/// At the exit of a driver call that succeeded, and was not captured into a graph.
+inline void note(std::string_view call, const CUpti_CallbackData& info) {
   change([&](gpu::Ledger& ledger) {
     if (call == "cuMemAlloc" || call == "cuMemAllocManaged" || call == "cuMemAllocAsync" ||
         call == "cuMemAllocFromPoolAsync") {
@@ -47,14 +48,14 @@ void note(std::string_view call, const CUpti_CallbackData& info) {
   });
 }
 
-void replay(std::span<const gpu::MemoryNode> nodes) {
+inline void replay(std::span<const gpu::MemoryNode> nodes) {
   change([&](gpu::Ledger& ledger) {
     core::recorder().gpu().set_memory_in_use(ledger.replay(nodes));
     core::recorder().gpu().set_memory_in_use(ledger.total());
   });
 }
 
-void forget(CUcontext context) {
+inline void forget(CUcontext context) {
   change([&](gpu::Ledger& ledger) { ledger.forget(context); });
 }
 

@@ -2,51 +2,44 @@
 // no function that tells of them. So Sonde finds the two words of CUPTI's static data in which its
 // own callbacks appear, and looks at what the words held before and hold later. If it finds no such
 // words, it knows of no other client.
-#include <link.h>
+#pragma once
 
-#include <algorithm>
+#include "sources/cuda/cupti.hpp"
+#include "sources/cuda/relay.hpp"
 
-#include "sources/cuda/sharing.hpp"
-
-namespace sonde::cuda::sharing {
-namespace {
+namespace sonde::cuda::registration {
 
 using Words = std::span<void* const>;
 
 // Written once before the threads that launch and flush read them. Any thread may write the words.
-Relay::Callbacks own;
-const Relay::Request* request_word = nullptr;
-const Relay::Complete* complete_word = nullptr;
+inline Relay::Callbacks own;
+inline const Relay::Request* request_word = nullptr;
+inline const Relay::Complete* complete_word = nullptr;
 
 /// CUPTI's last writable segment.
-Words static_data() {
+inline Words static_data() {
   Words data;
-  ::dl_iterate_phdr(
-      [](dl_phdr_info* info, std::size_t /*size*/, void* found) {
-        if (cupti().module.end == 0 || info->dlpi_addr != cupti().module.bias) return 0;
-        for (const auto& segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
-          if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) == 0) continue;
-          const std::uintptr_t start = info->dlpi_addr + segment.p_vaddr;
-          // NOLINTNEXTLINE(performance-no-int-to-ptr)
-          const auto* first = reinterpret_cast<void* const*>(start - start % sizeof(void*));
-          *static_cast<Words*>(found) = {first, segment.p_memsz / sizeof(void*)};
-        }
-        return 1;
-      },
-      &data);
+  symbols::for_each_module([&](const dl_phdr_info& info) {
+    if (cupti().module.end == 0 || info.dlpi_addr != cupti().module.bias) return;
+    for (const auto& segment : std::span(info.dlpi_phdr, info.dlpi_phnum)) {
+      if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) == 0) continue;
+      const std::uintptr_t start = (info.dlpi_addr + segment.p_vaddr) & ~(sizeof(void*) - 1);
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      data = {reinterpret_cast<void* const*>(start), segment.p_memsz / sizeof(void*)};
+    }
+  });
   return data;
 }
 
-}  // namespace
-
-CUptiResult register_callbacks(Relay::Callbacks callbacks) {
+/// Returns CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED, and leaves CUPTI as it was, if CUPTI has
+/// another client's callbacks.
+inline CUptiResult register_callbacks(Relay::Callbacks callbacks) {
   own = callbacks;
   const Words data = static_data();
   const std::vector<void*> before(data.begin(), data.end());
   const CUptiResult result = cupti().ActivityRegisterCallbacks(own.request, own.complete);
-  const auto place_of = [&](auto* callback) {
-    return static_cast<std::size_t>(std::ranges::find(data, reinterpret_cast<void*>(callback)) -
-                                    data.begin());
+  const auto place_of = [&](auto* callback) -> std::size_t {
+    return std::ranges::find(data, reinterpret_cast<void*>(callback)) - data.begin();
   };
   const std::size_t request = place_of(own.request);
   const std::size_t complete = place_of(own.complete);
@@ -61,7 +54,8 @@ CUptiResult register_callbacks(Relay::Callbacks callbacks) {
   return CUPTI_SUCCESS;
 }
 
-Relay::Callbacks restore_callbacks() {
+/// If other callbacks have replaced Sonde's, puts Sonde's back and returns the others. It is cheap.
+inline Relay::Callbacks restore_callbacks() {
   if (request_word == nullptr) return {};
   const Relay::Callbacks other{__atomic_load_n(request_word, __ATOMIC_RELAXED),
                                __atomic_load_n(complete_word, __ATOMIC_RELAXED)};
@@ -72,4 +66,4 @@ Relay::Callbacks restore_callbacks() {
   return other;
 }
 
-}  // namespace sonde::cuda::sharing
+}  // namespace sonde::cuda::registration
