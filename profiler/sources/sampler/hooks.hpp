@@ -50,10 +50,9 @@ inline int redirected_close(void* library) {
 }
 
 inline bool is_preloaded() {
-  void* program = ::dlopen(nullptr, RTLD_LAZY);
-  const bool is_global = ::dlsym(program, "sonde_open_sample_listener") != nullptr;
+  const void* global = ::dlsym(::dlopen(nullptr, RTLD_LAZY), "sonde_open_collector");
   ::dlerror();  // or the program would find that failure
-  return is_global;
+  return symbols::linkage_at(&unloading_observer)->holds(global);  // other sources have one too
 }
 
 inline void* substitute_for(const char* symbol) {
