@@ -1,7 +1,7 @@
 add_compile_definitions(${runtime_definitions})
 
 # The values that the core, the sources and the reports share.
-sonde_internal_library(sonde_model model/call_tree.cpp model/caveats.cpp model/frame.cpp model/metric.cpp
+sonde_internal_library(sonde_model model/call_tree.cpp model/frame.cpp model/metric.cpp
   model/profile.cpp model/summary.cpp)
 target_include_directories(sonde_model PUBLIC .)
 
@@ -14,21 +14,21 @@ configure_file(metrics/meters.cpp.in meters.cpp @ONLY)
 sonde_internal_library(sonde_reports
   analysis/advice/advice.cpp analysis/advice/gpu_rules.cpp analysis/advice/gpu_use.cpp
   analysis/advice/host_rules.cpp analysis/advice/rank_rules.cpp
-  analysis/compare.cpp analysis/filter.cpp analysis/roofline.cpp analysis/summarise.cpp analysis/teams.cpp
-  analysis/timeline.cpp analysis/tree.cpp
+  analysis/compare.cpp analysis/filter.cpp analysis/roofline.cpp analysis/summarise.cpp
+  analysis/tree.cpp
   config/catalog.cpp config/configuration.cpp config/grammar.cpp config/help.cpp config/values.cpp
-  config/metadata_file.cpp config/regex.cpp
+  config/regex.cpp
   core/guest.cpp core/streams.cpp
-  input/builder.cpp input/cali.cpp input/cali_nodes.cpp input/choice.cpp input/csv.cpp input/file.cpp
+  input/builder.cpp input/cali.cpp input/choice.cpp input/csv.cpp input/file.cpp
   input/import.cpp input/json.cpp input/json_tables.cpp input/metric_names.cpp input/saved.cpp
   input/sonde_profile.cpp input/table.cpp input/trace.cpp
   ${meters} meters.cpp
   output/advice_report.cpp output/cali.cpp output/chrome_trace.cpp output/columns.cpp output/comparison.cpp
-  output/csv.cpp output/html.cpp output/json_tables.cpp output/kernel_name.cpp output/loop_report.cpp
+  output/csv.cpp output/html.cpp output/json_tables.cpp output/loop_report.cpp
   output/json_text.cpp
-  output/matrix.cpp output/mpi_report.cpp output/notes.cpp output/openmp_report.cpp output/page.cpp
+  output/mpi_report.cpp output/notes.cpp output/openmp_report.cpp output/page.cpp
   output/table_file_report.cpp output/region_reports.cpp output/roofline_report.cpp output/sample_report.cpp
-  output/arrow_order.cpp output/roofline_notes.cpp output/sonde_profile.cpp output/table.cpp output/table_files.cpp
+  output/roofline_notes.cpp output/sonde_profile.cpp output/table_files.cpp
   session/ceilings.cpp session/destination.cpp session/run.cpp)
 # These run once, at the end, and -O1 builds them in two thirds of the time. A trace has many events.
 target_compile_options(sonde_reports PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "analysis/filter.hpp"
-#include "analysis/summarise.hpp"
+#include "analysis/tree.hpp"
 #include "model/lacks.hpp"
 
 namespace sonde::analysis {

@@ -1,4 +1,4 @@
-#include "analysis/summarise.hpp"
+#include "analysis/tree.hpp"
 
 #include "model/lacks.hpp"
 

@@ -13,6 +13,35 @@ struct Team {
 };
 
 /// Of the rows that have any such time.
-model::Column<Team> teams_of(const Profile& profile);
+inline model::Column<Team> teams_of(const Profile& profile) {
+  using model::FrameKind;
+  const CallTree& tree = profile.tree;
+  model::Column<Team> teams;
+  std::vector<bool> is_parallel(tree.size());
+  for (const PathId row : tree.rows()) {
+    is_parallel[row] = is_parallel[tree.parent(row)] || tree.kind(row) == FrameKind::parallel;
+    if (!is_parallel[row]) continue;
+    Team& team = teams[row];
+    team.total = {profile.times.get(row).begin(), profile.times.get(row).end()};
+    if (tree.kind(row) == FrameKind::barrier) team.waiting = team.total;
+  }
+  for (PathId row = tree.size(); row-- > 1;) {
+    if (teams.find(row) == nullptr) continue;
+    const PathId parent = tree.parent(row);
+    Team& above = teams[parent];
+    for (const auto& [thread, ns] : teams[row].total) {
+      // Above the parallel regions there is no time yet; in them, only a nested team's is new.
+      if (!is_parallel[parent] ||
+          !std::ranges::binary_search(profile.times.get(parent), thread, {},
+                                      &model::ThreadTimes::value_type::first))
+        above.total[thread] += ns;
+      // A thread that runs a task at a barrier is not waiting.
+      if (tree.kind(parent) == FrameKind::barrier)
+        above.waiting[thread] -= std::min(ns, above.waiting[thread]);
+    }
+    model::add_to(above.waiting, teams[row].waiting);
+  }
+  return teams;
+}
 
 }  // namespace sonde::analysis

@@ -1,4 +1,4 @@
-// What follows from the shape of a tree.
+// What follows from the shape of a tree, and the summary of a profile that reports show.
 #pragma once
 
 #include "model/summary.hpp"
@@ -55,5 +55,15 @@ struct Stack {
 
 /// In rising order.
 std::vector<Stack> stacks_of(const Profile& profile);
+
+enum class Kernels {
+  none,
+  own,    ///< a path for each kernel, under the row that launched it
+  below,  ///< and under every row above that, the longest first
+};
+
+/// The rows, each with its times and with every metric of the profile, and then the kernels. With
+/// `functions`, sampled call paths follow, and they have the samples in place of the rows.
+Summary summarise(const Profile& profile, Kernels kernels = Kernels::none, bool functions = false);
 
 }  // namespace sonde::analysis

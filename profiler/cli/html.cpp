@@ -3,7 +3,7 @@
 
 #include "cli/files.hpp"
 #include "input/file.hpp"
-#include "input/trace.hpp"
+#include "input/saved.hpp"
 #include "session/ceilings.hpp"
 
 namespace sonde::cli {

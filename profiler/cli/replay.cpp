@@ -3,7 +3,7 @@
 
 #include "cli/files.hpp"
 #include "metrics/meters.hpp"
-#include "output/table_file_report.hpp"
+#include "output/writers.hpp"
 #include "session/ceilings.hpp"
 #include "session/destination.hpp"
 #include "support/text.hpp"

@@ -13,8 +13,12 @@ namespace sonde::config {
 namespace {
 
 using analysis::RowFilter;
+using output::AdviceOptions;
 using output::Breakdown;
 using output::Encoding;
+using output::Layout;
+using output::LoopOptions;
+using output::Options;
 
 namespace feature = model::feature;
 
@@ -90,19 +94,21 @@ Apply show(const std::vector<std::string>& metrics) {
   };
 }
 
-template <bool Breakdown::*flag>
-void by(Settings& settings, const std::string& value) {
-  settings.options.by.*flag = to_bool(value);
+/// Stores what `parse` makes of the value at the end of a chain of members of the settings.
+template <class Parse, class... Members>
+Apply set(Parse parse, Members... members) {
+  return [=](Settings& settings, const std::string& value) {
+    (settings.*....*members) = parse(value);
+  };
 }
 
-template <bool Settings::*flag>
-void set(Settings& settings, const std::string& value) {
-  settings.*flag = to_bool(value);
-}
+Apply set_option(auto parse, auto... members) { return set(parse, &Settings::options, members...); }
 
-template <analysis::NameTest RowFilter::*test>
-void filter(Settings& settings, const std::string& value) {
-  settings.filter.*test = to_name_test(value);
+Apply by(bool Breakdown::*flag) { return set_option(to_bool, &Options::by, flag); }
+Apply filter(auto test) { return set(to_name_test, &Settings::filter, test); }
+
+auto whole_from(long long least) {
+  return [=](const std::string& value) { return to_whole(value, least); };
 }
 
 void set_output(Settings& settings, const std::string& value) {
@@ -141,17 +147,18 @@ std::vector<Option> fixed_options() {
       {"metadata", "(KEY=VALUE,...)", "Add metadata; or metadata(file=F.json,keys=\"a,b.c\")", all,
        [](Settings& s, const std::string& value) { s.metadata.merge(to_metadata(value)); }, true},
       {"include_regions", "NAMES", "Show only these regions", all,
-       filter<&RowFilter::include_regions>},
+       filter(&RowFilter::include_regions)},
       {"include_branches", "NAMES", "Show only these regions and what is below them", all,
-       filter<&RowFilter::include_branches>},
+       filter(&RowFilter::include_branches)},
       {"exclude_regions", "NAMES", "Leave these regions out; their time falls to their parents",
-       all, filter<&RowFilter::exclude_regions>},
-      {"mpi.include", "NAMES", "Show only these MPI calls", all, filter<&RowFilter::include_mpi>},
-      {"mpi.exclude", "NAMES", "Leave these MPI calls out", all, filter<&RowFilter::exclude_mpi>},
+       all, filter(&RowFilter::exclude_regions)},
+      {"mpi.include", "NAMES", "Show only these MPI calls", all, filter(&RowFilter::include_mpi)},
+      {"mpi.exclude", "NAMES", "Leave these MPI calls out", all, filter(&RowFilter::exclude_mpi)},
       {"aggregate_across_ranks", "",
        "One report for all ranks (the default); false gives one from each", all,
-       set<&Settings::across_ranks>},
-      {"use.mpi", "", "The same as aggregate_across_ranks", all, set<&Settings::across_ranks>},
+       set(to_bool, &Settings::across_ranks)},
+      {"use.mpi", "", "The same as aggregate_across_ranks", all,
+       set(to_bool, &Settings::across_ranks)},
       {"outdir", "PATH", "The directory of a relative output", all,
        [](Settings& s, const std::string& value) { s.directory = value; }},
       {"region.count", "", "Calls of each region, and iterations of loops", of_regions,
@@ -175,14 +182,9 @@ std::vector<Option> fixed_options() {
          s.asked |= feature::gpu_counters;
        }},
       {"advice.min", "PERCENT", "The least share of the run that a finding is about (default 1)",
-       advises,
-       [](Settings& s, const std::string& value) {
-         s.options.advice.least_share = to_share(value);
-       }},
+       advises, set_option(to_share, &Options::advice, &AdviceOptions::least_share)},
       {"advice.maxrows", "N", "Findings shown (default 6; 0 for all)", advises,
-       [](Settings& s, const std::string& value) {
-         s.options.advice.max_findings = to_whole(value, 0);
-       }},
+       set_option(whole_from(0), &Options::advice, &AdviceOptions::max_findings)},
       {"html.timeline", "", "Add a timeline; event-trace does that too", web_page,
        ask(feature::events)},
       {"mpi.message.size", "", "The smallest, mean and largest message, in bytes",
@@ -193,41 +195,32 @@ std::vector<Option> fixed_options() {
        of_regions | lists_mpi_calls,
        [](Settings& s, const std::string& value) { add_metric_names(value, s.options.metrics); }},
       {"mpi.matrix", "", "Bytes from rank to rank", region_table | lossless | lists_mpi_calls,
-       by<&Breakdown::rank_pairs>},
-      {"show_kernels", "", "GPU time of each kernel", lists_kernels, by<&Breakdown::kernels>},
+       by(&Breakdown::rank_pairs)},
+      {"show_kernels", "", "GPU time of each kernel", lists_kernels, by(&Breakdown::kernels)},
       {"show_threads", "", "Each thread by itself", lists_threads | lists_samples,
-       by<&Breakdown::threads>},
+       by(&Breakdown::threads)},
       {"show_regions", "", "Accepted for Caliper's sake; always on", lists_threads, always_on},
       {"sample.frequency", "HZ", "Samples a second of each thread's CPU time (default 200)",
        lists_samples | lossless | web_page, set_frequency},
       {"callpath", "", "Also the functions that called each one",
-       lists_samples | lossless | web_page, by<&Breakdown::call_paths>},
-      {"show_ranks", "", "Each rank by itself", lists_samples, by<&Breakdown::ranks>},
+       lists_samples | lossless | web_page, by(&Breakdown::call_paths)},
+      {"show_ranks", "", "Each rank by itself", lists_samples, by(&Breakdown::ranks)},
       {"sample.maxrows", "N", "Functions listed (default 20; 0 for all)", lists_samples,
-       [](Settings& s, const std::string& value) { s.options.max_functions = to_whole(value, 0); }},
+       set_option(whole_from(0), &Options::max_functions)},
       {"source.function", "", "Accepted for Caliper's sake; always on", lists_samples, always_on},
       {"source.module", "", "Accepted for Caliper's sake; always on", lists_samples, always_on},
       {"summary", "", "A line for each loop (the default)", lists_loops,
-       [](Settings& s, const std::string& value) { s.options.loops.summary = to_bool(value); }},
+       set_option(to_bool, &Options::loops, &LoopOptions::summary)},
       {"timeseries", "", "Each loop over time, in blocks (the default)", lists_loops,
-       [](Settings& s, const std::string& value) { s.options.loops.series = to_bool(value); }},
+       set_option(to_bool, &Options::loops, &LoopOptions::series)},
       {"time_interval", "SECONDS", "The length of a block (default 0.5)", lists_loops,
-       [](Settings& s, const std::string& value) {
-         s.options.loops.block_ns = to_nanoseconds(value);
-       }},
+       set_option(to_nanoseconds, &Options::loops, &LoopOptions::block_ns)},
       {"iteration_interval", "N", "Blocks of N iterations instead", lists_loops,
-       [](Settings& s, const std::string& value) {
-         s.options.loops.block_iterations = to_whole(value, 1);
-       }},
+       set_option(whole_from(1), &Options::loops, &LoopOptions::block_iterations)},
       {"timeseries.maxrows", "N", "Join blocks into at most N lines (default 20; 0 for all)",
-       lists_loops,
-       [](Settings& s, const std::string& value) {
-         s.options.loops.max_blocks = to_whole(value, 0);
-       }},
+       lists_loops, set_option(whole_from(0), &Options::loops, &LoopOptions::max_blocks)},
       {"target_loops", "NAMES", "Show only these loops", lists_loops,
-       [](Settings& s, const std::string& value) {
-         s.options.loops.targets = to_name_test(value);
-       }},
+       set_option(to_name_test, &Options::loops, &LoopOptions::targets)},
       {"cuda.activities", "", "The same as trace.cuda", timeline, ask(feature::gpu)},
       {"output.format", "FORMAT",
        "cali, json-split, json or csv for a profile; chrome or otf2 for a trace",
@@ -239,19 +232,13 @@ std::vector<Option> fixed_options() {
       {"node.order", "", "Accepted for Caliper's sake; rows are in the order visited", table_file,
        always_on},
       {"output.append", "", "Add to an existing file (the default); false replaces it", text,
-       set<&Settings::append>},
+       set(to_bool, &Settings::append)},
       {"print.metadata", "", "Print the run's metadata above the table", text,
-       [](Settings& s, const std::string& value) {
-         s.options.layout.with_metadata = to_bool(value);
-       }},
+       set_option(to_bool, &Options::layout, &Layout::with_metadata)},
       {"max_column_width", "N", "Cut longer names in the middle (default 48)", text,
-       [](Settings& s, const std::string& value) {
-         s.options.layout.max_column_width = to_whole(value, 4);
-       }},
+       set_option(whole_from(4), &Options::layout, &Layout::max_column_width)},
       {"order_by_time", "", "Longest rows first", region_table,
-       [](Settings& s, const std::string& value) {
-         s.options.layout.order_by_time = to_bool(value);
-       }},
+       set_option(to_bool, &Options::layout, &Layout::order_by_time)},
       {"order_as_visited", "", "Rows in the order first visited (the default)", region_table,
        always_on},
       {"time.exclusive", "", "Exclusive time over several ranks; one rank always has it",

@@ -5,7 +5,7 @@
 // The breadth-first matcher still recurses along the states between two characters.
 #define _GLIBCXX_REGEX_STATE_LIMIT 5000
 
-#include "config/regex.hpp"
+#include "config/values.hpp"
 
 #include <fmt/core.h>
 #include <regex.h>

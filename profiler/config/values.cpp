@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "config/grammar.hpp"
-#include "config/metadata_file.hpp"
-#include "config/regex.hpp"
+#include "input/file.hpp"
+#include "input/json.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -24,6 +24,28 @@ NameTest test_of(const Item& item) {
     return std::ranges::any_of(
         words, [&](const auto& word) { return whole ? name == word : name.starts_with(word); });
   };
+}
+
+/// The keys of nested objects are joined by points, and any value but a string is kept as JSON.
+void flatten(const input::Field& object, const std::string& prefix, model::Metadata& found) {
+  object.for_members([&](const std::string& key, const input::Field& value) {
+    if (value.is_object()) return flatten(value, prefix + key + '.', found);
+    found[prefix + key] = value.spelled();
+  });
+}
+
+model::Metadata read_metadata_file(const std::string& path) try {
+  constexpr std::size_t most_depth = 64;
+  input::File file(path);
+  if (file.start().find('{') != file.start().find_first_not_of(" \t\r\n"))
+    throw ConfigError(fmt::format("'{}' must hold a JSON object", path));
+  model::Metadata found;
+  flatten(input::Document(file.rest(), input::Dialect::strict, most_depth).top(), "", found);
+  return found;
+} catch (const input::BadFile& error) {
+  throw ConfigError(fmt::format("'{}' is not usable JSON: {}", path, error.what()));
+} catch (const std::system_error& error) {
+  throw ConfigError(error.what());
 }
 
 model::Metadata selected(const model::Metadata& all, const std::string& keys) {

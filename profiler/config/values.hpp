@@ -28,4 +28,10 @@ void add_metric_names(const std::string& value, model::MetricNames& metrics);
 /// `key=value,...`, or `file=NAME.json` with an optional `keys="a,b.c"`.
 model::Metadata to_metadata(const std::string& value);
 
+/// Tests whether a POSIX extended expression matches the whole of a name, byte by byte. Unless
+/// it has a back-reference or a word boundary, the time is linear in the name's length, and the
+/// stack does not grow with it.
+/// Throws ConfigError for an expression that is wrong or too large.
+analysis::NameTest whole_match(const std::string& pattern);
+
 }  // namespace sonde::config

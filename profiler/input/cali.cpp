@@ -6,7 +6,7 @@
 
 #include "input/builder.hpp"
 #include "input/cali_nodes.hpp"
-#include "input/tables.hpp"
+#include "input/readers.hpp"
 #include "model/names.hpp"
 #include "support/numbers.hpp"
 

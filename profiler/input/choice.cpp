@@ -1,4 +1,4 @@
-#include "input/choice.hpp"
+#include "input/import.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -3,7 +3,7 @@
 
 #include "input/builder.hpp"
 #include "input/file.hpp"
-#include "input/tables.hpp"
+#include "input/readers.hpp"
 #include "model/names.hpp"
 #include "support/numbers.hpp"
 

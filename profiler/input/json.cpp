@@ -26,7 +26,7 @@ std::size_t non_finite_length(std::string_view text) {
 }
 
 /// Refuses JSON that is nested too deep.
-Quirks scan(std::string_view text) {
+Quirks scan(std::string_view text, std::size_t most_depth) {
   Quirks quirks;
   std::size_t depth = 0;
   std::size_t deepest = 0;
@@ -45,10 +45,10 @@ Quirks scan(std::string_view text) {
       quirks.non_finite.emplace_back(at, length);
       at += length - 1;
     }
-    if (depth > limit::json_depth) {
+    if (depth > most_depth) {
       throw BadFile(fmt::format("line {}, column {}: JSON is nested more than {} deep",
                                 std::ranges::count(text.substr(0, at), '\n') + 1,
-                                at - text.rfind('\n', at), limit::json_depth));
+                                at - text.rfind('\n', at), most_depth));
     }
   }
   return quirks;
@@ -97,8 +97,9 @@ void destroy(Json* value) {
 }  // namespace
 
 // Json::parse() would destroy what it has built when it throws; a stream fills a value of ours.
-Document::Document(std::string_view text, Dialect dialect) : value_(new Json, destroy) {
-  Quirks quirks = scan(text);
+Document::Document(std::string_view text, Dialect dialect, std::size_t most_depth)
+    : value_(new Json, destroy) {
+  Quirks quirks = scan(text, most_depth);
   if (dialect == Dialect::strict) quirks = {};
   const std::string mended = quirks.non_finite.empty() ? "" : with_nulls(text, quirks);
   TextBuffer buffer(mended.empty() ? text : mended);
@@ -135,6 +136,7 @@ bool Field::is_null() const { return value_.is_null(); }
 bool Field::is_number() const { return value_.is_number(); }
 bool Field::is_text() const { return value_.is_string(); }
 bool Field::is_list() const { return value_.is_array(); }
+bool Field::is_object() const { return value_.is_object(); }
 bool Field::has(std::string_view key) const { return value_.contains(std::string(key)); }
 
 Field Field::optional(std::string_view key) const {

@@ -21,6 +21,7 @@ class Field {
   [[nodiscard]] bool is_number() const;
   [[nodiscard]] bool is_text() const;
   [[nodiscard]] bool is_list() const;
+  [[nodiscard]] bool is_object() const;
   [[nodiscard]] bool has(std::string_view key) const;
 
   [[nodiscard]] Field operator[](std::string_view key) const;
@@ -76,7 +77,8 @@ enum class Dialect { strict, caliper };
 /// Where memory is short it throws std::bad_alloc, and it needs none to be destroyed.
 class Document {
  public:
-  explicit Document(std::string_view text, Dialect dialect = Dialect::strict);
+  explicit Document(std::string_view text, Dialect dialect = Dialect::strict,
+                    std::size_t most_depth = limit::json_depth);
   [[nodiscard]] Field top() const { return {*value_, nullptr, {}, 0}; }
 
  private:

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "input/builder.hpp"
-#include "input/tables.hpp"
+#include "input/readers.hpp"
 #include "model/names.hpp"
 #include "support/numbers.hpp"
 

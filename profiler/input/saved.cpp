@@ -3,9 +3,7 @@
 #include <fmt/core.h>
 
 #include "input/file.hpp"
-#include "input/sonde_profile.hpp"
-#include "input/tables.hpp"
-#include "input/trace.hpp"
+#include "input/readers.hpp"
 #include "model/profile_keys.hpp"
 
 namespace sonde::input {

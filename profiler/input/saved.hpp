@@ -1,9 +1,10 @@
-// A profile from a file of any format that Sonde reads, which its content tells.
+// A profile or a timeline from a file of any format that Sonde reads, which its content tells.
 #pragma once
 
 #include <filesystem>
 #include <span>
 
+#include "analysis/timeline.hpp"
 #include "input/import.hpp"
 
 namespace sonde::input {
@@ -20,5 +21,10 @@ Saved load(const std::filesystem::path& path);
 
 /// One such file, or sonde-profiles of different ranks of one job.
 Saved load_ranks(std::span<const std::string> paths);
+
+bool is_trace(std::string_view start);
+
+/// Reads a line at a time, so that the trace may be of any size. Throws as load() does.
+analysis::Timeline load_timeline(const std::filesystem::path& path);
 
 }  // namespace sonde::input

@@ -1,4 +1,4 @@
-#include "input/sonde_profile.hpp"
+#include "input/readers.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "input/trace.hpp"
+#include "input/saved.hpp"
 
 #include <fmt/core.h>
 

@@ -60,7 +60,12 @@ struct Caveats {
   bool knows_gpu_gaps = false;  ///< when the GPU was idle, and what ran at once
 
   SourceStatus& operator[](std::string_view source) { return sources[std::string(source)]; }
-  [[nodiscard]] const SourceStatus& of(std::string_view source) const;
+  [[nodiscard]] const SourceStatus& of(std::string_view source) const {
+    static const SourceStatus* const none = new SourceStatus;
+    const auto found = sources.find(source);
+    return found != sources.end() ? found->second : *none;
+  }
+
   [[nodiscard]] bool has_failed(std::string_view source) const {
     return !of(source).reason.empty();
   }
@@ -68,7 +73,23 @@ struct Caveats {
   [[nodiscard]] bool has_gpu_times() const { return gpu().state == SourceStatus::measured; }
 
   /// Takes in those of another rank, or of a later span of time.
-  void merge(const Caveats& other);
+  void merge(const Caveats& other) {
+    for (const auto& [name, more] : other.sources) {
+      SourceStatus& status = sources[name];
+      // A rank without a GPU must not hide the figures of a rank with one; its reason is still
+      // told.
+      if (status.state != SourceStatus::measured && more.state != SourceStatus::unreported)
+        status.state = more.state;
+      if (status.reason.empty()) status.reason = more.reason;
+      status.losses.dropped += more.losses.dropped;
+      status.losses.invalid += more.losses.invalid;
+      status.losses.unmatched += more.losses.unmatched;
+      add_to(status.omissions, more.omissions);
+    }
+    if (mismatched_ends == 0) first_mismatch = other.first_mismatch;
+    mismatched_ends += other.mismatched_ends;
+    knows_gpu_gaps = knows_gpu_gaps || other.knows_gpu_gaps;
+  }
 
   static auto fields(auto& self) {
     return std::tie(self.sources, self.mismatched_ends, self.first_mismatch, self.knows_gpu_gaps);

@@ -1,4 +1,4 @@
-#include "output/chrome_trace.hpp"
+#include "output/traces.hpp"
 
 #include <fmt/compile.h>
 
@@ -56,15 +56,13 @@ class ChromeTrace final : public model::TraceSink {
     if (const std::uint64_t count = order_.impossible_messages(); count > 0)
       notes.push_back(fmt::format(
           "Arrows that end long before they begin, and that Perfetto leaves out: {}.", count));
-    put(fmt::format("\n],\"format\":\"sonde-trace\",\"version\":{},\"notes\":[",
-                    model::names::trace_version));
-    for (const std::string& note : notes)
-      put((&note == notes.data() ? "" : ",") + json_string(note));
-    put(R"(],"otherData":{)");
-    const char* comma = "";
-    for (const auto& [key, value] : metadata)
-      put(std::exchange(comma, ",") + json_string(key) + ":" + json_string(value));
-    put("}}\n");
+    SortedMembers other;
+    for (const auto& [key, value] : metadata) other[key] = json_string(value);
+    put(fmt::format(
+        "\n],\"format\":\"sonde-trace\",\"version\":{},\"notes\":{},\"otherData\":{}}}\n",
+        model::names::trace_version,
+        json_list(notes, [](const auto& note) { return json_string(note); }),
+        json_sorted_object(other)));
     hand_over(true);
   }
 
@@ -187,11 +185,7 @@ class ChromeTrace final : public model::TraceSink {
 
   void hand_over(bool is_last) {
     const std::string_view text(text_.data(), text_.size());
-    if (gzip_) {
-      write_(gzip_->compress(text, is_last));
-    } else {
-      write_(text);
-    }
+    write_(gzip_ ? std::string_view(gzip_->compress(text, is_last)) : text);
     text_.clear();
   }
 
@@ -210,9 +204,8 @@ class ChromeTrace final : public model::TraceSink {
   std::vector<std::int64_t> open_;               ///< when each open slice began
   std::map<std::size_t, std::string> messages_;  ///< of the open slices, by depth
   ArrowOrder order_;
-  std::int64_t delay_ns_ = 0;  ///< by which the open GPU slice is drawn later than it was timed
-  std::int64_t free_from_ns_ =
-      0;  ///< where the last slice of the current GPU track was drawn to end
+  std::int64_t delay_ns_ = 0;      ///< by which the open GPU slice is drawn later than it was timed
+  std::int64_t free_from_ns_ = 0;  ///< where the last slice of this GPU track was drawn to end
 };
 
 }  // namespace

@@ -11,7 +11,6 @@
 #include "model/names.hpp"
 #include "output/json_text.hpp"
 #include "output/notes.hpp"
-#include "output/roofline_notes.hpp"
 
 namespace sonde::output {
 namespace {

@@ -1,5 +1,5 @@
 // mpi-report: each MPI function, wherever it was called.
-#include "analysis/summarise.hpp"
+#include "analysis/tree.hpp"
 #include "output/page.hpp"
 
 namespace sonde::output {

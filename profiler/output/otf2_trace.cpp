@@ -1,4 +1,4 @@
-#include "output/otf2_trace.hpp"
+#include "output/traces.hpp"
 
 #include <utility>
 

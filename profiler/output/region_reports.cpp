@@ -1,5 +1,5 @@
 // The trees of regions: runtime-report and cuda-activity-report.
-#include "analysis/summarise.hpp"
+#include "analysis/tree.hpp"
 #include "output/kernel_name.hpp"
 #include "output/page.hpp"
 

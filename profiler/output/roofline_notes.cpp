@@ -1,4 +1,4 @@
-#include "output/roofline_notes.hpp"
+#include "output/notes.hpp"
 
 #include <fmt/core.h>
 

@@ -3,8 +3,8 @@
 
 #include "analysis/roofline.hpp"
 #include "model/ceilings.hpp"
+#include "output/notes.hpp"
 #include "output/page.hpp"
-#include "output/roofline_notes.hpp"
 #include "support/text.hpp"
 
 namespace sonde::output {

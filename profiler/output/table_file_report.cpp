@@ -1,4 +1,4 @@
-#include "output/table_file_report.hpp"
+#include "output/writers.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,7 +1,7 @@
 // The recipes that end in a table file: which figures each has.
 #include <fmt/format.h>
 
-#include "analysis/summarise.hpp"
+#include "analysis/tree.hpp"
 #include "model/names.hpp"
 #include "output/columns.hpp"
 #include "output/notes.hpp"

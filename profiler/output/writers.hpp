@@ -60,4 +60,12 @@ extern const FileWriter gpu_activity_profile;
 /// Sonde's own lossless format, whatever the options.
 extern const FileWriter sonde_profile;
 
+/// Some metrics of a table file as a tree, whatever they mean. With several ranks each has its
+/// least, mean and most.
+std::string table_file_report(const model::TableFile& table, std::span<const std::size_t> metrics,
+                              const Options& options);
+
+/// A table for each channel beside the tree, such as a loop's figures over time.
+std::string channels_report(const model::TableFile& table, const Options& options);
+
 }  // namespace sonde::output

@@ -6,10 +6,9 @@
 #include "job/merge.hpp"
 #include "job/relay.hpp"
 #include "job/tree.hpp"
-#include "output/chrome_trace.hpp"
 #include "output/html.hpp"
 #include "output/notes.hpp"
-#include "output/otf2_trace.hpp"
+#include "output/traces.hpp"
 #include "session/libraries.hpp"
 #include "support/errors.hpp"
 

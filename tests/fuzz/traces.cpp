@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "input/limits.hpp"
-#include "input/trace.hpp"
+#include "input/saved.hpp"
 #include "output/html.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "output/chrome_trace.hpp"
+#include "output/traces.hpp"
 
 namespace {
 

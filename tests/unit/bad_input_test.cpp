@@ -4,7 +4,6 @@
 #include <fstream>
 #include <random>
 
-#include "config/regex.hpp"
 #include "config/values.hpp"
 #include "output/json_text.hpp"
 #include "tests/unit/helpers.hpp"

@@ -1,5 +1,5 @@
 // The analyses and writers, on a profile made by hand.
-#include "analysis/summarise.hpp"
+#include "analysis/tree.hpp"
 #include "config/configuration.hpp"
 #include "config/values.hpp"
 #include "input/saved.hpp"

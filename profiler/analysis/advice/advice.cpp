@@ -1,6 +1,4 @@
 #include "analysis/advice/advice.hpp"
-
-#include "analysis/advice/rules.hpp"
 #include "model/lacks.hpp"
 
 namespace sonde::analysis {

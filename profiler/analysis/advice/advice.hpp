@@ -1,6 +1,8 @@
 // What to fix. docs/advice.md gives each rule with its bound.
 #pragma once
 
+#include <functional>
+
 #include "analysis/tree.hpp"
 
 namespace sonde::analysis {
@@ -12,5 +14,31 @@ Summary examine(const Profile& profile);
 /// Of a merged summary: the findings that are about `least_share` of the run or more, the largest
 /// first.
 std::vector<model::Finding> findings_of(Summary summary, double least_share);
+
+// What the rules share.
+
+/// Less than this is never worth a word.
+constexpr double least_gain_ns = 500'000;
+
+/// What a rule says of one region.
+struct Verdict {
+  double gain_ns = 0;
+  std::string evidence;
+  std::string change;
+  std::optional<int> rank = {};  ///< if it is not the summary's own
+};
+
+/// Applies a rule to the root and the rows of a tree, and adds its findings to the summary. A fault
+/// shows in every region around it, so an outer one is named only if it has far more at stake than
+/// the regions inside it, which it then stands for.
+void apply(const char* rule, const CallTree& tree,
+           const std::function<std::optional<Verdict>(PathId)>& judge, Summary& summary);
+
+void apply_gpu_rules(const Profile& profile, Summary& summary);
+void apply_host_rules(const Profile& profile, Summary& summary);
+
+/// Adds what apply_rank_rules() compares. `places` are those of the profile's paths.
+void add_rank_figures(const Profile& profile, const std::vector<PathId>& places, Summary& summary);
+void apply_rank_rules(Summary& merged);
 
 }  // namespace sonde::analysis

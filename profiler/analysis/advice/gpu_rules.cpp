@@ -1,8 +1,8 @@
 // The rules about one process and its GPU.
 #include <fmt/core.h>
 
+#include "analysis/advice/advice.hpp"
 #include "analysis/advice/gpu_use.hpp"
-#include "analysis/advice/rules.hpp"
 #include "support/function_names.hpp"
 #include "support/units.hpp"
 

@@ -1,7 +1,7 @@
 // The rules about the threads and regions of one process.
 #include <fmt/core.h>
 
-#include "analysis/advice/rules.hpp"
+#include "analysis/advice/advice.hpp"
 #include "analysis/teams.hpp"
 #include "support/numbers.hpp"
 #include "support/units.hpp"

@@ -1,7 +1,7 @@
 // The rules that compare ranks. They read a merged summary, so no rank needs the others' profiles.
 #include <fmt/format.h>
 
-#include "analysis/advice/rules.hpp"
+#include "analysis/advice/advice.hpp"
 #include "support/units.hpp"
 
 namespace sonde::analysis {

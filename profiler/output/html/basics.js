@@ -14,15 +14,15 @@ function make(tag, attributes = {}, ...children) {
   return element;
 }
 
+const button = (title, onclick) => make('button', {type: 'button', onclick}, title);
+const notes = (...texts) => texts.filter(Boolean).map(text => make('p', {class: 'note'}, text));
+
 function inUnits(value, units) {
   if (value === null) return '';
   const step = Math.max(0, Math.min(Math.floor(Math.log10(value * 1.0005) / 3), units.length - 1));
   const scaled = value / 1000 ** step;
-  return `${
-      scaled.toFixed(
-          step === 0 || scaled >= 99.95 ? 0 :
-              scaled >= 9.995           ? 1 :
-                                          2)} ${units[step]}`;
+  const decimals = step === 0 ? 0 : [99.95, 9.995].filter(limit => scaled < limit).length;
+  return `${scaled.toFixed(decimals)} ${units[step]}`;
 }
 
 const asTime = ns => inUnits(ns, ['ns', 'µs', 'ms', 's']);

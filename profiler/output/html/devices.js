@@ -1,32 +1,21 @@
 // Kernels, copies and the roofline.
 
-/** Null if either figure is not known. */
-const quotient = (above, below) => above === null || !below ? null : above / below;
+function quotientColumn(title, above, below, show) {
+  const value = item => item[above] === null || !item[below] ? null : item[above] / item[below];
+  return {title, value, show: orUnavailable(show)};
+}
 
 function kernelTable(run) {
   const kernels = run.gpuWork.filter(work => work.kind === 'kernel');
   const all = kernels.reduce((sum, kernel) => sum + kernel.time, 0) || 1;
-  return kernels.length === 0 ?
-      [] :
-      [flatGrid(
-          'Kernels', kernels,
-          [
-            {title: 'Kernel', value: kernel => kernel.name || '(GPU work without a name)'},
-            {title: 'GPU time', value: kernel => kernel.time, show: asTime},
-            {
-              title: 'Share',
-              value: kernel => kernel.time / all,
-              show: asPercent,
-              share: kernel => kernel.time / all
-            },
-            {title: 'Launches', value: kernel => kernel.count, show: orUnavailable(asCount)},
-            {
-              title: 'Mean',
-              value: kernel => quotient(kernel.time, kernel.count),
-              show: orUnavailable(asTime)
-            },
-          ],
-          1)];
+  const columns = [
+    {title: 'Kernel', value: kernel => kernel.name || '(GPU work without a name)'},
+    field('GPU time', 'time', asTime),
+    shareColumn('Share', kernel => kernel.time / all),
+    field('Launches', 'count', orUnavailable(asCount)),
+    quotientColumn('Mean', 'time', 'count', asTime),
+  ];
+  return kernels.length > 0 ? [flatGrid('Kernels', kernels, columns, 1)] : [];
 }
 
 function copyTable(run) {
@@ -41,27 +30,15 @@ function copyTable(run) {
   const nameOf = copy => copy.kind === 'memset' ?
       'Memset' :
       directions[copy.direction] + (copy.pageable ? ', pageable' : '');
-  return copies.length === 0 ?
-      [] :
-      [flatGrid(
-          'Copies', copies,
-          [
-            {title: 'Copy', value: nameOf},
-            {title: 'GPU time', value: copy => copy.time, show: asTime},
-            {title: 'Bytes', value: copy => copy.bytes, show: orUnavailable(asSize)},
-            {title: 'Count', value: copy => copy.count, show: orUnavailable(asCount)},
-            {
-              title: 'Mean size',
-              value: copy => quotient(copy.bytes, copy.count),
-              show: orUnavailable(asSize)
-            },
-            {
-              title: 'GB/s',
-              value: copy => quotient(copy.bytes, copy.time),
-              show: orUnavailable(asFixed)
-            },
-          ],
-          1)];
+  const columns = [
+    {title: 'Copy', value: nameOf},
+    field('GPU time', 'time', asTime),
+    field('Bytes', 'bytes', orUnavailable(asSize)),
+    field('Count', 'count', orUnavailable(asCount)),
+    quotientColumn('Mean size', 'bytes', 'count', asSize),
+    quotientColumn('GB/s', 'bytes', 'time', asFixed),
+  ];
+  return copies.length > 0 ? [flatGrid('Copies', copies, columns, 1)] : [];
 }
 
 /** GFLOP/s over FLOP per byte, both in powers of ten. */
@@ -152,19 +129,11 @@ function roofline(run) {
           {title: 'Time', value: point => point.time, show: asTime},
           {title: 'GB/s', value: point => point.time && point.bytes / point.time, show: asFixed},
           {title: 'GFLOP/s', value: point => point.time && point.flops / point.time, show: asFixed},
-          {
-            title: 'Of the roof',
-            value: point => point.share,
-            show: asPercent,
-            share: point => point.share
-          },
+          shareColumn('Of the roof', point => point.share),
           {title: 'Bound', value: point => point.bound},
         ],
         2),
-    ...run.roofNotes.map(note => make('p', {class: 'note'}, note)),
-    ...lacksRoof ?
-        [make(
-            'p', {class: 'note'}, 'Ceilings are missing: run "sonde calibrate" on that machine.')] :
-        [],
+    ...notes(...run.roofNotes),
+    ...notes(lacksRoof && 'Ceilings are missing: run "sonde calibrate" on that machine.'),
   ];
 }

@@ -16,7 +16,7 @@ class Grid {
     this.titles = columns.map(
         column => make(
             'div', {role: 'columnheader', class: column.show ? undefined : 'text'},
-            make('button', {type: 'button', onclick: () => this.sort(column)}, column.title)));
+            button(column.title, () => this.sort(column))));
     this.body = make('div', {class: 'body', role: 'rowgroup'});
     this.element = make(
         'div', {
@@ -138,6 +138,9 @@ class Grid {
   }
 }
 Grid.count = 0;
+
+const field = (title, key, show = undefined) => ({title, value: item => item[key], show});
+const shareColumn = (title, share, show = asPercent) => ({title, value: share, show, share});
 
 /** A table of items that do not nest; `sortedBy` is the index of a column. */
 function flatGrid(label, items, columns, sortedBy = undefined) {

@@ -60,7 +60,7 @@ function introOf(run) {
   return [
     make('h1', {}, clipped(about.cmdline || run.title, 300)),
     make('p', {class: 'faint'}, facts.filter(Boolean).join(' · ')),
-    ...run.notes.map(note => make('p', {class: 'note'}, note)),
+    ...notes(...run.notes),
   ];
 }
 

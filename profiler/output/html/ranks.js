@@ -72,19 +72,13 @@ function messageMatrix(traffic, balance) {
     if (Math.min(from, to) < 0 || Math.max(from, to) >= cells) return null;
     return `${named(from)} to ${named(to)}: ${asSize(bytes[from * cells + to])}`;
   };
-  return new Chart({
-           label: 'Message matrix; the table below has the figures',
-           height: 280,
-           draw,
-           describe
-         })
-      .canvas;
+  const label = 'Message matrix; the table below has the figures';
+  return new Chart({label, height: 280, draw, describe}).canvas;
 }
 
 function rankViews({balance, traffic}) {
   if (balance.length < 2) return [];
-  const columns = (...all) =>
-      all.map(([title, show], index) => ({title, value: item => item[index], show}));
+  const columns = (...all) => all.map(([title, show], index) => field(title, index, show));
   const knowsMpi = balance.some(([, , mpi]) => mpi !== null);
   const timed = knowsMpi ? [['Outside MPI', asTime], ['In MPI', asTime]] : [['Time', asTime]];
   const times = make(

@@ -5,21 +5,9 @@ function nodesOf(run) {
   const nodes = [];
   for (const [parentIndex, name, kind, time, own, gpu, calls, least, most, slowest] of run.rows) {
     const parent = nodes[parentIndex];
-    const node = {
-      name,
-      kind,
-      time,
-      own,
-      gpu,
-      calls,
-      least,
-      most,
-      slowest,
-      parent,
-      children: [],
-      isOpen: true
-    };
-    node.depth = parent ? parent.depth + 1 : -1;
+    const node = {name, kind, time, own, gpu, calls, least, most, slowest};
+    Object.assign(
+        node, {parent, children: [], isOpen: true, depth: parent ? parent.depth + 1 : -1});
     parent?.children.push(node);
     nodes.push(node);
   }
@@ -55,30 +43,18 @@ function metricColumn(metric, nodes) {
 
 function treeColumns(nodes, ranks) {
   const whole = nodes[0].time || 1;
-  const timed = (title, key) => ({title, value: node => node[key], show: orUnavailable(asTime)});
+  const timed = (title, key) => field(title, key, orUnavailable(asTime));
   return [
     {title: 'Region', value: node => node.name},
     timed(ranks > 1 ? 'Mean time' : 'Time', 'time'),
-    {
-      title: 'Of the run',
-      value: node => node.time && node.time / whole,
-      show: orUnavailable(asPercent),
-      share: node => node.time / whole
-    },
+    shareColumn('Of the run', node => node.time && node.time / whole, orUnavailable(asPercent)),
     timed('Own time', 'own'),
-    ...nodes.some(node => node.gpu !== null) ?
-        [{title: 'GPU time', value: node => node.gpu, show: asTime}] :
-        [],
-    ...nodes.some(node => node.calls !== null) ?
-        [{title: 'Calls', value: node => node.calls, show: asCount}] :
-        [],
-    ...ranks > 1 ?
-        [
-          timed('Least', 'least'), timed('Most', 'most'),
-          {title: 'Slowest rank', value: node => node.slowest, show: asCount}
-        ] :
-        [],
-  ];
+    nodes.some(node => node.gpu !== null) && field('GPU time', 'gpu', asTime),
+    nodes.some(node => node.calls !== null) && field('Calls', 'calls', asCount),
+    ranks > 1 && timed('Least', 'least'),
+    ranks > 1 && timed('Most', 'most'),
+    ranks > 1 && field('Slowest rank', 'slowest', asCount),
+  ].filter(Boolean);
 }
 
 /** Its `elements`, and `reveal(path)`, which goes to a row. */
@@ -147,20 +123,15 @@ function regionTree(nodes, ranks, metrics) {
   }
   filter();
 
-  const button = (title, isOpen) => make(
-      'button', {
-        type: 'button',
-        onclick: () => {
-          for (const node of nodes.slice(1)) node.isOpen = isOpen;
-          grid.refresh();
-        }
-      },
-      title);
+  const opener = (title, isOpen) => button(title, () => {
+    for (const node of nodes.slice(1)) node.isOpen = isOpen;
+    grid.refresh();
+  });
   return {
     elements: [
       make(
-          'div', {class: 'tools'}, search, button('Expand all', true),
-          button('Collapse all', false), adder, found),
+          'div', {class: 'tools'}, search, opener('Expand all', true),
+          opener('Collapse all', false), adder, found),
       grid.element
     ],
     reveal(path) {
@@ -173,12 +144,11 @@ function regionTree(nodes, ranks, metrics) {
 
 function functionTable({functions}) {
   const all = functions.reduce((sum, one) => sum + one.time, 0) || 1;
-  const share = one => one.time / all;
   const columns = [
     {title: 'Function', value: one => one.name, weight: 3},
     {title: 'Module', value: one => one.module},
     {title: 'Sampled time', value: one => one.time, show: asTime},
-    {title: 'Share', value: share, show: asPercent, share},
+    shareColumn('Share', one => one.time / all),
     {title: 'Samples', value: one => one.count, show: asCount},
   ];
   return functions.length > 0 ? [flatGrid('Samples', functions, columns, 2)] : [];

@@ -1,30 +1,30 @@
 // The timeline. A frame costs a search for each pixel at most, however many slices there are.
 
-/** A lane holds the slices of one depth of one track, which therefore never overlap. */
-function lanesOf({tracks}) {
+/** A level holds the slices of one depth of one track, which therefore never overlap. */
+function levelsOf({tracks}) {
   return tracks.flatMap(track => {
-    const lanes = [];
+    const levels = [];
     const open = [];
     for (let at = 0, begin = 0; at < track.slices.length; at += 3) {
       begin += track.slices[at];
       const end = begin + track.slices[at + 1];
       while (open.length > 0 && open.at(-1) <= begin) open.pop();
-      const lane = lanes[open.length] ??=
+      const level = levels[open.length] ??=
           {track: track.name, depth: open.length, begins: [], ends: [], names: []};
-      lane.begins.push(begin);
-      lane.ends.push(end);
-      lane.names.push(track.slices[at + 2]);
+      level.begins.push(begin);
+      level.ends.push(end);
+      level.names.push(track.slices[at + 2]);
       open.push(end);
     }
-    return lanes;
+    return levels;
   });
 }
 
 /** The first slice from `low` on that ends after `time`. */
-function firstAfter(lane, time, low = 0) {
-  for (let high = lane.ends.length; low < high;) {
+function firstAfter(level, time, low = 0) {
+  for (let high = level.ends.length; low < high;) {
     const middle = (low + high) >> 1;
-    if (lane.ends[middle] > time) {
+    if (level.ends[middle] > time) {
       high = middle;
     } else {
       low = middle + 1;
@@ -35,20 +35,14 @@ function firstAfter(lane, time, low = 0) {
 
 class TimelineView {
   constructor(data) {
-    Object.assign(this, {
-      names: data.names,
-      lanes: lanesOf(data),
-      left: 170,
-      top: 22,
-      laneHeight: 19,
-      firstLane: 0
-    });
-    this.inSight = Math.min(this.lanes.length, 26);
-    this.end = largest(this.lanes.map(lane => lane.ends.at(-1))) || 1;
+    Object.assign(this, {names: data.names, levels: levelsOf(data)});
+    Object.assign(this, {left: 170, top: 22, levelHeight: 19, firstLevel: 0});
+    this.inSight = Math.min(this.levels.length, 26);
+    this.end = largest(this.levels.map(level => level.ends.at(-1))) || 1;
     this.status = make('p', {class: 'status', role: 'status'});
     this.chart = new Chart({
       label: 'Timeline',
-      height: this.top + this.inSight * this.laneHeight,
+      height: this.top + this.inSight * this.levelHeight,
       draw: (...all) => this.draw(...all),
       describe: (x, y) => this.describe(x, y),
       keys: {
@@ -76,13 +70,13 @@ class TimelineView {
       canvas.setPointerCapture(event.pointerId);
       grip = {
         time: this.timeAt(event.offsetX),
-        lane: this.firstLane + event.offsetY / this.laneHeight
+        level: this.firstLevel + event.offsetY / this.levelHeight
       };
     });
     canvas.addEventListener('lostpointercapture', () => grip = null);
     canvas.addEventListener('pointermove', event => {
       if (!grip) return;
-      this.scroll(Math.round(grip.lane - event.offsetY / this.laneHeight) - this.firstLane);
+      this.scroll(Math.round(grip.level - event.offsetY / this.levelHeight) - this.firstLevel);
       this.show(this.from + grip.time - this.timeAt(event.offsetX), this.span);
     });
     canvas.addEventListener('wheel', event => {
@@ -108,8 +102,8 @@ class TimelineView {
     this.show(this.from + share * this.span, this.span);
   }
 
-  scroll(lanes) {
-    this.firstLane = clamp(this.firstLane + lanes, 0, this.lanes.length - this.inSight);
+  scroll(levels) {
+    this.firstLevel = clamp(this.firstLevel + levels, 0, this.levels.length - this.inSight);
   }
 
   timeAt(x) {
@@ -117,14 +111,14 @@ class TimelineView {
   }
 
   describe(x, y) {
-    const lane = y > this.top ?
-        this.lanes[this.firstLane + Math.floor((y - this.top) / this.laneHeight)] :
+    const level = y > this.top ?
+        this.levels[this.firstLevel + Math.floor((y - this.top) / this.levelHeight)] :
         undefined;
-    if (!lane || x < this.left) return lane?.track;
-    const at = firstAfter(lane, this.timeAt(x - 1));
-    if (!(lane.begins[at] <= this.timeAt(x + 1))) return null;
-    return `${this.names[lane.names[at]]}: ${asTime(lane.ends[at] - lane.begins[at])}, at ${
-        asTime(lane.begins[at])}`;
+    if (!level || x < this.left) return level?.track;
+    const at = firstAfter(level, this.timeAt(x - 1));
+    if (!(level.begins[at] <= this.timeAt(x + 1))) return null;
+    return `${this.names[level.names[at]]}: ${asTime(level.ends[at] - level.begins[at])}, at ${
+        asTime(level.begins[at])}`;
   }
 
   draw(pen, width, colours) {
@@ -141,17 +135,18 @@ class TimelineView {
           this.left + offset * scale + 4, 9, colours.faint);
     }
     const fills = new Map();
-    this.lanes.slice(this.firstLane, this.firstLane + this.inSight).forEach((lane, index) => {
-      const y = this.top + index * this.laneHeight;
-      if (lane.depth === 0) paint(pen, 0, y - 1, width, 1, colours.line);
-      if (lane.depth === 0 || index === 0)
-        write(pen, clipped(lane.track, 25), 0, y + this.laneHeight / 2, colours.ink);
-      for (let at = firstAfter(lane, this.from); lane.begins[at] < this.from + this.span;) {
-        const [x, name] = [xOf(lane.begins[at]), this.names[lane.names[at]]];
+    this.levels.slice(this.firstLevel, this.firstLevel + this.inSight).forEach((level, index) => {
+      const y = this.top + index * this.levelHeight;
+      if (level.depth === 0) paint(pen, 0, y - 1, width, 1, colours.line);
+      if (level.depth === 0 || index === 0)
+        write(pen, clipped(level.track, 25), 0, y + this.levelHeight / 2, colours.ink);
+      for (let at = firstAfter(level, this.from); level.begins[at] < this.from + this.span;) {
+        const [x, name] = [xOf(level.begins[at]), this.names[level.names[at]]];
         if (!fills.has(name)) fills.set(name, colours.of(name));
         labelledBox(
-            pen, name, x, y, xOf(lane.ends[at]) - x, this.laneHeight, fills.get(name), colours.ink);
-        at = firstAfter(lane, this.from + (x + 1 - this.left) / scale, at + 1);
+            pen, name, x, y, xOf(level.ends[at]) - x, this.levelHeight, fills.get(name),
+            colours.ink);
+        at = firstAfter(level, this.from + (x + 1 - this.left) / scale, at + 1);
       }
     });
   }
@@ -160,8 +155,7 @@ class TimelineView {
 function timeline(data) {
   if (data.tracks.length === 0) return [];
   const view = new TimelineView(data);
-  const button = (title, onclick) => make('button', {type: 'button', onclick}, title);
-  const more = view.lanes.length > view.inSight ? '; up and down show more tracks' : '';
+  const more = view.levels.length > view.inSight ? '; up and down show more tracks' : '';
   return [
     make(
         'div', {class: 'tools'}, button('Zoom in', () => view.zoom(0.5)),
@@ -171,10 +165,8 @@ function timeline(data) {
             `Click it, then drag and use the wheel; or +, −, 0 and the arrow keys${more}.`)),
     view.chart.canvas,
     view.status,
-    ...data.leftOut > 0 ?
-        [make(
-            'p', {class: 'note'},
-            `The ${asCount(data.leftOut)} shortest slices are left out; the trace file has all.`)] :
-        [],
+    ...notes(
+        data.leftOut > 0 &&
+        `The ${asCount(data.leftOut)} shortest slices are left out; the trace file has all.`),
   ];
 }
