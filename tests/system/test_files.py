@@ -121,7 +121,11 @@ class Files(Case):
             found = self.run_program(
                 ["cali-query", "-q", query, self.convert(source, "a.cali", to)]
             )
-            calls = {one["path"]: one["n"] for one in strict_json(found.stdout) if "path" in one}
+            calls = {
+                one["path"]: one["n"]
+                for one in strict_json(found.stdout)
+                if {"path", "n"} <= set(one)
+            }
             ranks = [Profile(rank).visits() for rank in strict_json(JOB.read_text())["ranks"]]
             self.assertEqual(
                 calls, {path: sum(r.get(path, 0) for r in ranks) for path in ranks[0] | ranks[1]}
