@@ -50,8 +50,8 @@ class Backend {
   /// Takes what that kind of call needs, ahead of the timing.
   virtual void prepare(Call /*call*/) {}
 
-  /// Asynchronous copies in different lanes, 0 and 1, may run at the same time.
-  virtual void copy(const Array& to, const Array& from, Call call, int lane) = 0;
+  /// Asynchronous copies on different streams, 0 and 1, may run at the same time.
+  virtual void copy(const Array& to, const Array& from, Call call, int stream) = 0;
 
   /// Returns once all copies have arrived.
   virtual void wait() = 0;

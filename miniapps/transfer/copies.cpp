@@ -15,7 +15,7 @@ namespace {
 struct Flow {
   Array from;
   std::vector<Array> slots;
-  int lane = 0;
+  int stream = 0;
 };
 
 struct Times {
@@ -70,7 +70,7 @@ class Series {
     for (const Flow& flow : flows) {
       const std::size_t size = std::min<std::size_t>(flow.from.size, 1U << 22U);
       experiment_.backend.copy(flow.slots.front().part(0, size), flow.from.part(0, size), call,
-                               flow.lane);
+                               flow.stream);
     }
     experiment_.backend.wait();
   }
@@ -87,7 +87,7 @@ class Series {
       const Clock::time_point start = Clock::now();
       for (std::uint64_t copy = 0; copy < experiment_.options.copies; ++copy) {
         for (const Flow& flow : flows)
-          backend.copy(flow.slots[copy % slots_], flow.from, call, flow.lane);
+          backend.copy(flow.slots[copy % slots_], flow.from, call, flow.stream);
       }
       times.returned = seconds_since(start);
       backend.wait();
@@ -169,7 +169,7 @@ void measure_both(Series& series) {
   Flow out{series.source(Memory::device), series.slots(Memory::pinned)};
   const Times in_turn = series.measure("in_turn", "pinned, in turn on one stream",
                                        Call::asynchronous, {in, out}, false);
-  out.lane = 1;
+  out.stream = 1;
   const Times at_once = series.measure("at_once", "pinned, at once on two streams",
                                        Call::asynchronous, {in, out}, true);
   fmt::print("\nGB/s counts both directions. At once is {:.2f} times as fast; 2 is the most.\n",

@@ -41,7 +41,7 @@ class KokkosBackend final : public Backend {
                                     : allocate_in<DeviceSpace>(memory, "device", size);
   }
 
-  void copy(const Array& to, const Array& from, Call call, int /*lane*/) override {
+  void copy(const Array& to, const Array& from, Call call, int /*stream*/) override {
     with_view(to, [&](auto target) {
       with_view(from, [&](const auto& source) {
         if (call == Call::blocking) {

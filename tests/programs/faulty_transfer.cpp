@@ -9,9 +9,9 @@ class FaultyBackend final : public Backend {
  public:
   explicit FaultyBackend(std::unique_ptr<Backend> sound) : sound_(std::move(sound)) {}
 
-  void copy(const Array& to, const Array& from, Call call, int lane) override {
+  void copy(const Array& to, const Array& from, Call call, int stream) override {
     const std::size_t size = from.size - (++copies_ == 7 ? 1 : 0);
-    sound_->copy(to.part(0, size), from.part(0, size), call, lane);
+    sound_->copy(to.part(0, size), from.part(0, size), call, stream);
   }
 
   [[nodiscard]] std::string name_of(Call call) const override { return sound_->name_of(call); }

@@ -130,6 +130,14 @@ while time.process_time() < 1:
             self.assertAlmostEqual(float(noted[1]), seconds, delta=0.08)
         self.assertNotIn("Note:", self.sample("plain_guest two_threads", "sample-report"))
 
+    def test_cpu_time_before_a_preloaded_sampler_is_noted(self):
+        command = ["sonde", "run", "-P", "sample-report", "plain_guest", "two_threads"]
+        script = (
+            f"import os, time\nwhile time.process_time() < 0.5: pass\nos.execvp('sonde', {command})"
+        )
+        report = self.run_program([sys.executable, "-c", script]).stderr
+        self.assertGreater(float(re.search(r"no sample covers: ([\d.]+)\.\n", report)[1]), 0.4)
+
     def test_samples_stay_with_a_library_that_another_replaces(self):
         for name in ("busy.so", "idle.so"):
             shutil.copy(BIN.parent / "lib/libplain_plugin.so", self.dir / name)

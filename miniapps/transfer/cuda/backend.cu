@@ -46,13 +46,14 @@ class CudaBackend final : public Backend {
     if (call == Call::ring && !ring_) ring_.emplace(device_, ring_bytes_);
   }
 
-  void copy(const Array& to, const Array& from, Call call, int lane) override {
+  void copy(const Array& to, const Array& from, Call call, int stream) override {
     float* target = to.data.get();
     const float* source = from.data.get();
     if (call == Call::blocking) {
       CUDA_CHECK(cudaMemcpy(target, source, from.bytes(), cudaMemcpyDefault));
     } else if (call == Call::asynchronous) {
-      CUDA_CHECK(cudaMemcpyAsync(target, source, from.bytes(), cudaMemcpyDefault, lanes_[lane]));
+      CUDA_CHECK(
+          cudaMemcpyAsync(target, source, from.bytes(), cudaMemcpyDefault, streams_[stream]));
     } else if (to.memory == Memory::device) {
       ring_->to_device(target, source, from.bytes());
     } else {
@@ -80,7 +81,7 @@ class CudaBackend final : public Backend {
 
   miniapp::Device device_;
   std::size_t ring_bytes_;
-  std::array<miniapp::cuda::Stream, 2> lanes_;
+  std::array<miniapp::cuda::Stream, 2> streams_;
   miniapp::cuda::DeviceArray<unsigned long long> wrong_{1};
   std::optional<Ring> ring_;
 };
