@@ -18,7 +18,7 @@ sonde_internal_library(sonde_reports
   analysis/tree.cpp
   config/catalog.cpp config/configuration.cpp config/grammar.cpp config/help.cpp config/values.cpp
   config/regex.cpp
-  core/guest.cpp core/streams.cpp
+  core/guest.cpp
   input/builder.cpp input/cali.cpp input/choice.cpp input/csv.cpp input/file.cpp
   input/import.cpp input/json.cpp input/json_tables.cpp input/metric_names.cpp input/saved.cpp
   input/sonde_profile.cpp input/table.cpp input/trace.cpp
@@ -44,8 +44,8 @@ function(sonde_define definition)
   set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_DEFINITIONS ${definition})
 endfunction()
 sonde_define(SONDE_VERSION="${PROJECT_VERSION}" cli/command_line.cpp session/api.cpp)
-sonde_define(SONDE_WITH_CUDA=$<BOOL:${SONDE_CUDA}> session/libraries.cpp)
-sonde_define(SONDE_WITH_MPI=$<BOOL:${SONDE_MPI}> session/libraries.cpp)
+sonde_define(SONDE_WITH_CUDA=$<BOOL:${SONDE_CUDA}> session/sources.cpp)
+sonde_define(SONDE_WITH_MPI=$<BOOL:${SONDE_MPI}> session/sources.cpp)
 sonde_define(SONDE_WITH_OTF2=$<BOOL:${with_otf2}> session/destination.cpp)
 
 # Exports its entry points alone, and is never unloaded: threads and runtimes call into it until the end.
@@ -86,13 +86,11 @@ endfunction()
 # Building a program that links libsonde builds the modules too, which themselves link libsonde.
 add_library(sonde_modules INTERFACE)
 
+set(seldom_run session/api.cpp session/delivery.cpp session/manager.cpp session/metadata.cpp session/sources.cpp)
+set_property(SOURCE ${seldom_run} PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 sonde_library(sonde SHARED
-  SOURCES core/clock.cpp core/event_log.cpp core/gpu_tracks.cpp core/host_memory.cpp core/intervals.cpp
-    core/call_stack.cpp core/node_store.cpp core/recovery.cpp core/region_hooks.cpp core/stack_search.cpp core/totals.cpp
-    core/node.cpp core/process.cpp core/recording.cpp core/regions.cpp core/spill.cpp core/trace.cpp
-    core/iterations.cpp core/losses.cpp core/memory_budget.cpp core/paths.cpp session/pending_output.cpp
-    session/api.cpp session/delivery.cpp session/collectors.cpp session/polling.cpp session/recorder.cpp session/interim.cpp session/job.cpp
-    session/interrupted.cpp session/libraries.cpp session/manager.cpp session/metadata.cpp session/sources.cpp
+  SOURCES core/clock.cpp core/host_memory.cpp core/process.cpp core/recording.cpp core/regions.cpp core/trace.cpp
+    session/recorder.cpp ${seldom_run}
   LIBRARIES sonde_reports sonde_symbols)
 
 # With RPATH in place of RUNPATH, the loader also searches the program's own RPATH, so that a program
@@ -101,10 +99,6 @@ if(with_private_runtime)
   target_link_options(sonde PRIVATE LINKER:--disable-new-dtags)
   target_sources(sonde PRIVATE core/exceptions.cpp)
 endif()
-
-set_property(SOURCE session/api.cpp session/delivery.cpp session/collectors.cpp session/polling.cpp session/interim.cpp session/job.cpp
-  session/libraries.cpp session/manager.cpp session/metadata.cpp session/sources.cpp
-  PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 set(stamp "${CMAKE_CURRENT_BINARY_DIR}/stamp/sonde_build.hpp")

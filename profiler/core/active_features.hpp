@@ -1,11 +1,31 @@
 // What the process is asked to measure, where hot paths can read it without a lock.
 #pragma once
 
+#include <atomic>
+
 #include "core/clock.hpp"
-#include "core/relaxed.hpp"
 #include "model/profile.hpp"
 
 namespace sonde::core {
+
+/// Written by one thread and read by another, at the cost of a plain variable.
+template <class T>
+class Relaxed {
+ public:
+  constexpr explicit Relaxed(T value = {}) : value_(value) {}
+  [[nodiscard]] T get() const { return value_.load(std::memory_order_relaxed); }
+  void set(T value) { value_.store(value, std::memory_order_relaxed); }
+  void add(T amount) { set(get() + amount); }
+
+  // take() and raise_to() are safe among several writers.
+  T take() { return value_.exchange(T{}, std::memory_order_relaxed); }
+  void raise_to(T least) {
+    for (T seen = get(); seen < least && !value_.compare_exchange_weak(seen, least);) continue;
+  }
+
+ private:
+  std::atomic<T> value_;
+};
 
 /// Bytes of memory in use: the host's, and then the GPU's.
 using Peaks = std::array<std::uint64_t, 2>;
@@ -36,11 +56,17 @@ struct ActiveFeatures {
   Relaxed<void (*)(const char*)> nvtx_push;
   Relaxed<void (*)()> nvtx_pop;
 
-  /// The bytes in use now, as in Peaks. Any thread sets them under the Process's
-  /// lock.
+  /// The bytes in use now, as in Peaks. Any thread sets them under the Process's lock.
   alignas(64) std::array<Relaxed<std::uint64_t>, 2> in_use;
 };
 
 inline constinit ActiveFeatures active;
+
+namespace host_memory {
+/// Starts a thread that sets `in_use[of_host]` once a millisecond while a recording needs it.
+void watch();
+/// Looks now, unless the last look was too recent for much to have changed. For any thread.
+void refresh(Ticks now) noexcept;
+}  // namespace host_memory
 
 }  // namespace sonde::core

@@ -17,9 +17,8 @@ class Clock {
 
   static Ticks now() {
 #if defined(__x86_64__)
-    if (use_counter_) [[likely]] {
+    if (use_counter_) [[likely]]
       return static_cast<Ticks>(__builtin_ia32_rdtsc());
-    }
 #endif
     return system_ns();
   }

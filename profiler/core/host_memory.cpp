@@ -1,14 +1,7 @@
-#include "core/host_memory.hpp"
-
-#include <fcntl.h>
-#include <sys/resource.h>
-#include <unistd.h>
-
+// The resident memory of the process, for mem.highwatermark.
 #include <cstdio>
 
-#include "core/guest.hpp"
 #include "core/process.hpp"
-#include "support/descriptors.hpp"
 #include "support/file_thread.hpp"
 
 namespace sonde::core::host_memory {
@@ -22,20 +15,15 @@ std::atomic<Ticks> next_look{0};
 std::atomic<Ticks> ticks_between_looks{0};
 std::atomic<std::uint64_t> highest{0};
 
-support::KeptFile keep_statm() {
-  const int fd = ::open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-  const support::KeptFile kept(fd);
-  ::close(fd);
-  return kept;
-}
-
 /// For the program's threads, which must not take a low descriptor at each look.
 int shared_statm() {
   static std::mutex mutex;
   static support::KeptFile kept;
-  const Locking locking;
-  const std::scoped_lock lock(mutex);
-  if (kept.fd() < 0) kept = keep_statm();
+  const MarkedLock lock(mutex);
+  if (kept.fd() >= 0) return kept.number();
+  const int fd = ::open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+  kept = support::KeptFile(fd);
+  ::close(fd);
   return kept.number();
 }
 
@@ -72,9 +60,10 @@ void keep_looking() {
 
 }  // namespace
 
-bool watch() {
-  static const bool is_watched = [] {
-    if (resident_bytes(shared_statm()) == 0) return false;
+void watch() try {
+  [[maybe_unused]] static const bool once = [] {
+    if (resident_bytes(shared_statm()) == 0)
+      throw std::runtime_error("/proc/self/statm cannot be read");
     highest = highest_so_far();
     ticks_between_looks = static_cast<Ticks>(200'000 / Clock::ns_per_tick());
     look(shared_statm());
@@ -83,7 +72,8 @@ bool watch() {
       warn(support::shared_descriptors_warning);
     return true;
   }();
-  return is_watched;
+} catch (const std::runtime_error& error) {
+  Process::get().announce("host_memory", error.what());
 }
 
 void refresh(Ticks now) noexcept {

@@ -3,10 +3,55 @@
 #pragma once
 
 #include <forward_list>
+#include <unordered_map>
+#include <utility>
 
-#include "core/totals.hpp"
+#include "core/active_features.hpp"
+#include "core/paths.hpp"
 
 namespace sonde::core {
+
+/// What every path of a thread has, in one delta or summed up for a recording.
+struct Totals {
+  PathId path = root_path;
+  bool is_open = false;  ///< its time goes on with the clock, until a delta says otherwise
+  bool left_open = false;
+  Ticks ticks = 0;  ///< in a delta: beyond what the clock has given to an open path, so of any sign
+  std::uint64_t visits = 0;
+  model::Range visit_ticks{};
+
+  bool operator==(const Totals&) const = default;
+};
+
+/// What few paths have.
+struct Details {
+  std::uint64_t iterations = 0;
+  Peaks peaks{};
+  std::map<model::MetricId, model::Amounts> amounts;
+  std::map<model::MetricId, double> sums;
+  std::vector<model::Block> blocks;  ///< timed in ticks
+
+  bool operator==(const Details&) const = default;
+};
+
+/// Appends a block. If that makes too many, it joins them in pairs and returns true.
+inline bool append_block(std::vector<model::Block>& blocks, model::Block block) {
+  constexpr std::size_t most = 4096;
+  blocks.push_back(block);
+  if (blocks.size() < most) return false;
+  for (std::size_t pair = 0; pair < most / 2; ++pair) {
+    const model::Block first = blocks[2 * pair];
+    const model::Block second = blocks[2 * pair + 1];
+    blocks[pair] = {first.iterations + second.iterations, first.ns + second.ns};
+  }
+  blocks.resize(most / 2);
+  return true;
+}
+
+template <class T>
+T since(T& seen, T total) {
+  return total - std::exchange(seen, total);
+}
 
 /// One thread adds, and another may take. A value that comes during a take() may be missed.
 class RangeCounter {
@@ -15,7 +60,13 @@ class RangeCounter {
     if (value < least_.get()) least_.set(value);
     if (value > most_.get()) most_.set(value);
   }
-  model::Range take();
+
+  model::Range take() {
+    const model::Range range{least_.get(), most_.get()};
+    least_.set(model::Range{}.least);
+    most_.set(0);
+    return range;
+  }
 
  private:
   Relaxed<std::uint64_t> least_{model::Range{}.least};
@@ -31,7 +82,9 @@ class AmountCounter {
     sizes_.add(bytes);
   }
   /// What has been added since the last take().
-  model::Amounts take();
+  model::Amounts take() {
+    return {since(taken_count_, count_.get()), since(taken_bytes_, bytes_.get()), sizes_.take()};
+  }
 
  private:
   Relaxed<std::uint64_t> count_;
@@ -47,7 +100,12 @@ class SharedCount {
   void add(unsigned thread, std::uint64_t amount) {
     shards_[thread % shards_.size()].count.fetch_add(amount, std::memory_order_relaxed);
   }
-  [[nodiscard]] std::uint64_t sum() const;
+
+  [[nodiscard]] std::uint64_t sum() const {
+    std::uint64_t total = 0;
+    for (const Shard& shard : shards_) total += shard.count.load(std::memory_order_relaxed);
+    return total;
+  }
 
  private:
   struct alignas(64) Shard {
@@ -82,8 +140,17 @@ struct Loop {
     const SharedCount* count = shared;
     return iterations.get() + (count != nullptr ? count->sum() : 0);
   }
+
   /// Ends a block at these totals of the loop. Call it under the store's lock.
-  void cut(std::uint64_t count, Ticks ticks);
+  void cut(std::uint64_t count, Ticks ticks) {
+    ticks = std::max(ticks, cut_ticks.get());
+    count = std::max(count, cut_iterations.get());
+    const model::Block block{count - cut_iterations.get(),
+                             static_cast<std::uint64_t>(ticks - cut_ticks.get())};
+    if (block != model::Block{} && append_block(blocks, block)) doublings.add(1);
+    cut_iterations.set(count);
+    cut_ticks.set(ticks);
+  }
 };
 
 /// What few nodes need. The owner adds, and the reader takes.
@@ -140,12 +207,31 @@ struct Node {
     return wanted == loop->tag.get() || wanted == reinterpret_cast<std::uintptr_t>(this);
   }
   void note_memory_in_use() {
-    for (std::size_t memory = 0; memory < peaks.size(); ++memory) {
+    for (std::size_t memory = 0; memory < peaks.size(); ++memory)
       peaks[memory].raise_to(active.in_use[memory].get());
+  }
+
+  /// For the reader: fills in the details since the last call. `ticks` is the node's whole time.
+  void take_details(Ticks ticks, Details& details) {
+    for (std::size_t memory = 0; memory < peaks.size(); ++memory) {
+      if (peaks[memory].get() != 0) details.peaks[memory] = peaks[memory].take();
+    }
+    if (loop != nullptr) details.iterations = since(loop->taken_iterations, loop->all_iterations());
+    if (type.kind == FrameKind::loop && loop->has_series.get()) {
+      loop->cut(loop->taken_iterations, ticks);
+      details.blocks = std::exchange(loop->blocks, {});
+    }
+    Extras* const rare = extras;
+    if (rare == nullptr) return;
+    for (std::size_t index = 0; index < rare->amounts.size(); ++index) {
+      const model::Amounts amounts = rare->amounts[index].take();
+      if (amounts != model::Amounts{}) details.amounts[model::MetricId::of_amount(index)] = amounts;
+    }
+    for (Extras::Sum& sum : rare->sums) {
+      if (const double more = since(sum.taken, sum.total.get()); more != 0)
+        details.sums[sum.metric] = more;
     }
   }
-  /// For the reader: fills in the details since the last call. `ticks` is the node's whole time.
-  void take_details(Ticks ticks, Details& details);
 };
 
 static_assert(sizeof(Node) <= 160, "what few nodes need belongs in Extras or Loop");

@@ -1,13 +1,6 @@
 #include "core/process.hpp"
 
 #include <sonde/sonde.h>
-#include <unistd.h>
-
-#include <utility>
-
-#include "core/guest.hpp"
-#include "core/losses.hpp"
-#include "core/memory_budget.hpp"
 
 namespace sonde::core {
 
@@ -19,11 +12,6 @@ Process::Process() {
   trees_.push_back(std::make_unique<ThreadTree>(paths_, changes_, 0));
   ::pthread_key_create(&thread_end_, release_tree);
   ::pthread_atfork(nullptr, nullptr, stand_down_in_child);
-}
-
-Process& Process::get() {
-  static auto* const process = new Process;
-  return *process;
 }
 
 void Process::stand_down_in_child() {
@@ -41,8 +29,7 @@ void Process::follow(model::Features needs) {
 }
 
 ThreadTree& Process::claim_tree(std::size_t preferred) {
-  const Locking locking;
-  const std::scoped_lock lock(mutex_);
+  const MarkedLock lock(mutex_);
   if (::gettid() == ::getpid()) {
     this_tree = trees_.front().get();
   } else {
@@ -58,59 +45,6 @@ ThreadTree& Process::claim_tree(std::size_t preferred) {
   }
   ::pthread_setspecific(thread_end_, this_tree);
   return *this_tree;
-}
-
-void Process::release_tree(void* tree) {
-  if (is_forked_) return;
-  auto* ended = static_cast<ThreadTree*>(tree);
-  ended->vacate();
-  this_tree = nullptr;
-  Process& process = get();
-  const Locking locking;
-  const std::scoped_lock lock(process.mutex_);
-  if (ended != process.trees_.front().get()) process.vacant_trees_.push_back(ended);
-}
-
-void Process::note_mismatch(const std::string& fault) {
-  const Locking locking;
-  const std::scoped_lock lock(mutex_);
-  if (caveats_.mismatched_ends++ == 0) caveats_.first_mismatch = fault;
-  if (!std::exchange(warned_of_mismatch_, true)) {
-    warn(fault + "; measuring goes on, and further mismatches are only counted");
-  }
-}
-
-void Process::note_omission(std::string_view source, std::string_view what, double amount) {
-  const Locking locking;
-  const std::scoped_lock lock(mutex_);
-  caveats_[source].omissions[std::string(what)] += amount;
-}
-
-void Process::add_to_running(auto add) noexcept {
-  for (Recording* recording : running_) {
-    try {
-      add(*recording);
-    } catch (const std::bad_alloc&) {
-      recording->is_spoiled = true;
-    }
-  }
-}
-
-void Process::share_out(double amount, model::MetricId metric, const std::vector<PathId>& paths) {
-  const std::scoped_lock lock(mutex_);
-  for (const PathId path : paths)
-    metered_[{path, metric}] += amount / static_cast<double>(paths.size());
-}
-
-model::MetricId Process::metric(const model::Metric& description) {
-  const Locking locking;
-  const std::scoped_lock lock(mutex_);
-  return metrics_.add(description);
-}
-
-model::Metrics Process::metrics() const {
-  const std::scoped_lock lock(mutex_);
-  return metrics_;
 }
 
 void Process::take_delta(bool is_last) {
@@ -163,12 +97,6 @@ void Process::take_delta(bool is_last) {
   metered_.clear();
 }
 
-void Process::publish_needs() {
-  model::Features needs = 0;
-  for (const Recording* recording : running_) needs |= recording->needs;
-  active.running.set(needs);
-}
-
 void Process::start(Recording& recording) try {
   const std::scoped_lock lock(mutex_);
   take_delta(false);
@@ -191,99 +119,11 @@ void Process::start(Recording& recording) try {
   recording.is_spoiled = true;
 }
 
-void Process::stop(Recording& recording, bool at_exit) {
-  const std::scoped_lock lock(mutex_);
-  try {
-    take_delta(at_exit);
-  } catch (const std::bad_alloc&) {
-    recording.is_spoiled = true;
-  }
-  running_.erase(&recording);
-  publish_needs();
-}
-
-void Process::update() {
-  const std::scoped_lock lock(mutex_);
-  take_delta(false);
-}
-
-std::vector<OpenLoop> Process::open_loops() {
+std::vector<OpenLoop> open_loops_of_process() {
   std::vector<OpenLoop> loops;
-  const Locking locking;
-  const std::scoped_lock lock(mutex_);
-  for (const auto& tree : trees_) tree->iterations.list_open_loops(loops);
+  const MarkedLock lock(Process::get().mutex_);
+  for (const auto& tree : Process::get().trees_) tree->iterations.list_open_loops(loops);
   return loops;
-}
-
-Trace Process::trace_of(const Recording& recording, bool with_gpu) {
-  Trace trace;
-  const std::scoped_lock lock(mutex_);
-  trace.spans = recording.spans;
-  for (const auto& tree : trees_) {
-    const std::size_t number = trace.logs.size();
-    trace.header.tracks.push_back(
-        {number == 0 ? "main thread" : "thread " + std::to_string(number)});
-    trace.logs.push_back(tree->stack.log().copy());
-  }
-  if (with_gpu) gpu_tracks_.copy_into(trace);
-  for (PathId path = 0, count = static_cast<PathId>(paths_.size()); path < count; ++path)
-    trace.path_frames.push_back(trace.header.frames.intern(paths_.frame(path)));
-  return trace;
-}
-
-void Process::trace_gpu_work(const GpuSlice& slice) {
-  // Records come in bursts, and one reading of the clocks for each keeps neighbours in order.
-  thread_local struct {
-    Ticks ticks = 0;
-    std::int64_t ns = 0;
-    double ns_per_tick = 1;
-  } reading;
-  if (slice.end_ns > reading.ns) {
-    reading.ns_per_tick = Clock::ns_per_tick();
-    reading.ns =
-        std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
-    reading.ticks = Clock::now();
-  }
-  const auto ticks = [&](std::int64_t ns) {
-    return reading.ticks +
-           static_cast<Ticks>(static_cast<double>(ns - reading.ns) / reading.ns_per_tick);
-  };
-  gpu_tracks_.add(slice, ticks(slice.begin_ns), ticks(slice.end_ns));
-}
-
-void Process::set_in_use(std::size_t memory, std::uint64_t bytes, std::uint64_t peak) {
-  const Locking locking;
-  const std::scoped_lock lock(mutex_);
-  peak = std::max(peak, bytes);
-  active.in_use[memory].set(bytes);
-  peaks_[memory] = std::max(peaks_[memory], peak);
-  for (const auto& tree : trees_) {
-    Node* const top = tree->stack.top();
-    if (top == nullptr) continue;
-    top->peaks[memory].raise_to(peak);
-    tree->nodes.note_changed(*top);
-  }
-}
-
-void Process::announce(std::string_view source, std::string_view problem) {
-  const Locking locking;
-  const std::scoped_lock lock(mutex_);
-  if (std::string& known = announcements_[source]; known.empty()) known = problem;
-}
-
-std::map<std::string_view, std::string> Process::announcements() const {
-  const std::scoped_lock lock(mutex_);
-  return announcements_;
-}
-
-void Process::set_metadata(const std::string& key, const std::string& value) {
-  const std::scoped_lock lock(mutex_);
-  metadata_[key] = value;
-}
-
-model::Metadata Process::metadata() const {
-  const std::scoped_lock lock(mutex_);
-  return metadata_;
 }
 
 }  // namespace sonde::core

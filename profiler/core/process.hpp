@@ -3,12 +3,6 @@
 
 #include <pthread.h>
 
-#include <memory>
-#include <set>
-
-#include "core/gpu_tracks.hpp"
-#include "core/intervals.hpp"
-#include "core/recording.hpp"
 #include "core/thread_tree.hpp"
 
 namespace sonde::core {
@@ -19,7 +13,10 @@ extern constinit thread_local ThreadTree* this_tree __attribute__((tls_model("in
 /// Thread-safe. Never destroyed, because regions may end in any destructor of the host.
 class Process {
  public:
-  static Process& get();
+  static Process& get() {
+    static auto* const process = new Process;
+    return *process;
+  }
 
   /// In a forked child, whose locks may be held by threads that are gone, nothing else may be
   /// called.
@@ -35,42 +32,112 @@ class Process {
   ThreadTree& claim_tree(std::size_t preferred = 0);
 
   /// Counts a mismatched end, and warns of the first.
-  void note_mismatch(const std::string& fault);
+  void note_mismatch(const std::string& fault) {
+    const MarkedLock lock(mutex_);
+    if (caveats_.mismatched_ends++ == 0) caveats_.first_mismatch = fault;
+    if (!std::exchange(warned_of_mismatch_, true))
+      warn(fault + "; measuring goes on, and further mismatches are only counted");
+  }
 
-  // For the recordings that are running.
-  void note_omission(std::string_view source, std::string_view what, double amount);
+  /// For the recordings that are running, as is share_out().
+  void note_omission(std::string_view source, std::string_view what, double amount) {
+    const MarkedLock lock(mutex_);
+    caveats_[source].omissions[std::string(what)] += amount;
+  }
+
   /// Gives each path an equal share of what a meter has read.
-  void share_out(double amount, model::MetricId metric, const std::vector<PathId>& paths);
+  void share_out(double amount, model::MetricId metric, const std::vector<PathId>& paths) {
+    const std::scoped_lock lock(mutex_);
+    for (const PathId path : paths)
+      metered_[{path, metric}] += amount / static_cast<double>(paths.size());
+  }
 
-  model::MetricId metric(const model::Metric& description);
-  [[nodiscard]] model::Metrics metrics() const;
+  model::MetricId metric(const model::Metric& description) {
+    const MarkedLock lock(mutex_);
+    return metrics_.add(description);
+  }
+
+  [[nodiscard]] model::Metrics metrics() const {
+    const std::scoped_lock lock(mutex_);
+    return metrics_;
+  }
 
   /// Also for a recording that is running, after its needs have grown.
   void start(Recording& recording);
-  /// With `at_exit`, regions that are open are marked as left open.
-  void stop(Recording& recording, bool at_exit);
-  /// Brings running recordings up to date.
-  void update();
 
-  /// The open loops of all threads.
-  std::vector<OpenLoop> open_loops();
+  /// With `at_exit`, regions that are open are marked as left open.
+  void stop(Recording& recording, bool at_exit) {
+    const std::scoped_lock lock(mutex_);
+    try {
+      take_delta(at_exit);
+    } catch (const std::bad_alloc&) {
+      recording.is_spoiled = true;
+    }
+    running_.erase(&recording);
+    publish_needs();
+  }
+
+  /// Brings running recordings up to date.
+  void update() {
+    const std::scoped_lock lock(mutex_);
+    take_delta(false);
+  }
 
   /// The logs as they are now, with every path shown.
-  Trace trace_of(const Recording& recording, bool with_gpu);
-  void trace_gpu_work(const GpuSlice& slice);
+  Trace trace_of(const Recording& recording, bool with_gpu) {
+    Trace trace;
+    const std::scoped_lock lock(mutex_);
+    trace.spans = recording.spans;
+    for (const auto& tree : trees_) {
+      const std::size_t number = trace.logs.size();
+      trace.header.tracks.push_back(
+          {number == 0 ? "main thread" : "thread " + std::to_string(number)});
+      trace.logs.push_back(tree->stack.log().copy());
+    }
+    if (with_gpu) gpu_tracks_.copy_into(trace);
+    for (PathId path = 0, count = static_cast<PathId>(paths_.size()); path < count; ++path)
+      trace.path_frames.push_back(trace.header.frames.intern(paths_.frame(path)));
+    return trace;
+  }
 
   /// `peak` is the most that was in use since the last call.
-  void set_in_use(std::size_t memory, std::uint64_t bytes, std::uint64_t peak);
+  void set_in_use(std::size_t memory, std::uint64_t bytes, std::uint64_t peak) {
+    const MarkedLock lock(mutex_);
+    peak = std::max(peak, bytes);
+    active.in_use[memory].set(bytes);
+    peaks_[memory] = std::max(peaks_[memory], peak);
+    for (const auto& tree : trees_) {
+      Node* const top = tree->stack.top();
+      if (top == nullptr) continue;
+      top->peaks[memory].raise_to(peak);
+      tree->nodes.note_changed(*top);
+    }
+  }
 
   /// A source says that it is in place, or why it cannot work. A problem is never forgotten. The
   /// name must stay in place.
-  void announce(std::string_view source, std::string_view problem);
-  [[nodiscard]] std::map<std::string_view, std::string> announcements() const;
+  void announce(std::string_view source, std::string_view problem) {
+    const MarkedLock lock(mutex_);
+    if (std::string& known = announcements_[source]; known.empty()) known = problem;
+  }
 
-  void set_metadata(const std::string& key, const std::string& value);
-  [[nodiscard]] model::Metadata metadata() const;
+  [[nodiscard]] std::map<std::string_view, std::string> announcements() const {
+    const std::scoped_lock lock(mutex_);
+    return announcements_;
+  }
+
+  void set_metadata(const std::string& key, const std::string& value) {
+    const std::scoped_lock lock(mutex_);
+    metadata_[key] = value;
+  }
+
+  [[nodiscard]] model::Metadata metadata() const {
+    const std::scoped_lock lock(mutex_);
+    return metadata_;
+  }
 
   [[nodiscard]] const PathTable& paths() const { return paths_; }
+  GpuTracks& gpu_tracks() { return gpu_tracks_; }
   Intervals& intervals() { return intervals_; }
 
  private:
@@ -78,10 +145,35 @@ class Process {
   /// Adds to the running recordings what has happened since the last delta. Open regions count up
   /// to now; `is_last` marks them as left open.
   void take_delta(bool is_last);
+
   /// Calls `add(recording)` for each running recording, and spoils one that memory is short for.
-  void add_to_running(auto add) noexcept;
-  void publish_needs();
-  static void release_tree(void* tree);
+  void add_to_running(auto add) noexcept {
+    for (Recording* recording : running_) {
+      try {
+        add(*recording);
+      } catch (const std::bad_alloc&) {
+        recording->is_spoiled = true;
+      }
+    }
+  }
+
+  void publish_needs() {
+    model::Features needs = 0;
+    for (const Recording* recording : running_) needs |= recording->needs;
+    active.running.set(needs);
+  }
+
+  static void release_tree(void* tree) {
+    if (is_forked_) return;
+    auto* ended = static_cast<ThreadTree*>(tree);
+    ended->vacate();
+    this_tree = nullptr;
+    Process& process = get();
+    const MarkedLock lock(process.mutex_);
+    if (ended != process.trees_.front().get()) process.vacant_trees_.push_back(ended);
+  }
+
+  friend std::vector<OpenLoop> open_loops_of_process();
   static void stand_down_in_child();
 
   static inline bool is_forked_ = false;  ///< set in the child, while it has only one thread
@@ -105,5 +197,47 @@ class Process {
   Peaks peaks_{};  ///< since the last delta
   std::map<std::string_view, std::string> announcements_;
 };
+
+/// Runs a call from the host: not in a forked child, and without letting anything escape.
+void guarded(auto call) noexcept try {
+  if (!Process::is_forked_child()) call();
+} catch (const std::bad_alloc&) {
+  count_loss(Loss::figures);
+  warn_of_short_memory();
+} catch (const std::exception& error) {
+  warn_of("internal error: {}", error.what());
+}
+
+// Opening and closing rows on the calling thread, for the public API and for sources.
+
+inline ThreadTree& own_tree() {
+  if (this_tree != nullptr) [[likely]]
+    return *this_tree;
+  return Process::get().claim_tree();
+}
+
+/// With `has_named_end`, the region's end will still come, and is no mismatch.
+[[gnu::cold]] void note_failed_begin(bool has_named_end) noexcept;
+
+/// Null if memory ran out.
+[[gnu::always_inline]] inline Node* begin_row(RowType type, std::string_view name,
+                                              bool has_named_end = false) noexcept try {
+  return own_tree().stack.enter(type, name);
+} catch (const std::exception&) {
+  note_failed_begin(has_named_end);
+  return nullptr;
+}
+
+[[gnu::cold]] void end_out_of_turn(std::string_view name, Ticks now) noexcept;
+
+[[gnu::always_inline]] inline void end_row(Node* row) noexcept {
+  const Ticks now = Clock::now();
+  ThreadTree* const own = this_tree;
+  if (own != nullptr && own->stack.top() == row) [[likely]] {
+    own->stack.leave(*row, now);
+  } else {
+    end_out_of_turn(row->name, now);
+  }
+}
 
 }  // namespace sonde::core

@@ -3,11 +3,76 @@
 #pragma once
 
 #include "core/active_features.hpp"
-#include "core/gpu_recorder.hpp"
-#include "core/job_recorder.hpp"
-#include "core/team_recorder.hpp"
+#include "core/paths.hpp"
+#include "model/ranks.hpp"
 
 namespace sonde::core {
+
+struct Node;
+class ThreadTree;
+
+/// A kernel, copy or memset, for the trace.
+struct GpuSlice {
+  std::uint32_t device;
+  std::uint32_t stream;
+  model::Frame frame;
+  std::uint64_t launch;
+  std::int64_t begin_ns;  ///< by CLOCK_REALTIME
+  std::int64_t end_ns;
+};
+
+/// A long visit to a row that launched nothing, in nanoseconds before the launch that followed.
+struct LongHostVisit {
+  PathId path;
+  std::uint64_t began_ns;
+  std::uint64_t ended_ns;
+};
+
+/// For a source of GPU activity, of any vendor. Any thread may call each function.
+class GpuRecorder {
+ public:
+  /// The GPU's driver is starting, and has loaded the source as `sonde run` told it to.
+  virtual void driver_starts() noexcept = 0;
+  /// The program has begun to use the GPU with this PCI bus id.
+  virtual void uses(const std::string& bus_id) noexcept = 0;
+  /// How many launches of each kernel in each region are read with hardware counters.
+  virtual std::uint64_t counted_launches() noexcept = 0;
+  /// This thread's long visits between its last launch and `launch`, a row that it has open.
+  virtual std::vector<LongHostVisit> take_long_visits(const Node* launch) = 0;
+  /// The calling thread must have the row of the launch open.
+  virtual void trace_launch(std::uint64_t launch) noexcept = 0;
+  virtual void trace_work(const GpuSlice& slice) noexcept = 0;
+  virtual void set_memory_in_use(std::uint64_t bytes) noexcept = 0;
+
+ protected:
+  ~GpuRecorder() = default;
+};
+
+/// For a source of thread teams, such as OpenMP's. A `leader` is the row that the thread which
+/// starts a team has opened for the team.
+class TeamRecorder {
+ public:
+  /// A worker opens a row on the leader's path. Returns the worker's tree, or null if it has none.
+  virtual ThreadTree* join(Node* leader, unsigned thread) noexcept = 0;
+  /// Closes the worker's row and all in it, if still open. A worker that idles after a parallel
+  /// region learns nothing of its end, so any thread may call this for an idle worker.
+  virtual void leave(ThreadTree* worker, const Node* leader) noexcept = 0;
+  /// The leader's thread closes the leader, and all in it.
+  virtual void end(Node* leader) noexcept = 0;
+
+ protected:
+  ~TeamRecorder() = default;
+};
+
+/// One thread of every rank calls starts() in MPI_Init, and ends() in MPI_Finalize.
+class JobRecorder {
+ public:
+  virtual void starts(model::Ranks& ranks) noexcept = 0;
+  virtual void ends() noexcept = 0;
+
+ protected:
+  ~JobRecorder() = default;
+};
 
 struct Message {
   int peer = -1;  ///< a world rank, or negative for a process outside the job
@@ -82,11 +147,7 @@ class Recorder {
   const ActiveFeatures& active_;
 };
 
-}  // namespace sonde::core
-
-extern "C" [[gnu::visibility("default")]] sonde::core::Recorder* const sonde_detail_recorder;
-
-namespace sonde::core {
+extern "C" [[gnu::visibility("default")]] Recorder* const sonde_detail_recorder;
 
 inline Recorder& recorder() { return *sonde_detail_recorder; }
 

@@ -34,15 +34,27 @@ class Builder final : public ProfileBuilder {
  public:
   explicit Builder(const PathTable& paths) : paths_(paths) {}
 
+  /// Gives the used paths their rows, in the order first visited by whichever thread.
+  void add_rows(const std::vector<bool>& is_used) {
+    // Usually all paths are used, and a copy of the table is far quicker than to intern them again.
+    if (std::ranges::count(is_used, false) == 0) paths_.copy_to(profile.tree);
+    if (profile.tree.size() != is_used.size()) profile.tree = {};  // a thread has added a path
+    places_.resize(profile.tree.size());
+    std::iota(places_.begin(), places_.end(), root_path);
+    for (PathId path = profile.tree.size(); path < is_used.size(); ++path) {
+      if (is_used[path]) place_of(path);
+    }
+  }
+
   PathId place_of(PathId recorded) override {
     if (recorded >= places_.size()) places_.resize(paths_.size());
-    for (PathId path = recorded; path != root_path && places_[path] == root_path;) {
-      missing_.emplace_back(path, paths_.step(path).parent);
-      path = missing_.back().second;
-    }
-    for (; !missing_.empty(); missing_.pop_back()) {
-      const auto [path, parent] = missing_.back();
-      places_[path] = profile.tree.add(places_[parent], paths_.frame(path));
+    std::vector<PathId> missing;
+    for (PathId path = recorded; path != root_path && places_[path] == root_path;
+         path = paths_.parent(path))
+      missing.push_back(path);
+    for (; !missing.empty(); missing.pop_back()) {
+      const PathId path = missing.back();
+      places_[path] = profile.tree.add(places_[paths_.parent(path)], paths_.frame(path));
     }
     return places_[recorded];
   }
@@ -78,8 +90,6 @@ class Builder final : public ProfileBuilder {
   const PathTable& paths_;
   const double ns_per_tick_ = Clock::ns_per_tick();
   std::vector<PathId> places_;
-  std::vector<std::pair<PathId, PathId>>
-      missing_;  ///< paths that wait for a place, and their parents
 };
 
 }  // namespace
@@ -97,17 +107,14 @@ model::Profile Recording::profile(const PathTable& paths, const model::Metrics& 
   profile.add_time(root_path, 0, builder.ns(progress.elapsed));
   builder.add_peaks(root_path, peaks);
 
-  // Rows come in the order first visited, by whichever thread.
   std::vector<bool> is_used(paths.size());
   for (const auto& [number, share] : threads) {
     share.paths.for_each(progress, [&](const Totals& totals, const Details& /*details*/) {
-      for (PathId path = totals.path; !is_used[path]; path = paths.step(path).parent)
+      for (PathId path = totals.path; !is_used[path]; path = paths.parent(path))
         is_used[path] = true;
     });
   }
-  for (PathId path = 1; path < is_used.size(); ++path) {
-    if (is_used[path]) builder.place_of(path);
-  }
+  builder.add_rows(is_used);
   for (const auto& [number, share] : threads) {
     const auto thread = static_cast<std::uint32_t>(number == Intervals::thread ? 0 : number);
     share.paths.for_each(progress, std::bind_front(&Builder::add_thread, &builder, thread));

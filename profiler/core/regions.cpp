@@ -1,29 +1,29 @@
 // The public API's entry points for regions.
-#include "core/regions.hpp"
-
 #include <sonde/sonde.h>
 
-#include "core/losses.hpp"
+#include "core/process.hpp"
 
 int sonde_detail_measuring = 0;
 
 /// The regions open on this thread that no tree knows of, having begun before measuring did.
 __thread int64_t sonde_detail_unmeasured __attribute__((tls_model("initial-exec"))) = 0;
 
+using namespace sonde::core;
+
 namespace {
 
 /// The regions open on this thread that there was no memory for.
 constinit thread_local std::uint64_t failed_begins __attribute__((tls_model("initial-exec"))) = 0;
 
-[[gnu::cold, gnu::noinline]] void count_first_iteration(sonde::core::LoopTag tag) noexcept try {
-  sonde::core::own_tree().iterations.count(tag);
+[[gnu::cold, gnu::noinline]] void count_first_iteration(LoopTag tag) noexcept try {
+  own_tree().iterations.count(tag);
 } catch (const std::exception&) {
-  sonde::core::count_loss(sonde::core::Loss::figures);
+  count_loss(Loss::figures);
 }
 
-[[gnu::always_inline]] inline void count_iteration(sonde::core::LoopTag tag) {
-  if (sonde::core::this_tree == nullptr) return count_first_iteration(tag);
-  sonde::core::this_tree->iterations.count(tag);
+[[gnu::always_inline]] inline void count_iteration(LoopTag tag) {
+  if (this_tree == nullptr) return count_first_iteration(tag);
+  this_tree->iterations.count(tag);
 }
 
 }  // namespace
@@ -33,19 +33,14 @@ void sonde::core::note_failed_begin(bool has_named_end) noexcept {
   if (has_named_end) ++failed_begins;
 }
 
-void sonde::core::end_out_of_turn(std::string_view name, Ticks now) noexcept {
+void sonde::core::end_out_of_turn(std::string_view name, Ticks now) noexcept try {
   if (Process::is_forked_child()) return;
   const Node* top = this_tree != nullptr ? this_tree->stack.top() : nullptr;
   if (failed_begins > 0 && (top == nullptr || !top->is_folded)) return void(--failed_begins);
-  try {
-    if (const auto fault = own_tree().recovery.end(name, now)) Process::get().note_mismatch(*fault);
-  } catch (const std::exception&) {
-    count_loss(Loss::figures);
-  }
+  if (const auto fault = own_tree().recovery.end(name, now)) Process::get().note_mismatch(*fault);
+} catch (const std::exception&) {
+  count_loss(Loss::figures);
 }
-
-using namespace sonde::core;
-using sonde::model::MetricId;
 
 void sonde_detail_begin(const char* name, size_t length) {
   begin_row(FrameKind::region, {name, length}, true);
@@ -83,34 +78,28 @@ void sonde_detail_tag_loop(void* scope, uint64_t tag) {
   if (Loop* loop = static_cast<Node*>(scope)->loop) loop->tag.set(tag);
 }
 
-void sonde_add_work(double bytes, double flops, sonde_precision precision) {
+void sonde_add_work(double bytes, double flops, sonde_precision precision) try {
   Node* row = sonde_detail_on() != 0 && this_tree != nullptr ? this_tree->stack.top() : nullptr;
   if (row == nullptr) return;
-  try {
-    constexpr double absurd = 1e50;
-    if (bytes > 0 && bytes < absurd) this_tree->nodes.add(*row, "bytes", bytes);
-    if (flops > 0 && flops < absurd)
-      this_tree->nodes.add(*row, precision == SONDE_FP32 ? MetricId("fp32_flops") : "fp64_flops",
-                           flops);
-  } catch (const std::exception&) {
-    count_loss(Loss::figures);
-  }
+  constexpr double absurd = 1e50;
+  const sonde::model::MetricId fp32 = "fp32_flops";
+  if (bytes > 0 && bytes < absurd) this_tree->nodes.add(*row, "bytes", bytes);
+  if (flops > 0 && flops < absurd)
+    this_tree->nodes.add(*row, precision == SONDE_FP32 ? fp32 : "fp64_flops", flops);
+} catch (const std::exception&) {
+  count_loss(Loss::figures);
 }
 
-sonde_path sonde_current_path(void) {
-  try {
-    return sonde_detail_on() != 0 ? own_tree().stack.current_path() : root_path;
-  } catch (const std::exception&) {
-    return root_path;
-  }
+sonde_path sonde_current_path(void) try {
+  return sonde_detail_on() != 0 ? own_tree().stack.current_path() : root_path;
+} catch (const std::exception&) {
+  return root_path;
 }
 
-void sonde_set_thread_parent(sonde_path parent) {
+void sonde_set_thread_parent(sonde_path parent) try {
   if (sonde_detail_on() == 0) return;
-  try {
-    own_tree().stack.set_parent(
-        parent < Process::get().paths().size() ? parent : CallStack::automatic_parent);
-  } catch (const std::exception&) {
-    return;
-  }
+  const bool is_known = parent < Process::get().paths().size();
+  own_tree().stack.set_parent(is_known ? parent : CallStack::automatic_parent);
+} catch (const std::exception&) {
+  return;
 }

@@ -3,9 +3,6 @@
 namespace sonde::core {
 namespace {
 
-using model::Event;
-using model::EventKind;
-
 /// Makes a well-nested track of one log's events.
 class TrackPlayer {
  public:
@@ -61,9 +58,8 @@ class TrackPlayer {
   }
 
   void close_to(std::size_t depth, Ticks at) {
-    for (; open_.size() > depth; open_.pop_back()) {
+    for (; open_.size() > depth; open_.pop_back())
       emit({at, EventKind::end, open_.back()}, open_.back());
-    }
   }
 
   void emit(Event event, PathId slice) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/event_log.hpp"
+#include "core/recorder.hpp"
 
 namespace sonde::core {
 
@@ -25,6 +26,87 @@ struct Trace {
 
   /// Cuts slices at the ends of spans. Returns how many events had been lost.
   std::uint64_t play(model::TraceSink& sink, const std::function<std::int64_t(Ticks)>& to_ns) const;
+};
+
+/// The GPU's side of a trace. Thread-safe. A stream has one track, and more only where its work
+/// overlaps or is told late.
+class GpuTracks {
+ public:
+  void add(const GpuSlice& slice) {
+    const auto [begin, end] = ticks_of(slice);
+    const MarkedLock lock(mutex_);
+    Stream stream{slice.device, slice.stream};
+    if (streams_.size() >= most_streams && !streams_.contains(stream))
+      stream.second = other_streams;
+    std::deque<Track>& tracks = streams_[stream];
+    const auto idle =
+        std::ranges::find_if(tracks, [&](const Track& t) { return t.busy_until <= begin; });
+    if (idle == tracks.end() && tracks.size() == most_tracks_of_a_stream) {
+      lost_ += 2;
+      return;
+    }
+    const model::FrameId name = frames_.intern(slice.frame);
+    Track& track = idle != tracks.end() ? *idle : tracks.emplace_back();
+    track.log.add(begin, EventKind::begin, name);
+    if (slice.launch != 0)
+      track.log.add({.ns = begin, .kind = EventKind::arrival, .link = slice.launch});
+    track.log.add(end, EventKind::end, name);
+    track.busy_until = end;
+  }
+
+  void copy_into(Trace& trace) {
+    const std::scoped_lock lock(mutex_);
+    for (auto& [stream, tracks] : streams_) {
+      const std::string name = stream.second == other_streams
+                                   ? fmt::format("GPU {} other streams", stream.first)
+                                   : fmt::format("GPU {} stream {}", stream.first, stream.second);
+      for (std::size_t index = 0; index < tracks.size(); ++index) {
+        trace.header.tracks.push_back(
+            {index == 0 ? name : fmt::format("{} ({})", name, index + 1), true});
+        trace.logs.push_back(tracks[index].log.copy());
+      }
+    }
+    for (model::FrameId frame = 0; frame < frames_.size(); ++frame)
+      trace.gpu_frames.push_back(trace.header.frames.intern(frames_[frame]));
+    trace.logs.back().lost += lost_;
+  }
+
+ private:
+  // Each track has a buffer, and a program may make streams without end.
+  static constexpr std::size_t most_streams = 256;
+  static constexpr std::size_t most_tracks_of_a_stream = 64;
+  static constexpr std::uint32_t other_streams = std::numeric_limits<std::uint32_t>::max();
+
+  static std::pair<Ticks, Ticks> ticks_of(const GpuSlice& slice) {
+    // Records come in bursts, and one reading of the clocks for each keeps neighbours in order.
+    thread_local struct {
+      Ticks ticks = 0;
+      std::int64_t ns = 0;
+      double ns_per_tick = 1;
+    } reading;
+    if (slice.end_ns > reading.ns) {
+      reading.ns_per_tick = Clock::ns_per_tick();
+      reading.ns =
+          std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+      reading.ticks = Clock::now();
+    }
+    const auto ticks = [&](std::int64_t ns) {
+      return reading.ticks +
+             static_cast<Ticks>(static_cast<double>(ns - reading.ns) / reading.ns_per_tick);
+    };
+    return {ticks(slice.begin_ns), ticks(slice.end_ns)};
+  }
+
+  struct Track {
+    EventLog log;
+    Ticks busy_until = 0;
+  };
+  using Stream = std::pair<std::uint32_t, std::uint32_t>;  ///< the device first
+
+  std::mutex mutex_;  ///< guards the members below
+  std::map<Stream, std::deque<Track>> streams_;
+  model::Frames frames_;  ///< which the events of the tracks name
+  std::uint64_t lost_ = 0;
 };
 
 }  // namespace sonde::core

@@ -1,34 +1,26 @@
 // The C API for managers and metadata, and what happens at load and at exit.
-#include <fmt/core.h>
-
-#include <cstdlib>
-
-#include "core/streams.hpp"
-#include "session/interrupted.hpp"
 #include "session/job.hpp"
-#include "session/libraries.hpp"
-#include "session/managers.hpp"
+#include "session/manager.hpp"
 #include "session/pending_output.hpp"
 #include "session/run.hpp"
+#include "symbols/unwinder.hpp"
 
 namespace {
 
+using namespace sonde;
 using namespace sonde::session;
-using sonde::core::Process;
-using sonde::core::warn;
-namespace streams = sonde::core::streams;
+namespace streams = core::streams;
 
-template <class Call>
-void on(const sonde_manager* manager, Call call) noexcept {
+void on(const sonde_manager* manager, auto call) noexcept {
   if (manager != nullptr) serialised(call);
 }
 
 std::string text_of(const char* text) { return text != nullptr ? text : ""; }
 
 void set_metadata(const char* key, const auto& value) noexcept {
-  if (sonde::core::Locking::is_under_way()) return;
-  const sonde::core::Locking locking;
-  guarded([&] { Process::get().set_metadata(text_of(key), fmt::format("{}", value)); });
+  if (core::Locking::is_under_way()) return;
+  const core::Locking locking;
+  guarded([&] { core::Process::get().set_metadata(text_of(key), fmt::format("{}", value)); });
 }
 
 void configure_from_environment() {
@@ -43,8 +35,8 @@ void configure_from_environment() {
     if (status == SONDE_HELP) {
       streams::write(streams::Stream::error, manager.message());
     } else if (status != SONDE_OK && this_run().part <= Part::command) {
-      warn(fmt::format("{}: {}{}", variable, manager.message(),
-                       status == SONDE_NO_GPU ? "" : " (nothing is measured)"));
+      core::warn(fmt::format("{}: {}{}", variable, manager.message(),
+                             status == SONDE_NO_GPU ? "" : " (nothing is measured)"));
     }
     manager.start();
   });
@@ -59,14 +51,49 @@ void configure_from_environment() {
   configure_from_environment();
 }
 
+bool is_in_the_allocator(std::uintptr_t address) {
+  constexpr auto functions =
+      std::to_array<std::string_view>({"malloc", "calloc", "realloc", "free", "cfree", "memalign",
+                                       "posix_memalign", "aligned_alloc"});
+  Dl_info found{};
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  if (::dladdr(reinterpret_cast<void*>(address), &found) == 0 || found.dli_sname == nullptr)
+    return false;
+  std::string_view name = found.dli_sname;
+  if (constexpr std::string_view alias = "__libc_"; name.starts_with(alias))
+    name.remove_prefix(alias.size());
+  return std::ranges::count(functions, name) > 0;
+}
+
+/// Whether the calling thread is in a signal handler that interrupted malloc() or its like. The
+/// heap may then be locked or half changed, so nothing may be allocated.
+bool has_interrupted_the_allocator() noexcept {
+  static constinit symbols::Unwinder unwinder;
+  const int errno_before = errno;
+  unwinder.ask_the_loader();
+  ucontext_t here{};
+  ::getcontext(&here);
+  symbols::Registers frame = symbols::Registers::of(here);
+  symbols::SafeMemory stack;
+  // The exit handlers, the signal's handler and the allocator are all close to the top.
+  constexpr int most_frames = 32;
+  bool is_found = false;
+  for (int count = 0; count < most_frames && !is_found; ++count) {
+    if (unwinder.step(frame, stack) != symbols::Unwinder::Step::to_caller) break;
+    is_found = is_in_the_allocator(frame.address);
+  }
+  errno = errno_before;
+  return is_found;
+}
+
 /// If not, it says why, once, and without allocating.
 bool may_report_at_exit() {
-  const bool is_in_profiler = sonde::core::Locking::is_under_way();
+  const bool is_in_profiler = core::Locking::is_under_way();
   if (sonde_detail_on() == 0) return !is_in_profiler;
   if (!is_in_profiler && !has_interrupted_the_allocator()) return true;
   static std::atomic_flag has_told;
-  const sonde::core::GuestScope guest;
   if (has_told.test_and_set()) return false;
+  const core::GuestScope guest;
   streams::write(streams::Stream::error, is_in_profiler
                                              ? "sonde: no report: exit() was called by a signal "
                                                "handler that interrupted the profiler\n"

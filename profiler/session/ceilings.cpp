@@ -5,7 +5,6 @@
 #include "input/file.hpp"
 #include "input/json.hpp"
 #include "output/json_text.hpp"
-#include "support/numbers.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 #include "support/whole_file.hpp"

@@ -17,7 +17,12 @@ struct Delivery {
   core::Trace trace;
   bool is_lost = false;  ///< it has no profile or trace, and only takes part so that no rank waits
 
-  [[nodiscard]] Shape shape() const;
+  [[nodiscard]] Shape shape() const {
+    if (report.recipe->has(config::timeline)) return Shape::trace;
+    if (report.recipe->has(config::web_page)) return Shape::page;
+    return std::holds_alternative<const output::TextWriter*>(report.recipe->writer) ? Shape::text
+                                                                                    : Shape::file;
+  }
 };
 
 /// Call this when a report is configured. Loading a module at exit would run libsonde's

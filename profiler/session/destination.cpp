@@ -4,12 +4,10 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <memory>
 #include <random>
 #include <utility>
 
 #include "config/grammar.hpp"
-#include "core/guest.hpp"
 #include "output/gzip.hpp"
 #include "session/run.hpp"
 #include "support/draft_directory.hpp"
@@ -174,14 +172,12 @@ void Destination::remove_interim() const {
   if (!interim_->used.empty()) fs::remove(std::exchange(interim_->used, {}), ignored);
 }
 
-void Destination::write(const std::string& content, const model::Metadata& metadata) const {
-  try {
-    put(content, metadata);
-  } catch (const std::exception& error) {
-    if (!has_room(Stream::error, 0, content.size())) throw;
-    core::warn(fmt::format("{}; the report follows here instead", support::reason_of(error)));
-    core::streams::write(Stream::error, content);
-  }
+void Destination::write(const std::string& content, const model::Metadata& metadata) const try {
+  put(content, metadata);
+} catch (const std::exception& error) {
+  if (!has_room(Stream::error, 0, content.size())) throw;
+  core::warn(fmt::format("{}; the report follows here instead", support::reason_of(error)));
+  core::streams::write(Stream::error, content);
 }
 
 void Destination::stream(const support::Producer& produce, const model::Metadata& metadata) const {
@@ -211,9 +207,8 @@ void Destination::write_archive(
   // Making the directory claims the name.
   auto parts = parts_of(wanted);
   const auto exists = [](const fs::path& part) { return fs::exists(fs::symlink_status(part)); };
-  for (int number = 1; std::ranges::any_of(parts, exists) || !fs::create_directory(parts[0]);) {
+  for (int number = 1; std::ranges::any_of(parts, exists) || !fs::create_directory(parts[0]);)
     parts = parts_of(support::numbered(wanted, number++));
-  }
   try {
     support::rename_all(made, parts);
   } catch (...) {

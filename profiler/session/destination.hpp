@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "config/configuration.hpp"
-#include "core/streams.hpp"
+#include "core/guest.hpp"
 #include "support/whole_file.hpp"
 
 namespace sonde::session {

@@ -1,18 +1,9 @@
 #include "session/manager.hpp"
 
-#include <fmt/core.h>
-
-#include <utility>
-
 #include "config/grammar.hpp"
-#include "core/guest.hpp"
-#include "core/memory_budget.hpp"
-#include "core/process.hpp"
 #include "model/names.hpp"
 #include "session/ceilings.hpp"
-#include "session/interim.hpp"
 #include "session/job.hpp"
-#include "session/metadata.hpp"
 #include "session/pending_output.hpp"
 #include "session/run.hpp"
 #include "support/machine.hpp"
@@ -48,10 +39,34 @@ core::Trace trace_for(const Report& report, const core::Recording& recording) {
   };
   std::vector<bool> in_branch(trace.path_frames.size());
   for (core::PathId path = 1; path < in_branch.size(); ++path)
-    in_branch[path] = hide_unless_kept(trace.path_frames[path],
-                                       in_branch[Process::get().paths().step(path).parent]);
+    in_branch[path] =
+        hide_unless_kept(trace.path_frames[path], in_branch[Process::get().paths().parent(path)]);
   for (model::FrameId& frame : trace.gpu_frames) hide_unless_kept(frame, false);
   return trace;
+}
+
+void write_interim_profiles(support::FileThread& files) {
+  support::HostWatch host;
+  for (bool has_left = false; !has_left; files.run([&] { has_left = host.has_left(); })) {
+    Manager::Time next = std::chrono::steady_clock::now() + support::HostWatch::period;
+    serialised([&] {
+      if (managers().is_exiting) return;
+      for (sonde_manager& manager : managers().alive)
+        guarded([&] { next = std::min(next, manager.write_interim(files)); });
+    });
+    std::this_thread::sleep_until(next);
+  }
+}
+
+/// Starts the thread for flush.interval, unless it is running. It lasts as long as the program.
+void keep_interim_profiles() try {
+  static bool has_begun = false;  // under the lock of the managers
+  if (std::exchange(has_begun, true)) return;
+  if (!support::start_background_work(support::BackgroundWork::interim_profiles,
+                                      core::streams::kept_stderr(), write_interim_profiles))
+    core::warn(support::shared_descriptors_warning);
+} catch (const std::exception& error) {
+  core::warn_of("flush.interval has no effect: {}", support::reason_of(error));
 }
 
 }  // namespace
@@ -72,7 +87,8 @@ sonde_status Manager::add(std::string_view text) {
       const Report& report = extended.reports()[destinations.size()];
       const Destination& destination = destinations.emplace_back(report);
       if (!is_of_the_run_) destination.check();
-      if ((report.needs() & feature::events) != 0) core::spill::prefer(destination.directory());
+      if ((report.needs() & feature::events) != 0)
+        core::Spill::get().prefer(destination.directory());
     }
   } catch (const config::ConfigError& error) {
     return answer(SONDE_BAD_CONFIG, error.what());
@@ -92,13 +108,11 @@ sonde_status Manager::add(std::string_view text) {
 }
 
 sonde_status Manager::set_default(const std::string& recipe, const std::string& option,
-                                  const std::string& value) {
-  try {
-    configuration_.set_default(recipe, option, value);
-  } catch (const config::ConfigError& error) {
-    return answer(SONDE_BAD_CONFIG, error.what());
-  }
+                                  const std::string& value) try {
+  configuration_.set_default(recipe, option, value);
   return answer(SONDE_OK, "");
+} catch (const config::ConfigError& error) {
+  return answer(SONDE_BAD_CONFIG, error.what());
 }
 
 void Manager::start() {
@@ -115,18 +129,6 @@ void Manager::start() {
   for (std::size_t index = 0; index < destinations_.size(); ++index) {
     if (keeps_interim(index)) keep_interim_profiles();
   }
-}
-
-void Manager::stop(bool at_exit) {
-  wants_start_ = false;
-  if (!std::exchange(is_running_, false)) return;
-  sources_.stop();
-  Process::get().stop(recording_, at_exit);
-}
-
-void Manager::catch_up(core::Moment moment) {
-  Process::get().update();  // first, so that waiting for the GPU is not charged to the host
-  sources_.catch_up(moment);
 }
 
 model::Profile Manager::measured(core::Moment moment) {
@@ -174,12 +176,6 @@ void Manager::report(bool merged_only) {
   }
 }
 
-bool Manager::keeps_interim(std::size_t report) const {
-  const Report& wanted = configuration_.reports()[report];
-  return wanted.settings.interval_ns > 0 && is_flush_due_ &&
-         !destinations_[report].directory().empty() && !(wanted.is_merged() && has_ended_with_job_);
-}
-
 void Manager::write_interim(std::size_t index, std::optional<model::Profile>& profile,
                             support::FileThread& files) {
   if (!profile) {
@@ -215,17 +211,6 @@ Manager::Time Manager::write_interim(support::FileThread& files) {
     next = std::min(next, interim_times_[index] + interval);
   }
   return next;
-}
-
-void Manager::finish(bool at_exit) {
-  stop(at_exit);
-  if (is_flush_due_) flush();
-}
-
-void Manager::before_job_ends() {
-  if (!is_flush_due_) return;
-  report(true);
-  has_ended_with_job_ = true;
 }
 
 }  // namespace sonde::session

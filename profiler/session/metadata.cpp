@@ -1,5 +1,4 @@
-#include "session/metadata.hpp"
-
+// The metadata of a run.
 #include <fmt/chrono.h>
 #include <unistd.h>
 
@@ -23,8 +22,7 @@ std::string command_line() {
   return line;
 }
 
-std::vector<std::string_view> strings_in(std::string_view section,
-                                         bool (*accepts)(std::string_view)) {
+std::vector<std::string_view> strings_in(std::string_view section, auto accepts) {
   std::vector<std::string_view> found;
   while (!section.empty()) {
     const std::string_view one = section.substr(0, section.find('\0'));
@@ -42,14 +40,11 @@ void describe_program(model::Metadata& metadata) {
     return !text.empty() && !text.starts_with("Linker:") && !text.starts_with("mold ");
   });
   metadata["compiler"] = fmt::to_string(fmt::join(compilers, "; "));
-  auto flags = strings_in(program.section(".GCC.command.line"),
-                          [](std::string_view text) { return text.find(" -") != text.npos; });
-  if (flags.empty()) {
-    flags = strings_in(program.section(".debug_str").substr(0, std::size_t{1} << 22U),
-                       [](std::string_view text) {
-                         return text.starts_with("GNU ") && text.find(" -") != text.npos;
-                       });
-  }
+  const auto has_flags = [](std::string_view text) { return text.find(" -") != text.npos; };
+  const auto is_of_gcc = [&](auto text) { return text.starts_with("GNU ") && has_flags(text); };
+  auto flags = strings_in(program.section(".GCC.command.line"), has_flags);
+  constexpr std::size_t most = std::size_t{1} << 22U;
+  if (flags.empty()) flags = strings_in(program.section(".debug_str").substr(0, most), is_of_gcc);
   if (!flags.empty()) metadata["compiler.flags"] = flags[0].substr(flags[0].find(" -") + 1);
 }
 
@@ -64,9 +59,8 @@ void describe_gpu(model::Metadata& metadata) {
   const std::string name = fs::canonical(driver, unknown).filename();
   constexpr std::string_view stem = "libcuda.so.";
   metadata["gpu.driver"] = name.size() > stem.size() + 1 ? name.substr(stem.size()) : "unknown";
-  for (const auto& gpu : fs::directory_iterator("/proc/driver/nvidia/gpus", unknown)) {
+  for (const auto& gpu : fs::directory_iterator("/proc/driver/nvidia/gpus", unknown))
     metadata.emplace("gpu.name", support::field_of(gpu.path() / "information", "Model"));
-  }
 }
 
 model::Metadata lasting_metadata() {

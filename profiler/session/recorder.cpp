@@ -1,89 +1,27 @@
-// What sources call; core/recorder.hpp and its neighbours describe each function.
+// What sources call; core/recorder.hpp describes each function.
 #include <cmath>
 
-#include "core/regions.hpp"
-#include "session/collectors.hpp"
 #include "session/job.hpp"
-#include "session/libraries.hpp"
-#include "session/managers.hpp"
+#include "session/manager.hpp"
 #include "session/polling.hpp"
 
 namespace sonde::session {
 namespace {
 
-using core::Clock;
-using core::Node;
-using core::PathId;
-using core::Process;
-using core::RowType;
-using core::this_tree;
-using core::ThreadTree;
-using model::EventKind;
+using namespace core;
 using model::MetricId;
 
 std::string_view name_of(model::Features source) {
   return source == 0 ? "" : model::source_table[std::countr_zero(source)].name;
 }
 
-class Teams final : public core::TeamRecorder {
- public:
-  ThreadTree* join(Node* leader, unsigned thread) noexcept override {
-    guarded([&] {
-      (this_tree != nullptr ? *this_tree : Process::get().claim_tree(thread)).team.join(*leader);
-    });
-    return this_tree;
-  }
-  void leave(ThreadTree* worker, const Node* leader) noexcept override {
-    guarded([&] { worker->team.leave(leader); });
-  }
-  void end(Node* leader) noexcept override {
-    guarded([&] { core::own_tree().recovery.close(leader, Clock::now()); });
-  }
-};
-
-class JobEvents final : public core::JobRecorder {
- public:
-  void starts(model::Ranks& ranks) noexcept override {
-    serialised([&] { Job::get().start(ranks); });
-  }
-  void ends() noexcept override {
-    serialised([] {
-      if (!Job::get().is_under_way()) return;
-      for (sonde_manager& manager : managers().alive) guarded([&] { manager.before_job_ends(); });
-      Job::get().end();
-    });
-  }
-};
-
-class Gpu final : public core::GpuRecorder {
- public:
-  std::uint64_t counted_launches() noexcept override { return core::active.counted_launches.get(); }
-  std::vector<core::LongHostVisit> take_long_visits(const Node* launch) override {
-    return this_tree->stack.long_visits().take(launch->start);
-  }
-  void trace_launch(std::uint64_t launch) noexcept override {
-    if (core::is_tracing())
-      this_tree->stack.log().add({.ns = Clock::now(), .kind = EventKind::launch, .link = launch});
-  }
-  void trace_work(const core::GpuSlice& slice) noexcept override {
-    guarded([&] { Process::get().trace_gpu_work(slice); });
-  }
-  void set_memory_in_use(std::uint64_t bytes) noexcept override {
-    guarded([&] { Process::get().set_in_use(core::of_gpu, bytes, bytes); });
-  }
-  void driver_starts() noexcept override { guarded(gpu_driver_starts); }
-  void uses(const std::string& bus_id) noexcept override {
-    guarded([&] { polling::add_gpu(bus_id); });
-  }
-};
-
-class ProcessRecorder final : public core::Recorder {
+class ProcessRecorder final : public Recorder, TeamRecorder, JobRecorder, GpuRecorder {
  public:
   constexpr ProcessRecorder() : Recorder(core::active) {}
 
-  core::TeamRecorder& teams() noexcept override { return teams_; }
-  core::JobRecorder& job() noexcept override { return job_; }
-  core::GpuRecorder& gpu() noexcept override { return gpu_; }
+  TeamRecorder& teams() noexcept override { return *this; }
+  JobRecorder& job() noexcept override { return *this; }
+  GpuRecorder& gpu() noexcept override { return *this; }
 
   void announce(model::Features source, std::string_view problem) noexcept override {
     guarded([&] { Process::get().announce(name_of(source), problem); });
@@ -99,12 +37,12 @@ class ProcessRecorder final : public core::Recorder {
   }
 
   Node* enter(RowType type, std::string_view name) noexcept override {
-    return sonde_detail_on() != 0 ? core::begin_row(type, name) : nullptr;
+    return sonde_detail_on() != 0 ? begin_row(type, name) : nullptr;
   }
-  void leave(Node* row) noexcept override { core::end_row(row); }
+  void leave(Node* row) noexcept override { end_row(row); }
   void leave_innermost(RowType type) noexcept override {
     if (Node* row = this_tree != nullptr ? this_tree->search.innermost(type) : nullptr)
-      core::end_row(row);
+      end_row(row);
   }
   Node* resume(const Node* ended) noexcept override {
     Node* row = enter(ended->type, ended->name);
@@ -112,21 +50,25 @@ class ProcessRecorder final : public core::Recorder {
       row->visits.set(row->visits.get() - 1);
     return row;
   }
-  core::Interval begin_interval(RowType type, std::string_view group,
-                                std::string_view name) noexcept override try {
+  Interval begin_interval(RowType type, std::string_view group,
+                          std::string_view name) noexcept override try {
     return sonde_detail_on() != 0 ? Process::get().intervals().begin(type, group, name)
-                                  : core::Interval{};
+                                  : Interval{};
   } catch (const std::exception&) {
+    count_loss(Loss::visits);
     return {};
   }
-  void end_interval(const core::Interval& interval) noexcept override {
-    if (interval.path != core::root_path && !Process::is_forked_child())
+  void end_interval(const Interval& interval) noexcept override {
+    if (interval.path != root_path && !Process::is_forked_child())
       Process::get().intervals().end(interval);
   }
   PathId path_of(const Node* row) noexcept override { return row->path; }
-  PathId parent_of(PathId path) override { return Process::get().paths().step(path).parent; }
+  PathId parent_of(PathId path) override {
+    const Locking locking;
+    return Process::get().paths().parent(path);
+  }
   PathId current_path() noexcept override {
-    return this_tree != nullptr ? this_tree->stack.current_path() : core::CallStack::fork_point();
+    return this_tree != nullptr ? this_tree->stack.current_path() : CallStack::fork_point();
   }
 
   void describe(const std::string& key, const std::string& value) noexcept override {
@@ -147,8 +89,7 @@ class ProcessRecorder final : public core::Recorder {
   void count(Node* row, MetricId amount, std::uint64_t bytes) noexcept override {
     guarded([&] { this_tree->nodes.count(*row, amount, bytes); });
   }
-
-  void count(Node* row, MetricId amount, const core::Message& message) noexcept override {
+  void count(Node* row, MetricId amount, const Message& message) noexcept override {
     guarded([&] {
       this_tree->nodes.count(*row, amount, message.bytes);
       if (message.peer < 0) return;
@@ -156,17 +97,58 @@ class ProcessRecorder final : public core::Recorder {
       const bool is_one_sided = message.tag < 0;
       if (is_sent || is_one_sided)
         this_tree->traffic.count({message.peer, !is_sent}, message.bytes);
-      if (is_one_sided || !core::is_tracing()) return;
+      if (is_one_sided || !is_tracing()) return;
       this_tree->stack.log().add({is_sent ? row->start : Clock::now(),
                                   is_sent ? EventKind::send : EventKind::receive, 0, message.peer,
                                   message.tag, message.bytes, message.link});
     });
   }
 
- private:
-  Teams teams_;
-  JobEvents job_;
-  Gpu gpu_;
+  // As TeamRecorder
+  ThreadTree* join(Node* leader, unsigned thread) noexcept override {
+    guarded([&] {
+      (this_tree != nullptr ? *this_tree : Process::get().claim_tree(thread)).team.join(*leader);
+    });
+    return this_tree;
+  }
+  void leave(ThreadTree* worker, const Node* leader) noexcept override {
+    guarded([&] { worker->team.leave(leader); });
+  }
+  void end(Node* leader) noexcept override {
+    guarded([&] { own_tree().recovery.close(leader, Clock::now()); });
+  }
+
+  // As JobRecorder
+  void starts(model::Ranks& ranks) noexcept override {
+    serialised([&] { Job::get().start(ranks); });
+  }
+  void ends() noexcept override {
+    serialised([] {
+      if (!Job::get().is_under_way()) return;
+      for (sonde_manager& manager : managers().alive) guarded([&] { manager.before_job_ends(); });
+      Job::get().end();
+    });
+  }
+
+  // As GpuRecorder
+  std::uint64_t counted_launches() noexcept override { return active.counted_launches.get(); }
+  std::vector<LongHostVisit> take_long_visits(const Node* launch) override {
+    return this_tree->stack.long_visits().take(launch->start);
+  }
+  void trace_launch(std::uint64_t launch) noexcept override {
+    if (is_tracing())
+      this_tree->stack.log().add({.ns = Clock::now(), .kind = EventKind::launch, .link = launch});
+  }
+  void trace_work(const GpuSlice& slice) noexcept override {
+    guarded([&] { Process::get().gpu_tracks().add(slice); });
+  }
+  void set_memory_in_use(std::uint64_t bytes) noexcept override {
+    guarded([&] { Process::get().set_in_use(of_gpu, bytes, bytes); });
+  }
+  void driver_starts() noexcept override { guarded(gpu_driver_starts); }
+  void uses(const std::string& bus_id) noexcept override {
+    guarded([&] { Polling::get().add_gpu(bus_id); });
+  }
 };
 
 constinit ProcessRecorder process_recorder;
@@ -174,4 +156,4 @@ constinit ProcessRecorder process_recorder;
 }  // namespace
 }  // namespace sonde::session
 
-extern "C" sonde::core::Recorder* const sonde_detail_recorder = &sonde::session::process_recorder;
+sonde::core::Recorder* const sonde::core::sonde_detail_recorder = &session::process_recorder;

@@ -2,10 +2,8 @@
 
 #include <unistd.h>
 
-#include <array>
+#include <list>
 #include <sstream>
-
-#include "session/environment.hpp"
 
 namespace sonde::session {
 namespace {
@@ -70,6 +68,15 @@ bool is_worth_reporting(const model::Profile& profile) {
   model::Number samples = 0;
   profile.column("samples").for_each([&](auto /*path*/, model::Number count) { samples += count; });
   return part == Part::program && samples >= 10;
+}
+
+void offer_variable(const char* name, const char* value) {
+  if (std::getenv(name) != nullptr) return;
+  static auto& arrays = *new std::list<std::vector<char*>>;
+  if (::setenv(name, value, 0) != 0) return;
+  char** end = environ;
+  while (*end != nullptr) ++end;
+  environ = arrays.emplace_back(environ, end + 1).data();
 }
 
 }  // namespace sonde::session

@@ -32,4 +32,11 @@ void begin_run_in_environment();
 /// Under `sonde run`, many processes measure, and most have nothing to say.
 bool is_worth_reporting(const model::Profile& profile);
 
+/// Sets a variable that is not set yet. A plain setenv() before main() would give main() the C
+/// library's own array as its `envp`, which the program's next setenv() frees.
+void offer_variable(const char* name, const char* value);
+
+/// What every report says of its run without being asked. docs/formats.md lists the keys.
+model::Metadata run_metadata();
+
 }  // namespace sonde::session

@@ -1,23 +1,22 @@
 #include "session/sources.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
 
-#include "core/guest.hpp"
-#include "core/host_memory.hpp"
-#include "core/process.hpp"
-#include "metrics/meters.hpp"
-#include "session/collectors.hpp"
-#include "session/environment.hpp"
-#include "session/libraries.hpp"
+#include <utility>
+
 #include "session/polling.hpp"
+#include "session/run.hpp"
+#include "symbols/modules.hpp"
 
 namespace sonde::session {
 namespace {
 
 namespace feature = model::feature;
+namespace fs = std::filesystem;
 using core::active;
+using core::Collector;
 using core::Process;
+using model::SourceStatus;
 
 constexpr double long_visit_ns = 50'000;
 
@@ -28,9 +27,8 @@ void offer_kokkos_tool() {
       ::dlsym(RTLD_DEFAULT, "_ZN6Kokkos10initializeENS_13InitArgumentsE") != nullptr &&
       ::dlsym(RTLD_DEFAULT, "_ZN6Kokkos10initializeERKNS_22InitializationSettingsE") == nullptr;
   for (const char* variable : {"KOKKOS_TOOLS_LIBS", "KOKKOS_PROFILE_LIBRARY"}) {
-    if (std::getenv(variable) != nullptr && !names_library(variable, "kokkos")) {
+    if (std::getenv(variable) != nullptr && !names_library(variable, "kokkos"))
       return Process::get().announce("kokkos", fmt::format("{} names another tool", variable));
-    }
   }
   const char* variable = is_old ? "KOKKOS_PROFILE_LIBRARY" : "KOKKOS_TOOLS_LIBS";
   offer_variable(variable, library_path("kokkos").c_str());
@@ -58,13 +56,124 @@ void shorten_blocks_to(const output::LoopOptions& loops) {
   }
 }
 
-void watch_host_memory() try {
-  if (!core::host_memory::watch()) throw std::runtime_error("/proc/self/statm cannot be read");
+std::unique_ptr<Collector> open_now(const model::Source& source) try {
+  if (const char* reason = why_unbuilt(source.name)) throw std::runtime_error(reason);
+  auto* const open = load<core::OpenCollector>(source.library, "sonde_open_collector");
+  return std::unique_ptr<Collector>(open(core::streams::kept_stderr()));
 } catch (const std::runtime_error& error) {
-  Process::get().announce("host_memory", error.what());
+  return std::make_unique<core::Unavailable>(source.name,
+                                             SourceStatus{SourceStatus::failed, error.what()});
 }
 
+/// A program that links CUPTI may begin to use it before CUDA starts, and Sonde must come first.
+bool is_cupti_loaded() {
+  return std::ranges::any_of(symbols::loaded_modules(), [](const symbols::Module& module) {
+    return module.name().starts_with("libcupti");
+  });
+}
+
+/// Remembers its request until the GPU's driver starts.
+class Deferred final : public Collector {
+ public:
+  struct All {
+    std::recursive_mutex mutex;  ///< guards all of them, between managers and the driver's thread
+    std::set<Deferred*> waiting;
+    bool has_driver_started = false;
+  };
+  static All& all() {
+    static auto* const one = new All;
+    return *one;
+  }
+
+  explicit Deferred(const model::Source& source) : source_(source) { all().waiting.insert(this); }
+  Deferred(const Deferred&) = delete;
+  ~Deferred() override {
+    const std::scoped_lock lock(all().mutex);
+    all().waiting.erase(this);
+  }
+
+  void start(const core::Request& request) override {
+    const std::scoped_lock lock(all().mutex);
+    real_->start(request_.emplace(request));
+  }
+  void stop() override {
+    const std::scoped_lock lock(all().mutex);
+    request_.reset();
+    real_->stop();
+  }
+  void catch_up(core::Moment moment) override {
+    const std::scoped_lock lock(all().mutex);
+    real_->catch_up(moment);
+  }
+  void collect(core::ProfileBuilder& builder, core::Moment moment) override {
+    const std::scoped_lock lock(all().mutex);
+    real_->collect(builder, moment);
+  }
+
+  void connect() {
+    real_ = open_now(source_);
+    if (request_) real_->start(*request_);
+  }
+
+ private:
+  const model::Source& source_;
+  std::optional<core::Request> request_;  ///< while it is started
+  std::unique_ptr<Collector> real_ = std::make_unique<core::Unavailable>(
+      source_.name, SourceStatus{SourceStatus::absent, "the program did not start it"});
+};
+
 }  // namespace
+
+fs::path library_path(std::string_view name) {
+  static const auto* const directory = [] {
+    Dl_info own{};
+    ::dladdr(reinterpret_cast<void*>(&library_path), &own);
+    std::error_code unknown;
+    return new fs::path(fs::canonical(own.dli_fname, unknown).parent_path());
+  }();
+  return *directory / fmt::format("libsonde-{}.so", name);
+}
+
+void* load_symbol(std::string_view name, const char* symbol) {
+  constexpr std::uint64_t least_memory = 64U << 20U;  // a few times what the largest takes
+  if (support::memory_left_under_limits() < least_memory)
+    throw std::runtime_error(fmt::format("there is not enough memory to load libsonde-{}", name));
+  void* library = ::dlopen(library_path(name).c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* entry = library != nullptr ? ::dlsym(library, symbol) : nullptr;
+  if (entry != nullptr) return entry;
+  throw std::runtime_error(fmt::format("libsonde-{} could not be loaded ({})", name, ::dlerror()));
+}
+
+const char* why_unbuilt(std::string_view source) {
+  if (constexpr bool has_cuda = SONDE_WITH_CUDA;
+      !has_cuda && (source == "cuda" || source == "nvtx"))
+    return "this build of Sonde has no CUDA support (build it with '. setup-env.sh cuda')";
+  if (constexpr bool has_mpi = SONDE_WITH_MPI; !has_mpi && source == "mpi")
+    return "this build of Sonde has no MPI support (build it with '. setup-env.sh mpi')";
+  return nullptr;
+}
+
+bool names_library(const char* variable, std::string_view name) {
+  const char* value = std::getenv(variable);
+  std::error_code missing;
+  return value != nullptr && fs::equivalent(value, library_path(name), missing);
+}
+
+std::unique_ptr<Collector> open_collector(const model::Source& source) {
+  if (source.name != model::gpu_source || why_unbuilt(source.name) != nullptr)
+    return open_now(source);
+  const std::scoped_lock lock(Deferred::all().mutex);
+  if (Deferred::all().has_driver_started ||
+      !names_library(std::string(source.variable).c_str(), source.library) || is_cupti_loaded())
+    return open_now(source);
+  return std::make_unique<Deferred>(source);
+}
+
+void gpu_driver_starts() {
+  const std::scoped_lock lock(Deferred::all().mutex);
+  if (std::exchange(Deferred::all().has_driver_started, true)) return;
+  for (Deferred* collector : Deferred::all().waiting) collector->connect();
+}
 
 model::Features Sources::connect(const config::Configuration& configuration) {
   model::Features needs = configuration.needs();
@@ -73,12 +182,12 @@ model::Features Sources::connect(const config::Configuration& configuration) {
       collectors_.emplace(source->name, open_collector(*source));
   }
   for (const metrics::Meter& meter : metrics::meters()) Process::get().metric(meter.metric);
-  polling::start(needs);
+  Polling::get().start(needs);
   if ((needs & feature::gpu) != 0)
     active.long_visit.set(static_cast<core::Ticks>(long_visit_ns / core::Clock::ns_per_tick()));
   if ((needs & feature::kokkos) != 0) offer_kokkos_tool();
   if ((needs & feature::nvtx) != 0 && !connect_nvtx()) needs &= ~feature::nvtx;
-  if ((needs & feature::host_memory) != 0) watch_host_memory();
+  if ((needs & feature::host_memory) != 0) core::host_memory::watch();
   for (const config::Report& report : configuration.reports()) {
     const config::Settings& settings = report.settings;
     const auto has = [&](model::Features all) { return (report.needs() & all) == all; };
@@ -94,23 +203,6 @@ model::Features Sources::connect(const config::Configuration& configuration) {
     }
   }
   return needs;
-}
-
-std::string Sources::gpu_problem() const {
-  const auto gpu = collectors_.find(model::gpu_source);
-  return gpu != collectors_.end() ? gpu->second->problem() : "";
-}
-
-void Sources::start() {
-  for (const auto& [name, collector] : collectors_) collector->start(request_);
-}
-
-void Sources::stop() {
-  for (const auto& [name, collector] : collectors_) collector->stop();
-}
-
-void Sources::catch_up(core::Moment moment) {
-  for (const auto& [name, collector] : collectors_) collector->catch_up(moment);
 }
 
 void Sources::collect(core::ProfileBuilder& builder, core::Moment moment,

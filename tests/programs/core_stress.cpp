@@ -6,7 +6,7 @@
 #include <random>
 #include <thread>
 
-#include "core/regions.hpp"
+#include "core/process.hpp"
 
 namespace {
 

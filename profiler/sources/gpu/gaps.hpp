@@ -5,7 +5,7 @@
 
 #include <span>
 
-#include "core/gpu_recorder.hpp"
+#include "core/recorder.hpp"
 #include "sources/gpu/record.hpp"
 
 namespace sonde::gpu {
