@@ -136,7 +136,7 @@ class Spill {
 /// kinds have three more, and a long pause takes two. One thread at a time may add().
 class EventLog {
  public:
-  void add(Ticks at, EventKind kind, PathId path) noexcept {
+  [[gnu::always_inline]] void add(Ticks at, EventKind kind, PathId path) noexcept {
     const auto pause = static_cast<std::uint64_t>(at - last_);
     const std::size_t filled = filled_.load(std::memory_order_relaxed);
     if (pause >> 32U != 0 || filled == capacity_) [[unlikely]]

@@ -97,9 +97,9 @@ sonde_status Manager::add(std::string_view text) {
   }
   for (const Destination& destination : destinations) destination.keep_streams();
   for (const Report& report : extended.reports()) load_writer_of(report);
+  recording_.needs = sources_.connect(extended);  // if memory runs out, no report is added
   configuration_ = std::move(extended);
   destinations_ = std::move(destinations);
-  recording_.needs = sources_.connect(configuration_);
   if (!destinations_.empty()) Process::follow(recording_.needs);
   if (wants_start_) start();
   const std::string problem = wants_gpu() ? sources_.gpu_problem() : "";

@@ -70,7 +70,7 @@ class ShortMemory(Case):
         whole = self.starved("sonde-profile", 0, 0).stderr
         visits = self.profile().visits()
         noted = 0
-        for first in range(1, min(int(re.search(r"allocations: (\d+)", whole)[1]), 150)):
+        for first in range(1, min(int(re.search(r"allocations: (\d+)", whole)[1]), 300)):
             self.check_files()
             self.starved("sonde-profile", first, first)
             if self.files() and self.profile().visits() != visits:
@@ -115,7 +115,7 @@ class ShortMemory(Case):
 
     def test_a_report_that_does_not_fit_is_lost_in_one_line(self):
         done = self.run_program(
-            f"greedy_guest memory 10000 0 {192 * MB}",
+            f"greedy_guest memory 30000 0 {192 * MB}",
             limits="-d 200000",
             SONDE_CONFIG="sonde-profile",
         )
@@ -123,7 +123,7 @@ class ShortMemory(Case):
         self.assertEqual((done.stdout, done.stderr, self.files()), ("result\n", lost, []))
 
     def test_the_nodes_free_memory_counts_though_no_allocation_would_fail(self):
-        (self.dir / "../meminfo").write_text("MemAvailable: 20000 kB\n")
+        (self.dir / "../meminfo").write_text("MemAvailable: 6000 kB\n")
         mount = "mount --bind ../meminfo /proc/meminfo"
         self.require_mount(mount)
         script = f"{mount} && SONDE_CONFIG=sonde-profile greedy_guest memory 50000 0 1"
