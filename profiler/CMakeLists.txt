@@ -48,10 +48,12 @@ sonde_define(SONDE_WITH_CUDA=$<BOOL:${SONDE_CUDA}> session/sources.cpp)
 sonde_define(SONDE_WITH_MPI=$<BOOL:${SONDE_MPI}> session/sources.cpp)
 sonde_define(SONDE_WITH_OTF2=$<BOOL:${with_otf2}> session/destination.cpp)
 
-# Exports its entry points alone, and is never unloaded: threads and runtimes call into it until the end.
+# Exports only sonde_* and the EXPORTS, and is never unloaded: threads and runtimes call into it until the end.
 function(sonde_library target type)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;LIBRARIES")
-  set(exports "${PROJECT_SOURCE_DIR}/profiler/exports.map")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;LIBRARIES;EXPORTS")
+  set(exports "${PROJECT_BINARY_DIR}/exports/${target}.map")
+  list(APPEND arg_EXPORTS sonde_*)
+  file(CONFIGURE OUTPUT "${exports}" CONTENT "{ global: ${arg_EXPORTS}; local: *; };\n")
   add_library(${target} ${type} ${arg_SOURCES})
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/profiler")
   target_link_libraries(${target} PRIVATE sonde_options sonde_runtime ${arg_LIBRARIES} Threads::Threads ${CMAKE_DL_LIBS})

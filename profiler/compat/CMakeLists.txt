@@ -9,8 +9,8 @@ set(CALIPER_HAVE_MPI ${SONDE_MPI})
 set(CALIPER_HAVE_CUPTI ${SONDE_CUDA})
 configure_file(caliper-config.h.in include/caliper/caliper-config.h @ONLY)
 
-sonde_library(sonde-caliper SHARED SOURCES attributes.cpp control.cpp LIBRARIES sonde_reports)
-sonde_library(sonde-adiak SHARED SOURCES adiak_facts.cpp adiak_values.cpp LIBRARIES sonde_symbols)
+sonde_library(sonde-caliper SHARED SOURCES attributes.cpp control.cpp LIBRARIES sonde_reports EXPORTS cali_*)
+sonde_library(sonde-adiak SHARED SOURCES adiak_facts.cpp adiak_values.cpp LIBRARIES sonde_symbols EXPORTS adiak_*)
 foreach(target sonde-caliper sonde-adiak)
   target_link_libraries(${target} PUBLIC sonde)
   target_include_directories(${target} PUBLIC $<INSTALL_INTERFACE:compat/include>

@@ -2,6 +2,7 @@
 #include "analysis/tree.hpp"
 #include "output/kernel_name.hpp"
 #include "output/page.hpp"
+#include "support/text.hpp"
 
 namespace sonde::output {
 namespace {
@@ -23,6 +24,21 @@ void append_spread(MetricId metric, const std::string& title, Columns& columns) 
   columns.push_back(column("Max " + title, metric, Over::max));
 }
 
+/// The root has no line, so these would not show in a program without regions, or outside them.
+std::string whole_run_notes(const Summary& summary, const Columns& columns) {
+  std::string text;
+  for (const Column& one : columns) {
+    const MetricId id = one.metric.value_or(MetricId("time"));
+    const model::Metric& metric = summary.metrics[id];
+    if (metric.shown == model::Shown::on_request || metric.source.empty()) continue;
+    if (const auto value = one.cell({summary, root_path}).value;
+        value && (!id.is_builtin() || summary.tree.size() == 1))
+      text += "Note: " + support::printable(one.title) +
+              " of the whole run: " + with_decimals(*value, one.decimals) + ".\n";
+  }
+  return text;
+}
+
 std::string print_runtime(const Summary& summary, const Options& options) {
   Columns columns;
   if (summary.ranks == 1) {
@@ -39,7 +55,9 @@ std::string print_runtime(const Summary& summary, const Options& options) {
   }
   append_ranks(summary, columns);
   append_optional(summary, options.metrics, summary.ranks > 1, columns);
-  return page(summary, options, tree_table(summary, options, "Path", columns, order_of(options)));
+  return page(summary, options,
+              tree_table(summary, options, "Path", columns, order_of(options)) +
+                  whole_run_notes(summary, columns));
 }
 
 Columns gpu_columns(const Summary& summary, const Options& options) {
@@ -99,7 +117,7 @@ std::string print_gpu(const Summary& summary, const Options& options) {
         "GPU % is GPU time over host time; it passes 100 where the host does not wait for the "
         "GPU.\n";
   }
-  return page(summary, options, std::move(text));
+  return page(summary, options, std::move(text) + whole_run_notes(summary, columns));
 }
 
 }  // namespace

@@ -6,18 +6,18 @@ function(sonde_interposer name)
   sonde_always_link(sonde-${name})
 endfunction()
 
-sonde_interposer(openmp SOURCES openmp/gomp.cpp openmp/ompt.cpp LIBRARIES sonde_support)
+sonde_interposer(openmp SOURCES openmp/gomp.cpp openmp/ompt.cpp LIBRARIES sonde_support EXPORTS GOMP_* ompt_start_tool)
 
-sonde_library(sonde-kokkos MODULE SOURCES kokkos/tool.cpp LIBRARIES sonde fmt::fmt)
+sonde_library(sonde-kokkos MODULE SOURCES kokkos/tool.cpp LIBRARIES sonde fmt::fmt EXPORTS kokkosp_*)
 
 sonde_library(sonde-sampler MODULE SOURCES sampler/interposed.cpp sampler/sampler.cpp
-  LIBRARIES sonde sonde_model sonde_support sonde_symbols)
+  LIBRARIES sonde sonde_model sonde_support sonde_symbols EXPORTS pthread_create sigaltstack dlclose)
 target_link_options(sonde-sampler PRIVATE "LINKER:-z,now") # the signal handler must bind nothing
 
 if(SONDE_MPI)
   sonde_library(sonde-mpi-entries SHARED SOURCES mpi/entry.cpp mpi/takeover.cpp mpi/trampoline.cpp
-    LIBRARIES sonde sonde_symbols)
-  sonde_interposer(mpi SOURCES mpi/exports.cpp LIBRARIES sonde-mpi-entries)
+    LIBRARIES sonde sonde_symbols EXPORTS __gmon_start__)
+  sonde_interposer(mpi SOURCES mpi/exports.cpp LIBRARIES sonde-mpi-entries EXPORTS MPI_*)
   # Link-time optimisation does not see the symbols that assembly defines.
   set_property(SOURCE mpi/entry.cpp mpi/exports.cpp mpi/trampoline.cpp PROPERTY COMPILE_OPTIONS -fno-lto)
   sonde_library(sonde-mpi-wrappers MODULE SOURCES mpi/wrappers.cpp LIBRARIES sonde MPI::MPI_C)
@@ -28,11 +28,11 @@ endif()
 if(SONDE_CUDA)
   sonde_library(sonde-cuda MODULE
     SOURCES cuda/activity.cpp cuda/calls.cpp cuda/range_profiler.cpp cuda/source.cpp
-    LIBRARIES sonde sonde_model sonde_support sonde_symbols)
+    LIBRARIES sonde sonde_model sonde_support sonde_symbols EXPORTS InitializeInjection)
   # It looks CUPTI's functions up, so the linker sees no use for the library.
   target_include_directories(sonde-cuda SYSTEM PRIVATE $<TARGET_PROPERTY:sonde_cupti,INTERFACE_INCLUDE_DIRECTORIES>)
   target_link_libraries(sonde-cuda PRIVATE -Wl,--push-state,--no-as-needed ${SONDE_CUPTI_LIBRARY} -Wl,--pop-state)
   set_property(SOURCE cuda/range_profiler.cpp PROPERTY COMPILE_OPTIONS -Wno-missing-field-initializers)
-  sonde_library(sonde-nvtx MODULE SOURCES nvtx/forward.cpp nvtx/ranges.cpp LIBRARIES sonde)
+  sonde_library(sonde-nvtx MODULE SOURCES nvtx/forward.cpp nvtx/ranges.cpp LIBRARIES sonde EXPORTS InitializeInjection*)
   target_include_directories(sonde-nvtx SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 endif()

@@ -66,6 +66,12 @@ class Metrics(Case):
         asked = self.sonde("report a -P runtime-report,metrics=page_faults,exclude_regions=pread")
         self.assertEqual(table(asked, "Path")["solve"]["Page faults"], 37)
 
+    def test_the_whole_run_has_them_without_a_row(self):
+        self.save("a")
+        self.assertIn("Note: GPU Joules of the whole run: 12.5.\n", self.sonde("report a"))
+        (self.dir / "bare").write_text(json.dumps(profile_of([row("", 0, 9, host_peak=2 * 10**6)])))
+        self.assertIn("Note: Mem HWM MB of the whole run: 2.000.\n", self.sonde("report bare"))
+
     def test_every_table_file_has_them(self):
         self.save("a")
         for to in FORMATS:
