@@ -43,9 +43,10 @@ class Locking {
 };
 
 /// Holds a mutex, and marks this thread as Locking meanwhile.
-class MarkedLock : Locking, std::scoped_lock<std::mutex> {
- public:
-  explicit MarkedLock(std::mutex& mutex) : scoped_lock(mutex) {}
+struct MarkedLock {
+  explicit MarkedLock(std::mutex& mutex) : lock(mutex) {}
+  Locking mark;
+  std::scoped_lock<std::mutex> lock;
 };
 
 /// Tells the user something in one line on stderr, even with no memory left.

@@ -7,13 +7,11 @@
 #include "input/builder.hpp"
 #include "input/cali_nodes.hpp"
 #include "input/readers.hpp"
-#include "model/names.hpp"
 #include "support/numbers.hpp"
 
 namespace sonde::input {
 namespace {
 
-namespace names = model::names;
 using namespace model::cali;
 using cali::Attribute;
 using cali::Line;

@@ -15,7 +15,10 @@ std::string_view name_of(model::Features source) {
   return source == 0 ? "" : model::source_table[std::countr_zero(source)].name;
 }
 
-class ProcessRecorder final : public Recorder, TeamRecorder, JobRecorder, GpuRecorder {
+class ProcessRecorder final : public Recorder,
+                              public TeamRecorder,
+                              public JobRecorder,
+                              public GpuRecorder {
  public:
   constexpr ProcessRecorder() : Recorder(core::active) {}
 
