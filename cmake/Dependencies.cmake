@@ -73,6 +73,7 @@ if(SONDE_MINIAPPS)
   include(cmake/Hdf5.cmake)
   include(cmake/Kokkos.cmake)
 endif()
+include(cmake/Backtrace.cmake)
 include(cmake/Otf2.cmake)
 include(cmake/Runtime.cmake)
 

@@ -14,7 +14,7 @@ configure_file(metrics/meters.cpp.in meters.cpp @ONLY)
 sonde_internal_library(sonde_reports
   analysis/advice/advice.cpp analysis/advice/gpu_rules.cpp analysis/advice/gpu_use.cpp
   analysis/advice/host_rules.cpp analysis/advice/rank_rules.cpp
-  analysis/compare.cpp analysis/filter.cpp analysis/roofline.cpp analysis/summarise.cpp
+  analysis/call_sites.cpp analysis/compare.cpp analysis/filter.cpp analysis/roofline.cpp analysis/summarise.cpp
   analysis/tree.cpp
   config/catalog.cpp config/configuration.cpp config/grammar.cpp config/help.cpp config/values.cpp
   config/regex.cpp

@@ -1,12 +1,7 @@
 #include "analysis/filter.hpp"
 
 namespace sonde::analysis {
-namespace {
 
-constexpr PathId nowhere = std::numeric_limits<PathId>::max();
-
-/// Moves the values of each path to its place in `tree`. A path that does not stay passes on only
-/// what it did itself.
 Profile moved(const Profile& profile, CallTree tree, const std::vector<PathId>& places,
               const std::vector<bool>& stays) {
   Profile result{profile, {}, {}, {}};
@@ -29,10 +24,9 @@ Profile moved(const Profile& profile, CallTree tree, const std::vector<PathId>& 
       if (is_passed_on && places[path] != nowhere) result.add(places[path], id, value);
     });
   }
+  result.time_callers();
   return result;
 }
-
-}  // namespace
 
 bool RowFilter::keeps(const model::Frame& frame, bool& in_branch) const {
   const auto passes = [&](const NameTest& test) { return test && test(frame.title()); };
@@ -47,17 +41,22 @@ Profile filtered(Profile profile, const RowFilter& filter) {
   const CallTree& all = profile.tree;
   std::vector<bool> stays(all.size(), true);
   std::vector<bool> in_branch(all.size());
+  const auto is_caller = [&](PathId path) { return all.kind(path) == model::FrameKind::caller; };
   for (const PathId row : all.rows()) {
     bool is_in_branch = in_branch[all.parent(row)];
-    stays[row] = filter.keeps(all[row], is_in_branch);
+    stays[row] = !is_caller(row) && filter.keeps(all[row], is_in_branch);
     in_branch[row] = is_in_branch;
+  }
+  // A caller stays with the calls that it leads to.
+  for (PathId path = all.size(); path-- > 1;) {
+    if (stays[path] && is_caller(all.parent(path))) stays[all.parent(path)] = true;
   }
   if (std::ranges::count(stays, false) == 0) return profile;
   CallTree tree = all.without_paths();
   std::vector<PathId> places(all.size());
   for (PathId path = 1; path < all.size(); ++path) {
-    const PathId parent = places[all.parent(path)];
-    places[path] = stays[path] ? tree.add(parent, all.frame_id(path)) : parent;
+    places[path] = stays[path] ? tree.add(places[all.parent(path)], all.frame_id(path))
+                               : places[enclosing_row(all, path)];
   }
   return moved(profile, std::move(tree), places, stays);
 }

@@ -26,6 +26,13 @@ struct RowFilter {
 /// so do its children; rows that thereby come to share a path are merged.
 Profile filtered(Profile profile, const RowFilter& filter);
 
+constexpr PathId nowhere = std::numeric_limits<PathId>::max();
+
+/// Moves the values of each path to its place in `tree`, which may be `nowhere`. A path that does
+/// not stay passes on only what it did itself.
+Profile moved(const Profile& profile, CallTree tree, const std::vector<PathId>& places,
+              const std::vector<bool>& stays);
+
 /// A flat profile of the paths that `counts` accepts: one path below the root for each frame, in
 /// the order of is_listed_before().
 Profile group_by_frame(const Profile& profile, const std::function<bool(PathId)>& counts);

@@ -36,6 +36,12 @@ std::vector<Placed> depth_first(const Summary& summary, std::optional<MetricId> 
   return placed;
 }
 
+PathId enclosing_row(const CallTree& tree, PathId path) {
+  PathId above = tree.parent(path);
+  while (tree.kind(above) == model::FrameKind::caller) above = tree.parent(above);
+  return above;
+}
+
 std::string path_name(const CallTree& tree, PathId path) {
   if (path == root_path) return "(whole run)";
   std::string text;

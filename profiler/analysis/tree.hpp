@@ -22,6 +22,9 @@ struct Placed {
 std::vector<Placed> depth_first(const Summary& summary, std::optional<MetricId> by = {},
                                 PathId top = root_path);
 
+/// The parent of a path, or if that is a caller, the row above the callers.
+PathId enclosing_row(const CallTree& tree, PathId path);
+
 /// The names along a path, joined by `/`, for a message: a deep path loses its start.
 std::string path_name(const CallTree& tree, PathId path);
 

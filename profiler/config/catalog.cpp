@@ -25,9 +25,13 @@ namespace feature = model::feature;
 constexpr unsigned all = text | table_file | lossless | timeline | web_page;
 constexpr unsigned of_regions = region_table | table_file | lossless | web_page;
 constexpr unsigned any_rows = takes_gpu_rows | takes_other_rows;
+constexpr unsigned with_calls = any_rows | lists_mpi_calls | tabulates_kernels | advises;
 
 constexpr model::Features runtimes =
     feature::gpu | feature::mpi | feature::openmp | feature::kokkos;
+
+/// What tells where things happen in a program that has no regions.
+constexpr model::Features places = feature::call_sites | feature::samples;
 
 constexpr auto recipe_table = std::to_array<Recipe>({
     {"runtime-report", "Exclusive and inclusive time of each region",
@@ -35,12 +39,12 @@ constexpr auto recipe_table = std::to_array<Recipe>({
     {"cuda-activity-report", "Host and GPU time of each region and CUDA call",
      text | region_table | takes_other_rows | lists_kernels, feature::gpu, "stderr",
      &output::gpu_activity_report},
-    {"advice", "What to fix, ranked by the seconds at stake", text | advises, 0, "stderr",
-     &output::advice, runtimes},
+    {"advice", "What to fix, ranked by the seconds at stake", text | advises | has_json, 0,
+     "stderr", &output::advice, runtimes | places},
     {"roofline", "GB/s and GFLOP/s against this machine's ceilings", text | has_roofline, 0,
      "stderr", &output::roofline, feature::gpu},
     {"html-report", "One page with all of that, for a browser", web_page | advises | has_roofline,
-     0, "report.html", &output::html_report, runtimes},
+     0, "report.html", &output::html_report, runtimes | places},
     {"mpi-report", "Calls and time of each MPI function", text | lists_mpi_calls, feature::mpi,
      "stdout", &output::mpi_report},
     {"openmp-report", "Work against waiting in each parallel region",
@@ -78,9 +82,9 @@ struct Format {
 
 constexpr auto format_table = std::to_array<Format>({
     {"json-split", table_file, ".json", Encoding::json_split},
-    {"json", table_file, ".json", Encoding::json},
+    {"json", table_file | has_json, ".json", Encoding::json},
     {"cali", table_file, ".cali", Encoding::cali},
-    {"csv", table_file, ".csv", Encoding::csv},
+    {"csv", table_file | has_csv, ".csv", Encoding::csv},
     {"hatchet", table_file, "", {}},
     {"chrome", timeline, "", {}},
     {"otf2", timeline, ".otf2", {}},
@@ -202,9 +206,14 @@ std::vector<Option> fixed_options() {
       {"show_regions", "", "Accepted for Caliper's sake; always on", lists_threads, always_on},
       {"sample.frequency", "HZ", "Samples a second of each thread's CPU time (default 200)",
        lists_samples | lossless | web_page, set_frequency},
-      {"callpath", "", "Also the functions that called each one",
-       lists_samples | lossless | web_page, by(&Breakdown::call_paths)},
-      {"show_ranks", "", "Each rank by itself", lists_samples, by(&Breakdown::ranks)},
+      {"callsite", "", "A row for each function and line that makes a CUDA or MPI call",
+       with_calls | timeline, by(&Breakdown::call_sites)},
+      {"callsite.skip", "NAMES", "Functions and libraries whose caller is the call site",
+       with_calls | timeline, set_option(to_name_test, &Options::skipped_callers)},
+      {"callpath", "", "The functions on the way to each call and each sample, as a tree",
+       with_calls, by(&Breakdown::call_paths)},
+      {"show_ranks", "", "Each rank by itself", lists_samples | lists_mpi_calls,
+       by(&Breakdown::ranks)},
       {"sample.maxrows", "N", "Functions listed (default 20; 0 for all)", lists_samples,
        set_option(whole_from(0), &Options::max_functions)},
       {"source.function", "", "Accepted for Caliper's sake; always on", lists_samples, always_on},
@@ -223,8 +232,8 @@ std::vector<Option> fixed_options() {
        set_option(to_name_test, &Options::loops, &LoopOptions::targets)},
       {"cuda.activities", "", "The same as trace.cuda", timeline, ask(feature::gpu)},
       {"output.format", "FORMAT",
-       "cali, json-split, json or csv for a profile; chrome or otf2 for a trace",
-       table_file | timeline, set_format},
+       "cali, json-split, json or csv for a profile; chrome or otf2 for a trace; json for advice",
+       table_file | timeline | has_json | has_csv, set_format},
       {"flush.interval", "SECONDS", "Keep the file current during the run, in case it is killed",
        table_file | lossless | web_page,
        [](Settings& s, const std::string& value) { s.interval_ns = to_nanoseconds(value); }},
@@ -312,16 +321,25 @@ std::optional<Encoding> encoding_named(std::string_view format) {
   return found != format_table.end() ? found->encoding : std::nullopt;
 }
 
+bool can_write(const Recipe& recipe, std::string_view format) {
+  return recipe.has(std::ranges::find(format_table, format, &Format::name)->traits);
+}
+
 void settle_format(const Recipe& recipe, Settings& settings) {
   settings.extension = std::filesystem::path(recipe.default_output).extension();
   if (settings.extension == ".cali") settings.options.encoding = Encoding::cali;
   if (settings.format.empty()) return;
   const Format& format = *std::ranges::find(format_table, settings.format, &Format::name);
-  if (!recipe.has(format.traits)) {
+  if (!can_write(recipe, format.name)) {
     throw ConfigError(
         fmt::format("{} cannot be written as {}; put output.format in the parentheses of the "
                     "recipe that it is for",
                     recipe.name, settings.format));
+  }
+  if (recipe.has(text)) {
+    settings.options.instead_of_text = format.encoding;
+    settings.append = settings.append && settings.metadata.contains("opts:output.append");
+    return;
   }
   if (format.encoding) settings.options.encoding = *format.encoding;
   if (format.extension.empty()) return;

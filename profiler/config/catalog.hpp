@@ -27,6 +27,9 @@ enum Trait : unsigned {
   advises = 1U << 12U,
   has_roofline = 1U << 13U,
   web_page = 1U << 14U,
+  tabulates_kernels = 1U << 15U,
+  has_json = 1U << 16U,  ///< a text report that can be written as JSON instead
+  has_csv = 1U << 17U,
 };
 
 /// The writer of a trace depends on its format, and `nvtx` has none.
@@ -52,8 +55,10 @@ struct Settings {
   std::string extension;  ///< that the output gets if it lacks it
   bool append = false;
   bool across_ranks = true;
-  model::Features asked = 0;  ///< by options; the rows of these sources are shown
+  model::Features asked = 0;    ///< by options; the rows of these sources are shown
+  model::Features welcome = 0;  ///< by options, beyond what the recipe welcomes
   unsigned sample_frequency = 200;
+  bool samples_wall_clock = false;
   std::uint64_t counted_launches = 3;
   std::uint64_t interval_ns = 0;  ///< between interim profiles; 0 for none
   output::Options options;
@@ -73,6 +78,9 @@ struct Option {
 
 std::span<const Recipe> recipes();
 std::span<const Option> options();
+
+/// The format must be one that the option `output.format` accepts.
+bool can_write(const Recipe& recipe, std::string_view format);
 
 /// Sets what follows from the format. Throws ConfigError unless the recipe can write it.
 void settle_format(const Recipe& recipe, Settings& settings);

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <numeric>
+#include <ranges>
 
+#include "analysis/call_sites.hpp"
 #include "config/grammar.hpp"
 #include "metrics/meters.hpp"
 #include "support/text.hpp"
@@ -94,13 +96,29 @@ std::vector<Choice> choices_of(const Item& item, const Recipe& recipe) {
   return choices;
 }
 
+constexpr model::Features calls = feature::gpu | feature::mpi;
+
+/// Some writers need every caller, and choose by themselves.
+model::Profile with_chosen_callers(model::Profile view, const Report& report) {
+  using analysis::Callers;
+  const output::Options& options = report.settings.options;
+  const Recipe& recipe = *report.recipe;
+  if (recipe.has(lossless | advises | tabulates_kernels)) return view;
+  if (!options.by.call_paths) view = analysis::without_sampled_callers(std::move(view));
+  const Callers shown = options.by.call_paths    ? Callers::paths
+                        : !options.by.call_sites ? Callers::none
+                        : recipe.has(table_file) ? Callers::above
+                                                 : Callers::sites;
+  return analysis::with_callers(std::move(view), shown, options.skipped_callers);
+}
+
 }  // namespace
 
 model::Features Report::required() const {
   const output::Options& options = settings.options;
   model::Features all = recipe->needs | settings.asked;
   if (options.by.rank_pairs) all |= feature::mpi;
-  if (options.by.call_paths) all |= feature::samples;
+  if (options.by.call_paths && recipe->has(lossless | web_page)) all |= feature::samples;
   const model::Metrics& known = metrics::known_metrics();
   for (const std::string& name : options.metrics.names) {
     if (const auto metric = known.find(name)) all |= metrics::feature_of(known[*metric].source);
@@ -110,8 +128,17 @@ model::Features Report::required() const {
   return all;
 }
 
+model::Features Report::needs() const {
+  const model::Features all = required() | recipe->welcomes | settings.welcome;
+  const bool wants_sites = settings.options.by.call_sites || settings.options.by.call_paths;
+  return wants_sites && (all & (calls | feature::openmp)) != 0 ? all | feature::call_sites : all;
+}
+
 model::Profile Report::view_of(model::Profile profile) const {
   model::Profile view = analysis::filtered(std::move(profile), settings.filter);
+  const bool tells_places = (needs() & feature::call_sites) != 0 || recipe->has(lists_samples);
+  const std::string missing_lines = tells_places ? analysis::missing_lines(view) : "";
+  view = with_chosen_callers(std::move(view), *this);
   for (const auto& [key, value] : settings.metadata) view.metadata[key] = value;
   view.metadata["sonde.recipe"] = recipe->name;
   if (recipe->has(config::lossless)) return view;
@@ -124,6 +151,7 @@ model::Profile Report::view_of(model::Profile profile) const {
     if ((source & ~required()) != 0 && !matters) status.reason.clear();
     if ((source & ~wanted) != 0) status = {};
   }
+  if (!missing_lines.empty()) view.caveats["lines"] = {model::SourceStatus::absent, missing_lines};
   for (const std::string& name : settings.options.metrics.names) {
     if (!view.metrics.find(name))
       view.caveats[name] = {model::SourceStatus::absent, "there is no metric of this name"};
@@ -181,7 +209,10 @@ void Configuration::add(std::string_view text) {
       unused_.insert(top_level_.back().option->name);
     }
   }
-  for (auto& [recipe, choices] : wanted) add_report(*recipe, std::move(choices));
+  const auto writes_files = [](const Recipe* recipe) { return recipe->has(table_file | timeline); };
+  const bool is_beside_files = std::ranges::any_of(reports_, writes_files, &Report::recipe) ||
+                               std::ranges::any_of(std::views::keys(wanted), writes_files);
+  for (auto& [recipe, choices] : wanted) add_report(*recipe, std::move(choices), is_beside_files);
   for (Report& report : reports_) {
     if (report.recipe->has(web_page)) report.settings.asked |= needs() & feature::events;
   }
@@ -195,9 +226,14 @@ void Configuration::set_default(const std::string& recipe, const std::string& op
   (within != nullptr ? recipe_defaults_[within] : top_level_).push_back(std::move(choice));
 }
 
-void Configuration::add_report(const Recipe& recipe, std::vector<Choice> choices) {
+void Configuration::add_report(const Recipe& recipe, std::vector<Choice> choices,
+                               bool is_beside_files) {
   std::ranges::copy(recipe_defaults_[&recipe], std::back_inserter(choices));
-  std::ranges::copy(top_level_, std::back_inserter(choices));
+  // A format at the top level is first of all for the recipes that have no text.
+  std::ranges::copy_if(top_level_, std::back_inserter(choices), [&](const Choice& choice) {
+    return choice.option->name != "output.format" || !recipe.has(text) ||
+           (!is_beside_files && can_write(recipe, choice.value));
+  });
 
   Settings settings;
   settings.output = recipe.default_output;
@@ -213,8 +249,11 @@ void Configuration::add_report(const Recipe& recipe, std::vector<Choice> choices
     if (!option.repeatable) settings.metadata[fmt::format("opts:{}", option.name)] = choice.value;
   }
   settle_format(recipe, settings);
-  if (!recipe.has(lossless))
-    settings.filter.sources = recipe.needs | recipe.welcomes | settings.asked;
+  const model::Features shown = recipe.needs | recipe.welcomes | settings.asked;
+  if (settings.options.by.call_sites && (shown & calls) == 0 &&
+      !recipe.has(lists_samples | lists_threads))
+    settings.welcome |= calls;
+  if (!recipe.has(lossless)) settings.filter.sources = shown | settings.welcome;
   reports_.push_back({&recipe, std::move(settings)});
 }
 

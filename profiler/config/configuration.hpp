@@ -15,7 +15,7 @@ struct Report {
 
   /// What it must say so if it lacks.
   [[nodiscard]] model::Features required() const;
-  [[nodiscard]] model::Features needs() const { return required() | recipe->welcomes; }
+  [[nodiscard]] model::Features needs() const;
   [[nodiscard]] bool has_output() const { return !recipe->default_output.empty(); }
 
   /// The rows, metadata and caveats that it is about.
@@ -61,7 +61,8 @@ class Configuration {
   };
 
  private:
-  void add_report(const Recipe& recipe, std::vector<Choice> choices);
+  /// `is_beside_files` says that some recipe of the configuration writes a profile or a trace.
+  void add_report(const Recipe& recipe, std::vector<Choice> choices, bool is_beside_files);
 
   std::vector<Report> reports_;
   std::vector<Choice> top_level_;

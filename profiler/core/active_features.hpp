@@ -36,6 +36,8 @@ inline void raise_to(Peaks& peaks, const Peaks& other) {
   peaks = {std::max(peaks[of_host], other[of_host]), std::max(peaks[of_gpu], other[of_gpu])};
 }
 
+class CallSites;
+
 /// Any thread reads each member. The thread that adds, starts or stops a recipe writes it, under
 /// the lock of the managers, except where the member says otherwise.
 struct ActiveFeatures {
@@ -53,6 +55,7 @@ struct ActiveFeatures {
   /// How many launches of each kernel in each region are read with hardware counters.
   Relaxed<std::uint64_t> counted_launches;
 
+  std::atomic<CallSites*> call_sites{nullptr};  ///< once a recipe has needed them
   Relaxed<void (*)(const char*)> nvtx_push;
   Relaxed<void (*)()> nvtx_pop;
 

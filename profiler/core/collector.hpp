@@ -12,6 +12,7 @@ struct Request {
   bool has_interim_profiles = false;  ///< so figures should not wait long in buffers
   unsigned sample_frequency = 0;      ///< in Hz
   bool with_callers = false;
+  bool by_wall_clock = false;  ///< samples cover the time that threads are blocked too
 };
 
 enum class Moment : std::uint8_t {
@@ -48,7 +49,7 @@ class Collector {
 
 /// The type of a library's `sonde_open_collector`. The caller owns the collector. A thread of the
 /// source may hold on to the descriptor. Throws std::runtime_error if nothing can be measured.
-using OpenCollector = Collector*(int kept_stderr);
+using OpenCollector = Collector*(std::string_view source, int kept_stderr);
 
 /// Stands in for a source that cannot work.
 class Unavailable final : public Collector {

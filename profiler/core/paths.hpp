@@ -11,6 +11,10 @@ using model::FrameKind;
 using model::PathId;
 using model::root_path;
 
+/// Stands for one stack of callers; see CallSites.
+using SiteId = std::uint32_t;
+constexpr SiteId no_site = 0;
+
 /// All of a row's frame but its name, in one word for the hot path to compare.
 struct RowType {
   consteval RowType(FrameKind its_kind, std::string_view its_source = "",
@@ -22,12 +26,13 @@ struct RowType {
     if (source > model::source_table.size()) throw "the table of sources has no such row";
   }
 
-  [[nodiscard]] std::uint32_t bits() const { return std::bit_cast<std::uint32_t>(*this); }
+  [[nodiscard]] std::uint64_t bits() const { return std::bit_cast<std::uint64_t>(*this); }
   bool operator==(RowType other) const { return bits() == other.bits(); }
 
   FrameKind kind;
   std::uint8_t source;  ///< its row in the table of sources plus 1, or 0 for the program
   model::Roles roles;   ///< beyond those that model::with_known_roles() gives
+  SiteId site = no_site;
 };
 
 /// The last step of a path.
@@ -40,7 +45,8 @@ struct Step {
 
   struct Hash {
     std::size_t operator()(const Step& step) const {
-      return std::hash<std::string_view>{}(step.name) + step.parent;
+      return std::hash<std::string_view>{}(step.name) + step.parent +
+             1021 * std::size_t{step.type.site};
     }
   };
 };
@@ -62,6 +68,7 @@ class PathTable {
     const PathId path = tree_.add(step.parent, frame_of(step));
     if (path != next) return path;
     types_and_depths_[path] = {step.type, types_and_depths_[step.parent].second + 1};
+    has_sites_ = has_sites_ || step.type.site != no_site;
     name_bytes_ += step.name.size();
     constexpr std::size_t bytes_in_table = 100;
     constexpr std::size_t bytes_in_report = 700;  // in a web page, the output that takes the most
@@ -76,7 +83,16 @@ class PathTable {
     return {tree_.parent(path), types_and_depths_[path].first, tree_[path].name};
   }
 
-  model::Frame frame(PathId path) const { return frame_of(step(path)); }
+  /// Without its call site.
+  model::Frame frame(PathId path) const {
+    model::Frame found = frame_of(step(path));
+    found.location = {};
+    return found;
+  }
+  [[nodiscard]] bool has_sites() const {
+    const std::scoped_lock lock(mutex_);
+    return has_sites_;
+  }
   PathId parent(PathId path) const {
     const std::scoped_lock lock(mutex_);
     return tree_.parent(path);
@@ -93,10 +109,15 @@ class PathTable {
   }
 
  private:
+  /// The call site stands in the place of the offset, which keeps the paths of two sites apart.
   static model::Frame frame_of(const Step& step) {
-    const auto [kind, source, roles] = step.type;
+    const auto [kind, source, roles, site] = step.type;
     return model::with_known_roles(
-        {kind, step.name, source == 0 ? "" : model::source_table[source - 1].name, roles});
+        {.kind = kind,
+         .name = step.name,
+         .source = source == 0 ? "" : model::source_table[source - 1].name,
+         .roles = roles,
+         .location = {.offset = site}});
   }
 
   [[nodiscard]] std::string_view excess_of(const Step& step) const {
@@ -113,6 +134,7 @@ class PathTable {
   model::CallTree tree_;
   std::deque<std::pair<RowType, std::uint32_t>> types_and_depths_{{RowType(FrameKind::region), 0}};
   std::size_t name_bytes_ = 0;
+  bool has_sites_ = false;
 };
 
 }  // namespace sonde::core

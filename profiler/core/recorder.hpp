@@ -108,6 +108,9 @@ class Recorder {
   [[nodiscard]] virtual std::string library(std::string_view name) const = 0;
   virtual void warn(std::string_view message) noexcept = 0;
 
+  /// From now on, each call and each parallel region has a row for each of its call sites.
+  virtual void split_rows_by(CallSites& sites) noexcept = 0;
+
   /// Null if nothing is being measured.
   virtual Node* enter(RowType type, std::string_view name) noexcept = 0;
   virtual void leave(Node* row) noexcept = 0;

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/call_sites.hpp"
+
 namespace sonde::core {
 namespace {
 
@@ -37,7 +39,8 @@ class Builder final : public ProfileBuilder {
   /// Gives the used paths their rows, in the order first visited by whichever thread.
   void add_rows(const std::vector<bool>& is_used) {
     // Usually all paths are used, and a copy of the table is far quicker than to intern them again.
-    if (std::ranges::count(is_used, false) == 0) paths_.copy_to(profile.tree);
+    if (std::ranges::count(is_used, false) == 0 && !paths_.has_sites())
+      paths_.copy_to(profile.tree);
     if (profile.tree.size() != is_used.size()) profile.tree = {};  // a thread has added a path
     places_.resize(profile.tree.size());
     std::iota(places_.begin(), places_.end(), root_path);
@@ -54,7 +57,13 @@ class Builder final : public ProfileBuilder {
       missing.push_back(path);
     for (; !missing.empty(); missing.pop_back()) {
       const PathId path = missing.back();
-      places_[path] = profile.tree.add(places_[paths_.parent(path)], paths_.frame(path));
+      const Step step = paths_.step(path);
+      PathId above = places_[step.parent];
+      if (step.type.site != no_site) {
+        for (const model::Frame& caller : active.call_sites.load()->callers(step.type.site))
+          above = profile.tree.add(above, caller);
+      }
+      places_[path] = profile.tree.add(above, paths_.frame(path));
     }
     return places_[recorded];
   }
@@ -126,6 +135,7 @@ model::Profile Recording::profile(const PathTable& paths, const model::Metrics& 
   for (const auto& [place, sum] : metered)
     profile.add(builder.place_of(place.first), place.second, sum);
   collect(builder);
+  profile.time_callers();
   return std::move(profile);
 }
 

@@ -87,7 +87,7 @@ class StackSearch {
   const CallStack& stack_;
   std::vector<Visit> visits_;              ///< the outermost first
   std::multiset<std::string_view> names_;  ///< of `visits_`
-  std::multiset<std::uint32_t> types_;     ///< of `visits_`
+  std::multiset<std::uint64_t> types_;     ///< of `visits_`
 };
 
 /// Only the thread that holds the stack may call a function, or another while that thread is idle.

@@ -15,9 +15,18 @@ Frames::Interned Frames::interned(const Frame& frame, auto number_of_text) {
   const auto number = [&](std::string_view text) {
     return text.empty() ? 0 : number_of_text(text);
   };
-  const auto& [module, file, line] = frame.location;
-  return {number(frame.name), number(frame.source), number(module), number(file), line,
-          frame.roles,        frame.kind,           frame.direction};
+  const auto& [module, file, line, offset, function] = frame.location;
+  return {number(frame.name),
+          number(frame.source),
+          number(module),
+          number(file),
+          line,
+          offset,
+          number(function),
+          number(frame.detail),
+          frame.roles,
+          frame.kind,
+          frame.direction};
 }
 
 FrameId Frames::intern(const Frame& frame) {
@@ -32,8 +41,11 @@ Frame Frames::operator[](FrameId id) const {
   const auto text = [&](std::uint32_t number) -> std::string_view {
     return number == 0 ? "" : std::string_view(texts_.values[number]);
   };
-  const auto& [name, source, module, file, line, roles, kind, direction] = frames_.values[id];
-  return {kind, text(name), text(source), roles, direction, {text(module), text(file), line}};
+  const Interned& one = frames_.values[id];
+  const Location location{text(one.module), text(one.file), one.line, one.offset,
+                          text(one.function)};
+  return {one.kind,      text(one.name), text(one.source), one.roles,
+          one.direction, location,       text(one.detail)};
 }
 
 CallTree CallTree::without_paths() const {

@@ -28,7 +28,7 @@ class Frames {
 
  private:
   struct Interned {
-    std::uint32_t name, source, module, file, line;
+    std::uint32_t name, source, module, file, line, offset, function, detail;
     Roles roles;
     FrameKind kind;
     Direction direction;

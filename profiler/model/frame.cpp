@@ -1,6 +1,7 @@
 #include "model/frame.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 #include "model/names.hpp"
 
@@ -11,7 +12,7 @@ using enum FrameKind;
 
 /// Of the rows of a source that has no entry in names::kinds, by FrameKind.
 constexpr auto suffixes = std::to_array<std::string_view>(
-    {"_region", "_loop", "", "_gpu_call", "_parallel", "_task", "_barrier"});
+    {"_region", "_loop", "", "_gpu_call", "_parallel", "_task", "_barrier", "_caller"});
 constexpr std::string_view attribute_prefix = "sonde.kind.";
 
 const names::Kind* entry_of(const Frame& frame) {
@@ -45,6 +46,17 @@ Roles roles_of_mpi(std::string_view name) {
 }
 
 }  // namespace
+
+std::string Location::line_text() const {
+  if (line > 0) return std::string(file.substr(file.rfind('/') + 1)) + ':' + std::to_string(line);
+  std::array<char, 8> digits{};
+  char* end = std::to_chars(digits.begin(), digits.end(), offset, 16).ptr;
+  return offset > 0 ? "+0x" + std::string(digits.data(), end) : "";
+}
+
+std::string Location::text() const {
+  return std::string(function).append(line > 0 && !function.empty() ? " " : "") + line_text();
+}
 
 std::string_view Frame::title() const {
   constexpr std::array copies{"memcpy", "memcpy to GPU", "memcpy to host", "memcpy on GPU",

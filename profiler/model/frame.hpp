@@ -16,6 +16,7 @@ enum class FrameKind : std::uint8_t {
   parallel,  ///< a parallel region
   task,
   barrier,
+  caller,  ///< a function on the way to a call; it has the time of the calls below it
   // GPU work, below the row that launched it:
   kernel,
   copy,
@@ -45,6 +46,8 @@ constexpr Roles probe = 1U << 8U;         ///< it waits for a message, and does 
 constexpr Roles poll = 1U << 9U;          ///< it returns at once, so programs spin on it
 constexpr Roles communicate = 1U << 10U;  ///< a kernel that mostly waits for other GPUs
 constexpr Roles pageable = 1U << 11U;     ///< one end of a copy is pageable host memory
+constexpr Roles library = 1U << 12U;      ///< a function that is not the user's own
+constexpr Roles inlined = 1U << 13U;      ///< into the function of the frame above
 }  // namespace role
 
 enum class Direction : std::uint8_t { none, to_device, to_host, on_device, on_host };
@@ -54,6 +57,14 @@ struct Location {
   std::string_view module{};
   std::string_view file{};
   std::uint32_t line = 0;
+  std::uint32_t offset = 0;     ///< from the start of the function, where the line is unknown
+  std::string_view function{};  ///< of a call site; the frame of a function has it as its name
+
+  [[nodiscard]] bool is_call_site() const { return !function.empty(); }
+  /// As in `halo.cpp:40`, `+0x1f` or nothing.
+  [[nodiscard]] std::string line_text() const;
+  /// As in `exchange halo.cpp:40` or `exchange+0x1f`.
+  [[nodiscard]] std::string text() const;
 };
 
 /// It owns none of its texts.
@@ -64,6 +75,7 @@ struct Frame {
   Roles roles = 0;
   Direction direction = Direction::none;  ///< of a copy
   Location location{};
+  std::string_view detail{};  ///< tells apart GPU work of one name, such as by a Kokkos label
 
   [[nodiscard]] bool has(Roles any_of) const { return (roles & any_of) != 0; }
   [[nodiscard]] bool is_mpi_call() const { return source == "mpi"; }

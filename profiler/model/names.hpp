@@ -29,6 +29,7 @@ inline constexpr auto kinds = std::to_array<Kind>({
     {"memcpy", "sonde.memcpy", FrameKind::copy},
     {"memset", "sonde.memset", FrameKind::memset},
     {"function", "sonde.function", FrameKind::function},
+    {"caller", "sonde.caller", FrameKind::caller},
 });
 inline constexpr std::array directions{"none", "to_device", "to_host", "on_device", "on_host"};
 

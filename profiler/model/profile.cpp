@@ -30,6 +30,17 @@ void Profile::add_time(PathId path, std::uint32_t thread, std::uint64_t ns) {
   place->second += ns;
 }
 
+void Profile::time_callers() {
+  for (PathId path = 1; path < tree.size(); ++path) {
+    if (tree.kind(path) == FrameKind::caller) times[path] = {};
+  }
+  for (PathId path = tree.size(); path-- > 1;) {
+    if (tree.kind(tree.parent(path)) != FrameKind::caller) continue;
+    for (const auto& [thread, ns] : ThreadTimes(times.get(path)))
+      add_time(tree.parent(path), thread, ns);
+  }
+}
+
 const Column<Number>& Profile::column(MetricId metric) const {
   static const auto* const none = new Column<Number>;
   return metric.index < columns.size() ? columns[metric.index] : *none;

@@ -86,6 +86,8 @@ struct Profile : Measurement {
   }
   void add(PathId path, MetricId amount, const Amounts& amounts);
   void add_time(PathId path, std::uint32_t thread, std::uint64_t ns);
+  /// Gives each caller the time of the rows below it.
+  void time_callers();
 
   [[nodiscard]] const Column<Number>& column(MetricId metric) const;
   /// The metrics that have a value.

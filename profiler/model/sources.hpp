@@ -65,6 +65,11 @@ inline constexpr auto source_table = std::to_array<Source>({
      .variable = "NVTX_INJECTION64_PATH",
      .is_always_injected = true},
     {.name = "gpu_counters", .failure = "The GPU's counters were not read", .needs = "cuda"},
+    {.name = "call_sites",
+     .failure = "Call sites are unknown",
+     .library = "sampler",
+     .has_collector = true},
+    {.name = "lines", .failure = "Source lines are missing"},  // of call sites and samples
 });
 
 /// A set of sources, with a bit for each row of the table. The bits of meters follow.
@@ -97,6 +102,7 @@ constexpr Features gpu_memory = feature_of("gpu_memory");
 constexpr Features loop_blocks = feature_of("loop_blocks");
 constexpr Features nvtx = feature_of("nvtx");
 constexpr Features gpu_counters = feature_of("gpu_counters");
+constexpr Features call_sites = feature_of("call_sites");
 }  // namespace feature
 
 }  // namespace sonde::model

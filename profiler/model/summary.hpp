@@ -21,19 +21,34 @@ struct RankStats {
   bool operator==(const RankStats&) const = default;
 };
 
+/// Where in the source to make a change. Any part may be unknown.
+struct Place {
+  std::string function{};
+  std::string file{};
+  std::uint32_t line = 0;
+  std::uint32_t offset = 0;
+  std::string kernel{};
+
+  [[nodiscard]] Location location() const { return {"", file, line, offset, function}; }
+  static auto fields(auto& self) {
+    return std::tie(self.function, self.file, self.line, self.offset, self.kernel);
+  }
+};
+
 /// Something to fix, as the rank that has most at stake saw it.
 struct Finding {
   std::string rule;
-  std::string region;
+  std::string region;  ///< empty for the whole run
   std::string evidence;
   std::string change;
   double gain_ns = 0;  ///< an upper bound
   int rank = 0;
   int ranks = 1;  ///< that have it; 0 if it comes of comparing them
+  Place place{};
 
   static auto fields(auto& self) {
-    auto& [a, b, c, d, e, f, g] = self;
-    return std::tie(a, b, c, d, e, f, g);
+    auto& [a, b, c, d, e, f, g, h] = self;
+    return std::tie(a, b, c, d, e, f, g, h);
   }
 };
 
@@ -79,7 +94,7 @@ class Summary : public Measurement {
 
   int ranks = 1;
   std::set<MetricId> unavailable;  ///< in each row that has no value
-  std::map<std::pair<std::string, std::string>, Finding> findings;  ///< by rule and region
+  std::map<std::pair<std::string, std::string>, Finding> findings;  ///< by rule and row
 
   static auto fields(auto& self) {
     return std::tuple_cat(Measurement::fields(self),

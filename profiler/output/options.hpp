@@ -11,6 +11,7 @@ struct Layout {
   std::size_t max_column_width = 48;
   bool order_by_time = false;
   bool with_metadata = false;
+  std::optional<double> min_share{};  ///< from 0 to 1; smaller rows are folded
 };
 
 /// What a report breaks its figures down by, beyond its rows.
@@ -19,7 +20,9 @@ struct Breakdown {
   bool threads = false;
   bool ranks = false;
   bool rank_pairs = false;
+  bool call_sites = false;
   bool call_paths = false;
+  bool lines = false;
 };
 
 struct AdviceOptions {
@@ -42,8 +45,10 @@ struct Options {
   Breakdown by{};
   AdviceOptions advice{};
   LoopOptions loops{};
-  std::size_t max_functions = 20;            ///< of sample-report
-  Encoding encoding = Encoding::json_split;  ///< of a table file
+  std::size_t max_functions = 20;             ///< of sample-report
+  Encoding encoding = Encoding::json_split;   ///< of a table file
+  std::optional<Encoding> instead_of_text{};  ///< of a text report that is wanted as data
+  analysis::NameTest skipped_callers{};       ///< functions that are never a call site
 };
 
 }  // namespace sonde::output

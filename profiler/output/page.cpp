@@ -54,7 +54,9 @@ using support::printable;
 TextTable table_of(std::initializer_list<const char*> texts, const Columns& columns,
                    const Layout& layout) {
   std::vector<Heading> headings;
-  for (const char* text : texts) headings.push_back({text, true});
+  for (const char* text : texts) {
+    if (text != nullptr) headings.push_back({text, true});
+  }
   for (const Column& column : columns) headings.push_back({column.title});
   return {headings, layout.max_column_width};
 }
@@ -81,11 +83,21 @@ std::string name_of(const Summary& summary, PathId path) {
          (summary.find(path, "left_open") ? " (open)" : "");
 }
 
+bool has_call_sites(const Summary& summary) {
+  return std::ranges::any_of(summary.tree.rows(),
+                             [&](PathId row) { return summary.tree[row].location.is_call_site(); });
+}
+
 std::string tree_table(const Summary& summary, const Options& options, const char* heading,
                        const Columns& columns, std::optional<MetricId> by) {
-  TextTable table = table_of({heading}, columns, options.layout);
-  for (const auto [path, depth] : analysis::depth_first(summary, by))
-    table.add(line_of(name_of(summary, path), {summary, path}, depth, columns));
+  const bool has_sites = has_call_sites(summary);
+  TextTable table = table_of({heading, has_sites ? "Call site" : nullptr}, columns, options.layout);
+  for (const auto [path, depth] : analysis::depth_first(summary, by)) {
+    const std::string name = name_of(summary, path);
+    table.add(has_sites ? line_of(name, {summary, path}, depth, columns,
+                                  {summary.tree[path].location.text()})
+                        : line_of(name, {summary, path}, depth, columns));
+  }
   return table.text();
 }
 

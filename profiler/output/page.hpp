@@ -6,7 +6,8 @@
 
 namespace sonde::output {
 
-/// A table with the headings of the text columns, and then those of the figures.
+/// A table with the headings of the text columns, and then those of the figures. A null heading is
+/// left out.
 TextTable table_of(std::initializer_list<const char*> texts, const Columns& columns,
                    const Layout& layout);
 
@@ -16,6 +17,9 @@ Line line_of(std::string_view name, const Row& row, std::size_t depth, const Col
 
 /// The name of a path, with a mark if it was left open.
 std::string name_of(const Summary& summary, PathId path);
+
+/// Whether the rows have call sites, which then need a column.
+bool has_call_sites(const Summary& summary);
 
 /// A line for each path; with `by`, the largest of that metric first.
 std::string tree_table(const Summary& summary, const Options& options, const char* heading,

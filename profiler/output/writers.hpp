@@ -42,6 +42,7 @@ struct FileWriter {
 
 extern const TextWriter runtime_report;
 extern const TextWriter gpu_activity_report;
+extern const TextWriter kernel_report;
 extern const TextWriter mpi_report;
 extern const TextWriter openmp_report;
 extern const TextWriter sample_report;

@@ -1,6 +1,7 @@
 // What sources call; core/recorder.hpp describes each function.
 #include <cmath>
 
+#include "core/call_sites.hpp"
 #include "session/job.hpp"
 #include "session/manager.hpp"
 #include "session/polling.hpp"
@@ -13,6 +14,17 @@ using model::MetricId;
 
 std::string_view name_of(model::Features source) {
   return source == 0 ? "" : model::source_table[std::countr_zero(source)].name;
+}
+
+bool is_call(RowType type) {
+  return type.kind == FrameKind::call || type.kind == FrameKind::gpu_call;
+}
+
+/// What a library calls in the course of another call is of that call's site.
+bool takes_site(RowType type) {
+  if (!is_call(type) && type.kind != FrameKind::parallel) return false;
+  const Node* top = this_tree != nullptr ? this_tree->stack.top() : nullptr;
+  return top == nullptr || !is_call(top->type);
 }
 
 class ProcessRecorder final : public Recorder,
@@ -39,8 +51,13 @@ class ProcessRecorder final : public Recorder,
     guarded([&] { core::warn(message); });
   }
 
+  void split_rows_by(CallSites& sites) noexcept override { active.call_sites = &sites; }
+
   Node* enter(RowType type, std::string_view name) noexcept override {
-    return sonde_detail_on() != 0 ? begin_row(type, name) : nullptr;
+    if (sonde_detail_on() == 0) return nullptr;
+    if (CallSites* sites = active.call_sites; sites != nullptr && takes_site(type))
+      type.site = sites->here();
+    return begin_row(type, name);
   }
   void leave(Node* row) noexcept override { end_row(row); }
   void leave_innermost(RowType type) noexcept override {

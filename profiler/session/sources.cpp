@@ -59,7 +59,7 @@ void shorten_blocks_to(const output::LoopOptions& loops) {
 std::unique_ptr<Collector> open_now(const model::Source& source) try {
   if (const char* reason = why_unbuilt(source.name)) throw std::runtime_error(reason);
   auto* const open = load<core::OpenCollector>(source.library, "sonde_open_collector");
-  return std::unique_ptr<Collector>(open(core::streams::kept_stderr()));
+  return std::unique_ptr<Collector>(open(source.name, core::streams::kept_stderr()));
 } catch (const std::runtime_error& error) {
   return std::make_unique<core::Unavailable>(source.name,
                                              SourceStatus{SourceStatus::failed, error.what()});

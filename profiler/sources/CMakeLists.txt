@@ -10,8 +10,11 @@ sonde_interposer(openmp SOURCES openmp/gomp.cpp openmp/ompt.cpp LIBRARIES sonde_
 
 sonde_library(sonde-kokkos MODULE SOURCES kokkos/tool.cpp LIBRARIES sonde fmt::fmt EXPORTS kokkosp_*)
 
-sonde_library(sonde-sampler MODULE SOURCES sampler/interposed.cpp sampler/sampler.cpp
-  LIBRARIES sonde sonde_model sonde_support sonde_symbols EXPORTS pthread_create sigaltstack dlclose)
+# The two sources that walk stacks share one library, and so resolve each address once.
+set_property(SOURCE ../symbols/source_lines.cpp PROPERTY COMPILE_DEFINITIONS ${backtrace_definitions})
+sonde_library(sonde-sampler MODULE
+  SOURCES sampler/interposed.cpp sampler/sampler.cpp stacks/call_sites.cpp stacks/functions.cpp ../symbols/source_lines.cpp
+  LIBRARIES sonde sonde_model sonde_support sonde_symbols sonde_backtrace EXPORTS pthread_create sigaltstack dlclose)
 target_link_options(sonde-sampler PRIVATE "LINKER:-z,now") # the signal handler must bind nothing
 
 if(SONDE_MPI)

@@ -78,24 +78,38 @@ class SymbolTable {
     return address - function.address < function.size ? &function : nullptr;
   }
 
+  /// Where the function at an address starts, by the table of .eh_frame_hdr, which strip leaves; 0
+  /// if that is unknown.
+  [[nodiscard]] std::uint64_t start_of_function_at(std::uint64_t address) const {
+    struct Entry {
+      std::int32_t start, description;
+    };
+    constexpr std::string_view usual_encodings = "\x01\x1B\x03\x3B";
+    constexpr std::size_t header_bytes = 12;
+    const Elf64_Shdr* index = was_rewritten_ ? nullptr : find_section(".eh_frame_hdr");
+    if (index == nullptr || !text_of(*index).starts_with(usual_encodings)) return 0;
+    const auto table = part<Entry>(index->sh_offset + header_bytes, index->sh_size - header_bytes);
+    const auto after = std::ranges::upper_bound(
+        table, static_cast<std::int64_t>(address - index->sh_addr), {}, &Entry::start);
+    return after == table.begin() ? 0 : index->sh_addr + (after - 1)->start;
+  }
+
+  /// After function_at(): whether the file is still on the disk as it was loaded, and has debug
+  /// information or names a file that may.
+  [[nodiscard]] bool may_have_lines() const {
+    struct stat now {};
+    return ::stat(path_.c_str(), &now) == 0 && image_.is_as(now) &&
+           (find_section(".debug_line") != nullptr || find_section(".gnu_debuglink") != nullptr ||
+            debug_->header() != nullptr);
+  }
+
   /// After function_at(): the file was written over in place, and its functions are lost.
   [[nodiscard]] bool was_rewritten() const { return was_rewritten_; }
 
   /// Empty if there is no such section, or if it is compressed.
   [[nodiscard]] std::string_view section(std::string_view name) const {
-    const auto all = sections();
-    if (all.empty() || header()->e_shstrndx >= all.size()) return {};
-    const auto text_of = [&](const Elf64_Shdr& one) {
-      const auto bytes = part<char>(one.sh_offset, one.sh_size);
-      return std::string_view(bytes.data(), bytes.size());
-    };
-    const std::string_view names = text_of(all[header()->e_shstrndx]);
-    for (const Elf64_Shdr& one : all) {
-      if (one.sh_name >= names.size() || (one.sh_flags & SHF_COMPRESSED) != 0) continue;
-      if (names.substr(one.sh_name, names.find('\0', one.sh_name) - one.sh_name) == name)
-        return text_of(one);
-    }
-    return {};
+    const Elf64_Shdr* found = find_section(name);
+    return found != nullptr && (found->sh_flags & SHF_COMPRESSED) == 0 ? text_of(*found) : "";
   }
 
   /// Whether it is a program that the dynamic loader takes no part in.
@@ -125,6 +139,22 @@ class SymbolTable {
   [[nodiscard]] std::span<const Elf64_Shdr> sections() const {
     if (header() == nullptr) return {};
     return part<Elf64_Shdr>(header()->e_shoff, header()->e_shnum * sizeof(Elf64_Shdr));
+  }
+
+  [[nodiscard]] std::string_view text_of(const Elf64_Shdr& section) const {
+    const auto bytes = part<char>(section.sh_offset, section.sh_size);
+    return {bytes.data(), bytes.size()};
+  }
+
+  [[nodiscard]] const Elf64_Shdr* find_section(std::string_view name) const {
+    const auto all = sections();
+    if (all.empty() || header()->e_shstrndx >= all.size()) return nullptr;
+    const std::string_view names = text_of(all[header()->e_shstrndx]);
+    const auto found = std::ranges::find_if(all, [&](const Elf64_Shdr& one) {
+      return one.sh_name < names.size() &&
+             names.substr(one.sh_name, names.find('\0', one.sh_name) - one.sh_name) == name;
+    });
+    return found != all.end() ? &*found : nullptr;
   }
 
   /// Where a distribution's debug package puts the symbols that were stripped from this file.

@@ -12,6 +12,7 @@
 #include <bit>
 #include <cstddef>
 #include <span>
+#include <utility>
 
 #include "symbols/call_frames.hpp"
 #include "symbols/modules.hpp"
@@ -23,8 +24,9 @@ namespace sonde::symbols {
 struct Registers {
   std::uintptr_t address = 0;  ///< of the present instruction; in a caller, inside the call
   std::uintptr_t stack_pointer = 0;
-  std::uintptr_t frame_pointer = 0;  ///< 0 if unknown
-  std::uintptr_t link = 0;           ///< a return address that is still in its register, or 0
+  std::uintptr_t frame_pointer = 0;     ///< 0 if unknown
+  std::uintptr_t link = 0;              ///< a return address that is still in its register, or 0
+  std::uintptr_t frame_pointer_at = 0;  ///< where `frame_pointer` was read from, or 0
 
   static Registers of(const ucontext_t& context) {
     const mcontext_t& saved = context.uc_mcontext;
@@ -45,31 +47,50 @@ class Unwinder {
  public:
   enum class Step : std::uint8_t { to_caller, at_outermost, failed };
 
-  /// Moves `frame` to its caller's. It changes errno.
-  Step step(Registers& frame, SafeMemory& stack) {
+  /// Moves `frame` to its caller's. It changes errno. It calls `relies_on(address, value)` for each
+  /// word of memory that decides the way; the address is 0 if something else does.
+  Step step(Registers& frame, SafeMemory& stack, auto relies_on) {
     const FrameRule rule = rule_at(frame.address);
     if (rule.return_address == Saved::undefined) return Step::at_outermost;
     if (rule.base == Base::unknown) return Step::failed;
-    if (rule.base == Base::signal_context)
+    if (rule.base == Base::signal_context) {
+      relies_on(0, 0);
       return leave_signal_frame(frame, stack) ? Step::to_caller : Step::failed;
+    }
+    // Elsewhere that register may hold any variable.
+    if (rule.base != Base::stack_pointer || rule.frame_pointer == Saved::at_frame_pointer)
+      relies_on(frame.frame_pointer_at, frame.frame_pointer);
     auto cfa = rule.base == Base::stack_pointer ? frame.stack_pointer : frame.frame_pointer;
     cfa += rule.cfa_offset;
-    if (rule.base == Base::at_frame_pointer && !stack.read(cfa, cfa)) return Step::failed;
+    if (rule.base == Base::at_frame_pointer) {
+      const std::uintptr_t place = std::exchange(cfa, 0);
+      stack.read(place, cfa);
+      relies_on(place, cfa);
+    }
     // Callers lie higher, so that no walk goes in circles. Only a leaf may have no frame at all.
     if (cfa < frame.stack_pointer + (frame.link == 0 ? 1 : 0)) return Step::failed;
-    // The caller's value of a register that has `value` now; 0 if it is unknown.
-    const auto restored = [&](std::uintptr_t value, Saved where, std::int32_t offset) {
-      if (where == Saved::unchanged) return value;
+    // Replaces a register's value by the caller's, or by 0, and `place` by where that was stored.
+    const auto restore = [&](std::uintptr_t& value, std::uintptr_t& place, Saved where,
+                             std::int32_t offset) {
+      if (where == Saved::unchanged) return;
+      place = where == Saved::at_cfa             ? cfa + offset
+              : where == Saved::at_frame_pointer ? frame.frame_pointer + offset
+                                                 : 0;
       value = 0;
-      if (where == Saved::at_cfa) stack.read(cfa + offset, value);
-      if (where == Saved::at_frame_pointer) stack.read(frame.frame_pointer + offset, value);
-      return value;
+      if (place != 0) stack.read(place, value);
     };
-    const auto back = restored(frame.link, rule.return_address, rule.return_address_offset);
+    std::uintptr_t back = frame.link;
+    std::uintptr_t back_at = 0;
+    restore(back, back_at, rule.return_address, rule.return_address_offset);
+    relies_on(back_at, back);
     if (back == 0) return Step::failed;
-    frame = {without_signature(back) - 1, cfa,
-             restored(frame.frame_pointer, rule.frame_pointer, rule.frame_pointer_offset)};
+    restore(frame.frame_pointer, frame.frame_pointer_at, rule.frame_pointer,
+            rule.frame_pointer_offset);
+    frame = {without_signature(back) - 1, cfa, frame.frame_pointer, 0, frame.frame_pointer_at};
     return Step::to_caller;
+  }
+  Step step(Registers& frame, SafeMemory& stack) {
+    return step(frame, stack, [](std::uintptr_t /*address*/, std::uintptr_t /*value*/) {});
   }
 
   /// Finds modules through _dl_find_object from now on, if the C library has it (glibc 2.35).

@@ -92,7 +92,7 @@ gpu::Vendor start() {
 }  // namespace
 
 extern "C" [[gnu::visibility("default")]] core::Collector* sonde_open_collector(
-    int /*kept_stderr*/) {
+    std::string_view /*source*/, int /*kept_stderr*/) {
   static const auto& vendor = *new auto(start());
   return gpu::open_collector(vendor, source->attribution);
 }

@@ -5,14 +5,13 @@
 
 #include "core/recorder.hpp"
 #include "sources/sampler/thread.hpp"
+#include "sources/stacks/code_map.hpp"
 #include "support/quiet_thread.hpp"
-#include "symbols/unwinder.hpp"
 
 namespace sonde::sampler {
 
-// Marks that stand in a sample's addresses for frames that it lacks.
-constexpr std::uintptr_t unknown_callers = 1;  ///< the stack could not be followed further
-constexpr std::uintptr_t frames_left_out = 2;  ///< the middle of a deep stack
+using stacks::frames_left_out;
+using stacks::unknown_callers;
 
 struct Weight {
   std::uint64_t count = 0;
@@ -41,10 +40,6 @@ struct Uncaptured {
   std::uint64_t own_ns;  ///< in Sonde's threads
 };
 
-// The sampler sets both under its mutex, and the signal handlers of all threads read them.
-inline std::atomic<bool> wants_callers{false};
-inline constinit symbols::Unwinder unwinder;
-
 // The signal handlers of all threads claim slots and add to the counters, and drain() resets both.
 // Each drain starts over from the first slot, so most slots are never touched.
 inline constinit std::array<Sample, 2048> slots{};
@@ -71,7 +66,7 @@ inline void add_callers(Sample& slot, symbols::Registers frame) {
   std::array<std::uintptr_t, outer_frames> ring;  // the last frames beyond the inner ones
   std::size_t beyond = 0;
   Step last = Step::failed;
-  while (beyond < most_steps && (last = unwinder.step(frame, stack)) == Step::to_caller)
+  while (beyond < most_steps && (last = stacks::unwinder.step(frame, stack)) == Step::to_caller)
     (slot.depth < inner_frames ? slot.addresses[slot.depth++] : ring[beyond++ % ring.size()]) =
         frame.address;
   const std::size_t left_out = beyond > ring.size() ? beyond - ring.size() : 0;
@@ -108,7 +103,7 @@ inline void capture(const siginfo_t& info, ucontext_t& context) {
   slot->weight = {periods, ns};
   slot->addresses[0] = frame.address;
   slot->depth = 1;
-  if (wants_callers) add_callers(*slot, frame);
+  add_callers(*slot, frame);
   slot->state = Sample::full;
 }
 

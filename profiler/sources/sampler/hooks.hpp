@@ -17,7 +17,7 @@ inline int close_library(int (*real)(void*), void* handle) {
   const auto tell_observer = [] {
     const auto observer = unloading_observer.load();
     if (observer == nullptr || threads::is_forked_child) return;
-    const threads::Undisturbed undisturbed;
+    const stacks::Undisturbed undisturbed;
     observer();
   };
   tell_observer();

@@ -8,15 +8,18 @@
 
 #include "core/collector.hpp"
 #include "core/recorder.hpp"
-#include "sources/sampler/code_map.hpp"
 #include "sources/sampler/hooks.hpp"
 #include "sources/sampler/signal.hpp"
+#include "sources/stacks/call_sites.hpp"
+#include "sources/stacks/functions.hpp"
 #include "support/file_thread.hpp"
 
 namespace sonde::sampler {
 namespace {
 
 using namespace std::chrono_literals;
+using stacks::ModuleList;
+using stacks::Place;
 
 struct Where {
   core::PathId path;
@@ -25,6 +28,10 @@ struct Where {
 
   auto operator<=>(const Where&) const = default;
 };
+
+/// A long run can have any number of stacks. Beyond these, they are kept whole only with
+/// `callpath`.
+constexpr std::size_t most_whole_stacks = 20'000;
 
 struct SampleCounts {
   core::Request sampling;  ///< with no frequency while the collector is stopped
@@ -42,7 +49,6 @@ struct Sampler {
                                         [this](auto& files) { files.run([&] { run(); }); }))
       core::recorder().warn(support::shared_descriptors_warning);
     try {
-      unwinder.ask_the_loader();
       signal = install_handler();
       threads::start_timers(signal);
     } catch (const std::exception& error) {
@@ -77,9 +83,10 @@ struct Sampler {
     const Uncaptured rest = drain([&](const Sample& sample) {
       for (SampleCounts* counts : listening) {
         Where where{sample.path, sample.thread, std::pmr::vector<Place>(&memory)};
-        const std::size_t depth = counts->sampling.with_callers ? sample.depth : 1;
-        for (const std::uintptr_t address : std::span(sample.addresses).first(depth))
+        for (const std::uintptr_t address : std::span(sample.addresses).first(sample.depth))
           where.places.push_back(code.place_of(address));
+        if (!counts->sampling.with_callers && counts->samples.size() >= most_whole_stacks)
+          keep_inner_end(where.places);
         counts->samples[std::move(where)] += sample.weight;
         counts->covered_ns += sample.weight.ns;
       }
@@ -92,14 +99,22 @@ struct Sampler {
     return;  // out of memory: the samples wait
   }
 
+  /// Keeps what names the sample: its innermost place, or the call of MPI or CUDA that it is in.
+  void keep_inner_end(std::pmr::vector<Place>& places) {
+    const auto outermost = std::ranges::find_if(places.rbegin(), places.rend(), [&](Place place) {
+      return place.file != Place::nowhere &&
+             code.file(place.file).origin == stacks::Origin::runtime;
+    });
+    const std::size_t kept = std::max<std::size_t>(places.rend() - outermost, 1) + 1;
+    if (places.size() <= kept) return;
+    places.resize(kept);
+    places.push_back({.address = frames_left_out});
+  }
+
   void follow_listeners() {
     unsigned frequency = 0;
-    bool with_callers = false;
-    for (const SampleCounts* counts : listening) {
+    for (const SampleCounts* counts : listening)
       frequency = std::max(frequency, counts->sampling.sample_frequency);
-      with_callers = with_callers || counts->sampling.with_callers;
-    }
-    wants_callers = with_callers;
     period_ns = frequency == 0 ? 0 : 1'000'000'000 / frequency;
     threads::set_period(period_ns);
     woken.notify_one();
@@ -108,11 +123,10 @@ struct Sampler {
   static inline Sampler* instance = nullptr;  ///< set before any hook can read it
   std::string problem;                        ///< why this process cannot be sampled
   int signal = 0;
-  std::mutex mutex;
+  std::mutex& mutex = stacks::Code::get().mutex;
   std::condition_variable woken;
-  MappedMemory pages;
-  std::pmr::unsynchronized_pool_resource memory{{0, 64 << 10}, &pages};
-  CodeMap code{&memory};
+  std::pmr::memory_resource& memory = stacks::Code::get().memory;
+  stacks::CodeMap& code = stacks::Code::get().map;
   std::set<SampleCounts*> listening;
   std::atomic<std::uint64_t> period_ns{0};  ///< also read without the mutex
 };
@@ -149,8 +163,6 @@ model::Omissions unsampled(const CpuTime& spent, std::uint64_t sampled_ns,
   return missing;
 }
 
-bool is_a_mark(Place place) { return place.file == Place::nowhere && place.address != 0; }
-
 class SampleCollector final : public core::Collector {
  public:
   /// `is_of_the_whole_process` also holds it to the CPU time from before it was made.
@@ -172,6 +184,7 @@ class SampleCollector final : public core::Collector {
     count_cpu_time();
     counts_.sampling = sampling;
     if (sampling.sample_frequency > 0) {
+      has_callers_ = sampling.with_callers;
       period_ns_ = 1'000'000'000 / sampling.sample_frequency;
       sampler_.listening.insert(&counts_);
     } else {
@@ -188,21 +201,24 @@ class SampleCollector final : public core::Collector {
     model::SourceStatus& status = profile.caveats["samples"];
     status.losses.dropped = counts_.dropped;
     model::add_to(status.omissions, unsampled(spent_, counts_.covered_ns, period_ns_));
-    std::map<Place, model::FrameId> frames;
     const std::map<std::uint32_t, std::uint32_t> threads = thread_numbers();
     for (const auto& [where, samples] : counts_.samples) {
+      const core::PathId row = builder.place_of(where.path);
+      const model::Frame call = profile.tree[row];
+      const bool is_call =
+          call.kind == model::FrameKind::call || call.kind == model::FrameKind::gpu_call;
+      const std::string call_name(is_call ? call.name : "");
+      const std::vector<model::Frame> frames =
+          frames_of_sample(stacks::Code::get().functions.of(where.places), call_name);
+      if (frames.empty()) continue;
       const std::string thread = std::to_string(threads.at(where.thread));
-      core::PathId path =
-          profile.tree.add(builder.place_of(where.path), {model::FrameKind::thread, thread});
-      for (auto place = where.places.rbegin(); place != where.places.rend(); ++place) {
-        if (!frames.contains(*place)) frames[*place] = sampler_.code.frame_of(*place, profile.tree);
-        path = profile.tree.add(path, frames[*place]);
-      }
+      core::PathId path = profile.tree.add(row, {model::FrameKind::thread, thread});
+      for (const model::Frame& frame : frames) path = profile.tree.add(path, frame);
       profile.add(path, "samples", samples.count);
       profile.add(path, "sample_time", samples.ns);
       const auto count = static_cast<double>(samples.count);
       const auto note = [&](const char* what) { status.omissions[what] += count; };
-      if (std::ranges::any_of(where.places, is_a_mark))
+      if (has_callers_ && std::ranges::any_of(where.places, &Place::is_a_mark))
         note("Samples whose call path is cut, at (callers unknown) or (frames left out)");
       if (sampler_.signal == SIGURG)
         note("Samples that were taken with SIGURG, which the program can see on this system");
@@ -230,13 +246,16 @@ class SampleCollector final : public core::Collector {
   Sampler& sampler_;
   SampleCounts counts_;
   std::uint64_t period_ns_ = 0;
+  bool has_callers_ = false;
   CpuTime spent_;  ///< while it listened
   CpuTime last_look_;
 };
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] core::Collector* sonde_open_collector(int kept_stderr) {
+extern "C" [[gnu::visibility("default")]] core::Collector* sonde_open_collector(
+    std::string_view source, int kept_stderr) {
+  if (source == "call_sites") return stacks::open_call_sites();
   const bool is_the_first = Sampler::instance == nullptr;
   static Sampler& sampler = *new Sampler(kept_stderr);
   if (!sampler.problem.empty()) throw std::runtime_error(sampler.problem);

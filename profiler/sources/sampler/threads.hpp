@@ -12,34 +12,10 @@
 #include <utility>
 
 #include "sources/sampler/thread.hpp"
+#include "sources/stacks/undisturbed.hpp"
 #include "support/proc_numbers.hpp"
 
 namespace sonde::sampler::threads {
-
-/// For a thread of the program that takes a lock of the sampler's. It puts off cancellation, and
-/// the program's signals, whose handlers may call exit() and so come back for that lock. It keeps
-/// errno.
-class Undisturbed {
- public:
-  Undisturbed() {
-    sigset_t all;
-    ::sigfillset(&all);
-    ::pthread_sigmask(SIG_BLOCK, &all, &mask_before_);
-    ::pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state_before_);
-  }
-  Undisturbed(const Undisturbed&) = delete;
-  Undisturbed& operator=(const Undisturbed&) = delete;
-  ~Undisturbed() {
-    ::pthread_setcancelstate(cancel_state_before_, nullptr);
-    ::pthread_sigmask(SIG_SETMASK, &mask_before_, nullptr);
-    errno = errno_before_;
-  }
-
- private:
-  int errno_before_ = errno;
-  int cancel_state_before_ = 0;
-  sigset_t mask_before_{};
-};
 
 /// Lists of threads, by id. The program's threads and the sampler's share it, and the mutex guards
 /// all members.
@@ -99,7 +75,7 @@ inline constinit std::atomic<bool> has_key{false};  ///< set once in own_key(), 
 
 /// The table's lock, for a thread of the program.
 struct ProgramsLock {
-  Undisturbed undisturbed;
+  stacks::Undisturbed undisturbed;
   std::scoped_lock<std::mutex> lock{table.mutex};
 };
 

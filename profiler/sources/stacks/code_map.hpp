@@ -1,29 +1,42 @@
-// From addresses to functions, also in libraries that have since been unloaded or deleted.
+// From addresses to places in files, also in libraries that have since been unloaded or deleted.
 #pragma once
 
 #include <cstdio>
 #include <map>
 
-#include "model/call_tree.hpp"
-#include "sources/sampler/capture.hpp"
-#include "sources/sampler/module_list.hpp"
-#include "support/function_names.hpp"
+#include "sources/stacks/module_list.hpp"
+#include "sources/stacks/origin.hpp"
 #include "symbols/symbol_table.hpp"
+#include "symbols/unwinder.hpp"
 
-namespace sonde::sampler {
+namespace sonde::stacks {
+
+// Marks that stand among a stack's addresses for frames that it lacks.
+constexpr std::uintptr_t unknown_callers = 1;  ///< the stack could not be followed further
+constexpr std::uintptr_t frames_left_out = 2;  ///< the middle of a deep stack
+
+/// CodeMap::update() tells it of modules, and any thread or signal handler walks stacks with it.
+inline constinit symbols::Unwinder unwinder;
 
 /// An address that keeps its meaning whatever is loaded later.
 struct Place {
   static constexpr std::uint32_t nowhere = std::numeric_limits<std::uint32_t>::max();
   std::uint32_t file = nowhere;
-  std::uint64_t address = 0;  ///< as in the file; with no file, 0 or a mark of capture.hpp
+  std::uint64_t address = 0;  ///< as in the file; with no file, 0 or a mark
 
+  [[nodiscard]] bool is_a_mark() const { return file == nowhere && address != 0; }
   auto operator<=>(const Place&) const = default;
 };
 
-/// Several threads use it, under the sampler's mutex. Only frame_of() calls the host's allocator.
+/// Several threads use it, under the mutex of Code. It does not call the host's allocator.
 class CodeMap {
  public:
+  struct File {
+    std::pmr::string path;
+    symbols::FileImage image;  ///< until Functions takes it
+    Origin origin;
+  };
+
   explicit CodeMap(std::pmr::memory_resource* memory) : memory_(memory) {}
 
   /// Catches up with the loader, and tells the unwinder. What has gone is still known until the
@@ -59,24 +72,7 @@ class CodeMap {
     return {};
   }
 
-  model::FrameId frame_of(Place place, model::CallTree& tree) {
-    const auto frame = [&](std::string_view name, std::string_view module) {
-      return tree.intern({.kind = model::FrameKind::function, .name = name, .location = {module}});
-    };
-    if (place.file == Place::nowhere) {
-      if (place.address == unknown_callers) return frame("(callers unknown)", "");
-      if (place.address == frames_left_out) return frame("(frames left out)", "");
-      return frame("", "(no module)");
-    }
-    File& file = files_[place.file];
-    const std::string path(file.path);
-    const std::string name = path.substr(path.rfind('/') + 1);
-    auto& table = tables_.try_emplace(place.file, path, std::move(file.image)).first->second;
-    const auto* function = table.function_at(place.address);
-    if (function == nullptr) return frame(table.was_rewritten() ? "(file rewritten)" : "", name);
-    const std::string_view unversioned = function->symbol.substr(0, function->symbol.find('@'));
-    return frame(support::demangled(std::string(unversioned)), name);
-  }
+  File& file(std::uint32_t number) { return files_[number]; }
 
  private:
   /// The loader keeps a relative path as it was given, and the program may have changed directory
@@ -99,11 +95,7 @@ class CodeMap {
   struct Loaded {
     symbols::Extent extent;
     std::pmr::string path;                ///< empty for the executable
-    std::uint32_t file = Place::nowhere;  ///< until a sample falls into it
-  };
-  struct File {
-    std::pmr::string path;
-    symbols::FileImage image;  ///< until its table is made
+    std::uint32_t file = Place::nowhere;  ///< until an address in it is asked for
   };
   using Modules = std::pmr::map<std::uintptr_t, Loaded>;  ///< by where they end
 
@@ -120,7 +112,8 @@ class CodeMap {
     const auto known = std::ranges::find_if(
         files_, [&](const File& file) { return file.path == path && file.image.is_as(now); });
     const auto number = static_cast<std::uint32_t>(known - files_.begin());
-    if (known == files_.end()) files_.push_back({{path, memory_}, symbols::FileImage(source)});
+    if (known == files_.end())
+      files_.push_back({{path, memory_}, symbols::FileImage(source), origin_of_module(path)});
     return number;
   }
 
@@ -129,7 +122,6 @@ class CodeMap {
   Modules loaded_{memory_};
   Modules loaded_before_{memory_};
   std::pmr::vector<File> files_{memory_};
-  std::map<std::uint32_t, symbols::SymbolTable> tables_;  ///< by file
 };
 
-}  // namespace sonde::sampler
+}  // namespace sonde::stacks

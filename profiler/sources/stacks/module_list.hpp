@@ -11,7 +11,7 @@
 
 #include "symbols/modules.hpp"
 
-namespace sonde::sampler {
+namespace sonde::stacks {
 
 /// Memory straight from the kernel. The sampler's thread runs at any moment, so it must not call
 /// the host's allocator, which may not be made for threads, or may be left locked by a fork.
@@ -78,4 +78,4 @@ class ModuleList {
   std::pmr::vector<std::pmr::string> paths{&memory_};  ///< empty for the executable
 };
 
-}  // namespace sonde::sampler
+}  // namespace sonde::stacks

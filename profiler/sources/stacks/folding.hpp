@@ -1,0 +1,84 @@
+// Which frames of a stack a report shows. Stacks have their outermost frame first here.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "model/frame.hpp"
+#include "sources/stacks/origin.hpp"
+
+namespace sonde::stacks {
+
+/// A function on a stack, with the line that it has reached.
+struct Function {
+  model::Frame frame;
+  Origin origin;
+};
+
+/// Without Sonde's own functions and what they call in the C library. All that MPI or CUDA does in
+/// a call becomes the one function that was called, until it calls the user's code back.
+inline std::vector<Function> folded(std::span<const Function> stack) {
+  std::vector<Function> kept;
+  bool is_in_sonde = false;
+  for (const Function& function : stack) {
+    const std::string_view module = function.frame.location.module;
+    if (!kept.empty() && kept.back().origin == Origin::runtime) {
+      // A runtime loads libraries of any name, so only a module that was met before is the user's.
+      const auto is_met = [&](const Function& outer) {
+        return outer.origin == Origin::user && outer.frame.location.module == module;
+      };
+      const bool is_callback = function.origin == Origin::user && !function.frame.name.empty() &&
+                               module != kept.back().frame.location.module &&
+                               std::ranges::any_of(kept, is_met);
+      if (!is_callback) continue;
+    }
+    is_in_sonde =
+        function.origin == Origin::own || (is_in_sonde && function.origin == Origin::system);
+    if (!is_in_sonde) kept.push_back(function);
+  }
+  return kept;
+}
+
+/// The frames of a sample. `call` is the name of the row of the MPI or CUDA call that it fell in,
+/// if any.
+inline std::vector<model::Frame> frames_of_sample(std::span<const Function> stack,
+                                                  std::string_view call) {
+  std::vector<Function> kept = folded(stack);
+  // An inlined std::vector::operator[] is no hotspot, but a part of the user's line.
+  std::erase_if(kept, [](const Function& function) {
+    return function.origin == Origin::library && function.frame.has(model::role::inlined);
+  });
+  if (!kept.empty() && kept.back().origin == Origin::runtime) {
+    model::Frame& entry = kept.back().frame;
+    if (entry.name.starts_with("PMPI_")) entry.name.remove_prefix(1);
+    if (!call.empty() && (call.starts_with("MPI_") || !entry.location.module.starts_with("lib") ||
+                          entry.location.module.starts_with("libcuda")))
+      entry.name = call;
+    entry.location = {entry.location.module};
+    entry.roles = model::role::library;
+  }
+  std::vector<model::Frame> frames;
+  frames.reserve(kept.size());
+  for (const Function& function : kept) frames.push_back(function.frame);
+  return frames;
+}
+
+/// The callers of an MPI or CUDA call, from `main` or the start of a thread.
+inline std::vector<model::Frame> callers_of_call(std::span<const Function> stack) {
+  std::vector<model::Frame> callers;
+  for (const Function& function : folded(stack)) {
+    // A library such as cuBLAS makes calls of its own, and is worth a frame.
+    const std::string_view module = function.frame.location.module;
+    const bool is_the_call =
+        function.origin == Origin::runtime &&
+        (!module.starts_with("lib") || starts_with_any(module, {"libcuda", "libcupti", "libmpi"}));
+    if (is_the_call || function.origin == Origin::system || function.origin == Origin::threads)
+      continue;
+    callers.push_back(function.frame);
+    callers.back().kind = model::FrameKind::caller;
+    callers.back().name = function.frame.title();
+  }
+  return callers;
+}
+
+}  // namespace sonde::stacks

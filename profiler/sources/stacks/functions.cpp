@@ -1,0 +1,104 @@
+#include "sources/stacks/functions.hpp"
+
+#include <filesystem>
+
+#include "support/function_names.hpp"
+
+namespace sonde::stacks {
+namespace {
+
+using model::FrameKind;
+namespace role = model::role;
+
+Function function_named(std::string_view name, Origin origin, model::Location location) {
+  return {{.kind = FrameKind::function,
+           .name = name,
+           .roles = origin == Origin::user ? model::Roles{} : role::library,
+           .location = location},
+          origin};
+}
+
+Function without_file(Place place) {
+  if (place.address == unknown_callers)
+    return function_named("(callers unknown)", Origin::system, {});
+  if (place.address == frames_left_out)
+    return function_named("(frames left out)", Origin::library, {});
+  return function_named("", Origin::user, {"(no module)"});
+}
+
+std::string plain_name(std::string_view symbol) {
+  return support::demangled(std::string(symbol.substr(0, symbol.find('@'))));  // without a version
+}
+
+}  // namespace
+
+std::vector<Function> Functions::of(std::span<const Place> places) {
+  std::vector<Function> stack;
+  for (auto place = places.rbegin(); place != places.rend(); ++place) {
+    auto known = resolved_.find(*place);
+    if (known == resolved_.end()) known = resolved_.emplace(*place, resolve(*place)).first;
+    stack.insert(stack.end(), known->second.begin(), known->second.end());
+  }
+  return stack;
+}
+
+Functions::Module& Functions::module_of(std::uint32_t file) {
+  std::unique_ptr<Module>& module = modules_[file];
+  if (module != nullptr) return *module;
+  const std::string path(map_.file(file).path);
+  module.reset(new Module{kept(path.substr(path.rfind('/') + 1)),
+                          {path, std::move(map_.file(file).image)},
+                          symbols::SourceLines(path)});
+  return *module;
+}
+
+std::vector<Function> Functions::resolve(Place place) {
+  if (place.file == Place::nowhere) return {without_file(place)};
+  const Origin origin = map_.file(place.file).origin;
+  if (origin == Origin::own) return {function_named("", origin, {})};
+  Module& module = module_of(place.file);
+  const auto* listed = module.symbols.function_at(place.address);
+  // The debug information of a system's libraries takes long to read, and names nothing to change.
+  const bool reads_lines = origin == Origin::user && module.symbols.may_have_lines();
+  symbols::SourceLines::Symbol symbol;
+  if (listed != nullptr)
+    symbol = {listed->symbol, listed->address};
+  else if (reads_lines)
+    symbol = module.lines.symbol_at(place.address);
+  std::string name = module.symbols.was_rewritten() ? "(file rewritten)" : plain_name(symbol.name);
+  if (name.empty()) {
+    symbol.address = module.symbols.start_of_function_at(place.address);
+    if (symbol.address != 0)
+      name = fmt::format("(no symbol) {}@{:#x}", module.name, symbol.address);
+  }
+  if (origin != Origin::user) return {function_named(kept(name), origin, {module.name})};
+
+  std::vector<symbols::SourceLines::Line> lines;
+  if (reads_lines) lines = module.lines.lines_at(place.address);
+  if (lines.empty()) {
+    const auto offset =
+        static_cast<std::uint32_t>(symbol.address != 0 ? place.address - symbol.address : 0);
+    return {function_named(kept(name), origin_of_function(support::bare_name(name), ""),
+                           {.module = module.name, .offset = offset})};
+  }
+  std::vector<Function> functions;
+  for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
+    const std::string_view file = kept(std::filesystem::path(line->file).lexically_normal());
+    if (!functions.empty() || symbol.name.empty()) name = plain_name(line->function);
+    // An inlined lambda has no name in the debug information. Its author's function is in its file.
+    const auto author =
+        std::ranges::find(functions.rbegin(), functions.rend(), file,
+                          [](const Function& outer) { return outer.frame.location.file; });
+    if (name.starts_with("operator()") && author != functions.rend())
+      name = author->frame.name.starts_with("operator() in ")
+                 ? std::string(author->frame.name)
+                 : "operator() in " + support::bare_name(author->frame.name);
+    functions.push_back(function_named(kept(name),
+                                       origin_of_function(support::bare_name(name), file),
+                                       {module.name, file, line->number}));
+    if (functions.size() > 1) functions.back().frame.roles |= role::inlined;
+  }
+  return functions;
+}
+
+}  // namespace sonde::stacks
