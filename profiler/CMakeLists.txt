@@ -15,7 +15,7 @@ sonde_internal_library(sonde_reports
   analysis/advice/advice.cpp analysis/advice/gpu_rules.cpp analysis/advice/gpu_use.cpp
   analysis/advice/host_rules.cpp analysis/advice/rank_rules.cpp
   analysis/call_sites.cpp analysis/compare.cpp analysis/filter.cpp analysis/roofline.cpp analysis/summarise.cpp
-  analysis/tree.cpp
+  analysis/functions.cpp analysis/small_rows.cpp analysis/tree.cpp
   config/catalog.cpp config/configuration.cpp config/grammar.cpp config/help.cpp config/values.cpp
   config/regex.cpp
   core/guest.cpp
@@ -25,7 +25,7 @@ sonde_internal_library(sonde_reports
   ${meters} meters.cpp
   output/advice_report.cpp output/cali.cpp output/chrome_trace.cpp output/columns.cpp output/comparison.cpp
   output/csv.cpp output/html.cpp output/json_tables.cpp output/loop_report.cpp
-  output/json_text.cpp
+  output/folded_stacks.cpp output/json_text.cpp
   output/mpi_report.cpp output/notes.cpp output/openmp_report.cpp output/page.cpp
   output/table_file_report.cpp output/region_reports.cpp output/roofline_report.cpp output/sample_report.cpp
   output/roofline_notes.cpp output/sonde_profile.cpp output/table_files.cpp

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "analysis/call_sites.hpp"
 #include "analysis/filter.hpp"
 #include "analysis/tree.hpp"
 #include "model/lacks.hpp"
@@ -15,14 +16,6 @@ using model::RankStats;
 double median_of(std::vector<double> values) {
   std::ranges::sort(values);
   return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
-}
-
-Sample sample_of(std::vector<double> values) {
-  const auto [least, most] = std::ranges::minmax(values);
-  const double median = median_of(values);
-  for (double& value : values) value = std::abs(value - median);
-  // The median deviation as a standard one, and that as the error of a median.
-  return {median, least, most, 1.48 * 1.25 * median_of(values) / std::sqrt(values.size())};
 }
 
 /// The runs of one side that have a path, and its number in each.
@@ -146,6 +139,14 @@ void compare_other_metrics(const std::array<std::span<const Summary>, 2>& sides,
 
 }  // namespace
 
+Sample sample_of(std::vector<double> values) {
+  const auto [least, most] = std::ranges::minmax(values);
+  const double median = median_of(values);
+  for (double& value : values) value = std::abs(value - median);
+  // The median deviation as a standard one, and that as the error of a median.
+  return {median, least, most, 1.48 * median_error * median_of(values) / std::sqrt(values.size())};
+}
+
 bool Comparison::has_regression() const {
   return std::ranges::count(differences, Outcome::slower, &Difference::outcome) > 0;
 }
@@ -163,7 +164,8 @@ Summary summary_of(std::span<const Profile> ranks) {
     const auto by_name = [](const model::Frame& frame) {
       return is_row(frame.kind) ? model::frame_named(frame.name) : frame;
     };
-    return summarise(with_frames(profile, by_name), Kernels::own);
+    // Lines move between versions, and one side may have no call sites at all.
+    return summarise(with_frames(with_callers(profile, Callers::none), by_name), Kernels::own);
   };
   Summary all = summary_by_names(ranks[0]);
   for (const Profile& profile : ranks.subspan(1)) all.merge(summary_by_names(profile));

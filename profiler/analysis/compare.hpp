@@ -16,6 +16,12 @@ struct Sample {
   bool is_unavailable = false;  ///< no run measured it, which is not the same as 0
 };
 
+/// How much larger the standard error of a median is than that of a mean.
+constexpr double median_error = 1.25;
+
+/// Of one value for each run.
+Sample sample_of(std::vector<double> values);
+
 struct Pair {
   Sample a;
   Sample b;
@@ -52,6 +58,15 @@ struct MetricDifference {
   Pair values;  ///< the most of any rank, or the least for a minimum
 };
 
+/// A sampled function, wherever it was called. It tells where a change lies, and makes no
+/// regression.
+struct FunctionDifference {
+  std::string name;
+  Outcome outcome = Outcome::same;
+  Pair time;     ///< in the function itself, on the average rank; its noise is never 0
+  Pair samples;  ///< of all ranks
+};
+
 struct Tolerance {
   double share = 0.1;
   double floor_ns = 1e7;
@@ -65,6 +80,7 @@ struct Comparison {
   std::map<std::string, std::pair<std::string, std::string>> metadata;  ///< where the sides differ
   std::array<std::size_t, 2> runs{};
   Tolerance tolerance;
+  std::vector<FunctionDifference> functions{};  ///< from compare_functions()
 
   [[nodiscard]] bool has_regression() const;
   /// Although there are some.

@@ -1,5 +1,6 @@
 #include "analysis/tree.hpp"
 
+#include "analysis/functions.hpp"
 #include "model/lacks.hpp"
 
 namespace sonde::analysis {
@@ -135,12 +136,12 @@ class Summariser {
     });
   }
 
-  /// Threads and modules are left out, as table files have no place for them.
+  /// Threads, modules and lines are left out, as table files have no place for them.
   void add_functions() {
     for (PathId path = 1; path < tree_.size(); ++path) {
       if (tree_.kind(path) != FrameKind::function) continue;
-      places_[path] =
-          summary.tree.add(places_[tree_.parent(path)], {FrameKind::function, tree_[path].title()});
+      places_[path] = summary.tree.add(places_[tree_.parent(path)],
+                                       {FrameKind::function, function_name(tree_[path])});
       summary.add(places_[path], "samples", profile_.value(path, "samples"));
       summary.add(places_[path], "sample_time", profile_.value(path, "sample_time"));
     }

@@ -34,13 +34,15 @@ const auto subcommands = std::to_array<Subcommand>({
      "  sonde report sonde_profile.json -P mpi-report,mpi.matrix"},
     {"convert", "[OPTION...] INPUT OUTPUT", 2, 2, convert,
      "Write a saved profile in another format",
-     "INPUT is Sonde's or Caliper's. OUTPUT may be - for stdout.\n\nExamples:\n"
+     "INPUT is Sonde's or Caliper's. OUTPUT may be - for stdout. The format 'folded' is\n"
+     "collapsed stacks for speedscope and flamegraph.pl.\n\nExamples:\n"
      "  sonde convert sonde_profile.json run.csv\n"
+     "  sonde convert sonde_profile.json run.folded\n"
      "  sonde convert --to spot sonde_profile.json run.cali\n"
      "  sonde convert --to sonde-profile region_profile.cali run.json"},
     {"diff", "[OPTION...] A B", 2, 2, diff, "Compare two profiles, or two directories of runs",
-     "B is compared with A, path by path. The repeated runs in a directory are its .json,\n"
-     ".cali, .csv and .gz files.\n\nExamples:\n"
+     "B is compared with A, path by path, and by sampled function. The repeated runs in a\n"
+     "directory are its .json, .cali, .csv and .gz files.\n\nExamples:\n"
      "  sonde diff before.json after.json\n"
      "  sonde diff --fail-above 10% --format markdown baseline/ candidate/"},
     {"html", "FILE... [-o PAGE]", 1, SIZE_MAX, html, "Make one web page of profiles and a trace",
@@ -80,7 +82,8 @@ void add_options(CLI::App& sonde, Arguments& given) {
   for (const char* command : {"run", "report"})
     add(command, "-P,--profile", "CONFIG", add_config, "the reports to make; '-P help' lists them");
   add("convert", "-t,--to", "FORMAT", last(given.format),
-      "sonde-profile, json-split, json, cali, spot or csv; default: by .cali or .csv");
+      "sonde-profile, json-split, json, cali, spot, csv or folded; default: by .cali, .csv or "
+      ".folded");
   add("diff", "--fail-above", "PERCENT", last(given.fail_above),
       "exit 1 if a path is slower by more, and clear of the noise; marks use 10% without it");
   add("diff", "--floor", "SECONDS", last(given.floor), "ignore smaller changes (default 0.01)");

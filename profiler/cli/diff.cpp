@@ -1,4 +1,5 @@
 // sonde diff: compares two profiles, or two directories of repeated runs.
+#include "analysis/functions.hpp"
 #include "cli/files.hpp"
 #include "input/file.hpp"
 #include "output/comparison.hpp"
@@ -8,7 +9,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<model::Summary> runs_at(const fs::path& place, bool must_judge) {
+/// One side of the comparison, with an entry for each run.
+struct Runs {
+  std::vector<model::Summary> summaries;
+  std::vector<analysis::FunctionSamples> functions;
+};
+
+Runs runs_at(const fs::path& place, bool must_judge) {
   std::set<fs::path> files;
   if (fs::is_directory(place)) {
     for (const fs::path& file : fs::directory_iterator(place)) {
@@ -21,8 +28,7 @@ std::vector<model::Summary> runs_at(const fs::path& place, bool must_judge) {
   } else {
     files.insert(place);
   }
-  std::vector<model::Summary> runs;
-  runs.reserve(files.size());
+  Runs runs;
   std::set<std::string> told;  // repeated runs have the same notes
   for (const fs::path& file : files) {
     input::Saved saved = input::load(file);
@@ -36,7 +42,8 @@ std::vector<model::Summary> runs_at(const fs::path& place, bool must_judge) {
          reading_notes(saved, "Not compared", titles_of(saved, saved.unplaced))) {
       if (told.insert(note).second) core::warn(fmt::format("{}: {}", file.string(), note));
     }
-    runs.push_back(analysis::summary_of(saved.profiles));
+    runs.summaries.push_back(analysis::summary_of(saved.profiles));
+    runs.functions.push_back(analysis::samples_by_function(saved.profiles));
   }
   return runs;
 }
@@ -56,9 +63,11 @@ int diff(const Arguments& given) {
     refuse("expected text, markdown or json, not '{}'", name);
   });
   const bool must_judge = given.fail_above.has_value();
-  const std::vector<model::Summary> before = runs_at(given.operands[0], must_judge);
-  const analysis::Comparison comparison =
-      analysis::compare(before, runs_at(given.operands[1], must_judge), tolerance, given.metrics);
+  const Runs before = runs_at(given.operands[0], must_judge);
+  const Runs after = runs_at(given.operands[1], must_judge);
+  analysis::Comparison comparison =
+      analysis::compare(before.summaries, after.summaries, tolerance, given.metrics);
+  comparison.functions = analysis::compare_functions(before.functions, after.functions, tolerance);
   if (!comparison.one_sided.empty())
     core::warn(fmt::format("Not compared: {}.", fmt::join(comparison.one_sided, ", ")));
   for (const std::string& name : given.metrics.names) {

@@ -1,8 +1,10 @@
 // sonde report and sonde convert: both make reports of a saved profile, as the run could have.
 #include <numeric>
 
+#include "analysis/call_sites.hpp"
 #include "cli/files.hpp"
 #include "metrics/meters.hpp"
+#include "output/folded_stacks.hpp"
 #include "output/writers.hpp"
 #include "session/ceilings.hpp"
 #include "session/destination.hpp"
@@ -145,6 +147,22 @@ void warn_of_losses(const std::vector<std::string>& names) {
     core::warn(fmt::format("that format has no place for: {}", fmt::join(names, ", ")));
 }
 
+/// A stack has one figure: the metric that was asked for, or else samples, or else time.
+std::string as_folded_stacks(const input::Saved& saved, const model::MetricNames& asked) {
+  if (asked.all || asked.names.size() > 1) refuse("--metrics: folded stacks have only one metric");
+  const std::string name = !asked.names.empty()        ? *asked.names.begin()
+                           : any_has(saved, "samples") ? "samples"
+                                                       : "time";
+  for (const Profile& profile : saved.profiles) {
+    const auto metric = profile.metrics.find(name);
+    if (metric && profile.metrics[*metric].combine != model::Combine::sum)
+      refuse("--metrics: '{}' does not add up along a stack", name);
+  }
+  std::string text = output::folded_stacks(saved.profiles, name);
+  if (text.empty()) refuse("the profile has no {}, so there are no stacks to write", name);
+  return text;
+}
+
 std::string converted(input::Saved saved, const std::string& format,
                       const model::MetricNames& metrics) {
   const bool is_spot_already = format == "spot" && saved.is_of_averages;
@@ -159,6 +177,7 @@ std::string converted(input::Saved saved, const std::string& format,
   }
   const std::vector<std::string> notes = reading_notes(saved);
   for (const std::string& note : notes) core::warn(note);
+  if (format == "folded") return as_folded_stacks(saved, metrics);
   store_notes(notes, saved);
   warn_of_losses(titles_of(saved, saved.unplaced));
   if (format == "sonde-profile") return output::sonde_profile.write(saved.profiles, {});
@@ -176,6 +195,10 @@ std::string converted(input::Saved saved, const std::string& format,
   report.settings.options.metrics.all = metrics.all;
   report.settings.options.metrics.names.insert(metrics.names.begin(), metrics.names.end());
   report.settings.metadata.clear();
+  // The samples keep their call paths, and the rows of calls are not split by theirs.
+  report.settings.options.by.call_paths = true;
+  for (Profile& profile : saved.profiles)
+    profile = analysis::with_callers(std::move(profile), analysis::Callers::none);
   return replay(report, saved);
 }
 
@@ -214,10 +237,11 @@ int report(const Arguments& given) {
 int convert(const Arguments& given) {
   const std::filesystem::path input = given.operands[0], output = given.operands[1];
   const std::string extension = output.extension();
-  if (!given.format && extension != ".cali" && extension != ".csv")
+  if (!given.format && extension != ".cali" && extension != ".csv" && extension != ".folded")
     refuse("the name '{}' does not tell a format; add --to, as in --to json-split", output.c_str());
   const std::string format = given.format ? *given.format : extension.substr(1);
-  if (format != "sonde-profile" && format != "spot" && !config::encoding_named(format))
+  if (format != "sonde-profile" && format != "spot" && format != "folded" &&
+      !config::encoding_named(format))
     refuse("--to: there is no format '{}'; see 'sonde convert --help'", format);
   protect(input, output);
   input::Saved saved = input::load(input);

@@ -23,6 +23,8 @@ _sonde() {
     mapfile -t COMPREPLY < <(compgen -P "${word%"$last"}" -W "$words" -- "$last")
     compopt -o nospace 2>/dev/null
     return 0
+  elif [ "$command" = convert ] && [[ $line =~ [[:space:]](-t\ +|--to[=\ ]\ *)[a-z-]*$ ]]; then
+    words=$("$program" convert --help 2>/dev/null | tr '\n' ' ' | sed -E 's/.*--to FORMAT([^;]*);.*/\1/; s/,| or / /g')
   elif [ -n "$has_own_options" ] && [[ $word == -* ]]; then
     words=$("$program" "$command" --help 2>/dev/null | grep '^ *-' | grep -oE '[ ,]--?[A-Za-z][a-z-]*' | cut -c2-)
   elif [ "$command" = run ] && [ "$before" = -- ] && [[ $word != */* ]]; then

@@ -139,6 +139,12 @@ void set_frequency(Settings& settings, const std::string& value) {
   settings.asked |= feature::samples;
 }
 
+void set_min_share(Settings& settings, const std::string& value) {
+  const double share = to_share(value);
+  if (share > 1) throw ConfigError(fmt::format("expected at most 100%, not '{}'", value));
+  settings.options.layout.min_share = share;
+}
+
 /// For options that ask for what the reports always do.
 void always_on(Settings& /*settings*/, const std::string& value) {
   if (!to_bool(value)) throw ConfigError("it is always on in Sonde");
@@ -216,6 +222,8 @@ std::vector<Option> fixed_options() {
        by(&Breakdown::ranks)},
       {"sample.maxrows", "N", "Functions listed (default 20; 0 for all)", lists_samples,
        set_option(whole_from(0), &Options::max_functions)},
+      {"source.location", "", "A table of source lines, as file:line", lists_samples,
+       by(&Breakdown::lines)},
       {"source.function", "", "Accepted for Caliper's sake; always on", lists_samples, always_on},
       {"source.module", "", "Accepted for Caliper's sake; always on", lists_samples, always_on},
       {"summary", "", "A line for each loop (the default)", lists_loops,
@@ -246,6 +254,8 @@ std::vector<Option> fixed_options() {
        set_option(to_bool, &Options::layout, &Layout::with_metadata)},
       {"max_column_width", "N", "Cut longer names in the middle (default 48)", text,
        set_option(whole_from(4), &Options::layout, &Layout::max_column_width)},
+      {"min_share", "PERCENT", "Fold the rows with less of the time into one for each parent", text,
+       set_min_share},
       {"order_by_time", "", "Longest rows first", region_table,
        set_option(to_bool, &Options::layout, &Layout::order_by_time)},
       {"order_as_visited", "", "Rows in the order first visited (the default)", region_table,
@@ -298,7 +308,6 @@ constexpr auto unsupported = std::to_array<std::string_view>({
     "openmp.times",
     "profile.hip",
     "show_thread_type",
-    "source.location",
     "time.variance",
     "topdown.all",
     "topdown.toplevel",

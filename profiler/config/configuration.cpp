@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "analysis/call_sites.hpp"
+#include "analysis/small_rows.hpp"
 #include "config/grammar.hpp"
 #include "metrics/meters.hpp"
 #include "support/text.hpp"
@@ -136,6 +137,8 @@ model::Features Report::needs() const {
 
 model::Profile Report::view_of(model::Profile profile) const {
   model::Profile view = analysis::filtered(std::move(profile), settings.filter);
+  if (settings.options.layout.min_share > 0)
+    view = analysis::with_frames(view, analysis::without_serial_number);
   const bool tells_places = (needs() & feature::call_sites) != 0 || recipe->has(lists_samples);
   const std::string missing_lines = tells_places ? analysis::missing_lines(view) : "";
   view = with_chosen_callers(std::move(view), *this);

@@ -163,8 +163,10 @@ Column column(std::string title, MetricId metric, Over over, const model::Metric
   const auto cell = [=, &metrics](const Row& row) {
     const MetricId own =
         metric.is_builtin() ? metric : row.summary.metrics.translate(metrics, metric);
-    return cell_of(row, own,
-                   [&](const RankStats& all) { return Cell{value_of(all, over) / scale}; });
+    return cell_of(row, own, [&](const RankStats& all) {
+      const bool is_unknown = over == Over::max_rank && all.max_rank < 0;  // in a folded row
+      return is_unknown ? Cell{} : Cell{value_of(all, over) / scale};
+    });
   };
   return {std::move(title), decimals, cell, metric};
 }

@@ -99,6 +99,42 @@ Table table_of(const Comparison& comparison, bool all) {
   return table;
 }
 
+bool is_clear(const analysis::FunctionDifference& one) {
+  return one.outcome != Outcome::same && one.outcome != Outcome::unclear;
+}
+
+/// The functions that clearly changed, and the others that have 1% of either side's samples.
+Table functions_of(const Comparison& comparison, bool all) {
+  constexpr std::array words{"", "within noise", "faster", "slower", "", "added", "gone"};
+  Table table{{{"Function", true},
+               {"A"},
+               {"B"},
+               {"B/A"},
+               {"Change"},
+               {"Noise"},
+               {"Samples"},
+               {"Outcome", true}},
+              {}};
+  double all_a = 0;
+  double all_b = 0;
+  for (const auto& one : comparison.functions) {
+    all_a += one.time.a.median;
+    all_b += one.time.b.median;
+  }
+  for (const auto& one : comparison.functions) {
+    const bool is_large = 100 * one.time.a.median > all_a || 100 * one.time.b.median > all_b;
+    if (!all && !is_large && !is_clear(one)) continue;
+    std::vector<std::string> cells{printable(one.name)};
+    append_times(one.time, cells);
+    cells.insert(cells.end(),
+                 {with_decimals(std::hypot(one.time.a.noise, one.time.b.noise) / 1e9, 6),
+                  fmt::format("{:.0f} -> {:.0f}", one.samples.a.median, one.samples.b.median),
+                  model::names::of(words, one.outcome)});
+    table.lines.push_back({0, std::move(cells)});
+  }
+  return table;
+}
+
 /// Of the whole run, and of the paths where they changed by more than the threshold.
 Table other_metrics_of(const Comparison& comparison, bool all) {
   Table table{{{"Path", true}, {"Metric", true}, {"A"}, {"B"}, {"B/A"}}, {}};
@@ -122,15 +158,25 @@ Table other_metrics_of(const Comparison& comparison, bool all) {
   return table;
 }
 
-/// The paths, and the other metrics and the metadata if there is anything to say of them.
+/// The paths, and the functions, other metrics and metadata if there is anything to say of them.
 std::vector<Table> tables_of(const Comparison& comparison, bool all) {
   Table metadata{{{"Metadata", true}, {"A", true}, {"B", true}}, {}};
   for (const auto& [key, values] : comparison.metadata)
     metadata.lines.push_back(
         {0, {printable(key), printable(values.first), printable(values.second)}});
-  std::vector<Table> tables{table_of(comparison, all), other_metrics_of(comparison, all), metadata};
+  std::vector<Table> tables{table_of(comparison, all), functions_of(comparison, all),
+                            other_metrics_of(comparison, all), metadata};
   std::erase_if(tables, [](const Table& table) { return table.lines.empty(); });
   return tables;
+}
+
+std::string conclusion_of_samples(const Comparison& comparison) {
+  const auto most = std::ranges::find_if(comparison.functions, is_clear);
+  if (most == comparison.functions.end())
+    return "No sampled function changed by more than the threshold and the noise of sampling.";
+  return fmt::format("Of the sampled functions, {} changed most: {} against {}.",
+                     printable(most->name), support::as_time(most->time.b.median),
+                     support::as_time(most->time.a.median));
 }
 
 std::vector<std::string> conclusions_of(const Comparison& comparison) {
@@ -151,6 +197,7 @@ std::vector<std::string> conclusions_of(const Comparison& comparison) {
                                     100 * comparison.tolerance.share,
                                     support::as_time(comparison.tolerance.floor_ns)));
   }
+  if (!comparison.functions.empty()) sentences.push_back(conclusion_of_samples(comparison));
   sentences.push_back(
       std::min(runs_a, runs_b) < 3
           ? fmt::format(
@@ -183,6 +230,19 @@ std::string json_of(const Pair& pair, double unit) {
                       {"b", side(pair.b)},
                       {"change", pair.is_one_sided() ? "null" : json_number(pair.change() / unit)},
                       {"ratio", has_both ? json_number(pair.b.median / pair.a.median) : "null"}});
+}
+
+std::string json_of_functions(const Comparison& comparison) {
+  std::vector<std::string> functions;
+  functions.reserve(comparison.functions.size());
+  for (const auto& one : comparison.functions) {
+    functions.push_back(
+        '\n' + json_object({{"name", json_string(one.name)},
+                            {"outcome", json_string(model::names::of(outcome_names, one.outcome))},
+                            {"seconds", json_of(one.time, 1e9)},
+                            {"samples", json_of(one.samples, 1)}}));
+  }
+  return json_list(functions);
 }
 
 }  // namespace
@@ -241,16 +301,17 @@ std::string comparison_json(const Comparison& comparison, bool /*all*/) {
   metadata.reserve(comparison.metadata.size());
   for (const auto& [key, values] : comparison.metadata)
     metadata.emplace_back(key, json_list({json_string(values.first), json_string(values.second)}));
-  return json_object({{"format", json_string("sonde-diff")},
-                      {"version", std::to_string(format_version)},
-                      {"regression", comparison.has_regression() ? "true" : "false"},
-                      {"runs", json_list({std::to_string(comparison.runs[0]),
-                                          std::to_string(comparison.runs[1])})},
-                      {"threshold", json_number(comparison.tolerance.share)},
-                      {"floor_seconds", json_number(comparison.tolerance.floor_ns / 1e9)},
-                      {"metadata", json_object(metadata)},
-                      {"paths", json_list(paths)}}) +
-         '\n';
+  Members file{
+      {"format", json_string("sonde-diff")},
+      {"version", std::to_string(format_version)},
+      {"regression", comparison.has_regression() ? "true" : "false"},
+      {"runs", json_list({std::to_string(comparison.runs[0]), std::to_string(comparison.runs[1])})},
+      {"threshold", json_number(comparison.tolerance.share)},
+      {"floor_seconds", json_number(comparison.tolerance.floor_ns / 1e9)},
+      {"metadata", json_object(metadata)},
+      {"paths", json_list(paths)}};
+  if (!comparison.functions.empty()) file.emplace_back("functions", json_of_functions(comparison));
+  return json_object(file) + '\n';
 }
 
 }  // namespace sonde::output

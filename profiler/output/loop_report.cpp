@@ -1,6 +1,7 @@
 // loop-report: the pace of each loop, in all and over time.
 #include "model/lacks.hpp"
 #include "output/page.hpp"
+#include "output/short_tables.hpp"
 #include "support/text.hpp"
 
 namespace sonde::output {
@@ -89,7 +90,7 @@ Columns pace_columns(const Summary& summary) {
   return columns;
 }
 
-std::string print(const Summary& summary, const Options& options) {
+std::string tables_of(const Summary& summary, const Options& options) {
   Columns of_loops = pace_columns(summary);
   of_loops.insert(of_loops.end(), {column("Iter/s (min)", "slowest_rate", Over::min),
                                    column("Iter/s (max)", "fastest_rate", Over::max),
@@ -118,6 +119,15 @@ std::string print(const Summary& summary, const Options& options) {
     text += (text.empty() ? "" : "\n") + support::printable(summary.tree[loop].name) +
             " over time:\n" + blocks.text();
   }
+  return text;
+}
+
+std::string print(const Summary& summary, const Options& options) {
+  const std::optional<double>& least = options.layout.min_share;
+  const std::string text =
+      least ? tables_of(shortened(summary, pace_columns(summary), *least), options)
+            : tables_of(summary, options) +
+                  note_on_length(summary.tree.rows().size(), options.layout);
   return page(summary, options, text, "No loop was measured.");
 }
 

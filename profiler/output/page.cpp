@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "output/notes.hpp"
+#include "output/short_tables.hpp"
 #include "support/text.hpp"
 
 namespace sonde::output {
@@ -90,15 +91,19 @@ bool has_call_sites(const Summary& summary) {
 
 std::string tree_table(const Summary& summary, const Options& options, const char* heading,
                        const Columns& columns, std::optional<MetricId> by) {
-  const bool has_sites = has_call_sites(summary);
-  TextTable table = table_of({heading, has_sites ? "Call site" : nullptr}, columns, options.layout);
-  for (const auto [path, depth] : analysis::depth_first(summary, by)) {
-    const std::string name = name_of(summary, path);
-    table.add(has_sites ? line_of(name, {summary, path}, depth, columns,
-                                  {summary.tree[path].location.text()})
-                        : line_of(name, {summary, path}, depth, columns));
-  }
-  return table.text();
+  const auto print = [&](const Summary& shown, std::optional<MetricId> order) {
+    const bool has_sites = has_call_sites(shown);
+    TextTable table =
+        table_of({heading, has_sites ? "Call site" : nullptr}, columns, options.layout);
+    for (const auto [path, depth] : analysis::depth_first(shown, order)) {
+      const std::string name = name_of(shown, path);
+      table.add(has_sites ? line_of(name, {shown, path}, depth, columns,
+                                    {shown.tree[path].location.text()})
+                          : line_of(name, {shown, path}, depth, columns));
+    }
+    return table.text();
+  };
+  return with_min_share(summary, options.layout, columns, by, print);
 }
 
 std::string page(const Summary& summary, const Options& options, std::string tables,

@@ -2,6 +2,7 @@
 #include "analysis/tree.hpp"
 #include "output/kernel_name.hpp"
 #include "output/page.hpp"
+#include "output/short_tables.hpp"
 #include "support/text.hpp"
 
 namespace sonde::output {
@@ -68,7 +69,8 @@ Columns gpu_columns(const Summary& summary, const Options& options) {
     append_spread("time", "Host Time", columns);
     append_spread("gpu_time", "GPU Time", columns);
   }
-  columns.push_back({"GPU %", 2, [&tree = summary.tree](const Row& row) {
+  columns.push_back({"GPU %", 2, [](const Row& row) {
+                       const model::CallTree& tree = row.summary.tree;
                        const PathId host =
                            is_row(tree.kind(row.path)) ? row.path : tree.parent(row.path);
                        return percent("", "gpu_time", "time", host).cell(row);
@@ -79,7 +81,8 @@ Columns gpu_columns(const Summary& summary, const Options& options) {
 }
 
 /// A row with kernels is split into its name, its figures without the kernels, and each kernel.
-std::string kernel_table(const Summary& summary, const Options& options, const Columns& columns) {
+std::string kernel_table(const Summary& summary, const Options& options, const Columns& columns,
+                         std::optional<MetricId> by) {
   TextTable table = table_of({"Path", "Kernel"}, columns, options.layout);
   const auto add_part = [&](const Row& row, std::size_t depth, const std::string& kernel) {
     Line line = line_of("", row, depth, columns, {kernel});
@@ -87,7 +90,7 @@ std::string kernel_table(const Summary& summary, const Options& options, const C
     line.indent += 1;
     table.add(line);
   };
-  const auto placed = analysis::depth_first(summary, order_of(options));
+  const auto placed = analysis::depth_first(summary, by);
   for (auto here = placed.begin(); here != placed.end(); ++here) {
     const auto is_kernel = [&](auto at) {
       return at != placed.end() && !is_row(summary.tree.kind(at->path));
@@ -109,9 +112,13 @@ std::string kernel_table(const Summary& summary, const Options& options, const C
 
 std::string print_gpu(const Summary& summary, const Options& options) {
   const Columns columns = gpu_columns(summary, options);
-  std::string text = options.by.kernels
-                         ? kernel_table(summary, options, columns)
-                         : tree_table(summary, options, "Path", columns, order_of(options));
+  const auto with_kernels = [&](const Summary& shown, std::optional<MetricId> by) {
+    return kernel_table(shown, options, columns, by);
+  };
+  std::string text =
+      options.by.kernels
+          ? with_min_share(summary, options.layout, columns, order_of(options), with_kernels)
+          : tree_table(summary, options, "Path", columns, order_of(options));
   if (summary.caveats.has_gpu_times()) {
     text +=
         "GPU % is GPU time over host time; it passes 100 where the host does not wait for the "

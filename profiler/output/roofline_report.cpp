@@ -5,6 +5,7 @@
 #include "model/ceilings.hpp"
 #include "output/notes.hpp"
 #include "output/page.hpp"
+#include "output/short_tables.hpp"
 #include "support/text.hpp"
 
 namespace sonde::output {
@@ -26,6 +27,32 @@ Line line_for(const Summary& summary, PathId path) {
            has_both ? fmt::format("{:.3f}", point.gigaflops / point.gigabytes) : "",
            point.share ? fmt::format("{:.1f}", 100 * *point.share) : "n/a",
            point.share ? point.bound : "n/a"}};
+}
+
+/// Each device's work is judged by itself: the processor's against the run, and any other against
+/// that device's longest line. Rates of different work do not add up, so the last line has none.
+void add_lines(const Summary& summary, double least_share, TextTable& table) {
+  const auto longest_ns = [&](PathId path) {
+    return summary.find(path, "time").value_or(RankStats{}).max;
+  };
+  std::map<std::string_view, double> wholes{{"CPU", longest_ns(root_path)}};
+  for (PathId path = 1; path < summary.tree.size(); ++path) {
+    double& whole = wholes[summary.tree[path].source];
+    whole = std::max(whole, longest_ns(path));
+  }
+  std::size_t folded = 0;
+  double folded_ns = 0;
+  for (PathId path = 1; path < summary.tree.size(); ++path) {
+    const auto time = summary.find(path, "time");
+    if (time && time->max < least_share * wholes[summary.tree[path].source]) {
+      ++folded;
+      folded_ns += time->mean();
+    } else {
+      table.add(line_for(summary, path));
+    }
+  }
+  if (folded > 0)
+    table.add({0, {analysis::name_of_folded(folded), "", with_decimals(folded_ns / 1e9, 6)}});
 }
 
 std::string ceilings_of(const Summary& summary, const std::string& device) {
@@ -52,12 +79,11 @@ std::string print(const Summary& summary, const Options& options) {
                    {"Roof %"},
                    {"Bound", true}},
                   3 * options.layout.max_column_width / 2);
+  add_lines(summary, options.layout.min_share.value_or(0), table);
   std::set<std::string_view> devices;
-  for (PathId path = 1; path < summary.tree.size(); ++path) {
-    table.add(line_for(summary, path));
+  for (PathId path = 1; path < summary.tree.size(); ++path)
     devices.insert(summary.tree[path].source);
-  }
-  std::string text = table.text();
+  std::string text = table.text() + note_on_length(summary.tree.size() - 1, options.layout);
   if (devices.contains("CPU")) text += ceilings_of(summary, "cpu");
   if (devices.contains("GPU") || devices.contains("link")) text += ceilings_of(summary, "gpu");
   if (summary.ranks > 1)

@@ -1,8 +1,9 @@
-// sample-report: where the CPU time went, by function, module, region, thread and call path.
+// sample-report: where the CPU time went, by function, line, module, region, thread and call path.
 #include <fmt/core.h>
 
+#include "analysis/functions.hpp"
 #include "output/page.hpp"
-#include "support/function_names.hpp"
+#include "output/short_tables.hpp"
 
 namespace sonde::output {
 namespace {
@@ -11,6 +12,7 @@ using model::FrameKind;
 
 /// Each section is a path below the root, and becomes a table under this heading.
 constexpr const char* by_function = "Function";
+constexpr const char* by_line = "Line";
 constexpr const char* by_module = "Module";
 constexpr const char* by_region = "Path";
 constexpr const char* by_thread = "Thread";
@@ -21,19 +23,14 @@ class Tabulator {
   Tabulator(const Profile& profile, const Options& options)
       : profile_(profile), by_(options.by), summary_(profile) {
     summary_.tree = {};
+    // The sections are printed in the order made, and those without samples are not.
+    for (const char* name : {by_function, by_line, by_module, by_region, by_thread, by_call_path})
+      section(name);
   }
 
   Summary run() {
-    const model::CallTree& tree = profile_.tree;
-    const std::vector<analysis::Stack> stacks = analysis::stacks_of(profile_);
-    has_rows_ = !tree.rows().empty();
-    std::vector<PathId> places(tree.size());
-    auto stack = stacks.begin();
-    for (PathId row = 0; row < tree.size(); ++row) {
-      if (!is_row(tree.kind(row))) continue;
-      if (row != root_path) places[row] = add_region(places[tree.parent(row)], tree[row]);
-      for (; stack != stacks.end() && stack->row == row; ++stack) add(*stack, places[row]);
-    }
+    has_rows_ = !profile_.tree.rows().empty();
+    for (const analysis::Stack& stack : analysis::stacks_of(profile_)) add(stack);
     return std::move(summary_);
   }
 
@@ -42,15 +39,32 @@ class Tabulator {
     return summary_.tree.add(root_path, {FrameKind::group, name});
   }
 
-  PathId add_region(PathId parent, const model::Frame& frame) {
-    if (parent == root_path) {
-      section(by_function);  // the sections are printed in the order made
-      section(by_module);
-    }
-    return summary_.tree.add(parent == root_path ? section(by_region) : parent, frame);
+  /// Adds a row of the profile, with the rows above it, when its first sample comes.
+  PathId place_of(PathId row) {
+    if (row == root_path)
+      return summary_.tree.add(section(by_region), {FrameKind::region, "(no region)"});
+    std::vector<PathId> missing;
+    for (; row != root_path && !places_.contains(row); row = profile_.tree.parent(row))
+      missing.push_back(row);
+    PathId place = row == root_path ? section(by_region) : places_[row];
+    for (; !missing.empty(); missing.pop_back())
+      places_[missing.back()] = place = summary_.tree.add(place, profile_.tree[missing.back()]);
+    return place;
   }
 
-  void add(const analysis::Stack& stack, PathId region) {
+  /// The summary's frame for the function of a profile's frame, whatever its line.
+  model::FrameId function_of(model::FrameId line) {
+    const auto [known, is_new] = functions_.try_emplace(line);
+    if (is_new) {
+      const model::Frame frame = profile_.tree.frames()[line];
+      known->second = summary_.tree.intern({.kind = FrameKind::function,
+                                            .name = analysis::function_name(frame),
+                                            .location = {frame.location.module}});
+    }
+    return known->second;
+  }
+
+  void add(const analysis::Stack& stack) {
     model::CallTree& tree = summary_.tree;
     const double ns = profile_.value(stack.path, "sample_time");
     const auto charge = [&](PathId path) {
@@ -59,14 +73,17 @@ class Tabulator {
         summary_.add(path, "time", ns);
       }
     };
-    const model::Frame leaf = profile_.tree[stack.path];
+    const model::FrameId leaf = function_of(profile_.tree.frame_id(stack.path));
+    const model::Location place = profile_.tree[stack.path].location;
     charge(tree.add(section(by_function), leaf));
-    charge(tree.add(section(by_module), {FrameKind::group, leaf.location.module}));
-    if (has_rows_) {
-      if (region == root_path)
-        region = tree.add(section(by_region), {FrameKind::region, "(no region)"});
-      charge(tree.add(region, leaf));
+    if (by_.lines) {
+      model::Frame line = tree.frames()[leaf];
+      line.location = place;
+      charge(tree.add(section(by_line), line));
     }
+    charge(tree.add(section(by_module),
+                    {FrameKind::group, place.module.empty() ? "(no module)" : place.module}));
+    if (has_rows_) charge(tree.add(place_of(stack.row), leaf));
     if (by_.threads || by_.ranks) {
       const std::string rank = by_.ranks ? fmt::format("rank {}", profile_.rank) : "";
       const std::string thread = by_.threads ? fmt::format("thread {}", stack.thread) : "";
@@ -77,7 +94,7 @@ class Tabulator {
     if (by_.call_paths) {
       PathId path = section(by_call_path);
       for (auto frame = stack.functions.rbegin(); frame != stack.functions.rend(); ++frame)
-        path = tree.add(path, profile_.tree.frames()[*frame]);
+        path = tree.add(path, function_of(*frame));
       charge(path);
       summary_.add(path, "own_time", ns);
     }
@@ -86,6 +103,8 @@ class Tabulator {
   const Profile& profile_;
   Breakdown by_;
   Summary summary_;
+  std::map<PathId, PathId> places_;  ///< of the profile's rows
+  std::map<model::FrameId, model::FrameId> functions_;
   bool has_rows_ = false;
 };
 
@@ -112,49 +131,113 @@ Columns columns_of(const Summary& summary, PathId section) {
   return columns;
 }
 
-std::string section_table(const Summary& summary, const Options& options, PathId top) {
+std::vector<PathId> sections_of(const Summary& summary) {
+  std::vector<PathId> sections;
+  for (PathId path = 1; path < summary.tree.size(); ++path) {
+    if (summary.tree.parent(path) == root_path && summary.find(path, "time"))
+      sections.push_back(path);
+  }
+  // Folding sorts them by time, and keeps the numbers of their frames.
+  std::ranges::sort(sections, {}, [&](PathId top) { return summary.tree.frame_id(top); });
+  return sections;
+}
+
+/// Marks the paths of a section that get a line.
+void choose_lines(const Summary& summary, const Options& options, PathId top,
+                  std::vector<bool>& is_shown) {
   const std::string_view section = summary.tree[top].name;
   const double all_ns = summary.sum(top, "time");
-  const Columns columns = columns_of(summary, top);
-  const bool is_flat = section == by_function || section == by_module;
-  const bool is_call_tree = section == by_call_path;
-  const std::size_t most =
-      is_flat || is_call_tree ? options.max_functions : (options.max_functions + 3) / 4;
-  const double least = options.max_functions == 0 || section == by_function ? 0 : all_ns / 200;
-
-  const char* heading = section.data();  // NOLINT(*-stringview-data-usage): a zero follows it
-  TextTable table =
-      table_of({heading, section == by_module ? "" : by_module}, columns, options.layout);
-  std::map<PathId, std::size_t> shown{{top, 0}};  // paths, and how many functions each has
-  double hidden = 0;
+  const bool is_below_rows = section == by_region || section == by_thread;
+  const std::size_t most = is_below_rows ? (options.max_functions + 3) / 4 : options.max_functions;
+  const bool has_floor = options.max_functions > 0 && section != by_function && section != by_line;
+  const auto is_small = [&](const RankStats& time, bool is_of_row) {
+    if (const auto share = options.layout.min_share)
+      return time.max < *share * all_ns / summary.ranks;
+    return has_floor && !is_of_row && time.sum < all_ns / 200;
+  };
+  std::map<PathId, std::size_t> functions;  // how many each path shows
+  is_shown[top] = true;
   for (const auto [path, depth] : analysis::depth_first(summary, MetricId("time"), top)) {
     const PathId parent = summary.tree.parent(path);
-    const auto time = summary.find(path, "time");
-    if (!time || !shown.contains(parent)) continue;
-    const model::Frame frame = summary.tree[path];
-    if (!is_row(frame.kind) && (time->sum < least || (most > 0 && ++shown[parent] > most))) {
-      hidden += time->sum;
+    const bool is_of_row = is_row(summary.tree.kind(path));
+    is_shown[path] = is_shown[parent] && !is_small(*summary.find(path, "time"), is_of_row) &&
+                     (is_of_row || most == 0 || ++functions[parent] <= most);
+  }
+}
+
+std::string name_at(const model::Frame& frame, std::size_t depth, const Layout& layout) {
+  if (frame.title().find_first_not_of(' ') == std::string_view::npos) return "(no name)";
+  const bool is_too_long = frame.name.size() + 2 * depth + 3 > layout.max_column_width;
+  return frame.kind == FrameKind::function && is_too_long
+             ? analysis::brief_function_name(frame.name)
+             : std::string(frame.title());
+}
+
+/// As in `halo.cpp:40`, or without debug information `exchange+0x1f`.
+std::string line_name(const model::Frame& frame) {
+  return (frame.location.line > 0 ? "" : analysis::brief_function_name(frame.name)) +
+         frame.location.line_text();
+}
+
+std::string section_table(const Summary& summary, const Options& options, PathId top,
+                          const std::vector<bool>& is_shown, std::optional<MetricId> by) {
+  const std::string_view section = summary.tree[top].name;
+  const Columns columns = columns_of(summary, top);
+  const bool has_sites = section == by_region && has_call_sites(summary);
+  const char* heading = section.data();  // NOLINT(*-stringview-data-usage): a zero follows it
+  const char* second = section == by_line ? by_function : has_sites ? "Call site" : nullptr;
+  TextTable table =
+      table_of({heading, second, section == by_module ? "" : by_module}, columns, options.layout);
+  double hidden_ns = 0;
+  for (const auto [path, depth] : analysis::depth_first(summary, by, top)) {
+    if (!is_shown[path]) {
+      if (is_shown[summary.tree.parent(path)]) hidden_ns += summary.sum(path, "time");
       continue;
     }
-    shown[path] = 0;
-    std::string name(frame.title());
-    if (frame.kind == FrameKind::function) {
-      if (name.size() + 2 * std::size_t{depth} + 3 > options.layout.max_column_width)
-        name = support::bare_name(name);
-      if (!is_flat && !is_call_tree) name.insert(0, "|- ");
+    const model::Frame frame = summary.tree[path];
+    const std::string_view module = is_row(frame.kind) ? "" : frame.location.module;
+    std::string name = name_at(frame, depth, options.layout);
+    if (!is_row(frame.kind) && (section == by_region || section == by_thread))
+      name.insert(0, "|- ");
+    const Row row{summary, path};
+    if (section == by_line) {
+      const bool is_folded = frame.source == analysis::folded_source;
+      table.add(line_of(line_name(frame), row, 0, columns, {is_folded ? "" : name, module}));
+    } else if (has_sites) {
+      table.add(line_of(name, row, depth, columns, {frame.location.text(), module}));
+    } else {
+      table.add(line_of(name, row, depth, columns, {module}));
     }
-    table.add(line_of(name, {summary, path}, depth, columns, {frame.location.module}));
   }
-  if (hidden == 0) return table.text();
-  return fmt::format("{}Lesser lines, left out: {:.2f}%.\n", table.text(), 100 * hidden / all_ns);
+  if (hidden_ns == 0) return table.text();
+  return fmt::format("{}Lesser lines, left out: {:.2f}%.\n", table.text(),
+                     100 * hidden_ns / summary.sum(top, "time"));
+}
+
+std::string section_tables(const Summary& summary, const Options& options,
+                           const std::vector<bool>& is_shown, std::optional<MetricId> by) {
+  std::string text;
+  for (const PathId top : sections_of(summary))
+    text += (text.empty() ? "" : "\n") + section_table(summary, options, top, is_shown, by);
+  return text;
+}
+
+std::string tables_of(const Summary& summary, const Options& options) {
+  std::vector<bool> is_shown(summary.tree.size());
+  const std::vector<PathId> sections = sections_of(summary);
+  for (const PathId top : sections) choose_lines(summary, options, top, is_shown);
+  if (!options.layout.min_share) {
+    const std::size_t rows = std::ranges::count(is_shown, true) - sections.size();
+    return section_tables(summary, options, is_shown, MetricId("time")) +
+           note_on_length(rows, options.layout);
+  }
+  is_shown[root_path] = true;
+  const Summary folded = analysis::with_others_folded(summary, is_shown, MetricId("time"));
+  return section_tables(folded, options, std::vector(folded.tree.size(), true), {});
 }
 
 std::string print(const Summary& summary, const Options& options) {
-  std::string text;
-  for (PathId path = 1; path < summary.tree.size(); ++path) {
-    if (summary.tree.parent(path) == root_path && summary.find(path, "time"))
-      text += (text.empty() ? "" : "\n") + section_table(summary, options, path);
-  }
+  std::string text = tables_of(summary, options);
   if (text.empty() && !summary.caveats.has_failed("samples"))
     text = "Note: The run was too short for a sample.\n";
   return page(summary, options, text, "");

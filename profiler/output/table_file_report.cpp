@@ -33,6 +33,19 @@ std::string units_of(const std::vector<TableFile::Heading>& metrics) {
                        : printable(fmt::format("Note: Units: {}.", fmt::join(parts, "; "))) + '\n';
 }
 
+/// min_share must know which columns are times, and which have the rows below. Only their names
+/// tell.
+model::Metric described(const TableFile::Heading& heading, std::size_t index) {
+  const std::string words = support::lower_case(heading.title + ' ' + heading.attribute);
+  const auto has = [&](const char* word) { return words.find(word) != words.npos; };
+  const bool is_inclusive = has("inclusive") || has("(inc)") || has("(i)") || has("thread time");
+  const bool is_peak = has("hwm") || heading.title == "Threads";
+  return {.name = std::to_string(index),
+          .unit = has("time") ? "sec" : "",
+          .extent = has("time") && !is_inclusive ? model::Extent::self : model::Extent::subtree,
+          .combine = is_peak ? model::Combine::max : model::Combine::sum};
+}
+
 std::string channel_table(const TableFile::Channel& channel, const Layout& layout) {
   std::vector<Heading> headings{{"Loop", true}, {"Block"}};
   std::vector<int> decimals(channel.headings.size());
@@ -85,7 +98,7 @@ std::string table_file_report(const model::TableFile& table, std::span<const std
   for (const std::size_t index : metrics) {
     const TableFile::Metric& metric = table.metrics[index];
     if (metric.values.empty()) continue;
-    const MetricId id = summary.metrics.add({std::to_string(index)});
+    const MetricId id = summary.metrics.add(described(metric, index));
     summary.unavailable.insert(id);
     int decimals = 0;
     metric.values.for_each([&](std::size_t record, double value) {

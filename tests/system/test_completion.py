@@ -18,6 +18,8 @@ LINES = {
     "sonde convert --met": "sonde convert --metrics",
     "sonde diff --met": "sonde diff --metrics",
     "sonde report inpu": "sonde report input.dat",
+    "sonde convert --to fol": "sonde convert --to folded",
+    "sonde convert --to=sp": "sonde convert --to=spot",
     "sonde run --pro": "sonde run --profile",
     "sonde run -P mpi-rep": "sonde run -P mpi-report",
     "sonde run --profile=loop-rep": "sonde run --profile=loop-report",

@@ -128,7 +128,7 @@ while time.process_time() < 1:
         for what, seconds in (("that no sample covers", 0.3), ("in child processes", 0.2)):
             noted = re.search(rf"Note: Seconds of CPU time {what}.*: ([\d.]+)\.\n", report)
             self.assertAlmostEqual(float(noted[1]), seconds, delta=0.08)
-        self.assertNotIn("Note:", self.sample("plain_guest two_threads", "sample-report"))
+        self.assertNotIn("Note: Seconds", self.sample("plain_guest two_threads", "sample-report"))
 
     def test_cpu_time_before_a_preloaded_sampler_is_noted(self):
         command = ["sonde", "run", "-P", "sample-report", "plain_guest", "two_threads"]
