@@ -74,6 +74,7 @@ if(SONDE_MINIAPPS)
   include(cmake/Kokkos.cmake)
 endif()
 include(cmake/Backtrace.cmake)
+include(cmake/Demangler.cmake)
 include(cmake/Otf2.cmake)
 include(cmake/Runtime.cmake)
 

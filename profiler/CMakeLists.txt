@@ -16,6 +16,7 @@ sonde_internal_library(sonde_reports
   analysis/advice/host_rules.cpp analysis/advice/rank_rules.cpp
   analysis/call_sites.cpp analysis/compare.cpp analysis/filter.cpp analysis/roofline.cpp analysis/summarise.cpp
   analysis/functions.cpp analysis/small_rows.cpp analysis/tree.cpp
+  analysis/kernel_names.cpp analysis/kernel_stem.cpp analysis/kernels.cpp
   config/catalog.cpp config/configuration.cpp config/grammar.cpp config/help.cpp config/values.cpp
   config/regex.cpp
   core/guest.cpp
@@ -25,7 +26,7 @@ sonde_internal_library(sonde_reports
   ${meters} meters.cpp
   output/advice_report.cpp output/cali.cpp output/chrome_trace.cpp output/columns.cpp output/comparison.cpp
   output/csv.cpp output/html.cpp output/json_tables.cpp output/loop_report.cpp
-  output/folded_stacks.cpp output/json_text.cpp
+  output/folded_stacks.cpp output/json_text.cpp output/kernel_data.cpp output/kernel_report.cpp
   output/mpi_report.cpp output/notes.cpp output/openmp_report.cpp output/page.cpp
   output/table_file_report.cpp output/region_reports.cpp output/roofline_report.cpp output/sample_report.cpp
   output/roofline_notes.cpp output/sonde_profile.cpp output/table_files.cpp
@@ -91,7 +92,7 @@ add_library(sonde_modules INTERFACE)
 set(seldom_run session/api.cpp session/delivery.cpp session/manager.cpp session/metadata.cpp session/sources.cpp)
 set_property(SOURCE ${seldom_run} PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 sonde_library(sonde SHARED
-  SOURCES core/clock.cpp core/host_memory.cpp core/process.cpp core/recording.cpp core/regions.cpp core/trace.cpp
+  SOURCES core/clock.cpp core/host_memory.cpp core/launch_labels.cpp core/process.cpp core/recording.cpp core/regions.cpp core/trace.cpp
     session/recorder.cpp ${seldom_run}
   LIBRARIES sonde_reports sonde_symbols)
 
@@ -119,7 +120,7 @@ install(DIRECTORY include/ DESTINATION include)
 
 if(with_otf2)
   sonde_library(sonde-otf2 MODULE SOURCES output/otf2_archive.cpp output/otf2_trace.cpp
-    LIBRARIES sonde sonde_model sonde_support sonde_otf2)
+    LIBRARIES sonde sonde_reports sonde_otf2)
 endif()
 
 if(with_device_code)

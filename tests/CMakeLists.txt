@@ -20,9 +20,11 @@ sonde_test_program(unit_tests
     unit/miniapp_test.cpp unit/phases_test.cpp unit/property_test.cpp unit/report_test.cpp unit/rsbench_test.cpp
     unit/stencil_test.cpp unit/support_test.cpp unit/symbols_test.cpp unit/transfer_test.cpp unit/unwinder_test.cpp
     unit/xsbench_test.cpp unit/cuda_parts_test.cpp unit/gpu_parts_test.cpp unit/replays_test.cpp unit/bad_input_test.cpp
+    unit/kernels_test.cpp
   LIBRARIES sonde_reports sonde_symbols acoustic_core rsbench_core transfer_core
     xsbench_core GTest::gmock_main)
 target_compile_definitions(unit_tests PRIVATE SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
+set_property(SOURCE unit/support_test.cpp PROPERTY COMPILE_DEFINITIONS ${demangler_definitions})
 target_compile_options(unit_tests PRIVATE -O1 -Wno-missing-field-initializers)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
 
@@ -69,6 +71,8 @@ endif()
 
 if(SONDE_CUDA)
   sonde_test_program(plain_gpu_guest SOURCES programs/plain_gpu_guest.cu LIBRARIES ${CMAKE_DL_LIBS})
+  sonde_test_program(kernels_gpu_guest SOURCES programs/kernels_gpu_guest.cu)
+  target_compile_options(kernels_gpu_guest PRIVATE -g --extended-lambda)
   sonde_test_program(faults_gpu SOURCES programs/faults_gpu.cu LIBRARIES Sonde::sonde)
   sonde_test_program(gpu_guest SOURCES programs/gpu_guest.cu LIBRARIES miniapp_common sonde_cupti)
   sonde_test_program(client_gpu_guest SOURCES programs/client_gpu_guest.cu LIBRARIES Sonde::sonde sonde_cupti)
@@ -171,6 +175,8 @@ sonde_system_tests(test_some_ranks_mpi SomeRanksMpi mpi)
 sonde_system_tests(test_tools_mpi ToolsMpi mpi)
 sonde_system_tests(test_tool_kokkos ToolKokkos kokkos ${kokkos_resources})
 sonde_system_tests(test_run_gpu RunGpu gpu ${owns_gpu})
+sonde_system_tests(test_kernels Kernels cpu)
+sonde_system_tests(test_kernels_gpu KernelsGpu gpu ${shares_gpu})
 sonde_system_tests(test_xsbench Xsbench cpu)
 sonde_system_tests(test_xsbench_data XsbenchData cpu)
 sonde_system_tests(test_rsbench Rsbench cpu)

@@ -1,7 +1,7 @@
 #include "analysis/roofline.hpp"
 
+#include "analysis/kernel_names.hpp"
 #include "model/ceilings.hpp"
-#include "support/function_names.hpp"
 
 namespace sonde::analysis {
 namespace {
@@ -77,10 +77,10 @@ class Plotter {
     }
     // The root has work of its own only from rows that a filter took out.
     const GpuWork launched = gpu_work_of(profile_);
+    const std::map<PathId, KernelNames> kernels = kernels_by_region();
     for (const PathId row : tree_.rows()) {
       if (declared_by(row)) plot_region(row, below[row]);
-      for (const PathId work : launched.get(row))
-        plot_gpu_work(tree_.kind(row) == FrameKind::gpu_call ? tree_.parent(row) : row, work);
+      for (const PathId work : launched.get(row)) plot_gpu_work(work, kernels);
     }
     return std::move(summary_);
   }
@@ -115,7 +115,23 @@ class Plotter {
     }
   }
 
-  void plot_gpu_work(PathId region, PathId work) {
+  [[nodiscard]] PathId region_of(PathId work) const {
+    const PathId row = tree_.parent(work);
+    return tree_.kind(row) == FrameKind::gpu_call ? tree_.parent(row) : row;
+  }
+
+  /// A kernel's row names its region, so only the kernels of one region must be told apart.
+  [[nodiscard]] std::map<PathId, KernelNames> kernels_by_region() const {
+    std::map<PathId, std::vector<model::Frame>> frames;
+    profile_.column("counted").for_each(
+        [&](PathId work, model::Number /*count*/) { frames[region_of(work)].push_back(tree_[work]); });
+    std::map<PathId, KernelNames> names;
+    for (const auto& [region, kernels] : frames) names.try_emplace(region, kernels);
+    return names;
+  }
+
+  void plot_gpu_work(PathId work, const std::map<PathId, KernelNames>& kernels) {
+    const PathId region = region_of(work);
     constexpr double large_copy = 1e6;
     const auto named = [&](const std::string& what) {
       return region == root_path ? what : path_name(tree_, region) + ": " + what;
@@ -123,8 +139,7 @@ class Plotter {
     const model::Frame frame = tree_[work];
     const double ns = profile_.value(work, "gpu_time");
     if (profile_.value(work, "counted") > 0) {
-      const std::string kernel = support::bare_name(std::string(frame.name));
-      plot({FrameKind::kernel, named(kernel.substr(kernel.rfind(':') + 1)), "GPU"},
+      plot({FrameKind::kernel, named(kernels.at(region)[frame]), "GPU"},
            counted_work(profile_, work), ns, gpu_);
     }
     const bool is_upload = frame.direction == model::Direction::to_device;

@@ -3,6 +3,7 @@
 
 #include <tuple>
 
+#include "analysis/kernel_names.hpp"
 #include "model/trace.hpp"
 
 namespace sonde::analysis {
@@ -83,8 +84,9 @@ class TimelineSink final : public model::TraceSink {
               builder_.add_track("rank " + std::to_string(header.rank) + ", " + track.name);
       }
     }
+    const KernelNames kernels(header.frames);
     for (model::FrameId frame = 0; frame < header.frames.size(); ++frame)
-      names_.push_back(builder_.name_index(std::string(header.frames[frame].title())));
+      names_.push_back(builder_.name_index(kernels.fitted(header.frames[frame])));
   }
 
   void add(std::size_t track, std::span<const model::Event> events) override {

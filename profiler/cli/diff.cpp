@@ -1,5 +1,6 @@
 // sonde diff: compares two profiles, or two directories of repeated runs.
 #include "analysis/functions.hpp"
+#include "analysis/kernel_names.hpp"
 #include "cli/files.hpp"
 #include "input/file.hpp"
 #include "output/comparison.hpp"
@@ -11,7 +12,9 @@ namespace fs = std::filesystem;
 
 /// One side of the comparison, with an entry for each run.
 struct Runs {
-  std::vector<model::Summary> summaries;
+  std::vector<model::Summary> labelled;
+  std::vector<model::Summary> unlabelled;  ///< with kernels by their full names alone
+  bool has_labels = true;                  ///< each run has a labelled kernel
   std::vector<analysis::FunctionSamples> functions;
 };
 
@@ -42,7 +45,15 @@ Runs runs_at(const fs::path& place, bool must_judge) {
          reading_notes(saved, "Not compared", titles_of(saved, saved.unplaced))) {
       if (told.insert(note).second) core::warn(fmt::format("{}: {}", file.string(), note));
     }
-    runs.summaries.push_back(analysis::summary_of(saved.profiles));
+    for (model::Profile& rank : saved.profiles) rank = analysis::with_labels_of_rows(std::move(rank));
+    model::Summary summary = analysis::summary_of(saved.profiles);
+    runs.has_labels = runs.has_labels && analysis::has_kernel_labels(summary.tree);
+    if (analysis::has_kernel_labels(summary.tree)) {
+      runs.labelled.push_back(std::move(summary));
+      for (model::Profile& rank : saved.profiles) rank = analysis::without_kernel_labels(std::move(rank));
+      summary = analysis::summary_of(saved.profiles);
+    }
+    runs.unlabelled.push_back(std::move(summary));
     runs.functions.push_back(analysis::samples_by_function(saved.profiles));
   }
   return runs;
@@ -65,8 +76,10 @@ int diff(const Arguments& given) {
   const bool must_judge = given.fail_above.has_value();
   const Runs before = runs_at(given.operands[0], must_judge);
   const Runs after = runs_at(given.operands[1], must_judge);
+  // An older file and a table file know a Kokkos kernel only by its full name.
+  const auto compared = before.has_labels && after.has_labels ? &Runs::labelled : &Runs::unlabelled;
   analysis::Comparison comparison =
-      analysis::compare(before.summaries, after.summaries, tolerance, given.metrics);
+      analysis::compare(before.*compared, after.*compared, tolerance, given.metrics);
   comparison.functions = analysis::compare_functions(before.functions, after.functions, tolerance);
   if (!comparison.one_sided.empty())
     core::warn(fmt::format("Not compared: {}.", fmt::join(comparison.one_sided, ", ")));

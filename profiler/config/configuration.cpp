@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "analysis/call_sites.hpp"
+#include "analysis/kernel_names.hpp"
 #include "analysis/small_rows.hpp"
 #include "config/grammar.hpp"
 #include "metrics/meters.hpp"
@@ -136,6 +137,10 @@ model::Features Report::needs() const {
 }
 
 model::Profile Report::view_of(model::Profile profile) const {
+  if (recipe->has(table_file))
+    profile = analysis::without_kernel_labels(std::move(profile));
+  else if (!recipe->has(lossless))
+    profile = analysis::with_labels_of_rows(std::move(profile));
   model::Profile view = analysis::filtered(std::move(profile), settings.filter);
   if (settings.options.layout.min_share > 0)
     view = analysis::with_frames(view, analysis::without_serial_number);

@@ -147,6 +147,10 @@ class ProfileReader {
     if (!is_gpu_work(frame.kind)) work["kind"].refuse("expected kernel, memcpy or memset");
     frame.direction = work["direction"].among<model::Direction>(model::names::directions);
     if (work["pageable"].boolean()) frame.roles |= model::role::pageable;
+    const std::string label = text_or(work.optional("label"));
+    const std::string file = text_or(work.optional("file"));
+    frame.detail = label;
+    frame.location.file = file;
     read_values(work, keys::of_gpu_work, profile_.tree.add(row, frame));
   }
 
@@ -199,7 +203,10 @@ class ProfileReader {
     }
     if (field.optional("left_open").boolean()) profile_.add(row, "left_open", 1);
     read_values(field, keys::of_rows, row);
-    field.optional("gpu").for_items([&](const Field& work) { read_gpu_work(work, row); });
+    field.optional("gpu").for_items([&](const Field& work) {
+      if (!work.has("parts")) return read_gpu_work(work, row);
+      work["parts"].for_items([&](const Field& part) { read_gpu_work(part, row); });
+    });
     field.optional("samples").for_items([&](const Field& found) { read_samples(found, row); });
     field.optional("uses").for_members(
         [&](const std::string& use, const Field& amounts) { read_uses(use, amounts, row); });

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "analysis/kernel_names.hpp"
 #include "model/names.hpp"
 #include "output/arrow_order.hpp"
 #include "output/gzip.hpp"
@@ -28,10 +29,13 @@ class ChromeTrace final : public model::TraceSink {
     rank_ = header.rank;
     names_.clear();
     order_.forget_launches();
+    const analysis::KernelNames kernels(header.frames);
     for (model::FrameId id = 0; id < header.frames.size(); ++id) {
       const model::Frame frame = header.frames[id];
-      names_.push_back({json_string(frame.title()),
-                        frame.source.empty() ? "region" : std::string(frame.source)});
+      const std::string name = kernels.fitted(frame);
+      names_.push_back({json_string(name),
+                        frame.source.empty() ? "region" : std::string(frame.source),
+ name == frame.title() ? "" : json_string(frame.name)});
     }
     describe("process_name", 0, "name",
              json_string(fmt::format("rank {} on {}", rank_, header.host)));
@@ -70,6 +74,7 @@ class ChromeTrace final : public model::TraceSink {
   struct Name {
     std::string quoted;
     std::string category;
+    std::string full_kernel;  ///< quoted too; empty unless the name is a short one
   };
 
   /// Perfetto takes 0 for the idle task, and a thread for the main one of a process of its number.
@@ -123,6 +128,8 @@ class ChromeTrace final : public model::TraceSink {
     if (const auto listed = messages_.find(open_.size()); listed != messages_.end()) {
       put(R"(,"args":{"messages":[)" + listed->second + "]}");
       messages_.erase(listed);
+    } else if (!name.full_kernel.empty()) {
+      put(R"(,"args":{"kernel":)" + name.full_kernel + '}');
     }
     put("}");
   }

@@ -1,8 +1,8 @@
 #include "output/comparison.hpp"
 
+#include "analysis/kernel_names.hpp"
 #include "model/names.hpp"
 #include "output/json_text.hpp"
-#include "output/kernel_name.hpp"
 #include "output/table.hpp"
 #include "support/units.hpp"
 
@@ -72,13 +72,14 @@ Table table_of(const Comparison& comparison, bool all) {
                                       {"Change"},       {"Noise"},      {"GPU A"}, {"GPU B"},
                                       {"GPU B/A"},      {"GPU change"}, {"Calls"}, {"Bytes"},
                                       {"Outcome", true}};
+  const analysis::KernelNames kernels(comparison.paths.tree.frames(), kernel_width);
   Table table;
   for (const auto [path, depth] : shown_paths(comparison, all)) {
     const Difference& one = comparison.differences[path];
     const model::Frame frame = comparison.paths.tree[path];
     std::vector<std::string> cells{path == 0 ? "(whole run)" : printable(frame.name)};
     if (frame.kind == model::FrameKind::kernel)
-      cells[0] = "|- " + printable(shorten_kernel_name(frame.name, kernel_width));
+      cells[0] = "|- " + printable(kernels.fitted(frame));
     append_times(one.time, cells);
     const double noise = std::hypot(one.time.a.noise, one.time.b.noise);
     cells.push_back(noise > 0 ? fmt::format("{:.6f}", noise / 1e9) : "");
@@ -291,6 +292,7 @@ std::string comparison_json(const Comparison& comparison, bool /*all*/) {
                     {"gpu_seconds", json_of(one.gpu_time, 1e9)},
                     {"calls", json_of(one.calls, 1)},
                     {"bytes", json_of(one.bytes, 1)}};
+    if (!frame.detail.empty()) members.emplace_back("label", json_string(frame.detail));
     Members others;
     for (const auto& [metric, pair] : comparison.other_metrics.get(path))
       others.emplace_back(comparison.paths.metrics[metric].name, json_of(pair, 1));

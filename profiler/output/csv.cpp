@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "model/names.hpp"
+#include "output/csv.hpp"
 #include "output/encodings.hpp"
 #include "output/json_text.hpp"
 
@@ -12,15 +13,14 @@ namespace names = model::names;
 using model::PathId;
 using model::root_path;
 
-/// A spreadsheet would run what starts like a formula.
-std::string cell_of(std::string_view text) {
+}  // namespace
+
+std::string csv_cell(std::string_view text) {
   const bool is_formula = text.find_first_of("=+-@'") == 0;
   std::string cell = is_formula ? "\"'" : "\"";
   for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
   return cell + '"';
 }
-
-}  // namespace
 
 std::string path_text(const model::CallTree& tree, PathId path, std::size_t most) {
   std::vector<std::string> steps;
@@ -57,7 +57,7 @@ std::string as_csv(const model::TableFile& table) {
   constexpr std::size_t longest_path = 64;  // or the file would grow as the square of the depth
   std::string text = "path,name,kind,id,parent";
   if (table.has_ranks) text += fmt::format(",{}", names::rank_column);
-  for (const auto& metric : table.metrics) text += ',' + cell_of(support::printable(metric.title));
+  for (const auto& metric : table.metrics) text += ',' + csv_cell(support::printable(metric.title));
   text += fmt::format(",{}\n", names::version_key);
 
   text.reserve(room_for(table.records.size(), 100 + 20 * table.metrics.size()));
@@ -66,11 +66,11 @@ std::string as_csv(const model::TableFile& table) {
     const model::Frame frame = table.tree[path];
     const std::string kind = support::printable(kind_name(frame));
     const bool is_word = kind.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") == kind.npos;
-    append(text, "{},{},{},{},{}", cell_of(path_text(table.tree, path, longest_path)),
-           cell_of(support::printable(frame.name)),
+    append(text, "{},{},{},{},{}", csv_cell(path_text(table.tree, path, longest_path)),
+           csv_cell(support::printable(frame.name)),
            path == root_path ? "root"
            : is_word         ? kind
-                             : cell_of(kind),
+                             : csv_cell(kind),
            path, table.tree.parent(path));
     if (table.has_ranks) append(text, ",{}", rank);
     for (const auto& metric : table.metrics) {

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "analysis/kernel_names.hpp"
 #include "output/otf2_archive.hpp"
 #include "support/text.hpp"
 
@@ -22,6 +23,14 @@ constexpr std::uint64_t empty_file_bytes = 4096;
 void check(OTF2_ErrorCode code) { Otf2Archive::check(code); }
 
 using RegionRole = std::pair<OTF2_RegionRole, OTF2_Paradigm>;
+
+struct Region {
+  std::string name;
+  std::string full_name;  ///< which differs only for a kernel
+  RegionRole role;
+
+  auto operator<=>(const Region&) const = default;
+};
 
 RegionRole role_of(const model::Frame& frame) {
   using enum model::FrameKind;
@@ -49,11 +58,12 @@ class Otf2Trace final : public model::TraceSink {
   void begin_rank(const model::TraceHeader& header) override {
     hosts_.at(header.rank) = header.host;
     regions_here_.clear();
+    const analysis::KernelNames kernels(header.frames);
     for (model::FrameId id = 0; id < header.frames.size(); ++id) {
       const model::Frame frame = header.frames[id];
       const auto next = static_cast<OTF2_RegionRef>(regions_.size());
-      regions_here_.push_back(
-          regions_.try_emplace({std::string(frame.title()), role_of(frame)}, next).first->second);
+      const Region region{kernels.fitted(frame), std::string(frame.title()), role_of(frame)};
+      regions_here_.push_back(regions_.try_emplace(region, next).first->second);
     }
     // The main thread of rank n is location n.
     locations_here_ = {static_cast<OTF2_LocationRef>(header.rank)};
@@ -144,7 +154,8 @@ class Otf2Trace final : public model::TraceSink {
   [[nodiscard]] std::uint64_t bytes_of_definitions() const {
     std::uint64_t bytes = 2 * empty_file_bytes + 4 * definition_bytes * locations_.size();
     for (const auto& [region, number] : regions_)
-      bytes += definition_bytes + support::printable(region.first).size();
+      bytes += definition_bytes + support::printable(region.name).size() +
+ (region.full_name != region.name ? support::printable(region.full_name).size() : 0);
     return bytes;
   }
 
@@ -161,12 +172,13 @@ class Otf2Trace final : public model::TraceSink {
   void define_regions() {
     check(OTF2_GlobalDefWriter_WriteClockProperties(definitions_, 1'000'000'000, 0, last_time_ + 1,
                                                     OTF2_UNDEFINED_TIMESTAMP));
-    std::vector<const std::pair<std::string, RegionRole>*> in_order(regions_.size());
+    std::vector<const Region*> in_order(regions_.size());
     for (const auto& [region, number] : regions_) in_order[number] = &region;
     for (OTF2_RegionRef number = 0; number < in_order.size(); ++number) {
-      const OTF2_StringRef name = text(in_order[number]->first);
-      const auto [role, paradigm] = in_order[number]->second;
-      check(OTF2_GlobalDefWriter_WriteRegion(definitions_, number, name, name, text(""), role,
+      const OTF2_StringRef name = text(in_order[number]->name);
+      const OTF2_StringRef full_name = text(in_order[number]->full_name);
+      const auto [role, paradigm] = in_order[number]->role;
+      check(OTF2_GlobalDefWriter_WriteRegion(definitions_, number, name, full_name, text(""), role,
                                              paradigm, OTF2_REGION_FLAG_NONE, text(""), 0, 0));
     }
   }
@@ -216,7 +228,7 @@ class Otf2Trace final : public model::TraceSink {
   OTF2_TimeStamp last_time_ = 0;
   std::vector<std::string> hosts_;  ///< by rank
   std::vector<Location> locations_;
-  std::map<std::pair<std::string, RegionRole>, OTF2_RegionRef> regions_;
+  std::map<Region, OTF2_RegionRef> regions_;
   std::map<std::string, OTF2_StringRef> strings_;
   std::vector<OTF2_RegionRef> regions_here_;  ///< by the current rank's numbers
   std::vector<OTF2_LocationRef> locations_here_;

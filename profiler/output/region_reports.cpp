@@ -1,6 +1,6 @@
 // The trees of regions: runtime-report and cuda-activity-report.
+#include "analysis/kernel_names.hpp"
 #include "analysis/tree.hpp"
-#include "output/kernel_name.hpp"
 #include "output/page.hpp"
 #include "output/short_tables.hpp"
 #include "support/text.hpp"
@@ -84,6 +84,7 @@ Columns gpu_columns(const Summary& summary, const Options& options) {
 std::string kernel_table(const Summary& summary, const Options& options, const Columns& columns,
                          std::optional<MetricId> by) {
   TextTable table = table_of({"Path", "Kernel"}, columns, options.layout);
+  const analysis::KernelNames kernels(summary.tree.frames(), options.layout.max_column_width);
   const auto add_part = [&](const Row& row, std::size_t depth, const std::string& kernel) {
     Line line = line_of("", row, depth, columns, {kernel});
     line.cells[0] = "|-";
@@ -98,8 +99,7 @@ std::string kernel_table(const Summary& summary, const Options& options, const C
     const auto [path, depth] = *here;
     const std::string name = name_of(summary, path);
     if (is_kernel(here)) {
-      add_part({summary, path}, depth - 1,
-               shorten_kernel_name(name, options.layout.max_column_width));
+      add_part({summary, path}, depth - 1, kernels.fitted(summary.tree[path]));
     } else if (is_kernel(here + 1)) {
       table.add(line_of(name, {summary, path}, depth, {}));
       add_part({summary, path, true}, depth, "");

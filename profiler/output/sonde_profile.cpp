@@ -1,4 +1,6 @@
 // Sonde's own format, which loses nothing. See docs/formats.md. Objects have their keys in order.
+#include <utility>
+
 #include "model/names.hpp"
 #include "model/profile_keys.hpp"
 #include "output/json_text.hpp"
@@ -141,13 +143,36 @@ class ProfileWriter {
     return json_sorted_object(json);
   }
 
-  std::string write_gpu_work(PathId work) {
-    const model::Frame frame = tree_[work];
-    return write_leaf(work, keys::of_gpu_work,
-                      {{"kind", json_string(kind_name(frame))},
+  /// Of paths that differ only in their label and their file. Scripts rely on one entry for them.
+  std::string write_gpu_work(std::span<const PathId> alike) {  // NOLINT(misc-no-recursion)
+    const model::Frame frame = tree_[alike[0]];
+    SortedMembers json{{"kind", json_string(kind_name(frame))},
                        {"kernel", json_string(frame.name)},
                        {"direction", json_string(names::of(names::directions, frame.direction))},
-                       {"pageable", fmt::to_string(frame.has(model::role::pageable))}});
+                       {"pageable", fmt::to_string(frame.has(model::role::pageable))}};
+    if (alike.size() == 1) {
+      if (!frame.detail.empty()) json["label"] = json_string(frame.detail);
+      if (!frame.location.file.empty()) json["file"] = json_string(frame.location.file);
+      return write_leaf(alike[0], keys::of_gpu_work, std::move(json));
+    }
+    for (const auto& [key, metric, is_required] : keys::of_gpu_work) {
+      std::uint64_t sum = 0;
+      for (const PathId work : alike) sum += profile_.whole(work, metric);
+      if (is_required || sum > 0) json[key] = to_string(sum);
+    }
+    json["parts"] = json_list(alike, [&](PathId work) { return write_gpu_work({&work, 1}); });
+    return json_sorted_object(json);
+  }
+
+  std::string write_launched(const std::vector<PathId>& work) {
+    std::string list = "[";
+    for (auto first = work.begin(); first != work.end();) {
+      const auto end = std::find_if(first, work.end(), [&](PathId next) {
+        return analysis::is_listed_before(tree_[*first], tree_[next]);
+      });
+      separated(list) += write_gpu_work({std::exchange(first, end), end});
+    }
+    return list + ']';
   }
 
   std::string write_samples(const analysis::Stack& stack) {
@@ -183,8 +208,7 @@ class ProfileWriter {
     const model::Frame frame = tree_[row];
     const std::string kind = kind_name(frame);
     if (const auto* blocks = profile_.blocks.find(row)) put("blocks", pairs(*blocks));
-    if (const auto* work = launched_.find(row))
-      put("gpu", json_list(*work, [&](PathId path) { return write_gpu_work(path); }));
+    if (const auto* work = launched_.find(row)) put("gpu", write_launched(*work));
     for (const keys::Key& key : keys::of_rows) {
       if (profile_.has(row, key.metric)) put(key.name, to_string(profile_.whole(row, key.metric)));
     }

@@ -20,12 +20,21 @@ using model::SourceStatus;
 
 constexpr double long_visit_ns = 50'000;
 
+/// Whether the report shows or stores the names of kernels, and so wants their Kokkos labels.
+bool names_kernels(const config::Report& report) {
+  return (report.needs() & feature::gpu) != 0 &&
+         (report.settings.options.by.kernels ||
+          report.recipe->has(config::lossless | config::timeline | config::has_roofline));
+}
+
 /// Kokkos loads the tool that a variable names. Before version 3.7 the variable was another, and
-/// later versions complain of that one.
-void offer_kokkos_tool() {
+/// later versions complain of that one. An old Kokkos may wait for each kernel once it has a tool,
+/// which is too high a price for labels alone.
+void offer_kokkos_tool(bool is_only_for_labels) {
   const bool is_old =
       ::dlsym(RTLD_DEFAULT, "_ZN6Kokkos10initializeENS_13InitArgumentsE") != nullptr &&
       ::dlsym(RTLD_DEFAULT, "_ZN6Kokkos10initializeERKNS_22InitializationSettingsE") == nullptr;
+  if (is_old && is_only_for_labels) return;
   for (const char* variable : {"KOKKOS_TOOLS_LIBS", "KOKKOS_PROFILE_LIBRARY"}) {
     if (std::getenv(variable) != nullptr && !names_library(variable, "kokkos"))
       return Process::get().announce("kokkos", fmt::format("{} names another tool", variable));
@@ -185,7 +194,8 @@ model::Features Sources::connect(const config::Configuration& configuration) {
   Polling::get().start(needs);
   if ((needs & feature::gpu) != 0)
     active.long_visit.set(static_cast<core::Ticks>(long_visit_ns / core::Clock::ns_per_tick()));
-  if ((needs & feature::kokkos) != 0) offer_kokkos_tool();
+  if ((needs & feature::kokkos) != 0 || std::ranges::any_of(configuration.reports(), names_kernels))
+    offer_kokkos_tool((needs & feature::kokkos) == 0);
   if ((needs & feature::nvtx) != 0 && !connect_nvtx()) needs &= ~feature::nvtx;
   if ((needs & feature::host_memory) != 0) core::host_memory::watch();
   for (const config::Report& report : configuration.reports()) {

@@ -49,3 +49,15 @@ class ToolKokkos(Case):
         self.assertEqual(waits[1], waits[0])
         (label,) = (path for path in self.rows("heat::update") if "time_loop" in path)
         self.assertEqual(self.profile().gpu("count", label, kind="kernel"), 7)
+
+    def test_gpu_kernels_have_their_labels_without_any_row_of_kokkos(self):
+        if gpu_problem() or "NVIDIA" not in backends()["kokkos"]:
+            self.skipTest("Kokkos does not run on a GPU here")
+        done = self.run_program(
+            f"{HEAT} -P cuda-activity-report,show_kernels,sonde-profile,event-trace,trace.cuda"
+        )
+        self.assertRegex(done.stderr, r"\|- +heat::update ")
+        self.assertFalse(self.rows("heat::update"))
+        report = self.run_program("sonde report sonde_profile.json -P kernel-report").stdout
+        self.assertRegex(report, r"\nheat::update +\d+ ")
+        self.assertIn("heat::update", ChromeTrace(self.dir / "trace.json").counts(cat="gpu"))

@@ -62,7 +62,7 @@ class XsbenchGpu(GpuCase):
         self.assertRegex(text["gputime"], r"lookup_kernel( +[\d.]+){6}\n")
         self.assertRegex(text["copies"], r"\n    cudaMemcpy( +[\d.]+){3} +252\.107056\n")
         self.assertRegex(text["kernels"], r"\|- +lookup::sampling_ker")
-        self.assertIn("::DeviceRadixSortOnesweepKernel<~~>", text["kernels"])
+        self.assertIn("cub::DeviceRadixSortOnesweepKernel", text["kernels"])
         self.assertNotIn("Note:", "".join(text.values()))
 
         profile, variant = self.profile(), variant_path(4)

@@ -4,7 +4,6 @@
 #include "config/values.hpp"
 #include "input/saved.hpp"
 #include "job/wire.hpp"
-#include "output/kernel_name.hpp"
 #include "output/notes.hpp"
 #include "tests/unit/helpers.hpp"
 #include "tests/unit/profiles.hpp"
@@ -82,15 +81,6 @@ TEST(Report, KernelsAreInclusiveAtEveryLevel) {
                         "   |-                        0.100000 0.040000   40.00     1\n"
                         "   |-                k(int)           0.008000    8.00     1\n"
                         "    cudaMemcpy               0.050000 0.040000   80.00     1\n"));
-}
-
-TEST(Report, LongKernelNamesKeepWhatTellsThemApart) {
-  const char* name = "void cub::v3::detail::Reduce<a::b<int>, long>(int*, long)";
-  EXPECT_EQ(shorten_kernel_name(name, 60), name);
-  EXPECT_EQ(shorten_kernel_name(name, 30), "cub::v3::detail::Reduce<~~>");
-  EXPECT_EQ(shorten_kernel_name(name, 20), "cub::~~::Reduce<~~>");
-  EXPECT_EQ(shorten_kernel_name("a::(anonymous namespace)::step(float*)", 20), "a::~~::step(~~)");
-  EXPECT_EQ(shorten_kernel_name("a_plain_c_name", 4), "a_plain_c_name");
 }
 
 TEST(Report, WhatWasNotMeasuredIsNotZero) {

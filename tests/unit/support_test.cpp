@@ -118,6 +118,41 @@ TEST(FunctionNames, BareNamesKeepTheFunction) {
   EXPECT_EQ(bare_name("plain.part.0"), "plain.part.0");
 }
 
+TEST(FunctionNames, OperatorsKeepTheirSigns) {
+  const std::map<std::string, std::string> names{
+      {"a::F<int>::operator()(int) const &", "a::F::operator()"},
+      {"std::ostream& a::operator<< <char>(std::ostream&, a::B<char> const&)", "a::operator<<"},
+      {"bool operator><int>(A<int>, A<int>)", "operator>"},
+      {"a::P<int>::operator->() const", "a::P::operator->"},
+      {"A::operator[](int)", "A::operator[]"},
+      {"A::operator+=(A const&)", "A::operator+="},
+      {"operator new[](unsigned long)", "operator new[]"},
+      {"A::operator unsigned int() const", "A::operator unsigned int"},
+      {"void apply<&(A::operator<(A))>(int)", "apply"},
+      {"std::enable_if<(2)>(1), int>::type operators::pick<2>()", "operators::pick"},
+      {"A::operator()(int)::{lambda()#1}::operator()() const", "A::operator()"},
+      {"{lambda()#1}::operator()() const", "operator()"},
+      {"<module>", "<module>"}};
+  for (const auto& [full, bare] : names) EXPECT_EQ(bare_name(full), bare);
+}
+
+TEST(FunctionNames, VeryLongSymbolsAreDemangled) {
+  std::string symbol = "_Z4stepIJ";
+  std::string text = "void step<";
+  for (int number = 1000; number < 3000; ++number) {
+    symbol += "Li" + std::to_string(number) + 'E';
+    text += std::to_string(number) + (number < 2999 ? ", " : ">()");
+  }
+  if (!SONDE_WITH_DEMANGLER) GTEST_SKIP() << "this build has only the C++ library's demangler";
+  EXPECT_EQ(demangled(symbol + "EEvv"), text);
+  EXPECT_EQ(demangled(symbol), symbol);
+}
+
+TEST(FunctionNames, TheStaticPrefixOfNvccIsDropped) {
+  EXPECT_EQ(demangled("__nv_static_25__205bf7b3_4_t_cu_bcaeaac0__Z4stepi"), "step(int)");
+  EXPECT_EQ(demangled("__nv_static_99_x"), "__nv_static_99_x");
+}
+
 TEST(FunctionNames, ACNameIsNotDemangled) {
   EXPECT_EQ(demangled("_Z4stepi"), "step(int)");
   EXPECT_EQ(demangled("f"), "f");  // which is also the mangled name of the type float

@@ -37,6 +37,18 @@ Direction direction_of(std::uint8_t copy_kind) {
   }
 }
 
+gpu::launch::Memory memory_of(std::uint8_t copy_kind, std::uint8_t from, std::uint8_t to) {
+  using gpu::launch::Memory;
+  const auto has = [&](CUpti_ActivityMemoryKind kind) { return from == kind || to == kind; };
+  if (has(CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE)) return Memory::pageable;
+  if (has(CUPTI_ACTIVITY_MEMORY_KIND_MANAGED) || has(CUPTI_ACTIVITY_MEMORY_KIND_MANAGED_STATIC))
+    return Memory::managed;
+  if (has(CUPTI_ACTIVITY_MEMORY_KIND_PINNED)) return Memory::pinned;
+  if (has(CUPTI_ACTIVITY_MEMORY_KIND_ARRAY)) return Memory::array;
+  if (copy_kind == CUPTI_ACTIVITY_MEMCPY_KIND_PTOP) return Memory::peer;
+  return direction_of(copy_kind) == Direction::on_device ? Memory::device : Memory::unknown;
+}
+
 /// Overwrites `record`, keeping the memory of its name.
 template <class Raw>
 void decode(const CUpti_Activity& any, Kind kind, Record& record) {
@@ -56,6 +68,7 @@ void decode(const CUpti_Activity& any, Kind kind, Record& record) {
     const auto blocks = std::uint64_t{1} * raw.gridX * raw.gridY * raw.gridZ;
     const auto& sizes = source->multiprocessors;
     if (raw.deviceId < sizes.size() && blocks < sizes[raw.deviceId]) record.narrow_blocks = blocks;
+    record.shape = source->shapes.of(raw, record.activity.kernel);
   }
   if constexpr (requires { raw.bytes; }) record.bytes = raw.bytes;
   if constexpr (requires { raw.runtimeCorrelationId; })
@@ -65,8 +78,8 @@ void decode(const CUpti_Activity& any, Kind kind, Record& record) {
   }
   if constexpr (requires { raw.copyKind; }) {
     record.activity.direction = direction_of(raw.copyKind);
-    record.activity.pageable = raw.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
-                               raw.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE;
+    record.memory = memory_of(raw.copyKind, raw.srcKind, raw.dstKind);
+    record.activity.pageable = record.memory == gpu::launch::Memory::pageable;
   }
 }
 

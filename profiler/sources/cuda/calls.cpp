@@ -129,8 +129,9 @@ void describe_device(unsigned device) {
     call_driver(function, text.data(), static_cast<int>(text.size() - 1), handle);
     return std::string(text.data());
   };
-  int count = 0;
-  call_driver("cuDeviceGetAttribute", &count, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, handle);
+  const cudaOccDeviceProp properties = properties_of(handle);
+  source->shapes.describe(device, properties);
+  const int count = properties.numSms;
   if (device < source->multiprocessors.size()) source->multiprocessors[device] = count;
   core::recorder().describe("gpu.name", text_from("cuDeviceGetName"));
   core::recorder().describe("gpu.multiprocessors", std::to_string(count));
@@ -146,6 +147,7 @@ void note_resource(CUpti_CallbackId event, const CUpti_ResourceData& resource) {
     if (module == nullptr || module->pCubin == nullptr) return;
     const Cubin cubin = read_cubin({module->pCubin, module->cubinSize});
     managed_bytes += cubin.managed_bytes;
+    source->shapes.loaded(cubin);
     source->attribution.hides_work(cubin.parents, child_kernels);
     source->attribution.hides_work(cubin.graph_launchers, device_graphs);
   } else if (event == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
@@ -199,7 +201,8 @@ void enter(const ApiCall& call, const CUpti_CallbackData& info) {
     sharing::before_launch(id);
     if (own.row != nullptr) {
       source->attribution.launched(id, core::recorder().path_of(own.row), call.has_many_records,
-                                   core::recorder().gpu().take_long_visits(own.row));
+                                   core::recorder().gpu().take_long_visits(own.row),
+ core::launch_labels().current());
       if (core::recorder().wants(feature::events)) core::recorder().gpu().trace_launch(id);
     }
   }

@@ -1,4 +1,4 @@
-// What a module of GPU code can do that CUPTI has no records for, read from its ELF image.
+// What a module of GPU code needs and can do that CUPTI has no records for, read from its ELF image.
 #pragma once
 
 #include <elf.h>
@@ -13,11 +13,19 @@
 
 namespace sonde::cuda {
 
+struct KernelNeeds {
+  std::uint32_t stack_bytes = 0;  ///< of a thread, in local memory
+  std::uint32_t barriers = 0;     ///< of a block
+
+  bool operator==(const KernelNeeds&) const = default;
+};
+
 /// Kernels have their mangled names.
 struct Cubin {
   std::vector<std::string> parents;          ///< kernels that can launch child kernels
   std::vector<std::string> graph_launchers;  ///< kernels that can launch graphs
   std::uint64_t managed_bytes = 0;           ///< of its `__managed__` variables
+  std::map<std::string_view, KernelNeeds> needs;  ///< of each kernel; the names are in the image
 };
 
 // NVIDIA's flags in a symbol's st_other.
@@ -48,10 +56,47 @@ struct Call {
   std::uint32_t callee;
 };
 
+/// Calls `visit(attribute, value)` for each entry of an .nv.info section. An entry has a byte for
+/// its format, a byte for its attribute, and two bytes that are its value or the value's length.
+void for_each_attribute(std::string_view info, auto visit) {
+  constexpr char with_length = 4;
+  while (info.size() >= 4) {
+    const std::size_t length = info[0] == with_length ? table_of<std::uint16_t>(info.substr(2, 2))[0] : 0;
+    visit(info[1], info[0] == with_length ? info.substr(4, length) : info.substr(2, 2));
+    info = part(info, 4 + length, info.size());
+  }
+}
+
 struct Code {
   std::vector<Elf64_Sym> symbols;
   std::string_view names;
   std::string_view call_graph;
+  std::string_view info;                                    ///< of the whole module
+  std::map<std::string_view, std::string_view> kernel_info;  ///< by name
+
+  [[nodiscard]] std::map<std::string_view, KernelNeeds> needs() const {
+    constexpr char frame_size = 0x11;
+    constexpr char least_stack_size = 0x12;  // with the functions that the kernel calls
+    constexpr char barrier_count = 0x4c;
+    constexpr std::uint32_t recursive = 0xffffffff;
+    std::map<std::string_view, KernelNeeds> all;
+    for_each_attribute(info, [&](char attribute, std::string_view value) {
+      if ((attribute != frame_size && attribute != least_stack_size) || value.size() != 8) return;
+      const auto words = table_of<std::uint32_t>(value);  // a symbol, and its bytes
+      if (words[0] >= symbols.size() || (symbols[words[0]].st_other & kernel_flag) == 0) return;
+      std::uint32_t& bytes = all[name_at(names, symbols[words[0]].st_name)].stack_bytes;
+      if (words[1] != recursive) bytes = std::max(bytes, words[1]);
+    });
+    for (const auto& [kernel, its_info] : kernel_info) {
+      const auto known = all.find(kernel);
+      if (known == all.end()) continue;
+      for_each_attribute(its_info, [&](char attribute, std::string_view value) {
+        if (attribute == barrier_count && !value.empty())
+          known->second.barriers = static_cast<unsigned char>(value[0]);
+      });
+    }
+    return all;
+  }
 
   /// The kernels that can reach a function in `waiting`, or every kernel if no direct call does.
   [[nodiscard]] std::vector<std::string> kernels_calling(std::vector<std::uint32_t> waiting) const {
@@ -94,11 +139,17 @@ inline Code code_of(std::string_view image) {
   };
   Code code;
   for (std::size_t index = 0; index < sections.size(); ++index) {
+    constexpr std::string_view kernel_prefix = ".nv.info.";
+    const std::string_view name = name_at(content(header[0].e_shstrndx), sections[index].sh_name);
     if (sections[index].sh_type == SHT_SYMTAB) {
       code.symbols = table_of<Elf64_Sym>(content(index));
       code.names = content(sections[index].sh_link);
-    } else if (name_at(content(header[0].e_shstrndx), sections[index].sh_name) == ".nv.callgraph") {
+    } else if (name == ".nv.callgraph") {
       code.call_graph = content(index);
+    } else if (name == ".nv.info") {
+      code.info = content(index);
+    } else if (name.starts_with(kernel_prefix)) {
+      code.kernel_info[name.substr(kernel_prefix.size())] = content(index);
     }
   }
   return code;
@@ -121,6 +172,7 @@ inline Cubin read_cubin(std::string_view image) {
     if (name.starts_with("__cudaCDP2LaunchDevice") || name.starts_with("cudaLaunchDevice"))
       kernel_launches.push_back(index);
   }
+  cubin.needs = code.needs();
   cubin.parents = code.kernels_calling(kernel_launches);
   cubin.graph_launchers = code.kernels_calling(graph_launches);
   return cubin;

@@ -6,6 +6,7 @@
 #include "sources/cuda/correlation_ids.hpp"
 #include "sources/cuda/cupti.hpp"
 #include "sources/cuda/driver.hpp"
+#include "sources/cuda/shapes.hpp"
 #include "sources/gpu/collector.hpp"
 #include "sources/gpu/contexts.hpp"
 
@@ -17,6 +18,7 @@ struct Source {
                                gpu::trace_slice};
   gpu::Contexts contexts{synchronise};
   CorrelationIds ids;
+  Shapes shapes;
   /// By device, and 0 until it has been described. The thread that decodes records reads them.
   std::array<std::atomic<unsigned>, 256> multiprocessors{};
   std::atomic<bool> has_seen_context{false};

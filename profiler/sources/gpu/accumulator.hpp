@@ -6,6 +6,7 @@
 
 #include "sources/gpu/gaps.hpp"
 #include "sources/gpu/launch_table.hpp"
+#include "sources/gpu/spreads.hpp"
 
 namespace sonde::gpu {
 
@@ -68,12 +69,17 @@ struct LaunchExtras {
   std::optional<KernelCounts> counts;  ///< stand in for the times, which the record then lacks
 };
 
+struct Work : Totals {
+  Spreads spreads;
+};
+
 /// Not thread-safe: Attribution's lock guards each accumulator.
 struct GpuAccumulator {
   void add(core::PathId path, const Record& record, const LaunchExtras& extras,
            ParentOf parent_of) {
-    Totals& totals = work[path][record.activity];
+    Work& totals = work[path][record.activity];
     if (const auto& counts = extras.counts) {
+      totals.spreads.add(record, counts->ns);
       totals.count += 1;
       totals.ns += counts->ns;
       totals.counted += 1;
@@ -83,6 +89,7 @@ struct GpuAccumulator {
       totals.counts.fp64_flops += counts->fp64_flops;
       return gaps.give_up();
     }
+    totals.spreads.add(record, record.has_times() ? std::optional(record.ns()) : std::nullopt);
     totals.count += record.count;
     totals.ns += record.ns();
     totals.bytes += record.bytes;
@@ -109,7 +116,7 @@ struct GpuAccumulator {
     return gaps.is_reliable() && dropped == 0 && overdue == 0;
   }
 
-  std::map<core::PathId, std::map<Activity, Totals>> work;
+  std::map<core::PathId, std::map<Activity, Work>> work;
   bool tracks_busy_time = false;
   std::map<core::PathId, IntervalUnion> busy;  ///< the work at or below each path
   Gaps gaps;

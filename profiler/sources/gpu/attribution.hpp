@@ -61,14 +61,15 @@ class Attribution {
   }
 
   void launched(CorrelationId id, core::PathId path, bool has_many_records,
-                std::vector<core::LongHostVisit> long_visits = {}) {
+                std::vector<core::LongHostVisit> long_visits = {},
+ core::LabelId label = core::no_label) {
     constexpr std::size_t most_extras = 1U << 16U;  // the records of some launches never come
     if (!long_visits.empty()) {
       const std::scoped_lock lock(extras_mutex_);
       if (extras_.size() >= most_extras) extras_.erase(extras_.begin());
       extras_[id].long_visits = std::move(long_visits);
     }
-    launches_.add(id, {path, listening_.load(std::memory_order_relaxed), has_many_records});
+    launches_.add(id, {path, listening_.load(std::memory_order_relaxed), has_many_records, false, label});
   }
 
   LaunchTable& launches() { return launches_; }
@@ -114,8 +115,13 @@ class Attribution {
     if (record.id == 0 && !launch && replays_.take(record)) return;
     if (record.id != 0) replays_.saw(record);
     // A copy's other id is the id of the runtime's call, which is the call that has a row.
-    if (launch)
-      charge(record, {launch->path, launch->audience}, extras, other ? record.other_id : record.id);
+    if (launch) {
+      std::optional<Record> labelled;
+      if (launch->label != core::no_label && record.activity.kind == Kind::kernel)
+        labelled.emplace(record).activity.label = launch->label;
+      charge(labelled ? *labelled : record, {launch->path, launch->audience}, extras,
+             other ? record.other_id : record.id);
+    }
     for (auto& [listener, sums] : accumulators_) {
       if (!launch) {
         sums.unmatched += 1;

@@ -4,7 +4,7 @@
 #include "core/collector.hpp"
 #include "core/recorder.hpp"
 #include "sources/gpu/attribution.hpp"
-#include "support/function_names.hpp"
+#include "sources/gpu/frames.hpp"
 
 namespace sonde::gpu {
 
@@ -26,15 +26,13 @@ struct Vendor {
 
 /// An Attribution::Tracer, which names work for the trace. The attribution's lock guards the cache.
 inline void trace_slice(const Record& record, CorrelationId launch) {
-  static auto& kernels = *new std::map<std::string, std::string>;
-  const auto [name, is_new] = kernels.try_emplace(record.activity.kernel);
-  if (is_new) name->second = support::demangled(name->first);
+  static auto& frames = *new WorkFrames;
   core::recorder().gpu().trace_work(
-      {record.device, record.stream, record.activity.frame(name->second), launch,
+      {record.device, record.stream, frames.of(record.activity), launch,
        static_cast<std::int64_t>(record.start_ns), static_cast<std::int64_t>(record.end_ns)});
 }
 
-inline void add_work(const Totals& totals, core::PathId work, model::Profile& profile) {
+inline void add_work(const Work& totals, core::PathId work, model::Profile& profile) {
   profile.add(work, "launches", totals.count);
   profile.add(work, "gpu_time", totals.ns);
   profile.add(work, "gpu_bytes", totals.bytes);
@@ -49,6 +47,7 @@ inline void add_work(const Totals& totals, core::PathId work, model::Profile& pr
   profile.add_unless_zero(work, "dram_bytes", totals.counts.dram_bytes);
   profile.add_unless_zero(work, "counted_fp32", totals.counts.fp32_flops);
   profile.add_unless_zero(work, "counted_fp64", totals.counts.fp64_flops);
+  totals.spreads.add_to(profile, work);
 }
 
 inline void add_sums(GpuAccumulator& sums, bool is_final, core::ProfileBuilder& builder) {
@@ -58,12 +57,14 @@ inline void add_sums(GpuAccumulator& sums, bool is_final, core::ProfileBuilder& 
     for (const auto& [path, ns] : sums.gaps.idle_ns_by_path())
       profile.add(builder.place_of(path), "gpu_idle_ns", ns);
   }
+  WorkFrames frames;
+  for (const auto& [path, work] : sums.work) {
+    for (const auto& [activity, totals] : work) frames.learn(activity.kernel);
+  }
   for (const auto& [path, work] : sums.work) {
     const core::PathId row = builder.place_of(path);
-    for (const auto& [activity, totals] : work) {
-      const std::string name = support::demangled(activity.kernel);
-      add_work(totals, profile.tree.add(row, activity.frame(name)), profile);
-    }
+    for (const auto& [activity, totals] : work)
+      add_work(totals, profile.tree.add(row, frames.of(activity)), profile);
   }
   for (auto& [path, intervals] : sums.busy) {
     if (const auto length = intervals.length())

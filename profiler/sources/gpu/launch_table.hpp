@@ -23,6 +23,7 @@ struct Launch {
   Audience audience = 0;          ///< the listeners that were on at the time of the call
   bool has_many_records = false;  ///< as a graph has
   bool is_older_graph = false;    ///< the graph was instantiated before the source began
+  core::LabelId label = core::no_label;
 };
 
 /// Any thread may call each function. Ids count up, so a ring holds the latest launches. When its
@@ -56,7 +57,7 @@ class LaunchTable {
   void expect(CorrelationId id) {
     const std::scoped_lock lock(mutex_);
     if (Entry& entry = ring_[id % ring_.size()]; entry.id == id && !entry.has_record)
-      entry.deadline = next_deadline_;
+      entry.deadline = next_deadline_ & 0x7FFF'FFFFU;
   }
 
   std::optional<Launch> match(CorrelationId id) {
@@ -107,8 +108,8 @@ class LaunchTable {
   struct Entry {
     CorrelationId id = 0;
     Launch launch;
-    bool has_record = false;
-    std::uint32_t deadline = 0;  ///< 0 unless its first record is expected
+    bool has_record : 1 = false;
+    std::uint32_t deadline : 31 = 0;  ///< 0 unless its first record is expected
   };
 
   /// The caller holds mutex_.

@@ -1,7 +1,12 @@
 // The GPU's work as plain values, into which a vendor decodes the records of its tracing library.
 #pragma once
 
+#include <bitset>
+#include <cmath>
+
+#include "core/launch_labels.hpp"
 #include "model/frame.hpp"
+#include "model/launch_metrics.hpp"
 
 namespace sonde::gpu {
 
@@ -11,6 +16,7 @@ using CorrelationId = std::uint64_t;
 
 using Kind = model::FrameKind;  ///< kernel, copy or memset
 using model::Direction;
+namespace launch = model::launch;
 
 /// One sort of GPU work.
 struct Activity {
@@ -18,12 +24,17 @@ struct Activity {
   std::string kernel;  ///< the mangled name
   Direction direction = Direction::none;
   bool pageable = false;  ///< one end of the copy is pageable host memory
+  core::LabelId label = core::no_label;
 
-  [[nodiscard]] model::Frame frame(std::string_view demangled) const {
-    return model::with_known_roles(
-        {kind, demangled, "", pageable ? model::role::pageable : model::Roles{}, direction});
-  }
   auto operator<=>(const Activity&) const = default;
+};
+
+/// How a kernel was launched, and what it took of a multiprocessor.
+struct Shape {
+  Shape() { figures.fill(std::nan("")); }
+
+  std::array<double, launch::figure_count> figures;  ///< NaN where unknown
+  std::bitset<launch::limit_names.size()> limits;    ///< of the occupancy
 };
 
 /// One kernel, copy or memset. Its times are by CLOCK_REALTIME.
@@ -40,6 +51,8 @@ struct Record {
   std::uint64_t narrow_blocks = 0;  ///< of a kernel that has too few blocks to fill the GPU
   std::uint32_t context = 0;
   std::uint32_t graph = 0;  ///< the executable graph that the work is part of
+  launch::Memory memory = launch::Memory::unknown;  ///< of a copy
+  Shape shape{};
 
   [[nodiscard]] bool has_times() const { return start_ns != 0 && end_ns >= start_ns; }
   [[nodiscard]] std::uint64_t ns() const { return has_times() ? end_ns - start_ns : 0; }

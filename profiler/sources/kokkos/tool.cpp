@@ -6,6 +6,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "core/launch_labels.hpp"
 #include "core/recorder.hpp"
 
 #define HOOK extern "C" [[gnu::visibility("default")]] void
@@ -39,6 +40,20 @@ void end(RowId id) {
   if (id != 0) core::recorder().leave(reinterpret_cast<core::Node*>(id));
 }
 
+void omit(auto features, const char* what) { core::recorder().omit(features, what, 1); }
+
+/// The GPU's source names the kernel by its label, whether or not the kernel has a row.
+void begin_kernel(const char* label, RowId* id) {
+  if (core::recorder().wants(feature::gpu) && !core::launch_labels().set(label))
+    omit(feature::gpu, "Kokkos kernels that are not named by their label, for want of room");
+  begin(label, id);
+}
+
+void end_kernel(RowId id) {
+  end(id);
+  core::launch_labels().set("");
+}
+
 std::string place_of(const Space& space, const char* label) {
   const std::string_view name(space.name.data(), ::strnlen(space.name.data(), space.name.size()));
   return fmt::format("{} ({})", label, name);
@@ -46,6 +61,7 @@ std::string place_of(const Space& space, const char* label) {
 
 /// With no memory for the details, the row is named by the verb alone.
 core::Node* open_row(const char* verb, auto details) try {
+  if (!core::recorder().wants(feature::kokkos)) return nullptr;
   return open_row(fmt::format("{} {}", verb, details()));
 } catch (const std::bad_alloc&) {
   return open_row(verb);
@@ -75,8 +91,6 @@ auto& sections() {
   return all;
 }
 
-void omit(auto features, const char* what) { core::recorder().omit(features, what, 1); }
-
 /// Runs `work` under the lock. Without memory a visit is lost, and the program runs on.
 void locked(auto work) try {
   const std::scoped_lock lock(mutex);
@@ -97,13 +111,13 @@ HOOK kokkosp_request_tool_settings(std::uint32_t /*count*/, bool* requires_fenci
   *requires_fencing = false;
 }
 
-HOOK kokkosp_begin_parallel_for(const char* label, Device, RowId* id) { begin(label, id); }
-HOOK kokkosp_begin_parallel_reduce(const char* label, Device, RowId* id) { begin(label, id); }
-HOOK kokkosp_begin_parallel_scan(const char* label, Device, RowId* id) { begin(label, id); }
+HOOK kokkosp_begin_parallel_for(const char* label, Device, RowId* id) { begin_kernel(label, id); }
+HOOK kokkosp_begin_parallel_reduce(const char* label, Device, RowId* id) { begin_kernel(label, id); }
+HOOK kokkosp_begin_parallel_scan(const char* label, Device, RowId* id) { begin_kernel(label, id); }
 HOOK kokkosp_begin_fence(const char* label, Device, RowId* id) { begin(label, id); }
-HOOK kokkosp_end_parallel_for(RowId id) { end(id); }
-HOOK kokkosp_end_parallel_reduce(RowId id) { end(id); }
-HOOK kokkosp_end_parallel_scan(RowId id) { end(id); }
+HOOK kokkosp_end_parallel_for(RowId id) { end_kernel(id); }
+HOOK kokkosp_end_parallel_reduce(RowId id) { end_kernel(id); }
+HOOK kokkosp_end_parallel_scan(RowId id) { end_kernel(id); }
 HOOK kokkosp_end_fence(RowId id) { end(id); }
 
 HOOK kokkosp_push_profile_region(const char* name) { open_row(name); }
