@@ -118,6 +118,12 @@ PathId users_frame(const CallTree& tree, PathId innermost, const NameTest& skipp
   for (PathId at = innermost; tree.kind(at) == tree.kind(innermost); at = tree.parent(at)) {
     if (is_users(tree[at], skipped)) return at;
   }
+  // Where a Python package is the program, its own line says more than its native wrappers.
+  for (PathId at = innermost; tree.kind(at) == tree.kind(innermost); at = tree.parent(at)) {
+    model::Frame function = tree[at];
+    function.roles = 0;
+    if (function.location.file.ends_with(".py") && is_users(function, skipped)) return at;
+  }
   return innermost;
 }
 
@@ -127,8 +133,9 @@ std::string short_function_name(std::string_view name) {
   if (const std::size_t mark = name.find("_MOD_"); name.starts_with("__") && mark != name.npos)
     return short_function_name(
         fmt::format("{}::{}", name.substr(2, mark - 2), name.substr(mark + 5)));
-  for (const char* clone : {"._omp_fn", ".constprop", ".isra", ".part.", ".cold", ".lto_priv"})
+  for (const char* clone : {"._omp_fn", ".constprop", ".isra.", ".part.", ".cold.", ".lto_priv"})
     name = name.substr(0, name.find(clone));
+  if (name.ends_with(".cold")) name.remove_suffix(5);  // but not of Python's Solver.cold_start
   const std::string bare = support::bare_name(name);
   return bare.empty() ? std::string(name) : bare;
 }

@@ -148,6 +148,13 @@ void set_min_share(Settings& settings, const std::string& value) {
   settings.options.layout.min_share = share;
 }
 
+void set_clock(Settings& settings, const std::string& value) {
+  if (value != "cpu" && value != "wall")
+    throw ConfigError(fmt::format("expected cpu or wall, not '{}'", value));
+  settings.samples_wall_clock = value == "wall";
+  settings.asked |= feature::samples;
+}
+
 /// For options that ask for what the reports always do.
 void always_on(Settings& /*settings*/, const std::string& value) {
   if (!to_bool(value)) throw ConfigError("it is always on in Sonde");
@@ -215,6 +222,8 @@ std::vector<Option> fixed_options() {
       {"show_regions", "", "Accepted for Caliper's sake; always on", lists_threads, always_on},
       {"sample.frequency", "HZ", "Samples a second of each thread's CPU time (default 200)",
        lists_samples | lossless | web_page, set_frequency},
+      {"sample.clock", "cpu|wall", "With wall, samples also show time spent blocked (default cpu)",
+       lists_samples | of_regions, set_clock},
       {"callsite", "", "A row for each function and line that makes a CUDA or MPI call",
        with_calls | timeline, by(&Breakdown::call_sites)},
       {"callsite.skip", "NAMES", "Functions and libraries whose caller is the call site",

@@ -7,6 +7,7 @@
 
 #include "analysis/call_sites.hpp"
 #include "analysis/kernel_names.hpp"
+#include "analysis/sample_clock.hpp"
 #include "analysis/small_rows.hpp"
 #include "config/grammar.hpp"
 #include "metrics/meters.hpp"
@@ -137,6 +138,7 @@ model::Features Report::needs() const {
 }
 
 model::Profile Report::view_of(model::Profile profile) const {
+  profile = analysis::with_sample_clock(std::move(profile), settings.samples_wall_clock);
   if (recipe->has(table_file))
     profile = analysis::without_kernel_labels(std::move(profile));
   else if (!recipe->has(lossless))

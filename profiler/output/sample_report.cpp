@@ -3,6 +3,7 @@
 
 #include "analysis/functions.hpp"
 #include "output/page.hpp"
+#include "output/sample_coverage.hpp"
 #include "output/short_tables.hpp"
 
 namespace sonde::output {
@@ -31,6 +32,7 @@ class Tabulator {
   Summary run() {
     has_rows_ = !profile_.tree.rows().empty();
     for (const analysis::Stack& stack : analysis::stacks_of(profile_)) add(stack);
+    add_coverage(profile_, summary_);
     return std::move(summary_);
   }
 
@@ -240,6 +242,7 @@ std::string print(const Summary& summary, const Options& options) {
   std::string text = tables_of(summary, options);
   if (text.empty() && !summary.caveats.has_failed("samples"))
     text = "Note: The run was too short for a sample.\n";
+  if (const std::string line = coverage_line(summary); !line.empty()) text += '\n' + line;
   return page(summary, options, text, "");
 }
 

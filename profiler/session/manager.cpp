@@ -138,7 +138,7 @@ model::Profile Manager::measured(core::Moment moment) {
         sources_.collect(builder, moment, configuration_.required());
       });
   profile.job_size = Job::get().size();
-  profile.metadata = process.metadata();
+  profile.metadata.merge(process.metadata());
   profile.metadata.merge(run_metadata());
   profile.metadata.emplace("threads", std::to_string(threads_of(profile)));
   profile.metadata["sonde.clock_ns"] = fmt::format("{:.1f}", core::Clock::cost_ns());

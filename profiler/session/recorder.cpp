@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "core/call_sites.hpp"
+#include "core/other_threads.hpp"
 #include "session/job.hpp"
 #include "session/manager.hpp"
 #include "session/polling.hpp"
@@ -25,6 +26,10 @@ bool takes_site(RowType type) {
   if (!is_call(type) && type.kind != FrameKind::parallel) return false;
   const Node* top = this_tree != nullptr ? this_tree->stack.top() : nullptr;
   return top == nullptr || !is_call(top->type);
+}
+
+PathId path_in(const ThreadTree* tree) {
+  return tree != nullptr ? tree->stack.current_path() : CallStack::fork_point();
 }
 
 class ProcessRecorder final : public Recorder,
@@ -87,9 +92,7 @@ class ProcessRecorder final : public Recorder,
     const Locking locking;
     return Process::get().paths().parent(path);
   }
-  PathId current_path() noexcept override {
-    return this_tree != nullptr ? this_tree->stack.current_path() : CallStack::fork_point();
-  }
+  PathId current_path() noexcept override { return path_in(this_tree); }
 
   void describe(const std::string& key, const std::string& value) noexcept override {
     sonde_set_metadata(key.c_str(), value.c_str());
@@ -177,3 +180,11 @@ constinit ProcessRecorder process_recorder;
 }  // namespace sonde::session
 
 sonde::core::Recorder* const sonde::core::sonde_detail_recorder = &session::process_recorder;
+
+namespace sonde::core {
+
+ThreadTree* const* sonde_detail_tree_variable() noexcept { return &this_tree; }
+
+PathId sonde_detail_path_in(const ThreadTree* tree) noexcept { return session::path_in(tree); }
+
+}  // namespace sonde::core

@@ -269,17 +269,34 @@ class Interpreter {
   std::size_t depth_ = 0;
 };
 
+/// The head of the entry (FDE) for the function at an address.
+struct Entry {
+  Entry(SafeMemory& memory, std::uintptr_t address, std::uintptr_t index)
+      : in(memory, find_entry(memory, address, index)), end(end_of_entry(in)) {
+    const std::uintptr_t link = in.at;
+    common = read_common({memory, link - in.fixed<std::uint32_t>()});
+    function = in.pointer(common.pointer_encoding);
+    const std::uint64_t length = in.number(common.pointer_encoding);
+    if (in.has_failed() || common.end == 0 || address - function >= length) function = 0;
+  }
+
+  DwarfReader in;  ///< of the rest
+  std::uintptr_t end;
+  Common common;
+  std::uintptr_t function = 0;  ///< where it begins; 0 if the address is in none
+};
+
 }  // namespace
+
+std::uintptr_t start_of_function_at(std::uintptr_t address, std::uintptr_t index) {
+  SafeMemory memory;
+  return Entry(memory, address, index).function;
+}
 
 FrameRule frame_rule_at(std::uintptr_t address, std::uintptr_t index) {
   SafeMemory memory;
-  DwarfReader in(memory, find_entry(memory, address, index));
-  const std::uintptr_t end = end_of_entry(in);
-  const std::uintptr_t link = in.at;
-  const Common common = read_common({memory, link - in.fixed<std::uint32_t>()});
-  const std::uintptr_t function = in.pointer(common.pointer_encoding);
-  const std::uint64_t length = in.number(common.pointer_encoding);
-  if (in.has_failed() || common.end == 0 || address - function >= length) return {};
+  auto [in, end, common, function] = Entry(memory, address, index);
+  if (function == 0) return {};
   if (common.is_signal_frame) return {.base = Base::signal_context};
   const std::uint64_t data_bytes = common.has_augmentation_data ? in.uleb() : 0;
   in.at += data_bytes;

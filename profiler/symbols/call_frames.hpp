@@ -33,4 +33,7 @@ struct FrameRule {
 /// checked, and the base is then unknown. Safe in a signal handler, but it changes errno.
 FrameRule frame_rule_at(std::uintptr_t address, std::uintptr_t index);
 
+/// Where the function at an address begins, or 0. `index` is as for frame_rule_at().
+std::uintptr_t start_of_function_at(std::uintptr_t address, std::uintptr_t index);
+
 }  // namespace sonde::symbols

@@ -68,6 +68,12 @@ class Linkage {
     return symbol != nullptr ? at<void>(bias_ + symbol->st_value) : nullptr;
   }
 
+  /// A variable that this module exports, or null.
+  [[nodiscard]] const void* variable(const char* name) const {
+    const Elf64_Sym* symbol = find(name, STT_OBJECT);
+    return symbol != nullptr ? at<void>(bias_ + symbol->st_value) : nullptr;
+  }
+
   /// Makes the lookups, and dlsym(), lead elsewhere from now on. False if it could not. Other
   /// threads may be calling the function, since redefine() and fill() each store one word
   /// atomically.
@@ -145,9 +151,9 @@ class Linkage {
     return nullptr;
   }
 
-  [[nodiscard]] Elf64_Sym* find(const char* name) const {
+  [[nodiscard]] Elf64_Sym* find(const char* name, unsigned type = STT_FUNC) const {
     const auto is_wanted = [&](const Elf64_Sym& symbol) {
-      return symbol.st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol.st_info) == STT_FUNC &&
+      return symbol.st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol.st_info) == type &&
              std::strcmp(names_ + symbol.st_name, name) == 0;
     };
     if (gnu_hash_ != nullptr) return search_gnu_hash(name, is_wanted);

@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdint>
 #include <ctime>
@@ -48,6 +49,18 @@ class SafeMemory {
 
   std::uintptr_t begin_ = 0;
   std::uintptr_t end_ = 0;
+};
+
+/// A SafeMemory for objects on the heap, which remembers several pages that lie far apart.
+class ScatteredMemory {
+ public:
+  template <class T>
+  bool read(std::uintptr_t address, T& value) {
+    return pages_[(address >> 12U) % pages_.size()].read(address, value);
+  }
+
+ private:
+  std::array<SafeMemory, 23> pages_;
 };
 
 /// Reads the numbers and pointers of .eh_frame, as the Linux Standard Base encodes them, forward

@@ -47,9 +47,10 @@ class Unwinder {
  public:
   enum class Step : std::uint8_t { to_caller, at_outermost, failed };
 
-  /// Moves `frame` to its caller's. It changes errno. It calls `relies_on(address, value)` for each
-  /// word of memory that decides the way; the address is 0 if something else does.
-  Step step(Registers& frame, SafeMemory& stack, auto relies_on) {
+  /// Moves `frame` to its caller's. It changes errno. `stack` reads as a SafeMemory does. It calls
+  /// `relies_on(address, value)` for each word of memory that decides the way; the address is 0 if
+  /// something else does.
+  Step step(Registers& frame, auto& stack, auto relies_on) {
     const FrameRule rule = rule_at(frame.address);
     if (rule.return_address == Saved::undefined) return Step::at_outermost;
     if (rule.base == Base::unknown) return Step::failed;
@@ -89,8 +90,18 @@ class Unwinder {
     frame = {without_signature(back) - 1, cfa, frame.frame_pointer, 0, frame.frame_pointer_at};
     return Step::to_caller;
   }
-  Step step(Registers& frame, SafeMemory& stack) {
+  Step step(Registers& frame, auto& stack) {
     return step(frame, stack, [](std::uintptr_t /*address*/, std::uintptr_t /*value*/) {});
+  }
+
+  bool needs_frame_pointer(std::uintptr_t address) {
+    return rule_at(address).base == Base::frame_pointer;
+  }
+
+  /// Where the function at an address begins; 0 if it has no unwind table.
+  [[nodiscard]] std::uintptr_t function_at(std::uintptr_t address) const {
+    const std::uintptr_t index = frame_index_of(address);
+    return index != 0 ? start_of_function_at(address, index) : 0;
   }
 
   /// Finds modules through _dl_find_object from now on, if the C library has it (glibc 2.35).
@@ -132,8 +143,7 @@ class Unwinder {
   }
 
   /// The stack pointer of a signal's frame points to the context that the kernel saved.
-  static bool leave_signal_frame([[maybe_unused]] Registers& frame,
-                                 [[maybe_unused]] SafeMemory& stack) {
+  static bool leave_signal_frame([[maybe_unused]] Registers& frame, [[maybe_unused]] auto& stack) {
 #if defined(__x86_64__)
     const std::uintptr_t saved = frame.stack_pointer + offsetof(ucontext_t, uc_mcontext.gregs);
     return stack.read(saved + REG_RIP * sizeof(greg_t), frame.address) &&

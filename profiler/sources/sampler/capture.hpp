@@ -5,33 +5,45 @@
 
 #include "core/recorder.hpp"
 #include "sources/sampler/thread.hpp"
-#include "sources/stacks/code_map.hpp"
+#include "sources/stacks/walk.hpp"
 #include "support/quiet_thread.hpp"
 
 namespace sonde::sampler {
 
 using stacks::frames_left_out;
-using stacks::unknown_callers;
 
 struct Weight {
   std::uint64_t count = 0;
-  std::uint64_t ns = 0;  ///< the CPU time that the samples stand for
+  std::uint64_t ns = 0;  ///< the time that the samples stand for
 
+  static Weight of(std::uint64_t periods, std::uint64_t period_ns) {
+    return {periods, periods * period_ns};
+  }
   void operator+=(const Weight& more) { *this = {count + more.count, ns + more.ns}; }
 };
 
 // Of a deep stack, a sample keeps both ends.
 constexpr std::size_t inner_frames = 190;
 constexpr std::size_t outer_frames = 64;
+constexpr std::size_t most_steps = 20'000;
+
+enum class Activity : std::uint8_t {
+  running,
+  without_core,  ///< ready to run
+  blocked,
+  blocked_unseen,  ///< on a native stack that the system does not show
+};
 
 struct Sample {
   enum State : std::uint32_t { vacant, filling, full };
   std::atomic<State> state;  ///< passes the sample from a signal handler to the thread in drain()
   std::uint32_t thread;      ///< its Thread::number()
   core::PathId path;
-  Weight weight;  ///< more than one if the kernel's tick is longer than the period
+  Activity activity;
+  Weight weight;        ///< more than one if the kernel's tick is longer than the period
+  Weight without_core;  ///< of a running thread, since its last sample; only by the wall clock
   std::size_t depth;
-  std::array<std::uintptr_t, inner_frames + outer_frames + 2> addresses;  ///< the innermost first
+  std::array<std::uintptr_t, inner_frames + outer_frames + 1> addresses;  ///< the innermost first
 };
 
 /// What the timers counted and no sample holds.
@@ -59,21 +71,37 @@ inline Sample* claim_slot() {
   return nullptr;
 }
 
-inline void add_callers(Sample& slot, symbols::Registers frame) {
-  using Step = symbols::Unwinder::Step;
-  constexpr std::size_t most_steps = 20'000;
+/// Takes the frames of a sample, the innermost first.
+class StackWriter {
+ public:
+  explicit StackWriter(Sample& sample) : sample_(sample) { sample.depth = 0; }
+
+  void operator()(std::uintptr_t address) {
+    (sample_.depth < inner_frames ? sample_.addresses[sample_.depth++]
+                                  : ring_[beyond_++ % ring_.size()]) = address;
+  }
+
+  void finish() {
+    const std::size_t left_out = beyond_ > ring_.size() ? beyond_ - ring_.size() : 0;
+    if (left_out > 0) sample_.addresses[sample_.depth++] = frames_left_out;
+    for (std::size_t index = left_out; index < beyond_; ++index)
+      sample_.addresses[sample_.depth++] = ring_[index % ring_.size()];
+  }
+
+ private:
+  Sample& sample_;
+  std::array<std::uintptr_t, outer_frames> ring_;  ///< the last frames beyond the inner ones
+  std::size_t beyond_ = 0;
+};
+
+inline void add_own_stack(Sample& slot, const symbols::Registers& innermost) {
   symbols::SafeMemory stack;
-  std::array<std::uintptr_t, outer_frames> ring;  // the last frames beyond the inner ones
-  std::size_t beyond = 0;
-  Step last = Step::failed;
-  while (beyond < most_steps && (last = stacks::unwinder.step(frame, stack)) == Step::to_caller)
-    (slot.depth < inner_frames ? slot.addresses[slot.depth++] : ring[beyond++ % ring.size()]) =
-        frame.address;
-  const std::size_t left_out = beyond > ring.size() ? beyond - ring.size() : 0;
-  if (left_out > 0) slot.addresses[slot.depth++] = frames_left_out;
-  for (std::size_t index = left_out; index < beyond; ++index)
-    slot.addresses[slot.depth++] = ring[index % ring.size()];
-  if (last != Step::at_outermost) slot.addresses[slot.depth++] = unknown_callers;
+  symbols::ScatteredMemory objects;
+  auto python = stacks::own_python_frames(objects);
+  StackWriter add(slot);
+  const auto step = [&](symbols::Registers& frame) { return stacks::unwinder.step(frame, stack); };
+  stacks::walk(innermost, most_steps, step, python, add);
+  add.finish();
 }
 
 /// It calls nothing that a sanitizer in the host stands in front of.
@@ -97,13 +125,11 @@ inline void capture(const siginfo_t& info, ucontext_t& context) {
     dropped_ns += ns;
     return;
   }
-  const symbols::Registers frame = symbols::Registers::of(context);
   slot->thread = thread.number();
   slot->path = core::recorder().current_path();
   slot->weight = {periods, ns};
-  slot->addresses[0] = frame.address;
-  slot->depth = 1;
-  add_callers(*slot, frame);
+  slot->without_core = Weight::of(thread.periods_without_core.exchange(0), thread.period_ns());
+  add_own_stack(*slot, symbols::Registers::of(context));
   slot->state = Sample::full;
 }
 

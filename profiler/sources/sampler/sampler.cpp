@@ -4,14 +4,18 @@
 
 #include <condition_variable>
 #include <ctime>
+#include <functional>
+#include <random>
 #include <set>
 
 #include "core/collector.hpp"
 #include "core/recorder.hpp"
+#include "sources/sampler/counts.hpp"
 #include "sources/sampler/hooks.hpp"
 #include "sources/sampler/signal.hpp"
+#include "sources/sampler/wall_clock.hpp"
 #include "sources/stacks/call_sites.hpp"
-#include "sources/stacks/functions.hpp"
+#include "sources/stacks/python_functions.hpp"
 #include "support/file_thread.hpp"
 
 namespace sonde::sampler {
@@ -19,26 +23,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using stacks::ModuleList;
-using stacks::Place;
-
-struct Where {
-  core::PathId path;
-  std::uint32_t thread;
-  std::pmr::vector<Place> places;  ///< the innermost first
-
-  auto operator<=>(const Where&) const = default;
-};
-
-/// A long run can have any number of stacks. Beyond these, they are kept whole only with
-/// `callpath`.
-constexpr std::size_t most_whole_stacks = 20'000;
-
-struct SampleCounts {
-  core::Request sampling;  ///< with no frequency while the collector is stopped
-  std::pmr::map<Where, Weight> samples;
-  std::uint64_t dropped = 0;
-  std::uint64_t covered_ns = 0;  ///< by samples, dropped or not, and by Sonde's own threads
-};
 
 /// One for the process, and never destroyed. The sampler's thread shares it with the threads that
 /// listen or call dlclose. The mutex guards the members after it, and all SampleCounts.
@@ -64,7 +48,7 @@ struct Sampler {
   }
 
   void run() {
-    for (support::HostWatch host; !host.has_left(); std::this_thread::sleep_for(10ms)) {
+    for (support::HostWatch host; !host.has_left(); pause()) {
       std::unique_lock lock(mutex);
       if (!woken.wait_for(lock, support::HostWatch::period, [&] { return period_ns > 0; }))
         continue;
@@ -74,23 +58,42 @@ struct Sampler {
     }
   }
 
+  /// Until the next gathering. Meanwhile it looks at the threads, if a report has the wall clock.
+  void pause() {
+    constexpr std::chrono::nanoseconds between_gatherings = 10ms;
+    if (!has_wall_clock) return std::this_thread::sleep_for(between_gatherings);
+    const auto end = std::chrono::steady_clock::now() + between_gatherings;
+    while (std::chrono::steady_clock::now() < end) {
+      const std::int64_t before_ns = ns_on(CLOCK_THREAD_CPUTIME_ID);
+      look_at_threads();
+      // However many threads there are, this takes at most a fifth of a core.
+      const std::chrono::nanoseconds least(4 * (ns_on(CLOCK_THREAD_CPUTIME_ID) - before_ns));
+      // Uneven steps do not fall in with a loop of the program's.
+      const auto step = std::min(std::chrono::nanoseconds(period_ns.load()), between_gatherings);
+      std::this_thread::sleep_for(
+          std::max<std::chrono::nanoseconds>(least, step * (512 + jitter() % 1024) / 1024));
+    }
+  }
+
+  void look_at_threads() noexcept try {
+    const std::scoped_lock lock(mutex);
+    if (has_wall_clock) wall_clock.look(period_ns, std::bind_front(&Sampler::deliver, this));
+  } catch (const std::exception&) {
+    return;  // out of memory: the time stays owed
+  }
+
+  void deliver(const Sample& sample) const {
+    for (SampleCounts* counts : listening) counts->add(sample);
+  }
+
   /// Takes the mutex itself.
   void gather(bool is_own_thread = false) noexcept try {
     const ModuleList modules = is_own_thread ? ModuleList::between_forks(code.generation())
                                              : ModuleList(code.generation());
     const std::scoped_lock lock(mutex);
     code.update(modules);
-    const Uncaptured rest = drain([&](const Sample& sample) {
-      for (SampleCounts* counts : listening) {
-        Where where{sample.path, sample.thread, std::pmr::vector<Place>(&memory)};
-        for (const std::uintptr_t address : std::span(sample.addresses).first(sample.depth))
-          where.places.push_back(code.place_of(address));
-        if (!counts->sampling.with_callers && counts->samples.size() >= most_whole_stacks)
-          keep_inner_end(where.places);
-        counts->samples[std::move(where)] += sample.weight;
-        counts->covered_ns += sample.weight.ns;
-      }
-    });
+    const Uncaptured rest = drain(std::bind_front(&Sampler::deliver, this));
+    if (!is_own_thread) wall_clock.flush(std::bind_front(&Sampler::deliver, this));
     for (SampleCounts* counts : listening) {
       counts->dropped += rest.dropped.count;
       counts->covered_ns += rest.dropped.ns + rest.own_ns;
@@ -99,22 +102,13 @@ struct Sampler {
     return;  // out of memory: the samples wait
   }
 
-  /// Keeps what names the sample: its innermost place, or the call of MPI or CUDA that it is in.
-  void keep_inner_end(std::pmr::vector<Place>& places) {
-    const auto outermost = std::ranges::find_if(places.rbegin(), places.rend(), [&](Place place) {
-      return place.file != Place::nowhere &&
-             code.file(place.file).origin == stacks::Origin::runtime;
-    });
-    const std::size_t kept = std::max<std::size_t>(places.rend() - outermost, 1) + 1;
-    if (places.size() <= kept) return;
-    places.resize(kept);
-    places.push_back({.address = frames_left_out});
-  }
-
   void follow_listeners() {
     unsigned frequency = 0;
     for (const SampleCounts* counts : listening)
-      frequency = std::max(frequency, counts->sampling.sample_frequency);
+      frequency = std::max(frequency, counts->request.sample_frequency);
+    has_wall_clock = std::ranges::any_of(
+        listening, [](const SampleCounts* counts) { return counts->request.by_wall_clock; });
+    if (!has_wall_clock) wall_clock.stop();
     period_ns = frequency == 0 ? 0 : 1'000'000'000 / frequency;
     threads::set_period(period_ns);
     woken.notify_one();
@@ -123,12 +117,14 @@ struct Sampler {
   static inline Sampler* instance = nullptr;  ///< set before any hook can read it
   std::string problem;                        ///< why this process cannot be sampled
   int signal = 0;
+  std::minstd_rand jitter;  ///< only for the sampler's thread
   std::mutex& mutex = stacks::Code::get().mutex;
   std::condition_variable woken;
-  std::pmr::memory_resource& memory = stacks::Code::get().memory;
   stacks::CodeMap& code = stacks::Code::get().map;
   std::set<SampleCounts*> listening;
+  WallClock wall_clock{&stacks::Code::get().memory};
   std::atomic<std::uint64_t> period_ns{0};  ///< also read without the mutex
+  std::atomic<bool> has_wall_clock{false};  ///< also read without the mutex
 };
 
 struct CpuTime {
@@ -166,15 +162,14 @@ model::Omissions unsampled(const CpuTime& spent, std::uint64_t sampled_ns,
 class SampleCollector final : public core::Collector {
  public:
   /// `is_of_the_whole_process` also holds it to the CPU time from before it was made.
-  SampleCollector(Sampler& sampler, bool is_of_the_whole_process)
-      : sampler_(sampler), counts_{{}, decltype(counts_.samples)(&sampler.memory)} {
+  SampleCollector(Sampler& sampler, bool is_of_the_whole_process) : sampler_(sampler) {
     if (is_of_the_whole_process) spent_.own_ns = CpuTime::so_far().own_ns;
   }
   SampleCollector(const SampleCollector&) = delete;
   ~SampleCollector() override {
     SampleCollector::stop();
     const std::scoped_lock lock(sampler_.mutex);
-    counts_.samples.clear();
+    counts_.clear();
   }
 
   void stop() override { SampleCollector::start({}); }
@@ -182,9 +177,10 @@ class SampleCollector final : public core::Collector {
     sampler_.gather();
     const std::scoped_lock lock(sampler_.mutex);
     count_cpu_time();
-    counts_.sampling = sampling;
+    counts_.request = sampling;
     if (sampling.sample_frequency > 0) {
       has_callers_ = sampling.with_callers;
+      has_wall_clock_ = sampling.by_wall_clock;
       period_ns_ = 1'000'000'000 / sampling.sample_frequency;
       sampler_.listening.insert(&counts_);
     } else {
@@ -201,52 +197,26 @@ class SampleCollector final : public core::Collector {
     model::SourceStatus& status = profile.caveats["samples"];
     status.losses.dropped = counts_.dropped;
     model::add_to(status.omissions, unsampled(spent_, counts_.covered_ns, period_ns_));
-    const std::map<std::uint32_t, std::uint32_t> threads = thread_numbers();
-    for (const auto& [where, samples] : counts_.samples) {
-      const core::PathId row = builder.place_of(where.path);
-      const model::Frame call = profile.tree[row];
-      const bool is_call =
-          call.kind == model::FrameKind::call || call.kind == model::FrameKind::gpu_call;
-      const std::string call_name(is_call ? call.name : "");
-      const std::vector<model::Frame> frames =
-          frames_of_sample(stacks::Code::get().functions.of(where.places), call_name);
-      if (frames.empty()) continue;
-      const std::string thread = std::to_string(threads.at(where.thread));
-      core::PathId path = profile.tree.add(row, {model::FrameKind::thread, thread});
-      for (const model::Frame& frame : frames) path = profile.tree.add(path, frame);
-      profile.add(path, "samples", samples.count);
-      profile.add(path, "sample_time", samples.ns);
-      const auto count = static_cast<double>(samples.count);
-      const auto note = [&](const char* what) { status.omissions[what] += count; };
-      if (has_callers_ && std::ranges::any_of(where.places, &Place::is_a_mark))
-        note("Samples whose call path is cut, at (callers unknown) or (frames left out)");
-      if (sampler_.signal == SIGURG)
-        note("Samples that were taken with SIGURG, which the program can see on this system");
-    }
+    namespace clock = model::sample_clock;
+    profile.metadata[clock::key] = has_wall_clock_ ? clock::both : clock::cpu;
+    stacks::python::note_unknown_version(profile.caveats);
+    counts_.write(builder, has_callers_, sampler_.signal == SIGURG);
   }
 
  private:
   void count_cpu_time() {
     const CpuTime now = CpuTime::so_far();
     const CpuTime before = std::exchange(last_look_, now);
-    if (counts_.sampling.sample_frequency == 0) return;
+    if (counts_.request.sample_frequency == 0) return;
     spent_.own_ns += now.own_ns - before.own_ns;
     spent_.children_ns += now.children_ns - before.children_ns;
-  }
-
-  /// Threads without a sample, such as Sonde's own, leave no gap in the numbers.
-  [[nodiscard]] std::map<std::uint32_t, std::uint32_t> thread_numbers() const {
-    std::map<std::uint32_t, std::uint32_t> numbers{{0, 0}};
-    for (const auto& [where, samples] : counts_.samples) numbers[where.thread];
-    std::uint32_t next = 0;
-    for (auto& [thread, number] : numbers) number = next++;
-    return numbers;
   }
 
   Sampler& sampler_;
   SampleCounts counts_;
   std::uint64_t period_ns_ = 0;
   bool has_callers_ = false;
+  bool has_wall_clock_ = false;
   CpuTime spent_;  ///< while it listened
   CpuTime last_look_;
 };

@@ -1,6 +1,7 @@
 // One thread of the program, with the timer on its CPU time and the stack for its samples.
 #pragma once
 
+#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -15,6 +16,8 @@
 #include <ctime>
 #include <limits>
 #include <new>
+
+#include "core/other_threads.hpp"
 
 namespace sonde::sampler {
 
@@ -55,18 +58,25 @@ class Thread {
     return std::min({2048UL, bytes / 32 / stack_bytes, limit_of(RLIMIT_SIGPENDING) / 2});
   }
 
+  /// What pthread_getcpuclockid() gives, for a thread of which only the kernel's id is known.
+  static clockid_t cpu_clock_of(pid_t id) {
+    return static_cast<clockid_t>(~static_cast<unsigned>(id) << 3U | 6U);
+  }
+
+  void assign_to(pid_t thread) {
+    id = thread;
+    is_main_ = id == ::getpid();
+  }
+
   /// False if the thread has ended, or the system has no more timers.
   bool create_timer(int signal) {
-    is_main_ = id == ::getpid();
     sigevent event{};
     event.sigev_notify = SIGEV_THREAD_ID;
     event.sigev_signo = signal;
     event.sigev_value.sival_ptr = this;
     event._sigev_un._tid = id;
-    // What pthread_getcpuclockid() gives, for a thread of which only the kernel's id is known.
-    const auto cpu_clock = static_cast<clockid_t>(~static_cast<unsigned>(id) << 3U | 6U);
     int timer = -1;
-    if (::syscall(SYS_timer_create, cpu_clock, &event, &timer) == 0) timer_ = timer;
+    if (::syscall(SYS_timer_create, cpu_clock_of(id), &event, &timer) == 0) timer_ = timer;
     return has_timer();
   }
 
@@ -74,6 +84,7 @@ class Thread {
     period_ns_ = 0;
     if (has_timer()) ::syscall(SYS_timer_delete, timer_.exchange(-1));
     has_stack_ = false;
+    handle = tree_variable = periods_without_core = 0;
   }
 
   [[nodiscard]] bool has_timer() const { return timer_ >= 0; }
@@ -92,6 +103,7 @@ class Thread {
   /// A signal's frame takes up to 12 kB, which a coroutine's stack may not have. So the thread gets
   /// a signal stack, unless the program has given it a large one.
   void install_stack() {
+    introduce();
     has_stack_ = true;
     stack_t present = no_stack;
     system_sigaltstack(nullptr, &present);
@@ -133,6 +145,7 @@ class Thread {
     const std::uint64_t period_ns = period_ns_;
     if (period_ns == 0) return arm(0, 0), 0;  // the last signal set it again as it was stopped
     if (!awaits_first_signal_.exchange(false)) return 1 + info.si_overrun;
+    introduce();
     // For a thread that began unseen: the return from the handler installs this stack.
     if (!has_stack_.exchange(true) && is_disabled(context.uc_stack)) context.uc_stack = stack_;
     // The kernel looks at timers once in a tick, so a thread that lives for a tenth of a tick meets
@@ -155,6 +168,12 @@ class Thread {
   void* (*routine)(void*) = nullptr;  ///< and its argument, from pthread_create()
   void* argument = nullptr;
 
+  // For the wall clock. The thread sets the first two as soon as it can, and the sampler's thread
+  // reads them. The sampler's thread adds to the third, and the next sample takes it.
+  std::atomic<std::uintptr_t> handle{0};         ///< its pthread_t
+  std::atomic<std::uintptr_t> tree_variable{0};  ///< see core/other_threads.hpp
+  std::atomic<std::uint64_t> periods_without_core{0};
+
  private:
   /// The program's own handlers run on it too, if they ask for a signal stack.
   static constexpr std::size_t stack_bytes = std::size_t{256} << 10U;
@@ -174,6 +193,11 @@ class Thread {
   static bool is_disabled(const stack_t& stack) { return (stack.ss_flags & SS_DISABLE) != 0; }
 
   Thread(std::uint32_t slot, stack_t stack) : slot_(slot), stack_(stack) {}
+
+  void introduce() {
+    handle = ::pthread_self();
+    tree_variable = reinterpret_cast<std::uintptr_t>(core::sonde_detail_tree_variable());
+  }
 
   void arm(std::int64_t first_ns, std::int64_t period_ns) const {
     constexpr long second = 1'000'000'000;

@@ -42,7 +42,7 @@ struct Table {
   void keep_spare(Thread* thread) { thread->next = std::exchange(spare, thread); }
 
   void add(Thread* thread, pid_t id, bool is_adopted) {
-    thread->id = id;
+    thread->assign_to(id);
     thread->is_adopted = is_adopted;
     thread->next = nullptr;
     link_to(id) = thread;
@@ -155,6 +155,14 @@ inline void set_period(std::uint64_t period_ns) {
   for (Thread* thread : table.lists) {
     for (; thread != nullptr; thread = thread->next)
       thread->has_timer() ? thread->set_timer(period_ns) : table.give_timer(*thread);
+  }
+}
+
+/// `visit` runs under the table's lock.
+inline void for_each(const auto& visit) {
+  const std::scoped_lock lock(table.mutex);
+  for (Thread* thread : table.lists) {
+    for (; thread != nullptr; thread = thread->next) visit(*thread);
   }
 }
 

@@ -1,11 +1,16 @@
 // The source of call sites: it numbers the distinct stacks on which the program makes calls.
 #include "sources/stacks/call_sites.hpp"
 
+#include <functional>
+
 #include "core/call_sites.hpp"
 #include "core/recorder.hpp"
 #include "sources/stacks/functions.hpp"
 #include "sources/stacks/known_stacks.hpp"
+#include "sources/stacks/python_functions.hpp"
+#include "sources/stacks/python_sites.hpp"
 #include "sources/stacks/undisturbed.hpp"
+#include "sources/stacks/walk.hpp"
 
 namespace sonde::stacks {
 namespace {
@@ -32,6 +37,7 @@ struct ThreadStacks {
   std::size_t bytes = 0;
   std::uint64_t generation = 0;  ///< of the loader, when `known` was emptied
   KnownStacks known;
+  python::KnownSites python;
 };
 
 class Sites final : public core::CallSites {
@@ -51,8 +57,9 @@ class Sites final : public core::CallSites {
     const std::uint64_t generation = symbols::loader_generation();
     auto* const thread = static_cast<ThreadStacks*>(::pthread_getspecific(key_));
     if (thread != nullptr && thread->generation == generation) [[likely]] {
-      if (const SiteId site = thread->known.find({stack_pointer, address}); site != core::no_site)
-          [[likely]]
+      SiteId site = thread->known.find({stack_pointer, address});
+      if (python::KnownSites::is_a_native_part(site)) site = thread->python.find(site);
+      if (site != core::no_site) [[likely]]
         return site;
     }
     const volatile SiteId site = learn(
@@ -71,6 +78,7 @@ class Sites final : public core::CallSites {
  private:
   // A recursion can make any number of stacks, so later ones keep only their inner end.
   static constexpr std::size_t deepest = 256;
+  static constexpr std::size_t most_steps = deepest + 1;
   static constexpr std::size_t most_whole_stacks = 20'000;
   static constexpr std::size_t inner_end = 12;
   static constexpr std::size_t most_stacks = 60'000;
@@ -79,25 +87,33 @@ class Sites final : public core::CallSites {
     const Undisturbed undisturbed;
     ThreadStacks& thread = own_thread();
     if (std::exchange(thread.generation, generation) != generation) thread.known.clear();
-    thread.known.find({frame.stack_pointer, frame.address});
+    const SiteId known = thread.known.find({frame.stack_pointer, frame.address});
     const ModuleList modules(code_.map.generation());
     const std::scoped_lock lock(code_.mutex);
     if (modules.generation > code_.map.generation()) code_.map.update(modules);
 
-    using Step = symbols::Unwinder::Step;
     symbols::SafeMemory memory;
     std::vector<StackWord> words;
     std::vector<Place> places;
     const auto note = [&](std::uintptr_t address, std::uintptr_t value) {
       words.push_back({address, value});
     };
-    while (places.size() < deepest && unwinder.step(frame, memory, note) == Step::to_caller)
-      places.push_back(code_.map.place_of(frame.address));
+    symbols::ScatteredMemory objects;
+    auto python = own_python_frames(objects);
+    const auto step = [&](symbols::Registers& at) { return unwinder.step(at, memory, note); };
+    walk(frame, most_steps, step, python, [&](std::uintptr_t address) {
+      if (address != unknown_callers) places.push_back(code_.map.place_of(address));
+    });
     const SiteId site = number_of(std::move(places));
     if (site == core::no_site) ++unplaced;
     const auto stays = [&](const StackWord& word) { return thread.is_on_own_stack(word.address); };
-    if (site != core::no_site && std::ranges::all_of(words, stays))
-      thread.known.add(std::move(words), site);
+    if (site == core::no_site || !std::ranges::all_of(words, stays)) return site;
+    SiteId native = known;
+    if (known == core::no_site) {
+      native = python.was_asked() ? thread.python.new_native_part() : site;
+      thread.known.add(std::move(words), native);
+    }
+    if (python::KnownSites::is_a_native_part(native)) thread.python.add(native, site);
     return site;
   } catch (const std::exception&) {
     ++unplaced;
@@ -115,7 +131,10 @@ class Sites final : public core::CallSites {
     if (const auto known = numbers_.find(places); known != numbers_.end()) return known->second;
     const std::size_t kept = stacks_.size() < most_whole_stacks ? deepest - 1 : inner_end;
     if (places.size() > kept) {
-      places.resize(kept);
+      // A package's native frames may fill the inner end, and the site is then among Python's.
+      const auto rest = places.begin() + static_cast<std::ptrdiff_t>(kept);
+      const auto end = std::remove_if(rest, places.end(), std::not_fn(&Place::is_python));
+      places.erase(rest + std::min<std::ptrdiff_t>(end - rest, inner_end), places.end());
       places.push_back({.address = frames_left_out});
     }
     if (stacks_.size() >= most_stacks && !numbers_.contains(places)) return core::no_site;
@@ -137,6 +156,7 @@ class SiteCollector final : public core::Collector {
   explicit SiteCollector(const Sites& sites) : sites_(sites), unplaced_before_(sites.unplaced) {}
 
   void collect(core::ProfileBuilder& builder, core::Moment /*moment*/) override {
+    python::note_unknown_version(builder.profile.caveats);
     if (const std::uint64_t count = sites_.unplaced - unplaced_before_; count > 0)
       builder.profile.caveats["call_sites"]
           .omissions["Calls whose site is unknown, for want of room"] = static_cast<double>(count);

@@ -6,6 +6,7 @@
 
 #include "sources/stacks/module_list.hpp"
 #include "sources/stacks/origin.hpp"
+#include "sources/stacks/python_lines.hpp"
 #include "symbols/symbol_table.hpp"
 #include "symbols/unwinder.hpp"
 
@@ -21,9 +22,12 @@ inline constinit symbols::Unwinder unwinder;
 /// An address that keeps its meaning whatever is loaded later.
 struct Place {
   static constexpr std::uint32_t nowhere = std::numeric_limits<std::uint32_t>::max();
+  static constexpr std::uint32_t in_python = nowhere - 1;
   std::uint32_t file = nowhere;
-  std::uint64_t address = 0;  ///< as in the file; with no file, 0 or a mark
+  std::uint64_t address = 0;  ///< as in the file; in Python, a python::Line; nowhere, 0 or a mark
 
+  [[nodiscard]] bool has_file() const { return file < in_python; }
+  [[nodiscard]] bool is_python() const { return file == in_python; }
   [[nodiscard]] bool is_a_mark() const { return file == nowhere && address != 0; }
   auto operator<=>(const Place&) const = default;
 };
@@ -35,6 +39,7 @@ class CodeMap {
     std::pmr::string path;
     symbols::FileImage image;  ///< until Functions takes it
     Origin origin;
+    bool has_interpreter;  ///< Python's, alone or beside other code
   };
 
   explicit CodeMap(std::pmr::memory_resource* memory) : memory_(memory) {}
@@ -51,6 +56,7 @@ class CodeMap {
         module.file = known->second.file;
       modules.emplace(list.extents[index].end, std::move(module));
     }
+    publish(list.python.found, modules);
     loaded_before_.swap(loaded_);
     loaded_.swap(modules);
     generation_ = list.generation;
@@ -62,6 +68,8 @@ class CodeMap {
 
   Place place_of(std::uintptr_t address) {
     if (address == unknown_callers || address == frames_left_out) return {.address = address};
+    if (python::Line::is_in(address) && python::lines != nullptr)
+      return {Place::in_python, address};
     for (Modules* modules : {&loaded_, &loaded_before_}) {
       const auto found = modules->upper_bound(address);
       if (found == modules->end() || address < found->second.extent.begin) continue;
@@ -99,12 +107,32 @@ class CodeMap {
   };
   using Modules = std::pmr::map<std::uintptr_t, Loaded>;  ///< by where they end
 
+  [[nodiscard]] std::pmr::string path_of(const Loaded& module) const {
+    const std::pmr::string& path = module.path;
+    if (path.empty() || (path[0] != '/' && path.find('/') != path.npos)) {
+      if (auto whole = mapped_path(module.extent.begin); !whole.empty()) return whole;
+    }
+    return {path, memory_};
+  }
+
+  /// An interpreter that has gone is not freed, since a signal handler may be reading it.
+  void publish(std::optional<python::Interpreter> found, const Modules& modules) {
+    const python::Interpreter* const known = python::interpreter;
+    if (found && known != nullptr && known->begin == found->begin && known->end == found->end)
+      return;
+    python::interpreter = nullptr;
+    python::has_run = false;
+    if (!found) return;
+    found->fills_module = origin_of_module(path_of(modules.at(found->end))) == Origin::interpreter;
+    if (found->is_readable() && python::lines == nullptr)
+      python::lines = static_cast<python::Lines*>(MappedMemory().allocate(sizeof(python::Lines)));
+    python::interpreter =
+        std::pmr::polymorphic_allocator<>(memory_).new_object<python::Interpreter>(*found);
+  }
+
   std::uint32_t file_of(const Loaded& module) {
     const bool is_executable = module.path.empty();
-    std::pmr::string path(module.path, memory_);
-    if (is_executable || (path[0] != '/' && path.find('/') != path.npos)) {
-      if (auto whole = mapped_path(module.extent.begin); !whole.empty()) path = whole;
-    }
+    const std::pmr::string path = path_of(module);
     const char* source = is_executable ? "/proc/thread-self/exe" : path.c_str();
     struct stat now {};
     ::stat(source, &now);
@@ -112,8 +140,12 @@ class CodeMap {
     const auto known = std::ranges::find_if(
         files_, [&](const File& file) { return file.path == path && file.image.is_as(now); });
     const auto number = static_cast<std::uint32_t>(known - files_.begin());
-    if (known == files_.end())
-      files_.push_back({{path, memory_}, symbols::FileImage(source), origin_of_module(path)});
+    if (known != files_.end()) return number;
+    const python::Interpreter* const python = python::interpreter;
+    files_.push_back({{path, memory_},
+                      symbols::FileImage(source),
+                      origin_of_module(path),
+                      python != nullptr && python->holds(module.extent.begin)});
     return number;
   }
 

@@ -13,15 +13,30 @@ namespace sonde::stacks {
 struct Function {
   model::Frame frame;
   Origin origin;
+  bool is_python = false;
 };
 
+/// What the interpreter calls in the C library is the work of a Python line, and the many steps of
+/// an import are one.
+inline bool is_a_part_of(const Function& python, const Function& callee) {
+  const auto is_import = [](const Function& function) {
+    return function.frame.location.file.starts_with("<frozen importlib._bootstrap");
+  };
+  return (callee.origin == Origin::system && !callee.frame.location.module.empty()) ||
+         (is_import(python) && is_import(callee));
+}
+
 /// Without Sonde's own functions and what they call in the C library. All that MPI or CUDA does in
-/// a call becomes the one function that was called, until it calls the user's code back.
+/// a call becomes the one function that was called, until it calls the user's code back. Python's
+/// interpreter is a part of the Python function that it runs.
 inline std::vector<Function> folded(std::span<const Function> stack) {
   std::vector<Function> kept;
   bool is_in_sonde = false;
+  const bool has_python = std::ranges::any_of(stack, &Function::is_python);
   for (const Function& function : stack) {
     const std::string_view module = function.frame.location.module;
+    if (has_python && function.origin == Origin::interpreter) continue;
+    if (!kept.empty() && kept.back().is_python && is_a_part_of(kept.back(), function)) continue;
     if (!kept.empty() && kept.back().origin == Origin::runtime) {
       // A runtime loads libraries of any name, so only a module that was met before is the user's.
       const auto is_met = [&](const Function& outer) {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "sources/stacks/python_functions.hpp"
 #include "support/function_names.hpp"
 
 namespace sonde::stacks {
@@ -52,7 +53,18 @@ Functions::Module& Functions::module_of(std::uint32_t file) {
   return *module;
 }
 
+Function Functions::python_function(python::Line line) {
+  python::Texts& texts = python::lines.load()->texts;
+  const std::string_view file = texts[line.file];
+  Function function = function_named(
+      kept(python::function_name(std::string(texts[line.name]))), python::origin_of_file(file),
+      {python::module_name(file), file, static_cast<std::uint32_t>(line.number)});
+  function.is_python = true;
+  return function;
+}
+
 std::vector<Function> Functions::resolve(Place place) {
+  if (place.is_python()) return {python_function(std::bit_cast<python::Line>(place.address))};
   if (place.file == Place::nowhere) return {without_file(place)};
   const Origin origin = map_.file(place.file).origin;
   if (origin == Origin::own) return {function_named("", origin, {})};
@@ -75,6 +87,9 @@ std::vector<Function> Functions::resolve(Place place) {
 
   std::vector<symbols::SourceLines::Line> lines;
   if (reads_lines) lines = module.lines.lines_at(place.address);
+  if (map_.file(place.file).has_interpreter &&
+      python::is_of_the_interpreter(symbol.name, lines.empty() ? "" : lines.back().file))
+    return {function_named(kept(name), Origin::interpreter, {module.name})};
   if (lines.empty()) {
     const auto offset =
         static_cast<std::uint32_t>(symbol.address != 0 ? place.address - symbol.address : 0);

@@ -28,6 +28,7 @@ class Functions {
   Module& module_of(std::uint32_t file);
   /// The function at a place, and then the functions that are inlined there.
   std::vector<Function> resolve(Place place);
+  Function python_function(python::Line line);
   std::string_view kept(std::string text) { return *texts_.insert(std::move(text)).first; }
 
   CodeMap& map_;

@@ -9,6 +9,7 @@
 #include <mutex>
 #include <new>
 
+#include "sources/stacks/python_interpreter.hpp"
 #include "symbols/modules.hpp"
 
 namespace sonde::stacks {
@@ -41,6 +42,7 @@ class ModuleList {
     symbols::for_each_module([&](const dl_phdr_info& module) {
       extents.push_back(symbols::extent_of(module));
       paths.emplace_back(module.dlpi_name);
+      python.look_at(module);
     });
   }
 
@@ -76,6 +78,7 @@ class ModuleList {
   std::uint64_t generation;
   std::pmr::vector<symbols::Extent> extents{&memory_};
   std::pmr::vector<std::pmr::string> paths{&memory_};  ///< empty for the executable
+  python::Search python;
 };
 
 }  // namespace sonde::stacks

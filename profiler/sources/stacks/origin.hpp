@@ -10,12 +10,13 @@ namespace sonde::stacks {
 
 enum class Origin : std::uint8_t {
   user,
-  library,  ///< Thrust, CUB, Kokkos, RAJA, the C++ library's templates, and installed Python
-            ///< packages
-  threads,  ///< OpenMP's runtime
-  system,   ///< the C, C++ and Fortran libraries, and the loader
-  runtime,  ///< MPI and CUDA
-  own,      ///< Sonde
+  library,      ///< Thrust, CUB, Kokkos, RAJA, the C++ library's templates, and installed Python
+                ///< packages
+  interpreter,  ///< CPython's native functions
+  threads,      ///< OpenMP's runtime
+  system,       ///< the C, C++ and Fortran libraries, and the loader
+  runtime,      ///< MPI and CUDA
+  own,          ///< Sonde
 };
 
 inline bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
@@ -47,7 +48,9 @@ inline Origin origin_of_module(std::string_view path) {
                  "linux"}))
     return Origin::system;
   if (is_one_of({"libgomp", "libomp", "libiomp5"})) return Origin::threads;
-  if (starts_with_any(name, {"libkokkos", "libtrilinos_kokkos", "libRAJA"}) ||
+  if (is_one_of({"python", "python3", "libpython3"})) return Origin::interpreter;
+  if (starts_with_any(name, {"libkokkos", "libtrilinos_kokkos", "libRAJA", "libtorch", "libc10",
+                             "libopenblas", "libmkl_", "libblis", "libtbb"}) ||
       contains_any(path, {"/site-packages/", "/dist-packages/", "/lib-dynload/"}))
     return Origin::library;
   return Origin::user;
