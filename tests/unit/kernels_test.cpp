@@ -81,7 +81,7 @@ TEST(KernelNames, TheLabelOfALaunchGoesToItsKernel) {
   gpu::Attribution attribution([](PathId /*path*/) { return root_path; });
   const auto listener = attribution.join().value();
   attribution.listen(listener, true);
-  for (const sonde::core::LabelId label : {1, 2}) {
+  for (const sonde::core::LabelId label : std::array<sonde::core::LabelId, 2>{1, 2}) {
     attribution.launched(label, 5, false, {}, label);
     attribution.completed({{FrameKind::kernel, "k"}, label, 0, 10, 10U + label});
   }

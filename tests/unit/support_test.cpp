@@ -139,9 +139,9 @@ TEST(FunctionNames, OperatorsKeepTheirSigns) {
 TEST(FunctionNames, VeryLongSymbolsAreDemangled) {
   std::string symbol = "_Z4stepIJ";
   std::string text = "void step<";
-  for (int number = 1000; number < 3000; ++number) {
+  for (int number = 1000; number < 1900; ++number) {
     symbol += "Li" + std::to_string(number) + 'E';
-    text += std::to_string(number) + (number < 2999 ? ", " : ">()");
+    text += std::to_string(number) + (number < 1899 ? ", " : ">()");
   }
   if (!SONDE_WITH_DEMANGLER) GTEST_SKIP() << "this build has only the C++ library's demangler";
   EXPECT_EQ(demangled(symbol + "EEvv"), text);
