@@ -30,13 +30,6 @@ bool is_users(const Frame& function, const NameTest& skipped) {
          !skipped(function.location.module);
 }
 
-/// A launch passes through a host function that the compiler has made, with the kernel's name.
-/// Debug information may give an inlined one no namespace.
-bool is_stub_of(const Frame& caller, const Frame& kernel) {
-  if (!caller.has(role::inlined)) return caller.name == kernel.name;
-  return last_part(support::bare_name(caller.name)) == last_part(support::bare_name(kernel.name));
-}
-
 class Regrouper {
  public:
   Regrouper(const Profile& profile, Callers shown, const NameTest& skipped)
@@ -60,9 +53,10 @@ class Regrouper {
   CallTree tree;
 
  private:
+  /// A launch may pass through a host function that the compiler has made, with the kernel's name.
   [[nodiscard]] PathId innermost_caller(PathId call) const {
     const PathId caller = all_.parent(call);
-    const auto is_launched = [&](PathId work) { return is_stub_of(all_[caller], all_[work]); };
+    const auto is_launched = [&](PathId work) { return all_[caller].name == all_[work].name; };
     const bool is_stub = all_.kind(all_.parent(caller)) == FrameKind::caller &&
                          std::ranges::any_of(launched_.get(call), is_launched);
     return is_stub ? all_.parent(caller) : caller;
@@ -99,9 +93,11 @@ class Regrouper {
 
 }  // namespace
 
+bool has_callers(const CallTree& tree) { return has_any(tree, FrameKind::caller); }
+
 Profile with_callers(Profile profile, Callers shown, const NameTest& skipped) {
   const CallTree& all = profile.tree;
-  if (!has_any(all, FrameKind::caller)) return profile;
+  if (!has_callers(all)) return profile;
   Regrouper regrouper(profile, shown, skipped);
   regrouper.tree = all.without_paths();
   std::vector<PathId> places(all.size());
@@ -138,6 +134,13 @@ std::string short_function_name(std::string_view name) {
   if (name.ends_with(".cold")) name.remove_suffix(5);  // but not of Python's Solver.cold_start
   const std::string bare = support::bare_name(name);
   return bare.empty() ? std::string(name) : bare;
+}
+
+model::Place place_of(const Frame& frame) {
+  const model::Location& at = frame.location;
+  const bool is_function = frame.kind == FrameKind::caller || frame.kind == FrameKind::function;
+  return {is_function ? short_function_name(frame.title()) : std::string(at.function),
+          std::string(at.file), at.line, at.offset};
 }
 
 Profile without_sampled_callers(Profile profile) {

@@ -13,6 +13,8 @@ enum class Callers : std::uint8_t {
   above,  ///< for files that have only names: the site is the name of a caller above the call
 };
 
+bool has_callers(const CallTree& tree);
+
 /// The user's function is the innermost that is of no library, and that `skipped` does not accept.
 Profile with_callers(Profile profile, Callers shown, const NameTest& skipped = {});
 
@@ -22,6 +24,9 @@ PathId users_frame(const CallTree& tree, PathId innermost, const NameTest& skipp
 
 /// A function's name without its arguments, and without what a compiler has added.
 std::string short_function_name(std::string_view name);
+
+/// Of a caller, a sampled function, or a call that has its site.
+model::Place place_of(const model::Frame& frame);
 
 /// Each sample keeps only its innermost function.
 Profile without_sampled_callers(Profile profile);

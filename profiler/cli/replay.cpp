@@ -22,6 +22,7 @@ model::Features measured_in(std::span<const Profile> profiles) {
   for (const Profile& profile : profiles) {
     for (const model::PathId row : profile.tree.rows())
       found |= model::feature_of(profile.tree[row].source);
+    if (analysis::has_callers(profile.tree)) found |= feature::call_sites;
     for (const model::MetricId id : profile.measured())
       found |= metrics::feature_of(profile.metrics[id].source);
   }
@@ -70,7 +71,12 @@ void show_added_metrics(const input::Saved& saved, config::Report& report) {
 std::string replay(const config::Report& report, const input::Saved& saved) {
   if (std::holds_alternative<std::monostate>(report.recipe->writer))
     refuse("{} needs a running program; a saved profile has no events", report.recipe->name);
-  const model::Features missing = report.required() & ~measured_in(saved.profiles);
+  const output::Breakdown& by = report.settings.options.by;
+  const model::Features measured = measured_in(saved.profiles);
+  const bool wants_sites = (by.call_sites || by.call_paths) &&
+                           (measured & report.needs() & (feature::gpu | feature::mpi)) != 0;
+  const model::Features missing =
+      (report.required() | (wants_sites ? feature::call_sites : 0)) & ~measured;
   std::vector<Profile> views;
   for (const Profile& profile : saved.profiles) {
     model::Caveats& caveats = views.emplace_back(report.view_of(profile)).caveats;
@@ -226,8 +232,9 @@ int report(const Arguments& given) {
   bool has_shown_notes = false;
   for (const config::Report& one : configuration.reports()) {
     std::string content = has_recipe ? replay(one, saved) : everything(one, saved);
-    if (one.recipe->has(config::text)) content += note_lines(metadata, notes);
-    has_shown_notes |= one.recipe->has(config::text);
+    const bool is_text = one.recipe->has(config::text) && !one.settings.options.instead_of_text;
+    if (is_text) content += note_lines(metadata, notes);
+    has_shown_notes |= is_text;
     deliver(one, content, metadata, given.operands);
   }
   if (!has_shown_notes) std::ranges::for_each(notes, core::warn);

@@ -155,6 +155,11 @@ void set_clock(Settings& settings, const std::string& value) {
   settings.asked |= feature::samples;
 }
 
+void set_sampling(Settings& settings, const std::string& value) {
+  show({"samples", "sample_time"})(settings, value);
+  if (!to_bool(value)) settings.welcome &= ~feature::samples;
+}
+
 /// For options that ask for what the reports always do.
 void always_on(Settings& /*settings*/, const std::string& value) {
   if (!to_bool(value)) throw ConfigError("it is always on in Sonde");
@@ -191,8 +196,10 @@ std::vector<Option> fixed_options() {
       {"cuda.memcpy", "", "MB copied, by direction", of_regions, show({"to_device"})},
       {"cuda.busy", "", "Time with any GPU work running; less than GPU time where work overlaps",
        of_regions, show({"gpu_busy"})},
-      {"sampling", "", "Take samples too, and show their number and time", of_regions,
-       show({"samples", "sample_time"})},
+      {"sampling", "",
+       "Take samples too, and show their number and time; advice and the page take them unless it "
+       "is false",
+       of_regions | advises, set_sampling},
       {"cuda.counters", "", "Bytes and FLOPs of each kernel, from the GPU's counters",
        has_roofline | lossless, ask(feature::gpu_counters)},
       {"cuda.counters.launches", "N",

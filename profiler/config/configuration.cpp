@@ -132,7 +132,7 @@ model::Features Report::required() const {
 }
 
 model::Features Report::needs() const {
-  const model::Features all = required() | recipe->welcomes | settings.welcome;
+  const model::Features all = required() | settings.welcome;
   const bool wants_sites = settings.options.by.call_sites || settings.options.by.call_paths;
   return wants_sites && (all & (calls | feature::openmp)) != 0 ? all | feature::call_sites : all;
 }
@@ -159,7 +159,9 @@ model::Profile Report::view_of(model::Profile profile) const {
     const bool matters = source == feature::gpu && status.state != model::SourceStatus::absent &&
                          view.metadata.contains("gpu.driver");
     if ((source & ~required()) != 0 && !matters) status.reason.clear();
-    if ((source & ~wanted) != 0) status = {};
+    // Advice takes only a hint from samples, so their gaps are no news to its reader.
+    const bool is_incidental = (source & feature::samples & ~required()) != 0 && recipe->has(text);
+    if ((source & ~wanted) != 0 || is_incidental) status = {};
   }
   if (!missing_lines.empty()) view.caveats["lines"] = {model::SourceStatus::absent, missing_lines};
   for (const std::string& name : settings.options.metrics.names) {
@@ -247,6 +249,7 @@ void Configuration::add_report(const Recipe& recipe, std::vector<Choice> choices
 
   Settings settings;
   settings.output = recipe.default_output;
+  settings.welcome = recipe.welcomes;
   settings.append = recipe.has(Trait::text);
   std::set<const Option*> taken;  // the first choice of each option wins
   for (const Choice& choice : choices) {
@@ -259,7 +262,7 @@ void Configuration::add_report(const Recipe& recipe, std::vector<Choice> choices
     if (!option.repeatable) settings.metadata[fmt::format("opts:{}", option.name)] = choice.value;
   }
   settle_format(recipe, settings);
-  const model::Features shown = recipe.needs | recipe.welcomes | settings.asked;
+  const model::Features shown = recipe.needs | settings.welcome | settings.asked;
   if (settings.options.by.call_sites && (shown & calls) == 0 &&
       !recipe.has(lists_samples | lists_threads))
     settings.welcome |= calls;

@@ -21,6 +21,10 @@ std::uint32_t index_of(const Field& field) {
   return static_cast<std::uint32_t>(field.whole(std::numeric_limits<std::uint32_t>::max()));
 }
 
+model::Roles roles_of(const Field& frame) {
+  return static_cast<model::Roles>(frame.has("roles") ? frame["roles"].whole(0xFFFF) : 0);
+}
+
 int rank_of(const Field& field, int if_null = 0) {
   return field.is_null() ? if_null : static_cast<int>(field.whole(limit::ranks));
 }
@@ -105,9 +109,10 @@ class ProfileReader {
     field.optional("metrics").for_items(
         [&](const Field& item) { add_metric(read_metric(item), item); });
     field.optional("frames").for_items([&](const Field& frame) {
-      functions_.push_back(intern({FrameKind::function, frame["function"].bytes()}, frame));
+      functions_.push_back(
+          intern({FrameKind::function, frame["function"].bytes(), "", roles_of(frame)}, frame));
     });
-    const Field rows = field["rows"];
+    const Field rows = field[field.has(keys::rows_with_callers) ? keys::rows_with_callers : "rows"];
     if (rows[0]["parent"].whole() != 0) rows[0].refuse("the root has a parent");
     rows.for_items([&](const Field& row) { read_row(row); });
     return std::move(profile_);
@@ -125,7 +130,10 @@ class ProfileReader {
     if (location.is_null()) return profile_.tree.intern(frame);
     const std::string module = text_or(location.optional("module"));
     const std::string file = text_or(location.optional("file"));
-    frame.location = {module, file, location.has("line") ? index_of(location["line"]) : 0};
+    const auto number = [&](const char* key) {
+      return location.has(key) ? index_of(location[key]) : 0;
+    };
+    frame.location = {module, file, number("line"), number("offset")};
     return profile_.tree.intern(frame);
   }
 
@@ -182,7 +190,7 @@ class ProfileReader {
     const std::string kind = field["kind"].bytes();
     model::Frame frame = model::frame_of_kind(kind, name);
     if (!is_row(frame.kind)) field["kind"].refuse("this is no kind of row");
-    if (field.has("roles")) frame.roles = static_cast<model::Roles>(field["roles"].whole(0xFFFF));
+    if (field.has("roles")) frame.roles = roles_of(field);
     if (rows_.empty()) return rows_.emplace_back().first;
     if (field["parent"].whole() >= rows_.size()) field.refuse("the row does not follow its parent");
     const auto [parent, depth] = rows_[field["parent"].whole()];

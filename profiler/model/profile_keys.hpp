@@ -10,6 +10,8 @@ constexpr const char* format = "sonde-profile";
 constexpr int version_of_one = 1;
 constexpr int version_of_many = 2;  ///< a list of what version 1 holds
 
+constexpr const char* rows_with_callers = "rows_with_callers";
+
 struct Key {
   const char* name;
   MetricId metric;

@@ -1,23 +1,62 @@
-// mpi-report: each MPI function, wherever it was called.
-#include "analysis/tree.hpp"
+// mpi-report: each MPI function, or each of its call sites, in whatever region.
+#include "analysis/filter.hpp"
 #include "output/page.hpp"
 
 namespace sonde::output {
 namespace {
 
-Summary tabulate(const Profile& profile, const Options& options) {
+/// The calls without the regions around them, below the functions that the profile has above them.
+Profile calls_of(const Profile& profile) {
+  const model::CallTree& all = profile.tree;
+  model::CallTree tree = all.without_paths();
+  std::vector<PathId> places(all.size(), analysis::nowhere);
+  std::vector<bool> stays(all.size());
+  std::vector<PathId> calls = all.rows();
   // The calls that the MPI library makes itself are in the time of the call that made them.
-  Profile calls = analysis::group_by_frame(profile, [&tree = profile.tree](PathId path) {
-    return tree[path].is_mpi_call() && !tree[tree.parent(path)].is_mpi_call();
+  std::erase_if(calls, [&](PathId row) {
+    return !all[row].is_mpi_call() || all[all.parent(row)].is_mpi_call();
   });
+  std::ranges::stable_sort(calls, analysis::is_listed_before,
+                           [&](PathId call) { return all[call]; });
+  for (const PathId call : calls) {
+    std::vector<PathId> steps{call};
+    while (all.kind(all.parent(steps.back())) == model::FrameKind::caller)
+      steps.push_back(all.parent(steps.back()));
+    places[call] = root_path;
+    for (; !steps.empty(); steps.pop_back())
+      places[call] = tree.add(places[call], all.frame_id(steps.back()));
+    stays[call] = true;
+  }
+  Profile result = analysis::moved(profile, std::move(tree), places, stays);
+  result.times[root_path] = profile.times.get(root_path);
+  return result;
+}
+
+/// Gives each call a row below it that only this rank has.
+void add_rank_rows(Summary& summary) {
+  const std::string rank = "rank " + std::to_string(summary.rank);
+  for (const PathId call : summary.tree.rows()) {
+    if (!summary.tree[call].is_mpi_call()) continue;
+    const PathId own = summary.tree.add(call, {model::FrameKind::group, rank});
+    for (const MetricId metric : summary.metrics.ids()) {
+      if (const auto value = summary.find(call, metric); value && value->ranks > 0)
+        summary.add(own, metric, value->sum);
+    }
+  }
+}
+
+Summary tabulate(const Profile& profile, const Options& options) {
+  Profile calls = calls_of(profile);
   // With one time for all threads, the table gets no columns of threads.
   for (const PathId call : calls.tree.rows()) {
     if (!calls.times.get(call).empty()) calls.times[call] = {{0, calls.wall_ns(call)}};
   }
   Summary summary = analysis::summarise(calls);
   for (const PathId call : summary.tree.rows()) {
-    if (!summary.find(call, "visits")) summary.add(call, "visits", 0);
+    if (summary.tree[call].is_mpi_call() && !summary.find(call, "visits"))
+      summary.add(call, "visits", 0);
   }
+  if (options.by.ranks) add_rank_rows(summary);
   if (options.by.rank_pairs) summary.add_traffic(profile.traffic);
   return summary;
 }

@@ -83,8 +83,10 @@ Columns gpu_columns(const Summary& summary, const Options& options) {
 /// A row with kernels is split into its name, its figures without the kernels, and each kernel.
 std::string kernel_table(const Summary& summary, const Options& options, const Columns& columns,
                          std::optional<MetricId> by) {
-  TextTable table = table_of({"Path", "Kernel"}, columns, options.layout);
   const analysis::KernelNames kernels(summary.tree.frames(), options.layout.max_column_width);
+  const bool has_sites = has_call_sites(summary);
+  TextTable table =
+      table_of({"Path", has_sites ? "Call site or kernel" : "Kernel"}, columns, options.layout);
   const auto add_part = [&](const Row& row, std::size_t depth, const std::string& kernel) {
     Line line = line_of("", row, depth, columns, {kernel});
     line.cells[0] = "|-";
@@ -98,13 +100,14 @@ std::string kernel_table(const Summary& summary, const Options& options, const C
     };
     const auto [path, depth] = *here;
     const std::string name = name_of(summary, path);
+    const std::string site = summary.tree[path].location.text();
     if (is_kernel(here)) {
       add_part({summary, path}, depth - 1, kernels.fitted(summary.tree[path]));
     } else if (is_kernel(here + 1)) {
-      table.add(line_of(name, {summary, path}, depth, {}));
+      table.add(line_of(name, {summary, path}, depth, {}, {site}));
       add_part({summary, path, true}, depth, "");
     } else {
-      table.add(line_of(name, {summary, path}, depth, columns, {""}));
+      table.add(line_of(name, {summary, path}, depth, columns, {site}));
     }
   }
   return table.text();

@@ -1,6 +1,7 @@
 // Sonde's own format, which loses nothing. See docs/formats.md. Objects have their keys in order.
 #include <utility>
 
+#include "analysis/call_sites.hpp"
 #include "model/names.hpp"
 #include "model/profile_keys.hpp"
 #include "output/json_text.hpp"
@@ -98,10 +99,17 @@ class ProfileWriter {
       json["metrics"] =
           json_list(added_, [&](MetricId id) { return write_metric(profile_.metrics[id]); });
     if (const auto frames = number_functions(); !frames.empty()) json["frames"] = json_list(frames);
-    for (const analysis::Stack& stack : analysis::stacks_of(profile_))
-      samples_[stack.row].push_back(write_samples(stack));
+    // Scripts expect one row for all the sites of a call, so the tree with callers has its own key.
+    const bool has_callers = analysis::has_callers(tree_);
     json["rows"] = "";
-    append_sorted_object(text_, json, [&](const std::string& /*key*/) { append_rows(); });
+    if (has_callers) json[keys::rows_with_callers] = "";
+    append_sorted_object(text_, json, [&](const std::string& key) {
+      if (key != "rows" || !has_callers) return append_rows();
+      const Profile merged = analysis::with_callers(profile_, analysis::Callers::none);
+      ProfileWriter writer(merged, text_);
+      writer.function_numbers_ = function_numbers_;
+      writer.append_rows();
+    });
   }
 
  private:
@@ -109,6 +117,7 @@ class ProfileWriter {
     if (!location.module.empty()) json["module"] = json_string(location.module);
     if (!location.file.empty()) json["file"] = json_string(location.file);
     if (location.line > 0) json["line"] = to_string(location.line);
+    if (location.offset > 0) json["offset"] = to_string(location.offset);
   }
 
   std::vector<std::string> number_functions() {
@@ -118,6 +127,7 @@ class ProfileWriter {
       const model::Frame frame = tree_.frames()[id];
       SortedMembers json{{"function", json_string(frame.name)}, {"module", json_string("")}};
       add_location(frame.location, json);
+      if (frame.roles != 0) json["roles"] = to_string(frame.roles);
       function_numbers_[id] = list.size();
       list.push_back(json_sorted_object(json));
     }
@@ -236,6 +246,8 @@ class ProfileWriter {
   }
 
   void append_rows() {
+    for (const analysis::Stack& stack : analysis::stacks_of(profile_))
+      samples_[stack.row].push_back(write_samples(stack));
     std::vector<PathId> numbers(tree_.size());
     PathId count = 0;
     text_ += '[';

@@ -1,6 +1,8 @@
 #include "session/manager.hpp"
 
+#include "analysis/call_sites.hpp"
 #include "config/grammar.hpp"
+#include "core/call_sites.hpp"
 #include "model/names.hpp"
 #include "session/ceilings.hpp"
 #include "session/job.hpp"
@@ -28,6 +30,27 @@ std::size_t threads_of(const model::Profile& profile) {
   return most;
 }
 
+/// A trace has only names, so the site of each call follows its name.
+void name_call_sites(core::Trace& trace, const analysis::NameTest& skipped) {
+  for (core::PathId path = 1; path < trace.path_frames.size(); ++path) {
+    const core::SiteId site = Process::get().paths().step(path).type.site;
+    if (site == core::no_site || trace.path_frames[path] == core::Trace::hidden) continue;
+    model::CallTree stack;
+    core::PathId innermost = core::root_path;
+    for (const model::Frame& caller : core::active.call_sites.load()->callers(site))
+      innermost = stack.add(innermost, caller);
+    if (innermost == core::root_path) continue;
+    model::Frame call = trace.header.frames[trace.path_frames[path]];
+    const std::string name =
+        fmt::format("{} at {}", call.name,
+                    analysis::place_of(stack[analysis::users_frame(stack, innermost, skipped)])
+                        .location()
+                        .text());
+    call.name = name;
+    trace.path_frames[path] = trace.header.frames.intern(call);
+  }
+}
+
 core::Trace trace_for(const Report& report, const core::Recording& recording) {
   core::Trace trace = Process::get().trace_of(recording, (report.needs() & feature::gpu) != 0);
   trace.header.rank = Job::get().rank();
@@ -42,6 +65,8 @@ core::Trace trace_for(const Report& report, const core::Recording& recording) {
     in_branch[path] =
         hide_unless_kept(trace.path_frames[path], in_branch[Process::get().paths().parent(path)]);
   for (model::FrameId& frame : trace.gpu_frames) hide_unless_kept(frame, false);
+  if (report.settings.options.by.call_sites)
+    name_call_sites(trace, report.settings.options.skipped_callers);
   return trace;
 }
 

@@ -1,9 +1,30 @@
 #include "analysis/advice/advice.hpp"
+#include "analysis/advice/places.hpp"
+#include "analysis/call_sites.hpp"
 #include "model/lacks.hpp"
 
 namespace sonde::analysis {
 
 using model::Finding;
+
+namespace {
+
+/// The path of a row, without callers. It is empty where it says no more than the place does.
+std::string region_of(const CallTree& tree, PathId row, const model::Place& place) {
+  if (tree.kind(row) == model::FrameKind::caller) row = enclosing_row(tree, row);
+  CallTree rows;
+  std::vector<PathId> steps;
+  for (; row != root_path; row = enclosing_row(tree, row)) steps.push_back(row);
+  bool is_annotated = false;
+  for (; !steps.empty(); steps.pop_back()) {
+    row = rows.add(row, tree[steps.back()]);
+    is_annotated |=
+        rows.kind(row) == model::FrameKind::region || rows.kind(row) == model::FrameKind::loop;
+  }
+  return row == root_path || (!is_annotated && !place.function.empty()) ? "" : path_name(rows, row);
+}
+
+}  // namespace
 
 void apply(const char* rule, const CallTree& tree,
            const std::function<std::optional<Verdict>(PathId)>& judge, Summary& summary) {
@@ -23,19 +44,34 @@ void apply(const char* rule, const CallTree& tree,
     is_told[row] = row > 0 && is_told[tree.parent(row)];
     if (is_told[row] || !named.contains(row)) continue;
     is_told[row] = true;
-    const auto& [gain_ns, evidence, change, rank] = named[row];
-    const std::string region = path_name(tree, row);
-    summary.findings[{rule, region}] = {
-        rule, region, evidence, change, gain_ns, rank.value_or(summary.rank), rank ? 0 : 1};
+    auto [gain_ns, evidence, change, rank, place] = named[row];
+    const model::Place site = place_of(tree[row]);
+    if (place.function.empty())
+      place = {site.function, site.file, site.line, site.offset, place.kernel};
+    const std::string region = region_of(tree, row, place);
+    // Ranks that differ in the heaviest site of a region still have one finding.
+    const std::string key = path_name(tree, row) + '\n' + site.file + '\n' + place_text(site);
+    summary.findings[{rule, key}] = {
+        rule, region, evidence, change, gain_ns, rank.value_or(summary.rank), rank ? 0 : 1, place};
   }
 }
 
-Summary examine(const Profile& profile) {
+Summary examine(const Profile& measured, const NameTest& skipped) {
+  const auto view = [&](Callers shown) {
+    return has_callers(measured.tree) ? std::optional(with_callers(measured, shown, skipped))
+                                      : std::nullopt;
+  };
+  const std::optional<Profile> by_site = view(Callers::sites);
+  const Profile& profile = by_site ? *by_site : measured;
   Summary summary(profile);
   const std::vector<PathId> places = summary.add_rows(profile);
-  apply_host_rules(profile, summary);
-  if (profile.caveats.has_gpu_times() && !model::lack::in(profile.metadata, model::lack::launches))
-    apply_gpu_rules(profile, summary);
+  add_hotspots(profile, places, skipped, summary);
+  apply_host_rules(profile, skipped, summary);
+  if (profile.caveats.has_gpu_times() &&
+      !model::lack::in(profile.metadata, model::lack::launches)) {
+    const std::optional<Profile> by_function = view(Callers::paths);
+    apply_gpu_rules(profile, by_function ? &*by_function : nullptr, skipped, summary);
+  }
   if (profile.job_size > 1) add_rank_figures(profile, places, summary);
   return summary;
 }

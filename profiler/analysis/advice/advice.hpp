@@ -1,15 +1,13 @@
 // What to fix. docs/advice.md gives each rule with its bound.
 #pragma once
 
-#include <functional>
-
-#include "analysis/tree.hpp"
+#include "analysis/filter.hpp"
 
 namespace sonde::analysis {
 
 /// What one rank can tell alone, and the figures that ranks are compared by once summaries are
 /// merged.
-Summary examine(const Profile& profile);
+Summary examine(const Profile& profile, const NameTest& skipped_callers = {});
 
 /// Of a merged summary: the findings that are about `least_share` of the run or more, the largest
 /// first.
@@ -26,6 +24,7 @@ struct Verdict {
   std::string evidence;
   std::string change;
   std::optional<int> rank = {};  ///< if it is not the summary's own
+  model::Place place = {};       ///< by default, the site of the row
 };
 
 /// Applies a rule to the root and the rows of a tree, and adds its findings to the summary. A fault
@@ -34,8 +33,12 @@ struct Verdict {
 void apply(const char* rule, const CallTree& tree,
            const std::function<std::optional<Verdict>(PathId)>& judge, Summary& summary);
 
-void apply_gpu_rules(const Profile& profile, Summary& summary);
-void apply_host_rules(const Profile& profile, Summary& summary);
+/// Some faults are patterns of calls, which a healthy part of the same region can hide. So the
+/// rules about those are also applied to each function of `by_function`, which has callers, if it
+/// is not null.
+void apply_gpu_rules(const Profile& profile, const Profile* by_function, const NameTest& skipped,
+                     Summary& summary);
+void apply_host_rules(const Profile& profile, const NameTest& skipped, Summary& summary);
 
 /// Adds what apply_rank_rules() compares. `places` are those of the profile's paths.
 void add_rank_figures(const Profile& profile, const std::vector<PathId>& places, Summary& summary);

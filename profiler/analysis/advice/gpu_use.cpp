@@ -56,7 +56,7 @@ void add_work(const Profile& profile, PathId work, double host_ns, bool recurs, 
 }
 
 GpuUse own_use(const Profile& profile, PathId row, const std::vector<PathId>& launched,
-               double repeats, bool is_beside_kernels) {
+               double repeats, double alike, bool is_beside_kernels) {
   const auto value = [&](MetricId metric) { return profile.value(row, metric); };
   GpuUse use;
   use.idle_ns = value("gpu_idle_ns");
@@ -66,7 +66,7 @@ GpuUse own_use(const Profile& profile, PathId row, const std::vector<PathId>& la
       is_call ? std::max(static_cast<double>(profile.wall_ns(row)) - start_up, 0.0) : 0;
   use.calls[housekeeping].host_ns = value("module_ns");
   if (const auto sort = is_call ? sort_of(profile.tree[row]) : std::nullopt) {
-    const bool recurs = value("visits") >= (repeats >= 10 ? 10 : 50);
+    const bool recurs = alike >= (repeats >= 10 ? 10 : 50) && value("visits") >= 2;
     if (*sort == waits || recurs) use.calls[*sort] = {value("visits"), host_ns};
     if (*sort != waits) use.calls[housekeeping].host_ns += host_ns;
   }
@@ -99,6 +99,12 @@ model::Column<GpuUse> gpu_use_of(const Profile& profile, const GpuWork& launched
   launched.for_each([&](PathId row, const std::vector<PathId>& work) {
     if (tree.kind(work[0]) == FrameKind::kernel) launches_kernels[tree.parent(row)] = true;
   });
+  // A loop's calls may have several sites.
+  std::map<std::pair<PathId, std::string_view>, double> visits_of;
+  for (const PathId row : tree.rows()) {
+    if (tree.kind(row) == FrameKind::gpu_call)
+      visits_of[{tree.parent(row), tree[row].name}] += profile.value(row, "visits");
+  }
   model::Column<GpuUse> uses;
   std::vector<double> repeats(tree.size());
   for (PathId row = 0; row < tree.size(); ++row) {
@@ -111,6 +117,7 @@ model::Column<GpuUse> gpu_use_of(const Profile& profile, const GpuWork& launched
     if (is_call || launched.find(row) != nullptr || profile.has(row, "gpu_idle_ns") ||
         profile.has(row, "module_ns")) {
       uses[row] = own_use(profile, row, launched.get(row), repeats[row],
+                          visits_of[{tree.parent(row), tree[row].name}],
                           launches_kernels[tree.parent(row)]);
     }
   }
@@ -122,6 +129,7 @@ model::Column<GpuUse> gpu_use_of(const Profile& profile, const GpuWork& launched
     for (std::size_t sort = 0; sort < sorts; ++sort) add(above.calls[sort], use.calls[sort]);
     above.idle_ns += use.idle_ns;
     above.overlap_ns += use.overlap_ns;
+    if (tree.kind(row) == FrameKind::caller) continue;  // its time is only that of its calls
     if (tree.kind(row) != FrameKind::gpu_call) {
       // The gap before a region's first launch may have begun in the code around it.
       const double before = std::max(use.idle_ns - static_cast<double>(profile.wall_ns(row)), 0.0);

@@ -1,7 +1,7 @@
 // The rules about the threads and regions of one process.
 #include <fmt/core.h>
 
-#include "analysis/advice/advice.hpp"
+#include "analysis/advice/places.hpp"
 #include "analysis/teams.hpp"
 #include "support/numbers.hpp"
 #include "support/units.hpp"
@@ -49,7 +49,7 @@ std::optional<Verdict> distorted(const Profile& profile, PathId row, double cloc
 
 }  // namespace
 
-void apply_host_rules(const Profile& profile, Summary& summary) {
+void apply_host_rules(const Profile& profile, const NameTest& skipped, Summary& summary) {
   const CallTree& tree = profile.tree;
   const model::Column<Team> teams = teams_of(profile);
   const auto threads = [&](PathId row) -> std::optional<Verdict> {
@@ -59,8 +59,14 @@ void apply_host_rules(const Profile& profile, Summary& summary) {
                     "collapse nested loops.");
     }
     if (profile.times.get(tree.parent(row)).size() > 1 || !tree[row].source.empty()) return {};
-    return uneven(profile.times.get(row), {},
-                  "Give the threads equal work, or let them take it from a queue in small pieces.");
+    auto verdict =
+        uneven(profile.times.get(row), {},
+               "Give the threads equal work, or let them take it from a queue in small pieces.");
+    if (!verdict || verdict->gain_ns < least_gain_ns) return {};
+    const auto functions =
+        sampled_functions(profile, skipped, [&](PathId at) { return is_within(tree, at, row); });
+    if (!functions.empty()) verdict->place = functions[0].place;
+    return verdict;
   };
   apply("thread-imbalance", tree, threads, summary);
 

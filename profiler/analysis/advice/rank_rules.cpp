@@ -1,7 +1,8 @@
 // The rules that compare ranks. They read a merged summary, so no rank needs the others' profiles.
 #include <fmt/format.h>
 
-#include "analysis/advice/advice.hpp"
+#include "analysis/advice/places.hpp"
+#include "analysis/call_sites.hpp"
 #include "support/units.hpp"
 
 namespace sonde::analysis {
@@ -33,6 +34,39 @@ std::optional<double> travel_ns(const Profile& profile, PathId call) {
                                                ns_per_byte * profile.value(call, received.bytes()));
 }
 
+/// Names the sampled line at which the slow rank is most above the mean, or else where the others
+/// wait.
+void place_imbalance(const Summary& summary, PathId row, Verdict& verdict) {
+  const CallTree& tree = summary.tree;
+  Blame functions;
+  Blame lines;
+  Blame waits;
+  for (PathId path = row + 1; path < tree.size(); ++path) {
+    const model::Frame frame = tree[path];
+    const auto time = summary.find(
+        path, frame.kind == FrameKind::function ? MetricId("sample_time") : "own_time");
+    if (!time || frame.has(role::initialise) || !is_within(tree, path, row)) continue;
+    const double excess = time->max - time->sum / summary.ranks;
+    if (frame.is_mpi_call() && time->max_rank != verdict.rank)
+      waits.add(place_of(frame), frame.name, excess);
+    if (frame.kind == FrameKind::function && time->max_rank == verdict.rank)
+      (tree.kind(tree.parent(path)) == FrameKind::function ? lines : functions)
+          .add(place_of(frame), "", excess);
+  }
+  if (const auto calls = waits.ranked(); !calls.empty() && !calls[0].place.function.empty()) {
+    verdict.place = calls[0].place;
+    verdict.evidence +=
+        fmt::format(" The others wait most at {} in {}.", calls[0].what, place_text(verdict.place));
+  }
+  const auto ranked = functions.ranked();
+  if (ranked.empty() || 4 * ranked[0].weight < verdict.gain_ns) return;
+  const auto hottest = lines.ranked();
+  const auto line =
+      std::ranges::find(hottest, ranked[0].place.function,
+                        [](const Blame::Share& share) { return share.place.function; });
+  verdict.place = line != hottest.end() ? line->place : ranked[0].place;
+}
+
 std::optional<Verdict> uneven(const Summary& summary, PathId row) {
   const auto working = summary.find(row, "work");
   if (!working || working->max < 1.2 * working->sum / summary.ranks) return {};
@@ -43,13 +77,16 @@ std::optional<Verdict> uneven(const Summary& summary, PathId row) {
   const double spare = std::max(all_work.max - all_work.sum / summary.ranks,
                                 summary.sum(root_path, "wait") / summary.ranks);
   const bool is_unknown = !summary.find(root_path, "wait") && working->ranks == summary.ranks;
-  return Verdict{
+  Verdict verdict{
       is_unknown ? working->max - mean : std::min(working->max - mean, spare),
       fmt::format("Rank {} worked here for {}, and the {} ranks for {} on average.",
                   working->max_rank, as_time(working->max), summary.ranks, as_time(mean)),
       "Divide the work by its cost. If it is even already, look at that rank's node and "
       "its binding to cores.",
       working->max_rank};
+  if (verdict.gain_ns >= std::max(least_gain_ns, all_work.max / 1000))
+    place_imbalance(summary, row, verdict);
+  return verdict;
 }
 
 std::string senders_to(const Summary& summary, int rank) {
@@ -83,12 +120,13 @@ std::optional<Verdict> late_sender(const Summary& summary, PathId row) {
 
 void add_rank_figures(const Profile& profile, const std::vector<PathId>& places, Summary& summary) {
   const CallTree& tree = profile.tree;
-  const std::vector<std::uint64_t> own_ns = exclusive_ns(profile);
+  std::vector<std::uint64_t> own_ns = exclusive_ns(profile);
   std::vector<std::uint64_t> in_mpi(tree.size());
   for (PathId row = tree.size(); row-- > 0;) {
     const model::Frame frame = tree[row];
     if (frame.is_mpi_call()) {
       const std::uint64_t ns = in_mpi[row] = time_in(profile, row, own_ns[tree.parent(row)]);
+      if (ns > profile.wall_ns(row)) own_ns[tree.parent(row)] = 0;  // it counts for one site only
       summary.add(places[row], "time", ns);
       const double late =
           static_cast<double>(ns) - travel_ns(profile, row).value_or(static_cast<double>(ns));

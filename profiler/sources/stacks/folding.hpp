@@ -6,6 +6,7 @@
 
 #include "model/frame.hpp"
 #include "sources/stacks/origin.hpp"
+#include "support/function_names.hpp"
 
 namespace sonde::stacks {
 
@@ -78,10 +79,23 @@ inline std::vector<model::Frame> frames_of_sample(std::span<const Function> stac
   return frames;
 }
 
+/// nvcc gives each kernel a host function of the same name, which calls a stub that has the
+/// kernel's mangled name in its own.
+inline bool is_stub_of(std::string_view stub, std::string_view caller) {
+  if (!starts_with_any(
+          stub, {"__device_stub_", "__wrapper__device_stub_", "void __wrapper__device_stub_"}))
+    return false;
+  const std::string bare = support::bare_name(caller);
+  const std::string name = bare.substr(bare.rfind(':') + 1);
+  return contains_any(stub, {std::to_string(name.size()) + name, "stub_" + name});
+}
+
 /// The callers of an MPI or CUDA call, from `main` or the start of a thread.
 inline std::vector<model::Frame> callers_of_call(std::span<const Function> stack) {
   std::vector<model::Frame> callers;
   for (const Function& function : folded(stack)) {
+    if (!callers.empty() && is_stub_of(function.frame.name, callers.back().name))
+      callers.pop_back();
     // A library such as cuBLAS makes calls of its own, and is worth a frame.
     const std::string_view module = function.frame.location.module;
     const bool is_the_call =
