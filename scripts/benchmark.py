@@ -32,6 +32,7 @@ ALONE: dict[str, tuple[Callable[[Bench], None], str]] = {
     "--launches": (profiler.launches, "the profiler's cost on a GPU"),
     "--many-launches": (scale.launches, "its time and memory for 30 million launches"),
     "--mpi-calls": (profiler.mpi_calls, "its cost for an MPI call"),
+    "--call-sites": (profiler.call_sites, "its cost for a call site"),
     "--events": (profiler.events, "a trace of 50 million events"),
     "--sampling": (profiler.sampling, "the cost of sampling"),
     "--diffs": (reports.diffs, "false alarms and catches of `sonde diff`"),

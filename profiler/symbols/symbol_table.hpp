@@ -103,6 +103,16 @@ class SymbolTable {
             debug_->header() != nullptr);
   }
 
+  /// The instructions from an address to the end of its section, and the section's name.
+  [[nodiscard]] std::pair<std::string_view, std::string_view> code_at(std::uint64_t address) const {
+    for (const char* name : {".text", ".plt", ".plt.sec", ".plt.got"}) {
+      const Elf64_Shdr* found = was_rewritten_ ? nullptr : find_section(name);
+      if (found != nullptr && address - found->sh_addr < text_of(*found).size())
+        return {text_of(*found).substr(address - found->sh_addr), name};
+    }
+    return {};
+  }
+
   /// After function_at(): the file was written over in place, and its functions are lost.
   [[nodiscard]] bool was_rewritten() const { return was_rewritten_; }
 

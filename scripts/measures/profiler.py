@@ -65,6 +65,20 @@ def mpi_calls(bench: Bench) -> None:
             row(kind + level, f"{median(added):.0f} ns")
 
 
+def call_sites(bench: Bench) -> None:
+    def nanoseconds(options: str) -> list[float]:
+        command = [str(bench.build / "bin/sonde"), "run", "-P", f"mpi-report,output=stderr{options}"]
+        return [float(word) for word in run([*command, bench.build / "bin/call_site_cost"]).text.split()]
+
+    trials = [
+        [with_sites - without for with_sites, without in zip(nanoseconds(",callsite"), nanoseconds(""))]
+        for _ in range(bench.rounds)
+    ]
+    row("**added to a call by `callsite`, 15 frames deep**", "")
+    for what, added in zip(("one site", "eight sites in turn"), zip(*trials)):
+        row(what, f"{median(added):.0f} ns")
+
+
 def events(bench: Bench) -> None:
     """The trace goes to the temporary directory, and takes 2.4 GB there."""
     command = [str(bench.build / "bin/region_pair"), "1785715"]

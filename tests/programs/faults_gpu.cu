@@ -1,6 +1,7 @@
 // For each rule of `advice` about a GPU, a program with the fault and one without:
 //   faults_gpu RULE fault|fixed
-// Both do the same work, in the region `work`. `counted` and `burn` serve the roofline's tests.
+// Both do the same work, in the region `work`. `counted` and `burn` serve the roofline's tests. A
+// comment `site NAME` marks the line that a finding must name.
 #include <sonde/sonde.hpp>
 
 #include <chrono>
@@ -12,6 +13,7 @@ namespace {
 
 constexpr int full_grid = 528;
 constexpr std::size_t mega = 1'000'000;
+constexpr cudaMemcpyKind up = cudaMemcpyHostToDevice;
 
 __device__ float table[mega] = {1};  // makes the module slow to load
 
@@ -78,24 +80,25 @@ void work(int times, Body body) {
 void context_creation(bool is_fixed) {
   if (is_fixed) cudaFree(nullptr);
   void* memory = nullptr;
-  work(1, [&](int) { cudaMalloc(&memory, mega); });
+  work(1, [&](int) { cudaMalloc(&memory, mega); });  // site context-creation
 }
 
 void module_loading(bool is_fixed) {
   cudaFree(nullptr);
   cudaFuncAttributes attributes{};
   if (is_fixed) cudaFuncGetAttributes(&attributes, step);
-  work(1, [](int) { step<<<full_grid, 32>>>(1); });
+  work(1, [](int) { step<<<full_grid, 32>>>(1); });  // site module-loading
 }
 
 template <bool is_async>
 void pageable_copies(bool is_fixed) {
   const Buffers at;
   const char* from = is_fixed ? at.pinned : at.pageable.data();
+  constexpr std::size_t size = 32 * mega;
+  cudaStream_t stream = at.streams[0];
   work(10, [&](int) {
-    if (is_async)
-      cudaMemcpyAsync(at.device, from, 32 * mega, cudaMemcpyHostToDevice, at.streams[0]);
-    if (!is_async) cudaMemcpy(at.device, from, 32 * mega, cudaMemcpyHostToDevice);
+    if (is_async) cudaMemcpyAsync(at.device, from, size, up, stream);  // site blocking-async-copies
+    if (!is_async) cudaMemcpy(at.device, from, size, up);  // site pageable-copies
   });
 }
 
@@ -103,7 +106,8 @@ void small_copies(bool is_fixed) {
   const Buffers at;
   const std::size_t piece = is_fixed ? 1'000'000 : 4'000;
   work(static_cast<int>(20 * mega / piece), [&](int index) {
-    cudaMemcpy(at.device + index * piece, at.pinned + index * piece, piece, cudaMemcpyHostToDevice);
+    const std::size_t start = index * piece;
+    cudaMemcpy(at.device + start, at.pinned + start, piece, up);  // site small-copies
   });
 }
 
@@ -111,7 +115,7 @@ void allocation_in_loop(bool is_fixed) {
   const Buffers at;
   work(100, [&](int) {
     void* scratch = nullptr;
-    if (!is_fixed) cudaMalloc(&scratch, 64 * mega);
+    if (!is_fixed) cudaMalloc(&scratch, 64 * mega);  // site allocation-in-loop
     spin<<<full_grid, 32>>>(100'000);
     if (!is_fixed) cudaFree(scratch);
   });
@@ -121,14 +125,28 @@ void sync_after_launch(bool is_fixed) {
   const Buffers at;
   work(3000, [&](int) {
     spin<<<full_grid, 32>>>(20'000);
-    if (!is_fixed) cudaDeviceSynchronize();
+    if (!is_fixed) cudaDeviceSynchronize();  // site sync-after-launch
   });
+}
+
+[[gnu::noinline]] void waiting_phase() {
+  for (int index = 0; index < 2000; ++index) {
+    spin<<<full_grid, 32>>>(20'000);
+    cudaDeviceSynchronize();  // site one-phase
+  }
+}
+
+/// Most launches of the run have no synchronisation.
+void one_phase(bool /*unused*/) {
+  const Buffers at;
+  work(3000, [&](int) { spin<<<full_grid, 32>>>(20'000); });
+  waiting_phase();
 }
 
 void launch_bound(bool is_fixed) {
   const Buffers at;
   const int rounds = is_fixed ? 200 : 1;
-  work(20'000 / rounds, [&](int) { step<<<full_grid, 32>>>(rounds); });
+  work(20'000 / rounds, [&](int) { step<<<full_grid, 32>>>(rounds); });  // site launch-bound
 }
 
 void idle_gpu(bool is_fixed) {
@@ -149,8 +167,8 @@ void no_overlap(bool is_fixed) {
   const Buffers at;
   work(15, [&](int index) {
     cudaStream_t stream = at.streams[is_fixed ? index % 3 : 0];
-    cudaMemcpyAsync(at.device + index * 32 * mega, at.pinned, 32 * mega, cudaMemcpyHostToDevice,
-                    stream);
+    char* chunk = at.device + index * 32 * mega;
+    cudaMemcpyAsync(chunk, at.pinned, 32 * mega, up, stream);  // site no-overlap
     spin<<<full_grid, 32, 0, stream>>>(600'000);
   });
 }
@@ -158,7 +176,8 @@ void no_overlap(bool is_fixed) {
 void few_blocks(bool is_fixed) {
   const Buffers at;
   work(5, [&](int) {
-    power<<<is_fixed ? 4096 : 8, 256>>>(reinterpret_cast<float*>(at.device), 32 * mega, 8);
+    auto* data = reinterpret_cast<float*>(at.device);
+    power<<<is_fixed ? 4096 : 8, 256>>>(data, 32 * mega, 8);  // site few-blocks
   });
 }
 
@@ -199,6 +218,7 @@ int main(int argc, char** argv) {
       {"idle-gpu", idle_gpu},
       {"no-overlap", no_overlap},
       {"few-blocks", few_blocks},
+      {"one-phase", one_phase},
       {"counted", counted},
       {"burn", burn}};
   if (argc != 3) return 2;

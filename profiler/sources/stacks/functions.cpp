@@ -4,6 +4,7 @@
 
 #include "sources/stacks/python_functions.hpp"
 #include "support/function_names.hpp"
+#include "symbols/tail_calls.hpp"
 
 namespace sonde::stacks {
 namespace {
@@ -36,11 +37,31 @@ std::string plain_name(std::string_view symbol) {
 std::vector<Function> Functions::of(std::span<const Place> places) {
   std::vector<Function> stack;
   for (auto place = places.rbegin(); place != places.rend(); ++place) {
-    auto known = resolved_.find(*place);
-    if (known == resolved_.end()) known = resolved_.emplace(*place, resolve(*place)).first;
-    stack.insert(stack.end(), known->second.begin(), known->second.end());
+    const std::vector<Function>& functions = at(*place);
+    const bool enters_runtime = functions[0].origin == Origin::own || functions[0].origin == Origin::runtime;
+    if (enters_runtime && !stack.empty() && stack.back().origin == Origin::user)
+      std::ranges::copy(tail_caller_at(place[-1]), std::back_inserter(stack));
+    std::ranges::copy(functions, std::back_inserter(stack));
   }
   return stack;
+}
+
+const std::vector<Function>& Functions::at(Place place) {
+  const auto known = resolved_.find(place);
+  return (known != resolved_.end() ? known : resolved_.emplace(place, resolve(place)).first)->second;
+}
+
+const std::vector<Function>& Functions::tail_caller_at(Place place) {
+  const auto [entry, is_new] = tail_callers_.try_emplace(place);
+  if (!is_new || !modules_.contains(place.file)) return entry->second;
+  symbols::SymbolTable& table = module_of(place.file).symbols;
+  const auto* callee = symbols::callee_at(table, place.address);
+  if (callee == nullptr) return entry->second;
+  Function called = at({place.file, callee->address})[0];
+  if (called.origin == Origin::runtime) return entry->second;
+  const std::vector<std::uint64_t> jumps = symbols::tail_calls_of(table, *callee);
+  called.frame.location = {called.frame.location.module, called.frame.location.file};
+  return entry->second = jumps.size() == 1 ? at({place.file, jumps[0]}) : std::vector{called};
 }
 
 Functions::Module& Functions::module_of(std::uint32_t file) {

@@ -29,11 +29,15 @@ class Functions {
   /// The function at a place, and then the functions that are inlined there.
   std::vector<Function> resolve(Place place);
   Function python_function(python::Line line);
+  const std::vector<Function>& at(Place place);
+  /// What was called from a place, and has left for MPI or CUDA by a jump.
+  const std::vector<Function>& tail_caller_at(Place place);
   std::string_view kept(std::string text) { return *texts_.insert(std::move(text)).first; }
 
   CodeMap& map_;
   std::map<std::uint32_t, std::unique_ptr<Module>> modules_;  ///< by file
   std::map<Place, std::vector<Function>> resolved_;
+  std::map<Place, std::vector<Function>> tail_callers_;
   std::set<std::string> texts_;
 };
 
