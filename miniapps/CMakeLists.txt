@@ -1,5 +1,8 @@
 include(../cmake/Miniapp.cmake)
 
+# Line tables, so that reports can name the lines of a miniapp. They change no code.
+add_compile_options($<$<CONFIG:Release>:$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>-g1>)
+
 add_subdirectory(common)
 add_subdirectory(lookup)
 add_subdirectory(xsbench)

@@ -66,7 +66,7 @@ std::string print(const Summary& summary, const Options& options) {
       column("Count (min)", "visits", Over::min), column("Count (max)", "visits", Over::max),
       column("Time (min)", "time", Over::min),    column("Time (max)", "time", Over::max),
       column("Time (avg)", "time", Over::avg),    share("Time %", "time", root_path)};
-  append_ranks(summary, columns);
+  if (!options.by.ranks) append_ranks(summary, columns);
   append_optional(summary, options.metrics, summary.ranks > 1, columns);
   return page(summary, options, tree_table(summary, options, "Function", columns, MetricId("time")),
               "No MPI call was measured.");

@@ -67,11 +67,21 @@ def mpi_calls(bench: Bench) -> None:
 
 def call_sites(bench: Bench) -> None:
     def nanoseconds(options: str) -> list[float]:
-        command = [str(bench.build / "bin/sonde"), "run", "-P", f"mpi-report,output=stderr{options}"]
-        return [float(word) for word in run([*command, bench.build / "bin/call_site_cost"]).text.split()]
+        command = [
+            str(bench.build / "bin/sonde"),
+            "run",
+            "-P",
+            f"mpi-report,output=stderr{options}",
+        ]
+        return [
+            float(word) for word in run([*command, bench.build / "bin/call_site_cost"]).text.split()
+        ]
 
     trials = [
-        [with_sites - without for with_sites, without in zip(nanoseconds(",callsite"), nanoseconds(""))]
+        [
+            with_sites - without
+            for with_sites, without in zip(nanoseconds(",callsite"), nanoseconds(""))
+        ]
         for _ in range(bench.rounds)
     ]
     row("**added to a call by `callsite`, 15 frames deep**", "")

@@ -1,5 +1,5 @@
-// An MPI program that knows nothing of Sonde: call_sites CASE. A comment `site NAME` marks each line
-// that the tests look for.
+// An MPI program that knows nothing of Sonde: call_sites CASE. A comment `site NAME` marks each
+// line that the tests look for.
 #include <dlfcn.h>
 #include <mpi.h>
 #include <ucontext.h>
@@ -121,13 +121,17 @@ int main(int argc, char** argv) {
   int level = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &level);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  const std::map<std::string, void (*)()> cases{
-      {"mixed", mixed},
-      {"varying", [] { for (int step = 0; step < 300; ++step) varying(16 * (1 + step % 7), step % 3 == 0 ? left : right); }},
-      {"recursion", [] { branch(16); }},
-      {"stacks", on_other_stacks},
-      {"plugins", plugins},
-      {"late", late}};
+  const std::map<std::string, void (*)()> cases{{"mixed", mixed},
+                                                {"varying",
+                                                 [] {
+                                                   for (int step = 0; step < 300; ++step)
+                                                     varying(16 * (1 + step % 7),
+                                                             step % 3 == 0 ? left : right);
+                                                 }},
+                                                {"recursion", [] { branch(16); }},
+                                                {"stacks", on_other_stacks},
+                                                {"plugins", plugins},
+                                                {"late", late}};
   cases.at(argv[1])();
   MPI_Finalize();
 }

@@ -98,7 +98,7 @@ void pageable_copies(bool is_fixed) {
   cudaStream_t stream = at.streams[0];
   work(10, [&](int) {
     if (is_async) cudaMemcpyAsync(at.device, from, size, up, stream);  // site blocking-async-copies
-    if (!is_async) cudaMemcpy(at.device, from, size, up);  // site pageable-copies
+    if (!is_async) cudaMemcpy(at.device, from, size, up);              // site pageable-copies
   });
 }
 

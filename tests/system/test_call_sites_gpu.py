@@ -33,7 +33,9 @@ class CallSitesGpu(GpuCase):
                 found = [one for one in findings if (one["rule"], one["line"]) == (rule, line)]
                 self.assertEqual(len(found), 1, findings)
                 self.assertEqual((found[0]["region"], found[0]["function"]), (None, function))
-                self.assertEqual(found[0]["kernel"] and found[0]["kernel"].partition("<")[0], kernel)
+                self.assertEqual(
+                    found[0]["kernel"] and found[0]["kernel"].partition("<")[0], kernel
+                )
                 self.assertTrue(found[0]["file"].endswith("/faults_gpu.cu"), found)
 
     def test_a_fault_is_found_beside_healthy_work(self):
@@ -41,7 +43,10 @@ class CallSitesGpu(GpuCase):
         self.assertEqual([one["line"] for one in found], [line_of("faults_gpu.cu", "one-phase")])
 
     def test_the_site_is_outside_thrust_and_the_stubs_of_kernels(self):
-        report = self.run_program("XSBench -k 6 -s small -m event -l 100000 -P cuda-activity-report,callsite,max_column_width=200", status=0).stderr
+        report = self.run_program(
+            "XSBench -k 6 -s small -m event -l 100000 -P cuda-activity-report,callsite,max_column_width=200",
+            status=0,
+        ).stderr
         sites = sites_in(report, "cudaLaunchKernel")
         self.assertGreater(len(sites), 2, report)
         for site in sites:

@@ -38,19 +38,25 @@ class CallSitesMpi(MpiCase):
         return self.run_program(["sonde", "report", "sonde_profile.json", "-P", config]).stdout
 
     def test_each_line_has_a_row_in_every_report(self):
-        files = "runtime-profile(output=t.csv,output.format=csv,region.count),event-trace(trace.mpi)"
+        files = (
+            "runtime-profile(output=t.csv,output.format=csv,region.count),event-trace(trace.mpi)"
+        )
         report = self.report(f"mpi-report,sonde-profile,{files},callsite")
         self.assertEqual(sites_in(report, "MPI_Barrier"), MIXED, report)
         self.assertNotIn("Note:", report)
         self.assertEqual(sites_in(self.saved("mpi-report,callsite"), "MPI_Barrier"), MIXED)
         tree = self.saved("runtime-report,callsite")
         self.assertEqual(sites_in(tree, "MPI_Barrier").keys(), MIXED.keys())
-        self.assertEqual(table(self.saved("mpi-report"), "Function")["MPI_Barrier"]["Count (max)"], 69)
+        self.assertEqual(
+            table(self.saved("mpi-report"), "Function")["MPI_Barrier"]["Count (max)"], 69
+        )
         rows = csv.DictReader((self.dir / "t.csv").read_text().splitlines())
         calls = {row["path"]: float(row["Calls"]) for row in rows if row["name"] == "MPI_Barrier"}
         self.assertEqual(calls, {f"{name}/MPI_Barrier": count for name, count in MIXED.items()})
         events = strict_json((self.dir / "trace.json").read_text())["traceEvents"]
-        self.assertLessEqual({f"MPI_Barrier at {name}" for name in MIXED}, {event.get("name") for event in events})
+        self.assertLessEqual(
+            {f"MPI_Barrier at {name}" for name in MIXED}, {event.get("name") for event in events}
+        )
         for rank in self.ranks():  # what scripts read has one row for all sites
             self.assertEqual(rank.visits()["MPI_Barrier"], 69)
             self.assertEqual(len(rank.rows), len(rank.file["rows"]) - 1)
@@ -59,29 +65,49 @@ class CallSitesMpi(MpiCase):
         self.report("sonde-profile,profile.mpi,callsite", ranks=1)
         wanted = {site("left", "left"): 10, site("right", "right"): 20}
         for names in ("comm::barrier", "barrier", '"startswith(comm::b),other"'):
-            found = sites_in(self.saved(f"mpi-report,callsite,callsite.skip={names}"), "MPI_Barrier")
+            found = sites_in(
+                self.saved(f"mpi-report,callsite,callsite.skip={names}"), "MPI_Barrier"
+            )
             self.assertEqual({name: found.get(name) for name in wanted}, wanted, found)
             self.assertEqual(sum(found.values()), 69)
 
     def test_callpath_is_a_tree_of_functions(self):
         report = self.report("mpi-report,callpath,show_ranks")
-        self.assertRegex(report, r"\nmain .*\n(  .*\n)*  mixed .*\n(    .*\n)*    right .*\n      comm::barrier .*\n" rf"        MPI_Barrier +{site('comm::barrier', 'wrapper')} +20 .*\n" r"( {10}rank [01] +20 .*\n){2}")
+        self.assertRegex(
+            report,
+            r"\nmain .*\n(  .*\n)*  mixed .*\n(    .*\n)*    right .*\n      comm::barrier .*\n"
+            rf"        MPI_Barrier +{site('comm::barrier', 'wrapper')} +20 .*\n"
+            r"( {10}rank [01] +20 .*\n){2}",
+        )
         self.assertNotRegex(report, r"(?i)libc|_start|sonde|ompi")
 
     def test_a_saved_profile_without_sites_says_so(self):
         self.report("sonde-profile,profile.mpi", ranks=1)
-        self.assertIn("Call sites are unknown: the saved profile has none", self.saved("mpi-report,callsite"))
+        self.assertIn(
+            "Call sites are unknown: the saved profile has none", self.saved("mpi-report,callsite")
+        )
 
     def test_without_debug_information_there_are_offsets_and_one_hint(self):
         shutil.copy(BIN / "call_sites", self.dir / "bare")
         self.run_program("strip --strip-debug bare")
         report = self.report("mpi-report,callsite", program="./bare")
         found = sites_in(report, "MPI_Barrier")
-        self.assertEqual([n for name, n in found.items() if re.fullmatch(r"comm::barrier\+0x\w+", name)], [30])
+        self.assertEqual(
+            [n for name, n in found.items() if re.fullmatch(r"comm::barrier\+0x\w+", name)], [30]
+        )
         self.assertEqual(len(re.findall("Note: .* for bare; compile with -g", report)), 1, report)
         self.run_program("strip bare")
-        found = sites_in(self.report("mpi-report,callsite", program="./bare", ranks=1), "MPI_Barrier")
-        self.assertEqual([n for name, n in found.items() if re.fullmatch(r"bare@0x\w+\+0x\w+", name) and n == 30], [30])
+        found = sites_in(
+            self.report("mpi-report,callsite", program="./bare", ranks=1), "MPI_Barrier"
+        )
+        self.assertEqual(
+            [
+                n
+                for name, n in found.items()
+                if re.fullmatch(r"bare@0x\w+\+0x\w+", name) and n == 30
+            ],
+            [30],
+        )
 
     def test_stacks_that_look_alike_are_told_apart(self):
         config = "mpi-report,callsite,callsite.skip=barrier"
@@ -95,21 +121,27 @@ class CallSitesMpi(MpiCase):
 
     def test_a_library_in_the_place_of_an_unloaded_one_has_its_own_sites(self):
         for name in ("first", "second"):
-            text = f"#line 7 \"{name}.c\"\nint enter(void) {{ return MPI_Barrier(MPI_COMM_SELF) + 1; }}\n"
+            text = f'#line 7 "{name}.c"\nint enter(void) {{ return MPI_Barrier(MPI_COMM_SELF) + 1; }}\n'
             self.compile(f"{name}.so", text, "-g")
         found = sites_in(self.report("mpi-report,callsite", "plugins", ranks=1), "MPI_Barrier")
         self.assertEqual(found, {"enter first.c:7": 1, "enter second.c:7": 1})
 
     def test_advice_names_functions_and_lines(self):
         (self.dir / "advice.json").write_text("an earlier report")
-        text = self.report("advice,advice(output.format=json,output=advice.json),sonde-profile", "late")
+        text = self.report(
+            "advice,advice(output.format=json,output=advice.json),sonde-profile", "late"
+        )
         receive = f"call_sites.cpp:{line_of('call_sites.cpp', 'late')}"
         self.assertIn(f"late-sender in late ({receive}): up to", text)
         self.assertRegex(text, rf"\n   MPI +\d+%  MPI_Recv in late \({receive}\)\n")
         file = strict_json((self.dir / "advice.json").read_text())
         sample = strict_json((SAMPLES / "sonde-advice-v1.json").read_text())
-        self.assertEqual((file["format"], file["version"], file.keys()), ("sonde-advice", 1, sample.keys()))
-        self.assertEqual([one["rule"] for one in file["findings"]], re.findall(r"^\d\. (\S+) in", text, re.M))
+        self.assertEqual(
+            (file["format"], file["version"], file.keys()), ("sonde-advice", 1, sample.keys())
+        )
+        self.assertEqual(
+            [one["rule"] for one in file["findings"]], re.findall(r"^\d\. (\S+) in", text, re.M)
+        )
         found = {one["rule"]: one for one in file["findings"]}
         for rule, function, rank in (("late-sender", "late", 0), ("rank-imbalance", "compute", 1)):
             one = found[rule]
@@ -119,4 +151,6 @@ class CallSitesMpi(MpiCase):
                 (None, function, line_of("call_sites.cpp", function), None, rank),
             )
             self.assertTrue(one["file"].endswith("tests/programs/call_sites.cpp"), one)
-        self.assertEqual(strict_json(self.saved("advice,output.format=json"))["findings"], file["findings"])
+        self.assertEqual(
+            strict_json(self.saved("advice,output.format=json"))["findings"], file["findings"]
+        )

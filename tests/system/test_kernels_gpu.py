@@ -45,7 +45,9 @@ class KernelsGpu(GpuCase):
         self.assertEqual(varied["ranges"]["grid_x"], [1, 500])
         self.assertEqual(varied["ranges"]["block_x"], [32, 256])
         self.assertEqual((varied["function"], varied["line"]), ("main", line_with("the main site")))
-        self.assertTrue(0 < varied["min_seconds"] <= varied["mean_seconds"] <= varied["max_seconds"])
+        self.assertTrue(
+            0 < varied["min_seconds"] <= varied["mean_seconds"] <= varied["max_seconds"]
+        )
         node = self.kernels["in_graph"]
         self.assertEqual((node["launches"], node["grid_x"], node["block_x"]), (6, 5, 64))
         self.assertEqual(node["function"], "replay_graph")
@@ -69,7 +71,9 @@ class KernelsGpu(GpuCase):
         )
 
     def test_a_saved_profile_gives_the_same_report(self):
-        done = self.run_program("sonde report sonde_profile.json -P kernel-report,output.format=json")
+        done = self.run_program(
+            "sonde report sonde_profile.json -P kernel-report,output.format=json"
+        )
         again = strict_json(done.stdout)
         for table in ("kernels", "copies"):
             self.assertEqual(again[table], self.report[table])

@@ -65,6 +65,8 @@ void place_imbalance(const Summary& summary, PathId row, Verdict& verdict) {
       std::ranges::find(hottest, ranked[0].place.function,
                         [](const Blame::Share& share) { return share.place.function; });
   verdict.place = line != hottest.end() ? line->place : ranked[0].place;
+  verdict.evidence += fmt::format(" Samples put {} of the difference in {}.",
+                                  as_time(ranked[0].weight), verdict.place.function);
 }
 
 std::optional<Verdict> uneven(const Summary& summary, PathId row) {
@@ -79,8 +81,9 @@ std::optional<Verdict> uneven(const Summary& summary, PathId row) {
   const bool is_unknown = !summary.find(root_path, "wait") && working->ranks == summary.ranks;
   Verdict verdict{
       is_unknown ? working->max - mean : std::min(working->max - mean, spare),
-      fmt::format("Rank {} worked here for {}, and the {} ranks for {} on average.",
-                  working->max_rank, as_time(working->max), summary.ranks, as_time(mean)),
+      fmt::format("Rank {} worked {}for {}, and the {} ranks for {} on average.", working->max_rank,
+                  row == root_path ? "" : "here ", as_time(working->max), summary.ranks,
+                  as_time(mean)),
       "Divide the work by its cost. If it is even already, look at that rank's node and "
       "its binding to cores.",
       working->max_rank};

@@ -38,7 +38,8 @@ std::vector<Function> Functions::of(std::span<const Place> places) {
   std::vector<Function> stack;
   for (auto place = places.rbegin(); place != places.rend(); ++place) {
     const std::vector<Function>& functions = at(*place);
-    const bool enters_runtime = functions[0].origin == Origin::own || functions[0].origin == Origin::runtime;
+    const bool enters_runtime =
+        functions[0].origin == Origin::own || functions[0].origin == Origin::runtime;
     if (enters_runtime && !stack.empty() && stack.back().origin == Origin::user)
       std::ranges::copy(tail_caller_at(place[-1]), std::back_inserter(stack));
     std::ranges::copy(functions, std::back_inserter(stack));
@@ -48,7 +49,8 @@ std::vector<Function> Functions::of(std::span<const Place> places) {
 
 const std::vector<Function>& Functions::at(Place place) {
   const auto known = resolved_.find(place);
-  return (known != resolved_.end() ? known : resolved_.emplace(place, resolve(place)).first)->second;
+  return (known != resolved_.end() ? known : resolved_.emplace(place, resolve(place)).first)
+      ->second;
 }
 
 const std::vector<Function>& Functions::tail_caller_at(Place place) {
