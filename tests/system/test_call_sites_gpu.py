@@ -21,7 +21,8 @@ PLACES = {
 class CallSitesGpu(GpuCase):
     def findings(self, rule):
         """Of the program without its regions."""
-        config = 'advice(output.format=json,advice.min=0,advice.maxrows=0,exclude_regions="work,set_up,prepare")'
+        config = "advice,output.format=json,advice.min=0,advice.maxrows=0"
+        config += ',exclude_regions="work,set_up,prepare"'
         report = self.run_program(["faults_gpu", rule, "fault"], SONDE_CONFIG=config).stderr
         return strict_json(report)["findings"]
 
@@ -43,10 +44,8 @@ class CallSitesGpu(GpuCase):
         self.assertEqual([one["line"] for one in found], [line_of("faults_gpu.cu", "one-phase")])
 
     def test_the_site_is_outside_thrust_and_the_stubs_of_kernels(self):
-        report = self.run_program(
-            "XSBench -k 6 -s small -m event -l 100000 -P cuda-activity-report,callsite,max_column_width=200",
-            status=0,
-        ).stderr
+        config = "cuda-activity-report,callsite,max_column_width=200"
+        report = self.run_program(f"XSBench -k 6 -s small -m event -P {config}").stderr
         sites = sites_in(report, "cudaLaunchKernel")
         self.assertGreater(len(sites), 2, report)
         for site in sites:

@@ -121,7 +121,7 @@ class CallSitesMpi(MpiCase):
 
     def test_a_library_in_the_place_of_an_unloaded_one_has_its_own_sites(self):
         for name in ("first", "second"):
-            text = f'#line 7 "{name}.c"\nint enter(void) {{ return MPI_Barrier(MPI_COMM_SELF) + 1; }}\n'
+            text = f'#line 7 "{name}.c"\nint enter() {{ return !MPI_Barrier(MPI_COMM_SELF); }}'
             self.compile(f"{name}.so", text, "-g")
         found = sites_in(self.report("mpi-report,callsite", "plugins", ranks=1), "MPI_Barrier")
         self.assertEqual(found, {"enter first.c:7": 1, "enter second.c:7": 1})
