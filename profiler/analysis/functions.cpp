@@ -75,6 +75,8 @@ std::string function_name(const model::Frame& frame) {
 }
 
 std::string brief_function_name(std::string_view name) {
+  if (const std::size_t state = name.find(" [blocked"); state != name.npos)
+    return brief_function_name(name.substr(0, state)).append(name.substr(state));
   return name.starts_with(no_symbol) ? std::string(name) : short_function_name(name);
 }
 

@@ -5,6 +5,8 @@
 #include <list>
 #include <sstream>
 
+#include "model/sample_clock.hpp"
+
 namespace sonde::session {
 namespace {
 
@@ -66,7 +68,12 @@ bool is_worth_reporting(const model::Profile& profile) {
   if (!profile.tree.rows().empty() || profile.job_size > 1) return true;
   // Every process has samples: the compiler that Devito calls, and the `mkdir` of a job script.
   model::Number samples = 0;
-  profile.column("samples").for_each([&](auto /*path*/, model::Number count) { samples += count; });
+  profile.column("samples").for_each([&](model::PathId path, model::Number count) {
+    // By the wall clock its `sleep` and `tee` have many, but none with a source line.
+    const bool has_line = profile.tree[path].location.line > 0;
+    while (profile.tree.kind(path) == model::FrameKind::function) path = profile.tree.parent(path);
+    if (has_line || profile.tree[path].detail != model::sample_clock::off_cpu) samples += count;
+  });
   return part == Part::program && samples >= 10;
 }
 

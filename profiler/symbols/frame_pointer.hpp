@@ -49,6 +49,8 @@ class FramePointerSearch {
     for (std::uintptr_t at = function; at < std::min(reached, function + longest_prologue); ++at) {
       const auto code = read<std::uint32_t>(at);
       if (code == 0x80C48348) return room + 128;  // add rsp, -128
+      // lea r11, [rsp - N] is the end of a loop over pages, whose body has one `sub`.
+      if (code == 0x249C8D4C) room += -std::intptr_t{read<std::int32_t>(at + 4)} - page;
       if ((code & 0xFFFFFFU) == 0xEC8348) return room + (code >> 24U);
       if ((code & 0xFFFFFFU) != 0xEC8148) continue;
       room += read<std::uint32_t>(at + 3);

@@ -31,6 +31,7 @@ class WallClock(Case):
         self.assertGreater(stacks.seconds(line=LINES["nanosleep"]), MOST_OF_A_WAIT)
         self.assertGreater(stacks.seconds(";main;compute"), MOST_OF_A_WAIT)
         self.assertRegex(report, r"\nin_poll \[blocked in poll\] ")
+        self.assertRegex(report, r"\nin_pthread_join \[blocked")
 
         # The idle team is in a note, and not in the tables.
         wall = profile.root["wall_ns"] / 1e9
@@ -92,6 +93,10 @@ class WallClock(Case):
         found = stacks.seconds(r"<module> \[blocked\]$", row="rest", line=3)
         self.assertGreater(found, MOST_OF_A_WAIT, stacks)
         self.assertIn("blocked time with no native stack", report)
+
+    def test_the_tools_of_a_job_script_do_not_report(self):
+        done = self.run_program("sonde run -P sample-report,sample.clock=wall sh -c 'sleep 0.2; :'")
+        self.assertEqual(done.stderr, "")
 
     def test_another_clock_is_refused(self):
         done = self.run_program("sonde run -P sample-report,sample.clock=gpu -- true", status=2)
