@@ -23,7 +23,7 @@ void region(void* /*data*/) {
 void come_and_go(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     sonde::ConfigManager manager;
-    manager.add("sample-report(output=/dev/null),callpath,sample.frequency=2000");
+    manager.add("sample-report(output=/dev/null),callpath,sample.frequency=2000,sample.clock=wall");
     manager.start();
     std::jthread([] {
       SONDE_SCOPE("short");

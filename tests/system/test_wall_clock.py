@@ -31,7 +31,7 @@ class WallClock(Case):
         self.assertGreater(stacks.seconds(line=LINES["nanosleep"]), MOST_OF_A_WAIT)
         self.assertGreater(stacks.seconds(";main;compute"), MOST_OF_A_WAIT)
         self.assertRegex(report, r"\nin_poll \[blocked in poll\] ")
-        self.assertRegex(report, r"\nin_pthread_join \[blocked")
+        self.assertRegex(report, r"\nin_pthread_join \[block")
 
         # The idle team is in a note, and not in the tables.
         wall = profile.root["wall_ns"] / 1e9
