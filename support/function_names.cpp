@@ -68,7 +68,8 @@ std::string bare_name(std::string_view function) {
              (is_in_word(function[at]) || function[at] == '&'))
         ++at;
     } else if (token.find_first_of("<([{") == 0) {
-      follows_lambda = follows_lambda || token.starts_with("{lambda") || token.starts_with("<lambda");
+      follows_lambda =
+          follows_lambda || token.starts_with("{lambda") || token.starts_with("<lambda");
     } else if (token == ":") {
       if (!name.empty() && !name.ends_with("::")) name += ':';
     } else if (token != "operator()" || !follows_lambda || name.empty()) {

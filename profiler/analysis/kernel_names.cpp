@@ -29,7 +29,8 @@ struct Candidate {
 };
 using Group = std::vector<Candidate*>;
 
-/// The qualified names, types, numbers and lambdas of a demangled name, in order.
+/// The qualified names, types, numbers and lambdas of a demangled name. A number says less than a
+/// type, and so do the numbered lambdas that have no parameters, so both come last.
 std::vector<std::string> words_of(string_view name) {
   constexpr string_view anonymous = "(anonymous namespace)::";
   if (name.starts_with("void ")) name.remove_prefix(5);
@@ -48,6 +49,9 @@ std::vector<std::string> words_of(string_view name) {
     }
     name.remove_prefix(length);
   }
+  std::ranges::stable_partition(words, [](string_view word) {
+    return word.find_first_of("-0123456789") != 0 && !word.starts_with("{lambda()");
+  });
   return words;
 }
 
@@ -58,7 +62,8 @@ string_view tail_of(string_view word, std::size_t count) {
     return count == 2 ? word.substr(8, mark - 8) : word;
   }
   std::size_t start = word.size();
-  for (; count > 0 && start != npos; --count) start = start > 0 ? word.rfind("::", start - 1) : npos;
+  for (; count > 0 && start != npos; --count)
+    start = start > 0 ? word.rfind("::", start - 1) : npos;
   return start == npos ? word : word.substr(start + 2);
 }
 
@@ -106,14 +111,20 @@ std::string clipped(const std::string& text, std::size_t width) {
   return text.size() <= width ? text : support::clip_middle(support::printable(text), width);
 }
 
-/// What tells a kernel from others is at the end, so the start is cut first.
+/// Long marks are cut first, then the name before its arguments, and only then the whole.
 std::string text_of(const Candidate& one, std::size_t width) {
-  constexpr std::size_t least_start = 16;
+  constexpr std::size_t least_marks = 18;
+  constexpr std::size_t least_name = 12;
+  const auto room_beside = [&](std::size_t taken, std::size_t least) {
+    return std::max(width - std::min(width, taken), least);
+  };
   const std::size_t split = std::min(one.stem.find('<'), one.stem.size());
   std::string end = one.stem.substr(split);
-  if (!one.marks.empty()) end += fmt::format(" ({})", fmt::join(one.marks, ", "));
-  const std::size_t room = std::max(width - std::min(width, end.size()), least_start);
-  return clipped(clipped(one.stem.substr(0, split), room) + end, width);
+  if (!one.marks.empty())
+    end += clipped(fmt::format(" ({})", fmt::join(one.marks, ", ")),
+                   room_beside(one.stem.size(), least_marks));
+  return clipped(clipped(one.stem.substr(0, split), room_beside(end.size(), least_name)) + end,
+                 width);
 }
 
 std::vector<Frame> kernels_in(const model::Frames& frames) {

@@ -101,13 +101,16 @@ std::string main_lambda(const Texts& arguments) {
 
 /// Empty unless the argument is a class that is not a library's.
 std::string class_name(string_view argument) {
-  constexpr auto others = std::to_array<string_view>({"void", "bool", "char", "short", "int", "long",
-                                                      "float", "double", "true", "false"});
+  constexpr auto others = std::to_array<string_view>(
+      {"void", "bool", "char", "short", "int", "long", "float", "double", "true", "false", "uchar",
+       "ushort", "uint", "ulong", "longlong", "ulonglong"});
   const bool is_value = argument.starts_with('(') && !argument.starts_with("(anonymous");
   if (argument.empty() || is_value || argument.find_last_of("*&") == argument.size() - 1) return "";
   const std::string bare = bare_name(argument);
+  const string_view element =
+      string_view(bare).substr(0, bare.find_last_not_of("1234") + 1);  // of float4
   const bool is_class = std::isalpha(static_cast<unsigned char>(bare[0])) != 0 &&
-                        std::ranges::count(others, bare) == 0 && !is_of_library(bare);
+                        std::ranges::count(others, element) == 0 && !is_of_library(bare);
   return is_class ? std::string(unqualified(bare)) : "";
 }
 

@@ -20,10 +20,13 @@ bool passes_lambda_on(std::string_view function) {
          function.find("__nv_hdl_wrapper_t<") != function.npos;
 }
 
+/// The functions on the way to a call's site, without the helpers below the site.
 std::string callers_of(const CallTree& tree, PathId call) {
   std::string text;
-  for (PathId at = tree.parent(call); tree.kind(at) == FrameKind::caller; at = tree.parent(at))
+  for (PathId at = tree.parent(call); tree.kind(at) == FrameKind::caller; at = tree.parent(at)) {
+    if (text.empty() && tree[at].name != tree[call].location.function) continue;
     text.insert(0, text.empty() ? "" : " > ").insert(0, tree[at].name);
+  }
   return text;
 }
 
@@ -74,7 +77,8 @@ class Flattener {
         flat.add(path, metric, id ? profile_.value(work, *id) : 0);
       }
     }
-    if (!has_classes) add_values(work, place(copy.has(model::role::pageable) ? "pageable" : "", ""));
+    if (!has_classes)
+      add_values(work, place(copy.has(model::role::pageable) ? "pageable" : "", ""));
   }
 
   void add_values(PathId from, PathId to) {

@@ -25,7 +25,7 @@ struct Launches {
   int ranks = 0;                ///< that had any
   /// By model::launch::Figure, as in `figures[model::launch::registers]`.
   std::array<std::optional<Spread>, model::launch::figure_count> figures{};
-  std::optional<double> occupancy;        ///< in percent; the mean over the launches, by their time
+  std::optional<double> occupancy;  ///< in percent; the mean over the launches, by their time
   std::vector<std::string_view> limits{};  ///< of the occupancy, from model::launch::limit_names
 };
 
@@ -38,14 +38,14 @@ struct LaunchSite : Launches {
 struct Kernel : Launches {
   std::string name;  ///< from KernelNames
   std::string full_name;
-  std::string label;               ///< Kokkos's
+  std::string label;              ///< Kokkos's
   std::vector<LaunchSite> sites;  ///< the longest first; empty if they are unknown
   bool is_folded = false;         ///< it stands for all the small kernels, and has only their sums
 };
 
 struct Copies : Launches {
   model::Direction direction = model::Direction::none;
-  std::string memory;                      ///< from model::launch::memory_names; empty if unknown
+  std::string memory;                     ///< from model::launch::memory_names; empty if unknown
   std::optional<std::size_t> size_class;  ///< an index of model::launch::size_classes
   std::optional<double> bytes;
   std::optional<double> bytes_per_ns;  ///< which is GB/s

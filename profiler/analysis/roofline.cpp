@@ -123,8 +123,9 @@ class Plotter {
   /// A kernel's row names its region, so only the kernels of one region must be told apart.
   [[nodiscard]] std::map<PathId, KernelNames> kernels_by_region() const {
     std::map<PathId, std::vector<model::Frame>> frames;
-    profile_.column("counted").for_each(
-        [&](PathId work, model::Number /*count*/) { frames[region_of(work)].push_back(tree_[work]); });
+    profile_.column("counted").for_each([&](PathId work, model::Number /*count*/) {
+      frames[region_of(work)].push_back(tree_[work]);
+    });
     std::map<PathId, KernelNames> names;
     for (const auto& [region, kernels] : frames) names.try_emplace(region, kernels);
     return names;

@@ -45,12 +45,14 @@ Runs runs_at(const fs::path& place, bool must_judge) {
          reading_notes(saved, "Not compared", titles_of(saved, saved.unplaced))) {
       if (told.insert(note).second) core::warn(fmt::format("{}: {}", file.string(), note));
     }
-    for (model::Profile& rank : saved.profiles) rank = analysis::with_labels_of_rows(std::move(rank));
+    for (model::Profile& rank : saved.profiles)
+      rank = analysis::with_labels_of_rows(std::move(rank));
     model::Summary summary = analysis::summary_of(saved.profiles);
     runs.has_labels = runs.has_labels && analysis::has_kernel_labels(summary.tree);
     if (analysis::has_kernel_labels(summary.tree)) {
       runs.labelled.push_back(std::move(summary));
-      for (model::Profile& rank : saved.profiles) rank = analysis::without_kernel_labels(std::move(rank));
+      for (model::Profile& rank : saved.profiles)
+        rank = analysis::without_kernel_labels(std::move(rank));
       summary = analysis::summary_of(saved.profiles);
     }
     runs.unlabelled.push_back(std::move(summary));

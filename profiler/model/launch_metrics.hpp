@@ -25,9 +25,9 @@ enum Figure : std::uint8_t {
 };
 
 inline constexpr std::array<std::string_view, figure_count> figure_names{
-    "ns",      "grid_x",    "grid_y",        "grid_z",         "block_x", "block_y",
-    "block_z", "registers", "static_shared", "dynamic_shared", "local",   "blocks_per_sm",
-    "occupancy"};
+    "ns",      "grid_x",        "grid_y",    "grid_z",        "block_x",
+    "block_y", "block_z",       "registers", "static_shared", "dynamic_shared",
+    "local",   "blocks_per_sm", "occupancy"};
 
 /// What keeps more blocks from fitting on a multiprocessor.
 enum class Limit : std::uint8_t { warps, registers, shared_memory, blocks, barriers };

@@ -35,7 +35,7 @@ class ChromeTrace final : public model::TraceSink {
       const std::string name = kernels.fitted(frame);
       names_.push_back({json_string(name),
                         frame.source.empty() ? "region" : std::string(frame.source),
- name == frame.title() ? "" : json_string(frame.name)});
+                        name == frame.title() ? "" : json_string(frame.name)});
     }
     describe("process_name", 0, "name",
              json_string(fmt::format("rank {} on {}", rank_, header.host)));

@@ -78,8 +78,7 @@ Table table_of(const Comparison& comparison, bool all) {
     const Difference& one = comparison.differences[path];
     const model::Frame frame = comparison.paths.tree[path];
     std::vector<std::string> cells{path == 0 ? "(whole run)" : printable(frame.name)};
-    if (frame.kind == model::FrameKind::kernel)
-      cells[0] = "|- " + printable(kernels.fitted(frame));
+    if (frame.kind == model::FrameKind::kernel) cells[0] = "|- " + printable(kernels.fitted(frame));
     append_times(one.time, cells);
     const double noise = std::hypot(one.time.a.noise, one.time.b.noise);
     cells.push_back(noise > 0 ? fmt::format("{:.6f}", noise / 1e9) : "");

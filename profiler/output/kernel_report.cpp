@@ -23,15 +23,18 @@ std::string figure(std::optional<double> value, double unit = 1, int decimals = 
 }
 
 /// `256`, or `64..256`.
-std::string range(const std::optional<Spread>& spread) {
+std::string range(const std::optional<Spread>& spread, int decimals = 0) {
   if (!spread) return unknown;
-  return (spread->varies() ? figure(spread->least) + ".." : "") + figure(spread->most);
+  const std::string most = figure(spread->most, 1, decimals);
+  return spread->varies() ? figure(spread->least, 1, decimals) + ".." + most : most;
 }
 
 /// `32x8`, without the last dimensions if they are 1.
 template <launch::Figure x>
 std::string dimensions(const Launches& all) {
-  const auto is_one = [&](std::size_t axis) { return all.figures[x + axis].value_or(Spread{}).most <= 1; };
+  const auto is_one = [&](std::size_t axis) {
+    return all.figures[x + axis].value_or(Spread{}).most <= 1;
+  };
   std::string text = range(all.figures[x]);
   if (!is_one(1) || !is_one(2)) text += 'x' + range(all.figures[x + 1]);
   return is_one(2) ? text : text + 'x' + range(all.figures[x + 2]);
@@ -76,7 +79,7 @@ constexpr auto kernel_columns = std::to_array<KernelColumn>({
     {"Regs", [](const Launches& all) { return range(all.figures[launch::registers]); }},
     {"Shared", shared_bytes},
     {"Local", [](const Launches& all) { return range(all.figures[launch::local]); }},
-    {"Occ %", [](const Launches& all) { return range(all.figures[launch::occupancy]); }},
+    {"Occ %", [](const Launches& all) { return range(all.figures[launch::occupancy], 1); }},
     {"Limit", limits, false, true},
 });
 
@@ -91,12 +94,19 @@ std::string main_site(const Kernel& kernel) {
   return others == 0 ? site.text() : fmt::format("{} (+{})", site.text(), others);
 }
 
+std::string site_text(const analysis::LaunchSite& site) {
+  model::Location place = site.place.location();
+  if (!site.callers.empty()) place.function = site.callers;
+  return place.text();
+}
+
 std::string kernels_text(const KernelTable& table, const Options& options) {
   std::vector<Heading> headings{{"Kernel", true}};
-  for (const KernelColumn& column : kernel_columns) headings.push_back({column.title, column.is_text});
+  for (const KernelColumn& column : kernel_columns)
+    headings.push_back({column.title, column.is_text});
   headings.push_back({"Launched at", true});
-  // Names have been cut already, and a call path is of no use without its middle.
-  TextTable text(headings, options.by.call_paths ? std::string::npos : options.layout.max_column_width);
+  // Names have been cut already, and the last column pushes no other aside.
+  TextTable text(headings, std::string::npos);
   const auto add = [&](std::string_view name, const Launches& all, std::string_view site) {
     Line line{0, {printable(name)}};
     for (const KernelColumn& column : kernel_columns)
@@ -110,14 +120,9 @@ std::string kernels_text(const KernelTable& table, const Options& options) {
       add(kernel.name, kernel, kernel.is_folded ? "" : main_site(kernel));
       continue;
     }
-    const auto site_text = [](const analysis::LaunchSite& site) {
-      const model::Location place = site.place.location();
-      return site.callers.ends_with(place.function) ? site.callers + ' ' + place.line_text()
-             : site.callers.empty()                 ? place.text()
-                                                    : site.callers + " at " + place.text();
-    };
     const std::size_t count = kernel.sites.size();
-    add(kernel.name, kernel, count == 1 ? site_text(kernel.sites[0]) : fmt::format("{} sites", count));
+    add(kernel.name, kernel,
+        count == 1 ? site_text(kernel.sites[0]) : fmt::format("{} sites", count));
     if (count == 1) continue;
     for (const analysis::LaunchSite& site : kernel.sites) add(" |-", site, site_text(site));
   }
@@ -133,8 +138,15 @@ std::string size_text(std::size_t size_class) {
 
 std::string copies_text(const KernelTable& table) {
   constexpr std::size_t any_width = 80;
-  TextTable text({{"Copy", true}, {"Memory", true}, {"Size"}, {"Copies"}, {"MB"}, {"Time"},
-                  {"Time %"}, {"Mean us"}, {"GB/s"}},
+  TextTable text({{"Copy", true},
+                  {"Memory", true},
+                  {"Size"},
+                  {"Copies"},
+                  {"MB"},
+                  {"Time"},
+                  {"Time %"},
+                  {"Mean us"},
+                  {"GB/s"}},
                  any_width);
   for (const analysis::Copies& one : table.copies) {
     const model::Frame frame{.kind = model::FrameKind::copy, .direction = one.direction};
@@ -149,9 +161,10 @@ std::string copies_text(const KernelTable& table) {
 
 std::string headline(const KernelTable& table, std::size_t kernels, const Summary& summary) {
   const auto seconds = [](const Launches& all) { return figure(all.ns, 1e9, 6); };
-  std::string text = fmt::format("GPU time in seconds: {} in {} kernel{}, {} in copies, {} in memsets. ",
-                                 seconds(table.all_kernels), kernels, kernels == 1 ? "" : "s",
-                                 seconds(table.all_copies), seconds(table.memsets));
+  std::string text =
+      fmt::format("GPU time in seconds: {} in {} kernel{}, {} in copies, {} in memsets. ",
+                  seconds(table.all_kernels), kernels, kernels == 1 ? "" : "s",
+                  seconds(table.all_copies), seconds(table.memsets));
   const double wall_ns = summary.find(root_path, "time").value_or(model::RankStats{}).max;
   if (wall_ns > 0) text += fmt::format("The run took {:.6f}. ", wall_ns / 1e9);
   if (summary.ranks > 1) text += fmt::format("GPU times are sums over {} ranks. ", summary.ranks);
@@ -178,13 +191,15 @@ std::string print(const Summary& summary, const Options& options) {
   std::string text;
   if (summary.tree.size() > 1) text = headline(table, kernels, summary);
   if (kernels > 0) {
-    text += '\n' + kernels_text(table, options) +
-            "Shared is bytes per block, Local bytes per thread, and Occ % the theoretical occupancy.";
+    text +=
+        '\n' + kernels_text(table, options) +
+        "Shared is bytes per block, Local bytes per thread, and Occ % the theoretical occupancy.";
     text += table.kernels.back().is_folded ? " min_share=0 lists all kernels.\n" : "\n";
   }
   if (!table.copies.empty()) text += '\n' + copies_text(table);
-  return page(summary, options, std::move(text),
-              summary.caveats.has_failed(model::gpu_source) ? "" : "No kernel or copy was measured.");
+  return page(
+      summary, options, std::move(text),
+      summary.caveats.has_failed(model::gpu_source) ? "" : "No kernel or copy was measured.");
 }
 
 }  // namespace

@@ -155,7 +155,7 @@ class Otf2Trace final : public model::TraceSink {
     std::uint64_t bytes = 2 * empty_file_bytes + 4 * definition_bytes * locations_.size();
     for (const auto& [region, number] : regions_)
       bytes += definition_bytes + support::printable(region.name).size() +
- (region.full_name != region.name ? support::printable(region.full_name).size() : 0);
+               (region.full_name != region.name ? support::printable(region.full_name).size() : 0);
     return bytes;
   }
 

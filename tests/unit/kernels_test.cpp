@@ -50,7 +50,8 @@ TEST(KernelNames, ALambdaIsNamedAfterItsFunction) {
                 kernel("void cub::v3::Finish<a::Grid::sum() const::{lambda(int)#1}, int>(int)"),
                 kernel("void each<outer<main::{lambda()#3}>(int)::{lambda(int)#1}>(int)")}),
       ElementsAre("flux::lambda#1", "flux::lambda#2 (int)", "flux::lambda#2 (long)",
-                  "Grid::sum::lambda#1 (Reduce)", "Grid::sum::lambda#1 (Finish)", "main::lambda#3"));
+                  "Grid::sum::lambda#1 (Reduce)", "Grid::sum::lambda#1 (Finish)",
+                  "main::lambda#3"));
 }
 
 TEST(KernelNames, ALibrarysKernelHasTheUsersFunctorOrLabel) {
@@ -73,7 +74,8 @@ TEST(KernelNames, StayDistinctInAnyWidthAndForAnyText) {
   for (const std::size_t width : {8, 20, 48}) {
     const std::vector<std::string> names = names_of(frames, width);
     EXPECT_EQ(std::set(names.begin(), names.end()).size(), frames.size());
-    for (const std::string& name : names) EXPECT_TRUE(!name.empty() && name.size() <= width) << name;
+    for (const std::string& name : names)
+      EXPECT_TRUE(!name.empty() && name.size() <= width) << name;
   }
 }
 
@@ -123,7 +125,8 @@ TEST(KernelTable, MergesSitesAndRanks) {
   ASSERT_EQ(k.sites.size(), 2);
   EXPECT_EQ(k.sites[0].place.location().text(), "solve a.cu:7");
   const std::string text = output::kernel_report.print(output::kernel_report.merged(ranks, {}), {});
-  EXPECT_THAT(text, testing::ContainsRegex(R"( 4\.\.16 .* 50\.\.100 .* solve a.cu:7 \(\+1\))"));
+  EXPECT_THAT(text,
+              testing::ContainsRegex(R"( 4\.\.16 .* 50\.0\.\.100\.0 .* solve a.cu:7 \(\+1\))"));
 }
 
 TEST(KernelTable, CopiesAreSortedIntoClasses) {
@@ -144,7 +147,8 @@ TEST(KernelTable, CopiesAreSortedIntoClasses) {
 TEST(KernelTable, TextFoldsSmallKernelsAndDataDoesNot) {
   Profile profile;
   for (int number = 0; number < 30; ++number)
-    launch_from(profile, "main", 1, kernel("k" + std::to_string(number)), number == 0 ? ms : 99 - number);
+    launch_from(profile, "main", 1, kernel("k" + std::to_string(number)),
+                number == 0 ? ms : 99 - number);
   EXPECT_THAT(output::kernel_report(profile, {}), HasSubstr("\n(20 other kernels)"));
   EXPECT_THAT(output::kernel_report(profile, {.layout = {.min_share = 0.5}}),
               HasSubstr("\n(29 other kernels)"));

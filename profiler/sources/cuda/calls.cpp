@@ -202,7 +202,7 @@ void enter(const ApiCall& call, const CUpti_CallbackData& info) {
     if (own.row != nullptr) {
       source->attribution.launched(id, core::recorder().path_of(own.row), call.has_many_records,
                                    core::recorder().gpu().take_long_visits(own.row),
- core::launch_labels().current());
+                                   core::launch_labels().current());
       if (core::recorder().wants(feature::events)) core::recorder().gpu().trace_launch(id);
     }
   }

@@ -1,4 +1,5 @@
-// What a module of GPU code needs and can do that CUPTI has no records for, read from its ELF image.
+// What a module of GPU code needs and can do that CUPTI has no records for, read from its ELF
+// image.
 #pragma once
 
 #include <elf.h>
@@ -22,9 +23,9 @@ struct KernelNeeds {
 
 /// Kernels have their mangled names.
 struct Cubin {
-  std::vector<std::string> parents;          ///< kernels that can launch child kernels
-  std::vector<std::string> graph_launchers;  ///< kernels that can launch graphs
-  std::uint64_t managed_bytes = 0;           ///< of its `__managed__` variables
+  std::vector<std::string> parents;               ///< kernels that can launch child kernels
+  std::vector<std::string> graph_launchers;       ///< kernels that can launch graphs
+  std::uint64_t managed_bytes = 0;                ///< of its `__managed__` variables
   std::map<std::string_view, KernelNeeds> needs;  ///< of each kernel; the names are in the image
 };
 
@@ -61,7 +62,8 @@ struct Call {
 void for_each_attribute(std::string_view info, auto visit) {
   constexpr char with_length = 4;
   while (info.size() >= 4) {
-    const std::size_t length = info[0] == with_length ? table_of<std::uint16_t>(info.substr(2, 2))[0] : 0;
+    const std::size_t length =
+        info[0] == with_length ? table_of<std::uint16_t>(info.substr(2, 2))[0] : 0;
     visit(info[1], info[0] == with_length ? info.substr(4, length) : info.substr(2, 2));
     info = part(info, 4 + length, info.size());
   }
@@ -71,7 +73,7 @@ struct Code {
   std::vector<Elf64_Sym> symbols;
   std::string_view names;
   std::string_view call_graph;
-  std::string_view info;                                    ///< of the whole module
+  std::string_view info;                                     ///< of the whole module
   std::map<std::string_view, std::string_view> kernel_info;  ///< by name
 
   [[nodiscard]] std::map<std::string_view, KernelNeeds> needs() const {

@@ -62,14 +62,15 @@ class Attribution {
 
   void launched(CorrelationId id, core::PathId path, bool has_many_records,
                 std::vector<core::LongHostVisit> long_visits = {},
- core::LabelId label = core::no_label) {
+                core::LabelId label = core::no_label) {
     constexpr std::size_t most_extras = 1U << 16U;  // the records of some launches never come
     if (!long_visits.empty()) {
       const std::scoped_lock lock(extras_mutex_);
       if (extras_.size() >= most_extras) extras_.erase(extras_.begin());
       extras_[id].long_visits = std::move(long_visits);
     }
-    launches_.add(id, {path, listening_.load(std::memory_order_relaxed), has_many_records, false, label});
+    launches_.add(
+        id, {path, listening_.load(std::memory_order_relaxed), has_many_records, false, label});
   }
 
   LaunchTable& launches() { return launches_; }

@@ -27,9 +27,9 @@ struct Vendor {
 /// An Attribution::Tracer, which names work for the trace. The attribution's lock guards the cache.
 inline void trace_slice(const Record& record, CorrelationId launch) {
   static auto& frames = *new WorkFrames;
-  core::recorder().gpu().trace_work(
-      {record.device, record.stream, frames.of(record.activity), launch,
-       static_cast<std::int64_t>(record.start_ns), static_cast<std::int64_t>(record.end_ns)});
+  core::recorder().gpu().trace_work({record.device, record.stream, frames.of(record.activity),
+                                     launch, static_cast<std::int64_t>(record.start_ns),
+                                     static_cast<std::int64_t>(record.end_ns)});
 }
 
 inline void add_work(const Work& totals, core::PathId work, model::Profile& profile) {

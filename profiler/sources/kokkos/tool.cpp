@@ -112,7 +112,9 @@ HOOK kokkosp_request_tool_settings(std::uint32_t /*count*/, bool* requires_fenci
 }
 
 HOOK kokkosp_begin_parallel_for(const char* label, Device, RowId* id) { begin_kernel(label, id); }
-HOOK kokkosp_begin_parallel_reduce(const char* label, Device, RowId* id) { begin_kernel(label, id); }
+HOOK kokkosp_begin_parallel_reduce(const char* label, Device, RowId* id) {
+  begin_kernel(label, id);
+}
 HOOK kokkosp_begin_parallel_scan(const char* label, Device, RowId* id) { begin_kernel(label, id); }
 HOOK kokkosp_begin_fence(const char* label, Device, RowId* id) { begin(label, id); }
 HOOK kokkosp_end_parallel_for(RowId id) { end_kernel(id); }
