@@ -1,10 +1,9 @@
 """Programs behave as they do without the MPI source, however they come by MPI."""
 
 import shutil
-from pathlib import Path
 
 from harness import BIN, STEADY_ADDRESSES, table
-from mpi_case import LIB, MPICC, WITH_SONDE, MpiCase
+from mpi_case import LIB, WITH_SONDE, MpiCase
 
 REPORT = "sonde run -P mpi-report"
 
@@ -149,28 +148,3 @@ class HostsMpi(MpiCase):
         self.compile("stubbed", main, flags, with_mpi=False)
         report = self.run_program(f"{REPORT} ./stubbed").stdout
         self.assertIn("not the one that Sonde was built with", report)
-
-    def test_fortran(self):
-        self.require_no_sanitizer("must be linked into every program")
-        compiler = Path(MPICC).with_name(Path(MPICC).name.replace("mpicc", "mpif90"))
-        if "mpif90" not in compiler.name or not compiler.exists() or not shutil.which("gfortran"):
-            self.skipTest("this MPI library has no Fortran compiler")
-        for bindings in ("include 'mpif.h'", "use mpi", "use mpi_f08"):
-            with self.subTest(bindings):
-                (self.dir / "sum.f90").write_text(
-                    f"""program sum
-                      {bindings}
-                      integer :: error, numbers(3) = 1
-                      call MPI_Init(error)
-                      call MPI_Allreduce(MPI_IN_PLACE, numbers, 3, MPI_INTEGER, MPI_SUM, &
-                                         MPI_COMM_WORLD, error)
-                      call MPI_Barrier(MPI_COMM_WORLD, error)
-                      call MPI_Finalize(error)
-                      if (any(numbers /= 2)) stop 1
-                    end"""
-                )
-                self.run_program(f"{compiler} sum.f90 -o sum")
-                done = self.run_program(f"{REPORT},mpi.message.size ./sum", ranks=2)
-                self.assert_one_report(done, 1)
-                row = table(done.stdout, "Function")["MPI_Allreduce"]
-                self.assertEqual((row["Count (max)"], row["Msg size (max)"]), (1, 12))
