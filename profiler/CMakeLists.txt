@@ -89,7 +89,7 @@ endfunction()
 # Building a program that links libsonde builds the modules too, which themselves link libsonde.
 add_library(sonde_modules INTERFACE)
 
-set(seldom_run session/api.cpp session/delivery.cpp session/manager.cpp session/metadata.cpp session/sources.cpp)
+set(seldom_run session/api.cpp session/calibration.cpp session/delivery.cpp session/manager.cpp session/metadata.cpp session/sources.cpp)
 set_property(SOURCE ${seldom_run} PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 sonde_library(sonde SHARED
   SOURCES core/clock.cpp core/host_memory.cpp core/launch_labels.cpp core/process.cpp core/recording.cpp core/regions.cpp core/trace.cpp

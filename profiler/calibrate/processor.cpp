@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "calibrate/devices.hpp"
+#include "support/free_memory.hpp"
 #include "support/machine.hpp"
 
 namespace sonde::calibrate {
@@ -122,6 +123,10 @@ model::Roof measure(int threads) {
 }  // namespace
 
 model::Ceilings measure_processor(int most_threads) {
+  const std::uint64_t needed = array_bytes() + array_bytes() / 4;
+  if (std::min(support::memory_left_on_node(), support::memory_left_under_limits()) < needed)
+    throw std::runtime_error("measuring the processor needs " + std::to_string(needed / 1'000'000) +
+                             " MB of free memory");
   model::Ceilings ceilings{support::processor_name(), {}};
   for (int threads = 1; threads < most_threads; threads *= 2)
     ceilings.roofs.push_back(measure(threads));

@@ -1,5 +1,10 @@
 // sonde calibrate: measures this machine's ceilings, and caches them.
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/file.h>
+
+#include <fstream>
 
 #include "calibrate/devices.hpp"
 #include "cli/files.hpp"
@@ -40,12 +45,36 @@ void keep(const model::Ceilings& ceilings) {
                     session::ceilings_file(ceilings.device).string(), table.text()));
 }
 
+/// The ranks of a node all come here, and would spoil each other's figures. The lock lasts until
+/// the process ends.
+void wait_for_other_calibrations() {
+  const std::filesystem::path lock = session::node_directory();
+  const int fd = ::open(lock.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (fd < 0 || ::flock(fd, LOCK_EX) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot lock " + lock.string());
+}
+
+/// MPI and OpenMP bind the thread that starts this command, and the ceilings are for any later run.
+/// The kernel keeps the process within its control group's processors.
+void use_all_processors() {
+  cpu_set_t all;
+  CPU_ZERO(&all);
+  for (int processor = 0; processor < CPU_SETSIZE; ++processor) CPU_SET(processor, &all);
+  ::sched_setaffinity(0, sizeof all, &all);
+}
+
 }  // namespace
 
 int calibrate_machine(const Arguments& given) {
   const std::string only = given.only.value_or("");
   if (given.only && only != "cpu" && only != "gpu")
     refuse("--only: expected cpu or gpu, not '{}'", only);
+  if (given.if_missing) {
+    wait_for_other_calibrations();
+    if (std::filesystem::exists(session::ceilings_file(*given.if_missing))) return 0;
+    use_all_processors();
+    std::ofstream("/proc/self/oom_score_adj") << 1000;  // so that the program is not the one killed
+  }
   const int usable = support::usable_processors();
   const auto to_count = [&](const std::string& text) { return config::to_whole(text, 1, usable); };
   const auto threads = given.threads ? parsed("--threads", *given.threads, to_count) : usable;

@@ -97,6 +97,8 @@ void add_options(CLI::App& sonde, Arguments& given) {
   add("calibrate", "-t,--threads", "N", last(given.threads),
       "the most threads to measure with; default: all that this process may use");
   add("calibrate", "--only", "cpu|gpu", last(given.only), "leave the other out");
+  add("calibrate", "--if-missing", "DEVICE", last(given.if_missing),
+      "as roofline does: only if DEVICE has no ceilings, one process at a time, unbound");
 }
 
 /// CLI11's help, with a line of usage that names the operands, and without the abbreviations.

@@ -18,7 +18,7 @@ struct Arguments {
   std::vector<std::string> operands;
   std::string config;
   model::MetricNames metrics;
-  std::optional<std::string> format, page, fail_above, floor, threads, only;
+  std::optional<std::string> format, page, fail_above, floor, threads, only, if_missing;
   bool shows_all = false;
 };
 

@@ -86,6 +86,11 @@ std::string print(const Summary& summary, const Options& options) {
   std::string text = table.text() + note_on_length(summary.tree.size() - 1, options.layout);
   if (devices.contains("CPU")) text += ceilings_of(summary, "cpu");
   if (devices.contains("GPU") || devices.contains("link")) text += ceilings_of(summary, "gpu");
+  if (summary.metadata.contains("roof.measured")) {
+    text +=
+        fmt::format("Note: The missing ceilings were measured after the run, and are kept in {}.\n",
+                    printable(summary.metadata.at("roof.measured")));
+  }
   if (summary.ranks > 1)
     text +=
         "The figures are those of an average rank, against the ceilings of one that has the device "

@@ -1,6 +1,8 @@
 #include "session/ceilings.hpp"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "input/file.hpp"
 #include "input/json.hpp"
@@ -17,15 +19,6 @@ using model::Roof;
 
 constexpr const char* format_name = "sonde-ceilings";
 constexpr int format_version = 1;
-
-fs::path cache_directory() {
-  for (const auto& [variable, below] :
-       {std::pair{"SONDE_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "sonde"}, {"HOME", ".cache/sonde"}}) {
-    const char* value = std::getenv(variable);
-    if (value != nullptr && *value != 0) return support::joined(value, below);
-  }
-  return {};
-}
 
 std::vector<Roof> read_roofs(const fs::path& path) {
   const input::Document document(input::File(path).rest());
@@ -45,12 +38,11 @@ std::vector<Roof> read_roofs(const fs::path& path) {
   return roofs;
 }
 
-void add_roof(const std::string& device, model::Metadata& metadata) {
+void add_roof(const std::string& device, const fs::path& directory, model::Metadata& metadata) {
   const auto name = metadata.find(device + ".name");
-  if (name == metadata.end() || metadata.contains(Roof::key(device, "memory")) ||
-      cache_directory().empty())
+  if (name == metadata.end() || metadata.contains(Roof::key(device, "memory")) || directory.empty())
     return;
-  const fs::path path = ceilings_file(name->second);
+  const fs::path path = ceilings_file(name->second, directory);
   if (std::error_code unknown; !fs::exists(path, unknown)) return;
   const std::vector<Roof> roofs = input::reading(path, [&] { return read_roofs(path); });
   const double threads = metadata.contains("threads")
@@ -66,15 +58,36 @@ void add_roof(const std::string& device, model::Metadata& metadata) {
 
 }  // namespace
 
-fs::path ceilings_file(const std::string& device) {
-  if (cache_directory().empty())
+fs::path cache_directory() {
+  for (const auto& [variable, below] :
+       {std::pair{"SONDE_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "sonde"}, {"HOME", ".cache/sonde"}}) {
+    const char* value = std::getenv(variable);
+    if (value != nullptr && *value != 0) return support::joined(value, below);
+  }
+  return {};
+}
+
+fs::path node_directory() {
+  fs::path path = support::joined(fs::temp_directory_path(), fmt::format("sonde-{}", ::geteuid()));
+  struct stat status {};
+  if ((::mkdir(path.c_str(), S_IRWXU) != 0 && errno != EEXIST) ||
+      ::lstat(path.c_str(), &status) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot make " + path.string());
+  if (!S_ISDIR(status.st_mode) || status.st_uid != ::geteuid() ||
+      (status.st_mode & (S_IWGRP | S_IWOTH)) != 0)
+    throw std::runtime_error(path.string() + " is not a directory of this user's alone");
+  return path;
+}
+
+fs::path ceilings_file(const std::string& device, const fs::path& directory) {
+  if (directory.empty())
     throw std::runtime_error("there is no place for the ceilings: set SONDE_CACHE_DIR or HOME");
   std::string name;
   for (const char c : support::lower_case(device.substr(0, 100))) {
     const bool is_plain = (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9');
     if (is_plain || !name.ends_with('-')) name += is_plain ? c : '-';
   }
-  return support::joined(cache_directory(), fmt::format("ceilings-{}.json", name));
+  return support::joined(directory, fmt::format("ceilings-{}.json", name));
 }
 
 void store(const model::Ceilings& ceilings) {
@@ -92,10 +105,10 @@ void store(const model::Ceilings& ceilings) {
   support::replace_file(ceilings_file(ceilings.device), text + "\n]}\n");
 }
 
-void add_ceilings(model::Metadata& metadata) {
+void add_ceilings(model::Metadata& metadata, const fs::path& directory) {
   for (const char* device : {"cpu", "gpu"}) {
     try {
-      add_roof(device, metadata);
+      add_roof(device, directory, metadata);
     } catch (const std::runtime_error& error) {
       metadata["roof.problem"] = error.what();
     }

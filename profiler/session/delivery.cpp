@@ -6,6 +6,7 @@
 #include "output/html.hpp"
 #include "output/notes.hpp"
 #include "output/traces.hpp"
+#include "session/calibration.hpp"
 #include "session/sources.hpp"
 #include "support/errors.hpp"
 
@@ -82,8 +83,10 @@ struct Round {
     const auto writer = [&] {
       return std::get<const output::TextWriter*>(own->report.recipe->writer);
     };
-    const auto summary = merged_summary(
-        [&] { return writer()->tabulate(own->profile, own->report.settings.options); });
+    const auto summary = merged_summary([&] {
+      measure_missing_ceilings(*own);
+      return writer()->tabulate(own->profile, own->report.settings.options);
+    });
     if (!writes() || !summary) return;
     own->destination.write(writer()->print(*summary, own->report.settings.options),
                            summary->metadata);

@@ -35,6 +35,18 @@ class Manager {
     core::Process::get().stop(recording_, at_exit);
   }
 
+  /// Between these two a running manager measures nothing, and is otherwise unchanged.
+  void pause() {
+    if (!is_running_) return;
+    guarded([&] { sources_.stop(); });
+    core::Process::get().stop(recording_, false);
+  }
+  void resume() {
+    if (!is_running_) return;
+    core::Process::get().start(recording_);
+    sources_.start();
+  }
+
   void flush() { report(false); }
 
   /// Stops, and flushes unless there has been no start since the last flush.

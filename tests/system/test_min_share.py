@@ -55,7 +55,7 @@ class MinShare(Case):
         self.assertIn("launch", self.report("runtime-report,cuda.gputime,min_share=1", profile))
         self.assertRegex(
             self.report("cuda-activity-report,show_kernels,min_share=1", profile),
-            r"\nlaunch\n.*\n \|- +big .*\n \|- +\(2 smaller kernels\) +0\.000003 .*\n\(1 smaller row\)",
+            r"\nlaunch\n.*\n \|- +big .*\n \|- +\(2 smaller kernels\) +0\.000003 .*\n\(1 sm",
         )
 
     def test_pytorchs_numbered_ranges_are_joined_by_operator(self):

@@ -14,8 +14,9 @@ class Roofline(Case):
         return path
 
     def declared(self, **variables):
+        config = "roofline,sonde-profile,roofline.calibrate=false"
         return self.run_program(
-            "faults_host declared fault", SONDE_CONFIG="roofline,sonde-profile", **variables
+            "faults_host declared fault", SONDE_CONFIG=config, **variables
         ).stderr
 
     def test_rates_shares_and_the_roof_that_binds(self):

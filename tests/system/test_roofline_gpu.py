@@ -24,8 +24,18 @@ class RooflineGpu(GpuCase):
         ).stderr
         self.assertRegex(report, r"work: copies to the GPU +link .* ([5-9]\d|1[01]\d)\.\d link\n")
 
+    def test_missing_ceilings_are_measured_once(self):
+        command = "sonde run -P roofline faults_gpu counted fixed"
+        first, second = (self.run_program(command).stderr for _ in range(2))
+        self.assertEqual(
+            [report.count("were measured after") for report in (first, second)], [1, 0]
+        )
+        for report in (first, second):
+            self.assertRegex(report, r"work/heavy +GPU .* (8\d|9\d|10[01])\.\d compute\n")
+        self.assertEqual(len(self.files()), 1, "the processor has no line, and is not measured")
+
     def test_counters_give_the_known_work_and_every_launch_counts(self):
-        config = "sonde-profile,roofline,cuda.counters.launches=2"
+        config = "sonde-profile,roofline,cuda.counters.launches=2,roofline.calibrate=false"
         self.assertIn(
             "work/heavy: power",
             self.run_program("faults_gpu counted fault", SONDE_CONFIG=config).stderr,

@@ -7,6 +7,7 @@ from harness import BIN, HAS_OTF2, Case, strict_json
 
 MB = 1_000_000
 TEXTS = "runtime-report,advice,roofline,loop-report(output=stderr),output=report.txt"
+TEXTS += ",roofline.calibrate=false,min_share=1"
 FILES = "hatchet-region-profile,runtime-profile(output.format=json,output=j.json.gz),spot(output=s)"
 OTHERS = (TEXTS, FILES, "html-report,event-trace", "runtime-profile,output.format=csv")
 OTF2 = ("event-trace,output.format=otf2",) if HAS_OTF2 else ()
