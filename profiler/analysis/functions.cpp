@@ -9,6 +9,21 @@ namespace {
 
 constexpr std::string_view no_symbol = "(no symbol)";
 
+/// By the wall clock, a name may go on as in `load_mesh [blocked in read]`.
+std::pair<std::string_view, std::string_view> split_at_wait(std::string_view name) {
+  const std::size_t wait = std::min(name.find(" [blocked"), name.size());
+  return {name.substr(0, wait), name.substr(wait)};
+}
+
+/// A C++ name has the suffix as in `solve(int) [clone .cold]`.
+std::string without_clones(std::string_view name) {
+  for (const char* suffix : {".cold", ".part.", ".constprop.", ".isra.", ".lto_priv.", ".llvm."}) {
+    name = name.substr(0, name.find(suffix, 1));
+    if (name.ends_with(" [clone ")) name = name.substr(0, name.rfind(" [clone "));
+  }
+  return std::string(name);
+}
+
 /// The runs of one side that took samples.
 class Side {
  public:
@@ -58,26 +73,21 @@ Outcome judge(const Pair& time, const Tolerance& tolerance) {
 }  // namespace
 
 std::string function_name(const model::Frame& frame) {
-  std::string_view name = frame.title();
-  if (name.starts_with(no_symbol)) return std::string(name);
-  // A C++ name has the suffix as in `solve(int) [clone .cold]`.
-  for (const std::string_view suffix :
-       {".cold", ".part.", ".constprop.", ".isra.", ".lto_priv.", ".llvm."}) {
-    const std::size_t at = name.find(suffix, 1);
-    const bool is_suffix =
-        at != name.npos && (suffix.ends_with('.') || !name.substr(at + 5).starts_with('_'));
-    if (is_suffix) name = name.substr(0, at);
-    if (name.ends_with(" [clone ")) name = name.substr(0, name.rfind(" [clone "));
-  }
-  if (name.find_first_not_of(' ') == name.npos) return std::string(no_symbol);
-  const bool is_in_fortran_module = name.starts_with("__") && name.find("_MOD_") != name.npos;
-  return is_in_fortran_module ? short_function_name(name) : std::string(name);
+  if (frame.name.find_first_not_of(' ') == frame.name.npos) return std::string(no_symbol);
+  if (frame.name.starts_with(no_symbol) || frame.location.file.ends_with(".py"))
+    return std::string(frame.name);
+  const auto [function, wait] = split_at_wait(frame.name);
+  const bool is_in_fortran_module =
+      function.starts_with("__") && function.find("_MOD_") != function.npos;
+  return (is_in_fortran_module ? short_function_name(function) : without_clones(function))
+      .append(wait);
 }
 
 std::string brief_function_name(std::string_view name) {
-  if (const std::size_t state = name.find(" [blocked"); state != name.npos)
-    return brief_function_name(name.substr(0, state)).append(name.substr(state));
-  return name.starts_with(no_symbol) ? std::string(name) : short_function_name(name);
+  // Python has `outer.<locals>.inner`, and no arguments.
+  if (name.starts_with(no_symbol) || name.find(".<") != name.npos) return std::string(name);
+  const auto [function, wait] = split_at_wait(name);
+  return short_function_name(function).append(wait);
 }
 
 FunctionSamples samples_by_function(std::span<const Profile> ranks) {

@@ -3,6 +3,7 @@
 #include "analysis/kernel_names.hpp"
 #include "cli/files.hpp"
 #include "input/file.hpp"
+#include "model/sample_clock.hpp"
 #include "output/comparison.hpp"
 
 namespace sonde::cli {
@@ -83,6 +84,11 @@ int diff(const Arguments& given) {
   analysis::Comparison comparison =
       analysis::compare(before.*compared, after.*compared, tolerance, given.metrics);
   comparison.functions = analysis::compare_functions(before.functions, after.functions, tolerance);
+  using model::sample_clock::of;
+  if (!comparison.functions.empty() && of(before.unlabelled[0]) != of(after.unlabelled[0])) {
+    comparison.functions.clear();
+    core::warn("Not compared: the sampled functions, since sample.clock differs.");
+  }
   if (!comparison.one_sided.empty())
     core::warn(fmt::format("Not compared: {}.", fmt::join(comparison.one_sided, ", ")));
   for (const std::string& name : given.metrics.names) {

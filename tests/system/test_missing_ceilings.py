@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 
-from harness import BIN, ROOT, SAMPLES, Case, table
+from harness import BIN, ROOT, SAMPLES, Case
 
 HOST = r"""
 #include <errno.h>
@@ -74,9 +74,7 @@ class MissingCeilings(Case):
         command = "heat -d 16 16 16 --steps 2 -t 1 --backend openmp -P roofline"
         report = self.run_program(command, ranks=2, TMPDIR=str(self.dir)).stderr
         self.assertEqual(report.count(f"{MEASURED}{self.dir}/cache.\n"), 1, report)
-        self.assertIsNotNone(
-            table(report.partition("GB/s, ")[0], "Path")["main/time_loop"]["Roof %"]
-        )
+        self.assertNotIn("n/a", report)
         self.assertNotRegex(self.declared(), "n/a|were measured")
 
     def test_a_rank_waits_for_the_one_that_measures_and_takes_its_result(self):

@@ -32,12 +32,14 @@ class SavedSamples(Case):
     def test_a_function_is_one_row_whatever_its_lines_and_clones(self):
         names = {"f(int)": 10, "f(int) [clone .cold]": 20, "g.constprop.0.isra.0": 40, "g": 80}
         names |= {"__heat_MOD_step": 2, "": 4, f"({'x' * 60})": 6}
+        names |= {"g.part.0 [blocked in read]": 8}
         save(self.dir / "p.json", run_with(**names))
         report = self.sonde("report p.json -P sample-report,callpath,source.location")
         for title in ("Function", "Call path"):
             rows = table(report, title)
             found = [rows[name]["Samples"] for name in ("f(int)", "g", "heat::step", "(no symbol)")]
             self.assertEqual(found, [30, 120, 2, 4])
+            self.assertEqual(rows["g [blocked in read]"]["Samples"], 8)
             self.assertNotIn("", rows)
         self.assertRegex(report, r"\nLine .*\nb\.c:10 +g +app +60 .*\nb\.c:20 +g +app +60 ")
 
@@ -73,6 +75,28 @@ class SavedSamples(Case):
         done = self.run_program("sonde diff a.json b.json -f json")
         self.assertNotIn("functions", strict_json(done.stdout))
         self.assertIn("Not compared: Sampled time, Samples", done.stderr)
+
+    def test_cpu_time_is_not_compared_with_wall_time(self):
+        save(self.dir / "a.json", run_with(hot=100))
+        save(self.dir / "b.json", run_with(hot=400) | {"metadata": {"sample.clock": "wall"}})
+        done = self.run_program("sonde diff a.json b.json")
+        self.assertNotIn("hot", done.stdout)
+        self.assertIn("sample.clock differs", done.stderr)
+
+    def test_call_sites_split_no_row_of_a_comparison_or_a_table(self):
+        for name, line in (("a", 10), ("b", 20)):
+            rows = {(): 100}
+            for site in (line, line + 1):
+                location = {"module": "app", "file": "b.c", "line": site}
+                rows[(site,)] = 30, {"name": "exchange", "kind": "caller", "location": location}
+                rows[(site, "MPI_Send")] = 30, {"kind": "mpi"}
+            save(self.dir / f"{name}.json", profile_of(rows))
+        paths = strict_json(self.sonde("diff a.json b.json -f json"))["paths"]
+        found = [(one["name"], one["outcome"], one["seconds"]["a"]["median"]) for one in paths[1:]]
+        self.assertEqual(found, [("MPI_Send", "same", 0.06)])
+        for command in ("convert --to csv a.json -", "report a.json"):
+            self.assertEqual(sum("MPI_Send" in line for line in self.sonde(command).split("\n")), 1)
+        self.assertIn(f"exchange;MPI_Send {60 * MS}\n", self.sonde("convert --to folded a.json -"))
 
     def test_folded_stacks_have_regions_and_then_functions(self):
         in_call = (("solve", "MPI_Send"), 3, ("main", 9), ("MPI_Send", 0))

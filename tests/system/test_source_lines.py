@@ -35,11 +35,14 @@ class SourceLines(Case):
         self.shell("objcopy --only-keep-debug app app.debug; strip app")
         self.shell("objcopy --add-gnu-debuglink=app.debug app")
 
-    def report(self):
-        return self.run_program(f"sonde run -P {CONFIG} ./app", timeout=60).stderr
+    def report(self, first=""):
+        """`first` is a command to run before, in a mount namespace that the program shares."""
+        words = f"sonde run -P {CONFIG} ./app"
+        command = ["unshare", "-rm", "sh", "-ec", f"{first}; exec {words}"] if first else words
+        return self.run_program(command, timeout=60).stderr
 
-    def assert_lines(self, module="app"):
-        report = self.report()
+    def assert_lines(self, module="app", first=""):
+        report = self.report(first)
         self.assertRegex(report, rf"^Function .*\nhot +{module} ")
         self.assertRegex(report, rf"\nLine .*\nhot\.c:4 +hot +{module} ")
         self.assertRegex(report, r"\n( +)outer .*\n\1  hot ")
@@ -69,6 +72,17 @@ class SourceLines(Case):
     def test_a_debug_file_beside_a_stripped_program(self):
         self.build_with_debug_file()
         self.assert_lines()
+
+    def test_a_debug_file_by_build_id_whole_or_cut_short(self):
+        mount = "mount --bind debug /usr/lib/debug"
+        file = self.dir / "debug/.build-id/12/3456789abcdef0.debug"
+        file.parent.mkdir(parents=True)
+        self.require_mount(mount)
+        self.build("-g -Wl,--build-id=0x123456789abcdef0")
+        self.shell(f"objcopy --only-keep-debug app {file}; strip app")
+        self.assert_lines(first=mount)
+        file.write_bytes(file.read_bytes()[:-1000])
+        self.assertRegex(self.report(mount), r"^Function .*\n\(no symbol\) app@0x")
 
     def test_without_debug_information_there_are_offsets_and_one_hint(self):
         self.build("")

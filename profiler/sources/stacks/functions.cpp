@@ -34,8 +34,12 @@ std::string plain_name(std::string_view symbol) {
 }
 
 /// The name in C of one of MPI's Fortran entry points, such as `pmpi_comm_dup_`, `MPI_COMM_DUP`,
-/// `mpi_send_f08ts_` or `ompi_send_f`. Any other name stays.
+/// `mpi_send_f08ts_` or `ompi_send_f`, or of the `internal_Send` that MPICH jumps to. Any other
+/// name stays.
 std::string with_mpi_name_of_c(std::string name) {
+  constexpr std::string_view of_mpich = "internal_";
+  if (name.starts_with(of_mpich) && name[of_mpich.size()] >= 'A' && name[of_mpich.size()] <= 'Z')
+    return name.replace(0, of_mpich.size(), "MPI_");
   const std::string lower = support::lower_case(name);
   if (!starts_with_any(lower, {"mpi_", "pmpi_"}) &&
       !(lower.starts_with("ompi_") && lower.ends_with("_f")))
@@ -116,6 +120,14 @@ std::vector<Function> Functions::resolve(Place place) {
   if (origin == Origin::own) return {function_named("", origin, {})};
   Module& module = module_of(place.file);
   const auto* listed = module.symbols.function_at(place.address);
+  if (listed == nullptr && origin == Origin::user &&
+      module.symbols.code_at(place.address).second.starts_with(".plt")) {
+    // The jump to a library's function is a part of the line that calls it, as inlined library code
+    // is.
+    Function jump = function_named("(PLT)", Origin::library, {module.name});
+    jump.frame.roles |= role::inlined;
+    return {jump};
+  }
   // The debug information of a system's libraries takes long to read, and names nothing to change.
   const bool reads_lines = origin == Origin::user && module.symbols.may_have_lines();
   symbols::SourceLines::Symbol symbol;
