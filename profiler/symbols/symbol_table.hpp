@@ -17,6 +17,8 @@
 #include <utility>
 #include <vector>
 
+#include "symbols/line_tables.hpp"
+
 namespace sonde::symbols {
 
 /// A file mapped into memory, where it outlives its name. It holds no descriptor and allocates
@@ -98,7 +100,7 @@ class SymbolTable {
   /// information or names a file that may.
   [[nodiscard]] bool may_have_lines() const {
     struct stat now {};
-    return ::stat(path_.c_str(), &now) == 0 && image_.is_as(now) &&
+    return ::stat(path_.c_str(), &now) == 0 && image_.is_as(now) && !has_harmful_lines_ &&
            (find_section(".debug_line") != nullptr || find_section(".gnu_debuglink") != nullptr ||
             debug_->header() != nullptr);
   }
@@ -204,6 +206,8 @@ class SymbolTable {
     was_rewritten_ = ::stat(path_.c_str(), &now) == 0 && image_.is_of(now) && !image_.is_as(now);
     if (was_rewritten_) return;
     debug_ = std::make_unique<SymbolTable>(debug_file());
+    has_harmful_lines_ = has_zero_divisor(section(".debug_line")) ||
+                         has_zero_divisor(debug_->section(".debug_line"));
     list_functions(functions_);
     debug_->list_functions(functions_);
     // Of several names for one function, the shortest comes last and is the one found.
@@ -218,6 +222,7 @@ class SymbolTable {
   std::vector<Function> functions_;  ///< by address
   bool is_read_ = false;
   bool was_rewritten_ = false;
+  bool has_harmful_lines_ = false;
 };
 
 }  // namespace sonde::symbols

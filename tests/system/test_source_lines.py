@@ -117,3 +117,13 @@ class SourceLines(Case):
                 self.shell(f"objcopy --update-section {section}=part whole app")
                 self.assertGreater(table(self.report(), "Module")["app"]["Time %"], 50)
                 shutil.copy(self.dir / "whole", self.dir / "app")
+
+    def test_a_line_table_that_would_be_divided_by_zero_is_not_read(self):
+        for version, at in ((5, 13), (5, 16), (4, 14)):
+            self.build(f"-gdwarf-{version}")
+            self.shell("objcopy --dump-section .debug_line=part app whole")
+            part = bytearray((self.dir / "part").read_bytes())
+            part[at] = 0
+            (self.dir / "part").write_bytes(part)
+            self.shell("objcopy --update-section .debug_line=part whole app")
+            self.assertRegex(self.report(), r"\nLine .*\nouter\+0x")
