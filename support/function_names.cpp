@@ -32,7 +32,8 @@ bool is_qualifier(std::string_view rest) {
   const auto is_word = [&](std::string_view word) {
     return rest.starts_with(word) && (rest.size() == word.size() || !is_in_word(rest[word.size()]));
   };
-  return rest.empty() || is_word("const") || is_word("volatile") || rest.find_first_of("&[<") == 0;
+  return rest.empty() || is_word("const") || is_word("volatile") ||
+         rest.substr(0, 1).find_first_of("&[<") == 0;
 }
 
 }  // namespace

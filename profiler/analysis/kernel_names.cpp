@@ -42,7 +42,7 @@ std::vector<std::string> words_of(string_view name) {
       length = anonymous.size();
     } else if (is_lambda) {
       words.back() = name.substr(0, length);
-    } else if (name.find_first_of("<>(),") == 0) {
+    } else if (string_view("<>(),").find(name[0]) != npos) {
       if (!words.back().empty()) words.emplace_back();
     } else if (!words.back().empty() || (name[0] != ' ' && name[0] != ':')) {
       words.back() += name[0];

@@ -80,7 +80,7 @@ std::string lambda_name(string_view type) {
   const string_view last = *std::find_if(tokens.rbegin(), tokens.rend(), is_lambda);
   const string_view number = last.substr(last.rfind('#') + 1);
   const std::string lambda = "lambda#" + std::string(number.substr(0, number.find('}')));
-  const std::string function = bare_name({type.data(), first->data()});
+  const std::string function = bare_name(type.substr(0, first->data() - type.data()));
   if (is_of_library(function)) return "";
   return function.empty() ? lambda : function_with_class(function) + "::" + lambda;
 }

@@ -51,7 +51,7 @@ class Flattener {
     const PathId call = tree.parent(work);
     if (!tree[call].location.is_call_site()) return;
     const std::string callers = callers_of(tree, call);
-    add_values(work, flat.tree.add(kernel, {.kind = FrameKind::caller,
+    add_values(work, flat.tree.add(kernel, {.kind = FrameKind::group,
                                             .name = callers,
                                             .location = tree[call].location}));
   }
@@ -216,7 +216,7 @@ KernelTable kernel_table(const Summary& summary, std::size_t name_width) {
 
   const double kernel_ns = table.all_kernels.ns.value_or(0);
   model::Column<std::vector<LaunchSite>> sites;
-  for (const PathId path : paths[FrameKind::caller]) {
+  for (const PathId path : paths[FrameKind::group]) {
     const auto [module, file, line, offset, function] = tree[path].location;
     sites[tree.parent(path)].push_back({reader.launches_of(path, kernel_ns),
                                         {std::string(function), std::string(file), line, offset},

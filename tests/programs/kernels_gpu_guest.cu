@@ -46,14 +46,16 @@ __global__ void in_graph() {}
 template <class Numbers>
 __global__ void long_symbol() {}
 
+namespace loops {
 template <class Body>
 __global__ void for_each(Body body) {
   body(threadIdx.x);
 }
+}  // namespace loops
 
 template <class Body>
 __attribute__((noinline)) void launch_each(Body body) {
-  for_each<<<1, 32>>>(body);
+  loops::for_each<<<1, 32>>>(body);
   std::fflush(stdout);  // so that the launch is no tail call
 }
 

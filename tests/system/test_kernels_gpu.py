@@ -58,6 +58,13 @@ class KernelsGpu(GpuCase):
         self.assertEqual(self.kernels["two_lambdas::lambda#2"]["line"], first["line"] + 1)
         self.assertIn("498, 499>", self.kernels["long_symbol"]["full_name"])
 
+    def test_the_stub_of_a_template_in_a_namespace_is_no_call_site(self):
+        text = self.run_program(
+            "sonde report sonde_profile.json -P cuda-activity-report,callsite"
+        ).stdout
+        self.assertRegex(text, r"\ncudaLaunchKernel +launch_each ")
+        self.assertNotIn("for_each", text)
+
     def test_copies_by_memory_and_size(self):
         keys = "direction", "memory", "size_from", "copies", "bytes"
         self.assertEqual(

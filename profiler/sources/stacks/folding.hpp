@@ -82,9 +82,8 @@ inline std::vector<model::Frame> frames_of_sample(std::span<const Function> stac
 /// nvcc gives each kernel a host function of the same name, which calls a stub that has the
 /// kernel's mangled name in its own.
 inline bool is_stub_of(std::string_view stub, std::string_view caller) {
-  if (!starts_with_any(
-          stub, {"__device_stub_", "__wrapper__device_stub_", "void __wrapper__device_stub_"}))
-    return false;
+  // The stub of a template has a return type, and is in the kernel's namespace.
+  if (stub.substr(0, stub.find('<')).find("__device_stub_") == stub.npos) return false;
   const std::string bare = support::bare_name(caller);
   const std::string name = bare.substr(bare.rfind(':') + 1);
   return contains_any(stub, {std::to_string(name.size()) + name, "stub_" + name});

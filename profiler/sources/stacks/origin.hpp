@@ -64,8 +64,8 @@ inline Origin origin_of_function(std::string_view name, std::string_view file) {
   };
   // CUDA's runtime is usually linked statically, and MPI may be. A function of the user's that is
   // named like one of CUDA's has a file.
-  if (starts_with_any(name, {"__cudart", "libcudart_static", "cudart::", "__cudaLaunchKernel",
-                             "__device_stub__", "__wrapper__device_stub_"}) ||
+  if (starts_with_any(name, {"__cudart", "libcudart_static", "cudart::", "__cudaLaunchKernel"}) ||
+      contains_any(name, {"__device_stub_"}) ||
       (file.empty() && (is_call_of("cuda") || is_call_of("MPI_") || is_call_of("PMPI_"))) ||
       file.ends_with("/cuda_runtime.h") ||
       contains_any(file, {".cudafe1.", "/include/crt/", "/ompi/mpi/cxx/"}))
