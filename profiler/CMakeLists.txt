@@ -47,6 +47,7 @@ endfunction()
 sonde_define(SONDE_VERSION="${PROJECT_VERSION}" cli/command_line.cpp session/api.cpp)
 sonde_define(SONDE_WITH_CUDA=$<BOOL:${SONDE_CUDA}> session/sources.cpp)
 sonde_define(SONDE_WITH_MPI=$<BOOL:${SONDE_MPI}> session/sources.cpp)
+sonde_define("${backtrace_definitions}" analysis/call_sites.cpp)
 sonde_define(SONDE_WITH_OTF2=$<BOOL:${with_otf2}> session/destination.cpp)
 
 # Exports only sonde_* and the EXPORTS, and is never unloaded: threads and runtimes call into it until the end.

@@ -22,8 +22,15 @@ bool has_any(const CallTree& tree, FrameKind kind) {
 
 std::string_view last_part(std::string_view name) { return name.substr(name.rfind(':') + 1); }
 
+/// A function that takes a device lambda as a template argument only passes it on to a kernel. The
+/// line that a user looks for is the line of its caller, where the lambda is written.
+bool passes_lambda_on(std::string_view function) {
+  return function.find("__nv_dl_wrapper_t<") != function.npos ||
+         function.find("__nv_hdl_wrapper_t<") != function.npos;
+}
+
 bool is_users(const Frame& function, const NameTest& skipped) {
-  if (function.has(role::library)) return false;
+  if (function.has(role::library) || passes_lambda_on(function.name)) return false;
   if (!skipped) return true;
   const std::string name = short_function_name(function.name);
   return !skipped(name) && !skipped(last_part(name)) && !skipped(function.name) &&
@@ -181,6 +188,8 @@ std::string missing_lines(const Profile& profile) {
     if (count >= 10 && 10 * count >= all_samples) modules.insert(module);
   }
   if (modules.empty()) return "";
+  if (constexpr bool reads_dwarf = SONDE_WITH_BACKTRACE; !reads_dwarf)
+    return "this build of Sonde has no libbacktrace, which comes with GCC";
   return fmt::format(
       "no debug information was found for {}; compile with -g to see lines and inlined functions",
       fmt::join(modules, ", "));

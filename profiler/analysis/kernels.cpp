@@ -13,13 +13,6 @@ using model::FrameKind;
 namespace lack = model::lack;
 namespace launch = model::launch;
 
-/// A function that takes a device lambda as a template argument only passes it on to a kernel. The
-/// line that a user looks for is the line of its caller, where the lambda is written.
-bool passes_lambda_on(std::string_view function) {
-  return function.find("__nv_dl_wrapper_t<") != function.npos ||
-         function.find("__nv_hdl_wrapper_t<") != function.npos;
-}
-
 /// The functions on the way to a call's site, without the helpers below the site.
 std::string callers_of(const CallTree& tree, PathId call) {
   std::string text;
@@ -178,9 +171,7 @@ class Reader {
 }  // namespace
 
 Summary summarise_kernels(const Profile& profile, Callers shown, const NameTest& skipped) {
-  const Profile view = with_callers(profile, shown, [&](std::string_view function) {
-    return passes_lambda_on(function) || (skipped && skipped(function));
-  });
+  const Profile view = with_callers(profile, shown, skipped);
   // A filter hands the work of the rows that it does not include to the root.
   const bool has_inclusions = view.metadata.contains("opts:include_regions") ||
                               view.metadata.contains("opts:include_branches");

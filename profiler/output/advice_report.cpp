@@ -115,7 +115,8 @@ std::string print(const Summary& summary, const Options& options) {
   const std::string hotspots = hotspot_lines(summary, options.layout);
   if (shown > 0 || !hotspots.empty()) text += '\n';
   if (shown < findings.size())
-    text += fmt::format("Lesser findings, left out: {}.\n", findings.size() - shown);
+    text += fmt::format("Lesser findings, left out: {}.\n{}", findings.size() - shown,
+                        hotspots.empty() ? "" : "\n");
   return page(summary, options, text + hotspots + coverage_of(summary) + '\n', "");
 }
 

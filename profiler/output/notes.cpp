@@ -79,9 +79,6 @@ std::vector<std::string> notes(const model::Summary& summary) {
         limit::too_deep, limit::too_many, limit::too_long, limit::depth, limit::paths,
         limit::name_bytes));
   }
-  if (any_frame(summary.tree,
-                [](const model::Frame& frame) { return frame.kind == model::FrameKind::caller; }))
-    found.emplace_back("The row of a calling function has only the time of the calls below it.");
   if (summary.metadata.contains(model::names::interim_key))
     found.emplace_back("The run had not ended when this was written.");
   std::size_t open = 0;

@@ -121,6 +121,11 @@ std::string page(const Summary& summary, const Options& options, std::string tab
   if (summary.tree.size() == 1 && std::ranges::none_of(summary.caveats.sources, explains) &&
       !if_empty.empty())
     tables += fmt::format("Note: {}\n", if_empty);
+  const auto is_timed_caller = [&](PathId row) {
+    return summary.tree.kind(row) == model::FrameKind::caller && summary.find(row, "time");
+  };
+  if (options.by.call_paths && std::ranges::any_of(summary.tree.rows(), is_timed_caller))
+    tables += "Note: The row of a calling function has only the time of the calls below it.\n";
   for (const std::string& note : notes(summary)) tables += "Note: " + printable(note) + '\n';
   return tables;
 }

@@ -4,12 +4,6 @@
 
 #include <new>
 
-namespace sonde::symbols {
-
-const bool SourceLines::is_built = SONDE_WITH_BACKTRACE;
-
-}  // namespace sonde::symbols
-
 #if SONDE_WITH_BACKTRACE
 #include SONDE_BACKTRACE_HEADER
 

@@ -33,8 +33,6 @@ class SourceLines {
   /// It may come from the debug file. It has no name if there is none.
   Symbol symbol_at(std::uint64_t address);
 
-  static const bool is_built;
-
  private:
   std::string path_;
   backtrace_state* state_ = nullptr;

@@ -73,8 +73,8 @@ class KnownStacks {
   };
 
   [[gnu::no_sanitize("address", "thread")]] static std::uintptr_t word_at(std::uintptr_t address) {
-    return *reinterpret_cast<const volatile std::uintptr_t*>(
-        address);  // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return *reinterpret_cast<const volatile std::uintptr_t*>(address);
   }
 
   [[nodiscard]] const Stack* follow(const Fork& fork) const {
