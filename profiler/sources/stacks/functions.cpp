@@ -1,7 +1,5 @@
 #include "sources/stacks/functions.hpp"
 
-#include <filesystem>
-
 #include "sources/stacks/python_functions.hpp"
 #include "support/function_names.hpp"
 #include "support/text.hpp"
@@ -157,7 +155,7 @@ std::vector<Function> Functions::resolve(Place place) {
   }
   std::vector<Function> functions;
   for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
-    const std::string_view file = kept(std::filesystem::path(line->file).lexically_normal());
+    const std::string_view file = module.paths.of(module.symbols, line->file);
     if (!functions.empty() || symbol.name.empty() || is_made_up(symbol.name, line->function))
       name = plain_name(line->function);
     // An inlined lambda has no name in the debug information. Its author's function is in its file.

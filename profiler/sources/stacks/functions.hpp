@@ -6,6 +6,7 @@
 #include "sources/stacks/code_map.hpp"
 #include "sources/stacks/folding.hpp"
 #include "symbols/source_lines.hpp"
+#include "symbols/source_paths.hpp"
 
 namespace sonde::stacks {
 
@@ -23,6 +24,7 @@ class Functions {
     std::string_view name;
     symbols::SymbolTable symbols;
     symbols::SourceLines lines;
+    symbols::SourcePaths paths{};
   };
 
   Module& module_of(std::uint32_t file);
