@@ -29,6 +29,7 @@ sonde_internal_library(sonde_reports
   output/folded_stacks.cpp output/json_text.cpp output/kernel_data.cpp output/kernel_report.cpp
   output/mpi_report.cpp output/notes.cpp output/openmp_report.cpp output/page.cpp
   output/table_file_report.cpp output/region_reports.cpp output/roofline_report.cpp output/sample_report.cpp
+  output/html/gpu_work.cpp output/html/source.cpp output/html/stacks.cpp
   output/roofline_notes.cpp output/sonde_profile.cpp output/table_files.cpp
   session/ceilings.cpp session/destination.cpp session/run.cpp)
 # These run once, at the end, and -O1 builds them in two thirds of the time. A trace has many events.

@@ -45,9 +45,10 @@ const auto subcommands = std::to_array<Subcommand>({
      "directory are its .json, .cali, .csv and .gz files.\n\nExamples:\n"
      "  sonde diff before.json after.json\n"
      "  sonde diff --fail-above 10% --format markdown baseline/ candidate/"},
-    {"html", "FILE... [-o PAGE]", 1, SIZE_MAX, html, "Make one web page of profiles and a trace",
+    {"html", "[OPTION...] FILE...", 1, SIZE_MAX, html, "Make one web page of profiles and a trace",
      "The page needs no other file and no network. It switches between the profiles, and\n"
-     "shows at most one trace.\n\nExamples:\n"
+     "shows at most one trace. It quotes the hot lines of the source files that the profiles\n"
+     "name.\n\nExamples:\n"
      "  sonde html sonde_profile.json trace.json -o run.html\n"
      "  sonde html runs/*.cali"},
     {"calibrate", "[OPTION...]", 0, 0, calibrate_machine,
@@ -74,6 +75,12 @@ void add_options(CLI::App& sonde, Arguments& given) {
     option->description(help)->type_name(value_name)->take_all();
     option->each([=](const std::string& value) { store(value.c_str()); });
   };
+  const auto add_flag = [&](auto command, auto names, bool& target, const char* help) {
+    sonde.get_subcommand(command)
+        ->add_flag(spellings(names), target, help)
+        ->check(
+            [](const std::string& value) { return value == "true" ? "" : "it takes no value"; });
+  };
   const auto last = [](auto& target) { return [&target](const char* value) { target = value; }; };
   const auto add_config = [&](const char* value) {
     given.config.append(given.config.empty() ? "" : ",").append(value);
@@ -88,12 +95,11 @@ void add_options(CLI::App& sonde, Arguments& given) {
       "exit 1 if a path is slower by more, and clear of the noise; marks use 10% without it");
   add("diff", "--floor", "SECONDS", last(given.floor), "ignore smaller changes (default 0.01)");
   add("diff", "-f,--format", "FORMAT", last(given.format), "text (the default), markdown or json");
-  sonde.get_subcommand("diff")
-      ->add_flag(spellings("-a,--all"), given.shows_all, "also list the short, unchanged paths")
-      ->check([](const std::string& value) { return value == "true" ? "" : "it takes no value"; });
+  add_flag("diff", "-a,--all", given.shows_all, "also list the short, unchanged paths");
   for (const char* command : {"convert", "diff"})
     add(command, "-m,--metrics", "NAME,...|all", add_metrics, "metrics beyond the usual ones");
   add("html", "-o,--output", "PAGE", last(given.page), "default: report.html; - for stdout");
+  add_flag("html", "--no-source", given.omits_source, "read no source file, and quote no line");
   add("calibrate", "-t,--threads", "N", last(given.threads),
       "the most threads to measure with; default: all that this process may use");
   add("calibrate", "--only", "cpu|gpu", last(given.only), "leave the other out");

@@ -20,6 +20,7 @@ struct Arguments {
   model::MetricNames metrics;
   std::optional<std::string> format, page, fail_above, floor, threads, only, if_missing;
   bool shows_all = false;
+  bool omits_source = false;
 };
 
 /// The process becomes the command, so this function returns only if that fails.

@@ -1,6 +1,7 @@
 // sonde html: one page of saved profiles and a trace.
 #include "output/html.hpp"
 
+#include "analysis/kernel_names.hpp"
 #include "cli/files.hpp"
 #include "input/file.hpp"
 #include "input/saved.hpp"
@@ -23,7 +24,10 @@ int html(const Arguments& given) {
       input::Saved saved = input::load(path);
       const std::vector<std::string> left_out = titles_of(saved, saved.unplaced);
       store_notes(reading_notes(saved, "'sonde report' also shows", left_out), saved);
-      for (model::Profile& profile : saved.profiles) session::add_ceilings(profile.metadata);
+      for (model::Profile& profile : saved.profiles) {
+        profile = analysis::with_labels_of_rows(std::move(profile));
+        session::add_ceilings(profile.metadata);
+      }
       runs.push_back({path, files.emplace_back(std::move(saved.profiles))});
     } else if (timeline) {
       refuse("a page has one timeline, and '{}' is a second trace", path);
@@ -31,7 +35,8 @@ int html(const Arguments& given) {
       timeline = input::load_timeline(path);
     }
   }
-  put(page, output::html_page(runs, timeline.value_or(analysis::Timeline{}), {}));
+  put(page, output::html_page(runs, timeline.value_or(analysis::Timeline{}),
+                              {.with_source_text = !given.omits_source}));
   return 0;
 }
 

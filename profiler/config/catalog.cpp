@@ -217,6 +217,8 @@ std::vector<Option> fixed_options() {
        set_option(whole_from(0), &Options::advice, &AdviceOptions::max_findings)},
       {"html.timeline", "", "Add a timeline; event-trace does that too", web_page,
        ask(feature::events)},
+      {"html.source", "", "The text of the hot source lines (the default); false leaves it out",
+       web_page, set_option(to_bool, &Options::with_source_text)},
       {"mpi.message.size", "", "The smallest, mean and largest message, in bytes",
        of_regions | lists_mpi_calls, show({"message_bytes"})},
       {"mpi.message.count", "", "Messages sent and received, and collectives",

@@ -7,21 +7,30 @@
 #include "analysis/roofline.hpp"
 #include "html_parts.hpp"
 #include "model/ceilings.hpp"
-#include "model/lacks.hpp"
 #include "model/names.hpp"
-#include "output/json_text.hpp"
+#include "output/html/data.hpp"
 #include "output/notes.hpp"
 
 namespace sonde::output {
 namespace {
 
 namespace names = model::names;
-using model::FrameKind;
+using analysis::Callers;
 using model::RankStats;
-using Ranks = std::span<const Profile>;
+using namespace html;
 
-std::string text(std::string_view bytes) { return json_string(bytes, true); }
-std::string number(auto value) { return json_number(static_cast<double>(value)); }
+/// What a text report makes of that view of the ranks.
+Summary merged(const TextWriter& writer, Ranks ranks, Callers shown, const Options& options) {
+  std::optional<Summary> all;
+  for_each_view(ranks, shown, options, [&](const Profile& view) {
+    if (all) {
+      all->merge(writer.tabulate(view, options));
+    } else {
+      all = writer.tabulate(view, options);
+    }
+  });
+  return std::move(*all);
+}
 
 void append_rows(const Summary& summary, std::string& page) {
   for (PathId path = 0; path < summary.tree.size(); ++path) {
@@ -39,6 +48,7 @@ void append_rows(const Summary& summary, std::string& page) {
     put("time", &RankStats::min);
     put("time", &RankStats::max);
     put("time", &RankStats::max_rank);
+    if (frame.location.is_call_site()) separated(page) += place_of(frame.location);
     page += ']';
   }
 }
@@ -67,85 +77,43 @@ void append_metrics(const Summary& summary, const model::MetricNames& asked, std
   }
 }
 
-/// The paths of all ranks that `counts` accepts, by frame.
-Summary by_frame(Ranks ranks, const std::function<bool(const Profile&, PathId)>& counts) {
-  Summary all;
-  for (const Profile& profile : ranks) {
-    const Profile flat =
-        analysis::group_by_frame(profile, std::bind_front(counts, std::cref(profile)));
-    for (const MetricId metric : flat.measured()) {
-      flat.column(metric).for_each([&](PathId path, model::Number value) {
-        if (metric.is_builtin()) all.add(all.tree.add(root_path, flat.tree[path]), metric, value);
-      });
-    }
-  }
-  return all;
-}
+struct Advice {
+  std::vector<model::Finding> findings;
+  std::string coverage;
+};
 
-std::string paths_of(const Summary& summary, auto to_json) {
-  std::string list = "[";
-  for (PathId path = 1; path < summary.tree.size(); ++path)
-    separated(list) += json_object(to_json(path, summary.tree[path]));
-  return list + ']';
-}
-
-std::string findings_of(Ranks ranks, const Options& options, std::string& coverage) {
+Advice advice_of(Ranks ranks, const Options& options) {
   const Summary summary = advice.merged(ranks, options);
-  coverage = coverage_of(summary);
   std::vector<model::Finding> findings = analysis::findings_of(summary, options.advice.least_share);
   if (options.advice.max_findings > 0)
     findings.resize(std::min(findings.size(), options.advice.max_findings));
-  return json_list(findings, [&](const model::Finding& one) {
-    return json_object({{"rule", text(one.rule)},
-                        {"region", text(one.region)},
-                        {"evidence", text(evidence_of(one, summary))},
-                        {"change", text(one.change)},
-                        {"gain", number(one.gain_ns)}});
-  });
+  for (model::Finding& one : findings) one.evidence = evidence_of(one, summary);
+  return {std::move(findings), coverage_of(summary)};
 }
 
-std::string gpu_work_of(Ranks ranks) {
-  const Summary all = by_frame(ranks, [](const Profile& profile, PathId path) {
-    return is_gpu_work(profile.tree.kind(path));
-  });
-  const auto lacks = std::bind_front(model::lack::in, ranks[0].metadata);
-  return paths_of(all, [&](PathId work, const model::Frame& frame) -> Members {
-    const double count = all.sum(work, "launches");
-    const bool lacks_count =
-        lacks(frame.kind == FrameKind::kernel ? model::lack::launches : model::lack::calls);
-    return {
-        {"kind", text(kind_name(frame))},
-        {"name", text(frame.name)},
-        {"direction", text(names::of(names::directions, frame.direction))},
-        {"pageable", frame.has(model::role::pageable) ? "true" : "false"},
-        {"count", lacks_count ? "null" : number(count)},
-        {"time", all.sum(work, "untimed") < count ? number(all.sum(work, "gpu_time")) : "null"},
-        {"bytes", lacks(model::lack::copied_bytes) ? "null" : number(all.sum(work, "gpu_bytes"))}};
-  });
-}
-
-std::string functions_of(Ranks ranks) {
-  const Summary all = by_frame(
-      ranks, [](const Profile& profile, PathId path) { return profile.has(path, "samples"); });
-  return paths_of(all, [&](PathId function, const model::Frame& frame) -> Members {
-    return {{"name", text(frame.title())},
-            {"module", text(frame.location.module)},
-            {"count", number(all.sum(function, "samples"))},
-            {"time", number(all.sum(function, "sample_time"))}};
-  });
+std::string finding_of(const model::Finding& one) {
+  return json_object({{"rule", text(one.rule)},
+                      {"region", text(one.region)},
+                      {"place", place_of(one.place.location())},
+                      {"kernel", text(one.place.kernel)},
+                      {"evidence", text(one.evidence)},
+                      {"change", text(one.change)},
+                      {"gain", number(one.gain_ns)}});
 }
 
 std::string points_of(const Summary& summary) {
-  return paths_of(summary, [&](PathId path, const model::Frame& frame) -> Members {
+  std::string list = "[";
+  for (PathId path = 1; path < summary.tree.size(); ++path) {
     const analysis::RoofPoint point = analysis::point_of(summary, path);
-    return {{"name", text(frame.name)},
-            {"device", text(frame.source)},
-            {"time", point.seconds ? number(1e9 * *point.seconds) : "null"},
-            {"bytes", number(1e9 * point.gigabytes)},
-            {"flops", number(1e9 * point.gigaflops)},
-            {"share", point.share ? number(*point.share) : "null"},
-            {"bound", text(point.bound)}};
-  });
+    separated(list) += json_object({{"name", text(summary.tree[path].name)},
+                                    {"device", text(summary.tree[path].source)},
+                                    {"time", point.seconds ? number(1e9 * *point.seconds) : "null"},
+                                    {"bytes", number(1e9 * point.gigabytes)},
+                                    {"flops", number(1e9 * point.gigaflops)},
+                                    {"share", point.share ? number(*point.share) : "null"},
+                                    {"bound", text(point.bound)}});
+  }
+  return list + ']';
 }
 
 std::string roof_of(const model::Metadata& metadata, const char* device) {
@@ -161,7 +129,8 @@ std::string balance_of(Ranks ranks) {
     for (const PathId row : profile.tree.rows()) {
       if (!profile.tree[row].is_mpi_call()) continue;
       knows_mpi = true;
-      if (!profile.tree[profile.tree.parent(row)].is_mpi_call()) in_mpi += profile.wall_ns(row);
+      if (!profile.tree[analysis::enclosing_row(profile.tree, row)].is_mpi_call())
+        in_mpi += profile.wall_ns(row);
     }
     const std::uint64_t wall = profile.wall_ns(root_path);
     return json_list({number(profile.rank), number(wall - std::min(in_mpi, wall)),
@@ -178,24 +147,35 @@ std::string traffic_of(Ranks ranks) {
   });
 }
 
+/// The views of a report have this hint already, and saved profiles do not.
+void add_missing_lines(Ranks ranks, model::Caveats& caveats) {
+  for (const Profile& profile : ranks) {
+    if (caveats.has_failed("lines")) return;
+    if (std::string hint = analysis::missing_lines(profile); !hint.empty())
+      caveats["lines"] = {model::SourceStatus::absent, std::move(hint)};
+  }
+}
+
 void append_run(const Run& run, const Options& options, std::string& page) {
-  const Summary summary = runtime_report.merged(run.ranks, {});
+  Summary summary = merged(runtime_report, run.ranks, Callers::sites,
+                           {.skipped_callers = options.skipped_callers});
+  add_missing_lines(run.ranks, summary.caveats);
   Members metadata;
   for (const auto& [key, value] : summary.metadata) metadata.emplace_back(key, text(value));
   std::vector<std::string> remarks = notes(summary);
   if (summary.metadata.contains(names::notes_key))
     remarks.push_back(summary.metadata.at(names::notes_key));
-  std::string coverage;
-  const std::string findings = findings_of(run.ranks, options, coverage);
-  const Summary points = roofline.merged(run.ranks, options);
+  const auto [findings, coverage] = advice_of(run.ranks, options);
+  const Summary points = merged(roofline, run.ranks, Callers::none, options);
   separated(page) +=
       json_object({{"title", text(run.title)},
                    {"metadata", json_object(metadata)},
                    {"notes", json_list(remarks, text)},
-                   {"findings", findings},
+                   {"findings", json_list(findings, finding_of)},
+                   {"source", source_of(run.ranks, findings, options)},
                    {"coverage", text(coverage)},
                    {"functions", functions_of(run.ranks)},
-                   {"gpuWork", gpu_work_of(run.ranks)},
+                   {"gpuWork", gpu_work_of(run.ranks, options)},
                    {"points", points_of(points)},
                    {"roofNotes", json_list(roofline_notes(points), text)},
                    {"roofs", json_object({{"CPU", roof_of(summary.metadata, "cpu")},
@@ -206,7 +186,8 @@ void append_run(const Run& run, const Options& options, std::string& page) {
   page.back() = ',';  // the long lists are not copied
   append_rows(summary, page += R"("rows":[)");
   append_metrics(summary, options.metrics, page += R"(],"metrics":[)");
-  page += "]}";
+  append_stacks(run.ranks, summary.tree, options, page += R"(],"stacks":)");
+  page += '}';
 }
 
 std::string data_of(const analysis::Timeline& timeline) {

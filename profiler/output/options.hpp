@@ -49,6 +49,7 @@ struct Options {
   Encoding encoding = Encoding::json_split;   ///< of a table file
   std::optional<Encoding> instead_of_text{};  ///< of a text report that is wanted as data
   analysis::NameTest skipped_callers{};       ///< functions that are never a call site
+  bool with_source_text = true;               ///< of the web page
 };
 
 }  // namespace sonde::output

@@ -15,6 +15,10 @@ function make(tag, attributes = {}, ...children) {
 }
 
 const button = (title, onclick) => make('button', {type: 'button', onclick}, title);
+const link = (text, title, onclick) =>
+    make('button', {class: 'link', type: 'button', title, onclick}, clipped(text, 300));
+const searchBox = (label, oninput) =>
+    make('input', {'type': 'search', 'placeholder': 'Search (/)', 'aria-label': label, oninput});
 const notes = (...texts) => texts.filter(Boolean).map(text => make('p', {class: 'note'}, text));
 
 function inUnits(value, units) {
@@ -49,7 +53,7 @@ class Chart {
    * `keys` maps the names of keys to actions; without any it is a picture and takes no focus.
    */
   constructor({label, height, draw, describe, keys}) {
-    Object.assign(this, {height, draw});
+    this.draw = draw;
     const tip = document.getElementById('tip');
     this.canvas = make('canvas', {
       'role': keys ? 'application' : 'img',
@@ -70,12 +74,20 @@ class Chart {
       },
       'onthemechange': () => this.update(),
     });
-    this.canvas.style.height = `${height}px`;
+    this.height = height;
     new ResizeObserver(() => this.update()).observe(this.canvas);
   }
 
   get width() {
     return this.canvas.clientWidth;
+  }
+
+  get height() {
+    return parseInt(this.canvas.style.height);
+  }
+
+  set height(pixels) {
+    this.canvas.style.height = `${pixels}px`;
   }
 
   /** Paints once before the next frame, however often it is called. */
@@ -109,6 +121,7 @@ function paint(pen, x, y, width, height, colour) {
 /** A box, with as much of a name as fits. */
 function labelledBox(pen, name, x, y, width, height, fill, ink) {
   paint(pen, Math.floor(x), y, Math.max(Math.round(width) - 1, 1), height - 1, fill);
-  if (width > 30)
-    write(pen, clipped(name, Math.floor((width - 6) / 7)), x + 4, y + height / 2, ink);
+  if (width <= 30) return;
+  Object.assign(pen, {fillStyle: ink, textAlign: 'left'})
+      .fillText(clipped(name, Math.floor((width - 6) / 7)), x + 4, y + height / 2, width - 7);
 }

@@ -1,21 +1,54 @@
 // Kernels, copies and the roofline.
+//
+// A run's `gpuWork` has sums over all ranks, which are null where they are unknown. A kernel also
+// has the least and the most of each known figure of its launches, such as `registers`.
 
-function quotientColumn(title, above, below, show) {
-  const value = item => item[above] === null || !item[below] ? null : item[above] / item[below];
-  return {title, value, show: orUnavailable(show)};
+/** As in `256`, or `64–256`. */
+const asRange = ([least, most], show = String) =>
+    least === most ? show(most) : `${show(least)}–${show(most)}`;
+
+/** A grid or a block, as in `32×8`: without the last dimensions if they are 1. */
+function dimensionsOf(kernel, name) {
+  const axes = [...'xyz'].map(axis => kernel[`${name}_${axis}`]).filter(Boolean);
+  while (axes.length > 1 && axes.at(-1)[1] <= 1) axes.pop();
+  return axes.map(axis => asRange(axis)).join('×');
 }
 
-function kernelTable(run) {
+function kernelTable(run, source) {
   const kernels = run.gpuWork.filter(work => work.kind === 'kernel');
-  const all = kernels.reduce((sum, kernel) => sum + kernel.time, 0) || 1;
+  const timed = (title, value) => ({title, value, show: orUnavailable(asTime)});
+  const figure = (title, spreadOf, show = String) => ({
+    title,
+    value: kernel => spreadOf(kernel)?.[1] ?? null,
+    show: (most, kernel) => most === null ? 'n/a' : asRange(spreadOf(kernel), show)
+  });
+  const shared = ({static_shared: fixed, dynamic_shared: dynamic}) =>
+      fixed && dynamic && fixed.map((bytes, end) => bytes + dynamic[end]);
+  const siteOf = ({sites}) =>
+      sites.length > 1 ? `${sites[0].text} (+${sites.length - 1})` : sites[0]?.text ?? '';
+  // An older profile lacks these.
+  const details = [
+    timed('Least', kernel => kernel.ns?.[0] ?? null),
+    timed('Most', kernel => kernel.ns?.[1] ?? null),
+    field('Occupancy', 'meanOccupancy', orUnavailable(percent => `${percent.toFixed(0)}%`)),
+    {title: 'Limited by', value: ({limits}) => limits.join(', ').replace('_', ' '), pixels: 120},
+    {title: 'Grid', value: kernel => dimensionsOf(kernel, 'grid'), pixels: 110},
+    {title: 'Block', value: kernel => dimensionsOf(kernel, 'block'), pixels: 80},
+    figure('Registers', kernel => kernel.registers),
+    figure('Shared', shared, asSize),
+    figure('Local', kernel => kernel.local, asSize),
+    {title: 'Launched at', value: siteOf, weight: 3, pixels: 280},
+  ].filter(({value}) => kernels.some(kernel => ![null, ''].includes(value(kernel))));
   const columns = [
-    {title: 'Kernel', value: kernel => kernel.name || '(GPU work without a name)'},
-    field('GPU time', 'time', asTime),
-    shareColumn('Share', kernel => kernel.time / all),
+    {title: 'Kernel', value: kernel => kernel.name, hint: ({full}) => full, weight: 4, pixels: 260},
+    timed('GPU time', kernel => kernel.time),
+    shareColumn('Share', kernel => kernel.share),
     field('Launches', 'count', orUnavailable(asCount)),
-    quotientColumn('Mean', 'time', 'count', asTime),
+    timed('Mean', kernel => kernel.mean),
+    ...details,
   ];
-  return kernels.length > 0 ? [flatGrid('Kernels', kernels, columns, 1)] : [];
+  const detail = kernel => aboutFrame(kernel, source, kernel.sites);
+  return kernels.length > 0 ? [flatGrid('Kernels', kernels, columns, 1, detail)] : [];
 }
 
 function copyTable(run) {
@@ -27,18 +60,33 @@ function copyTable(run) {
     none: 'Copies'
   };
   const copies = run.gpuWork.filter(work => work.kind !== 'kernel');
-  const nameOf = copy => copy.kind === 'memset' ?
-      'Memset' :
-      directions[copy.direction] + (copy.pageable ? ', pageable' : '');
+  const asBound = bytes => asSize(bytes).replace(/\.0+ /, ' ');
+  const asSizes = (least, {sizes: [, most] = []}) => least === null ? '' :
+      most === null                                                 ? `from ${asBound(least)}` :
+                                                                      `${asBound(least)} to ${asBound(most)}`;
+  const quotient = (above, below) => above === null || !below ? null : above / below;
+  const sizeOf = copy => copy.sizes?.[0] ?? null;
   const columns = [
-    {title: 'Copy', value: nameOf},
-    field('GPU time', 'time', asTime),
+    {title: 'Copy', value: copy => copy.kind === 'memset' ? 'Memset' : directions[copy.direction]},
+    {title: 'Memory', value: copy => copy.memory ?? ''},
+    copies.some(copy => sizeOf(copy) !== null) &&
+        {title: 'Size', value: sizeOf, show: asSizes, pixels: 150},
+    field('GPU time', 'time', orUnavailable(asTime)),
     field('Bytes', 'bytes', orUnavailable(asSize)),
     field('Count', 'count', orUnavailable(asCount)),
-    quotientColumn('Mean size', 'bytes', 'count', asSize),
-    quotientColumn('GB/s', 'bytes', 'time', asFixed),
-  ];
-  return copies.length > 0 ? [flatGrid('Copies', copies, columns, 1)] : [];
+    {
+      title: 'Mean size',
+      value: copy => quotient(copy.bytes, copy.count),
+      show: orUnavailable(asSize)
+    },
+    {
+      title: 'GB/s',
+      value: copy => copy.kind === 'memset' ? quotient(copy.bytes, copy.time) : copy.rate,
+      show: orUnavailable(asFixed)
+    },
+  ].filter(Boolean);
+  const byTime = columns.findIndex(({title}) => title === 'GPU time');
+  return copies.length > 0 ? [flatGrid('Copies', copies, columns, byTime)] : [];
 }
 
 /** GFLOP/s over FLOP per byte, both in powers of ten. */

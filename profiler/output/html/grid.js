@@ -4,15 +4,15 @@ const rowHeight = 24;
 
 class Grid {
   /**
-   * A column has a `title` and `value(item)`; numbers also have `show(value)`, and may have
-   * `share(item)` for a bar. `arrange(compare)` lists the items, in their own order if it gets
-   * null. A tree passes `nesting`: `depth(item)`, `parent(item)`, `isOpen(item)` and `setOpen(item,
-   * on)`.
+   * A column has a `title` and `value(item)`. Numbers also have `show(value, item)`, and may have
+   * `share(item)` for a bar; texts may have `hint(item)` for a tooltip. Any may ask for its width
+   * in `pixels`. `arrange(compare)` lists the items, in their own order if it gets null. A tree
+   * passes `nesting`: `depth(item)`, `parent(item)`, `isOpen(item)` and `setOpen(item, on)`.
+   * `detail(item)` gives what the `panel` shows below the table for the chosen row.
    */
-  constructor({label, columns, arrange, sortedBy = null, nesting = null}) {
-    Object.assign(
-        this,
-        {columns, arrange, nesting, sortedBy, direction: -1, chosen: 0, id: `grid${++Grid.count}`});
+  constructor({label, columns, arrange, sortedBy = null, nesting = null, detail = null}) {
+    Object.assign(this, {columns, arrange, nesting, sortedBy, detail});
+    Object.assign(this, {direction: -1, chosen: 0, id: `grid${++Grid.count}`});
     this.titles = columns.map(
         column => make(
             'div', {role: 'columnheader', class: column.show ? undefined : 'text'},
@@ -28,11 +28,14 @@ class Grid {
           'onkeydown': event => this.press(event),
         },
         make('div', {class: 'titles', role: 'row'}, ...this.titles), this.body);
-    const pixels =
-        columns.map(column => column.show ? Math.max(92, 34 + 8 * column.title.length) : 140);
+    this.about = make('div', {class: 'detail'});
+    this.panel = make('div', {}, this.element, detail ? this.about : '');
+    const pixels = columns.map(
+        column =>
+            column.pixels ?? (column.show ? Math.max(80, 36 + 8 * column.title.length) : 140));
     const widths = columns.map(
-        (column, index) =>
-            column.show ? `${pixels[index]}px` : `minmax(0, ${column.weight ?? 1}fr)`);
+        (column, index) => column.show ? `${pixels[index]}px` :
+                                         `minmax(${pixels[index]}px, ${column.weight ?? 1}fr)`);
     this.element.style.setProperty('--columns', widths.join(' '));
     this.element.style.setProperty('--least', `${pixels.reduce((a, b) => a + b)}px`);
     this.refresh();
@@ -68,6 +71,8 @@ class Grid {
     const {scrollTop, clientHeight} = this.element;
     const top = this.chosen * rowHeight;
     this.element.scrollTop = Math.min(Math.max(scrollTop, top + 2 * rowHeight - clientHeight), top);
+    const item = this.items[this.chosen];
+    if (this.detail) this.about.replaceChildren(...item ? this.detail(item) : []);
     this.render();
   }
 
@@ -98,12 +103,15 @@ class Grid {
 
   cell(column, item) {
     const value = column.value(item);
-    if (!column.show)
+    if (!column.show) {
+      const title = clipped(column.hint?.(item) ?? value, 2000);
       return make(
-          'div', {role: 'gridcell', class: 'text', title: clipped(value, 2000)},
+          'div', {role: 'gridcell', class: `text ${column.class ?? ''}`, title},
           clipped(value, 400));
+    }
     const cell = make(
-        'div', {role: 'gridcell', class: column.share ? 'share' : undefined}, column.show(value));
+        'div', {role: 'gridcell', class: column.share ? 'share' : undefined},
+        column.show(value, item));
     if (column.share) cell.style.setProperty('--share', `${100 * column.share(item)}%`);
     return cell;
   }
@@ -143,7 +151,18 @@ const field = (title, key, show = undefined) => ({title, value: item => item[key
 const shareColumn = (title, share, show = asPercent) => ({title, value: share, show, share});
 
 /** A table of items that do not nest; `sortedBy` is the index of a column. */
-function flatGrid(label, items, columns, sortedBy = undefined) {
+function flatGrid(label, items, columns, sortedBy = undefined, detail = undefined) {
   const arrange = compare => compare ? [...items].sort(compare) : items;
-  return new Grid({label, columns, arrange, sortedBy: columns[sortedBy]}).element;
+  return new Grid({label, columns, arrange, sortedBy: columns[sortedBy], detail}).panel;
+}
+
+/** Each item followed by those below it, with siblings in the order of `compare` if it is given. */
+function listTree(tops, childrenOf, compare) {
+  const backwards = items => (compare ? [...items].sort(compare) : [...items]).reverse();
+  const listed = [];
+  for (const waiting = backwards(tops); waiting.length > 0;) {
+    listed.push(waiting.pop());
+    for (const child of backwards(childrenOf(listed.at(-1)))) waiting.push(child);
+  }
+  return listed;
 }

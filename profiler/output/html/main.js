@@ -2,21 +2,23 @@
 // nanoseconds. A track's slices are triples: the time since the last begin, the length, and the
 // index of a name.
 
-function findingList(run, whole, reveal) {
+function findingList(run, whole, reveal, source) {
+  const whereOf = ({region, place, kernel}) =>
+      [...region ? [' in ', link(region, undefined, () => reveal(region, place))] : [],
+       ...place ? [' at ', source.linkTo(place)] : [],
+       ...kernel ? [', kernel ', make('code', {}, clipped(kernel, 300))] : [],
+       region || place || kernel ? '' : ' in the whole run',
+  ];
   const items = run.findings.map(
-      ({rule, region, evidence, change, gain}) => make(
+      finding => make(
           'li', {},
           make(
-              'div', {class: 'gain faint'}, 'up to', make('b', {}, asTime(gain)),
-              `${asPercent(gain / whole)} of the run`),
+              'div', {class: 'gain faint'}, 'up to', make('b', {}, asTime(finding.gain)),
+              `${asPercent(finding.gain / whole)} of the run`),
           make(
-              'div', {},
-              make(
-                  'p', {}, make('b', {}, rule), ' in ',
-                  make(
-                      'button', {class: 'link', type: 'button', onclick: () => reveal(region)},
-                      clipped(region, 300))),
-              make('p', {}, evidence), make('p', {}, make('b', {}, 'Change: '), change))));
+              'div', {}, make('p', {}, make('b', {}, finding.rule), ...whereOf(finding)),
+              make('p', {}, finding.evidence),
+              make('p', {}, make('b', {}, 'Change: '), finding.change))));
   return [
     items.length > 0 ? make('ol', {class: 'findings'}, ...items) :
                        make('p', {}, 'No rule found anything worth changing.'),
@@ -26,17 +28,22 @@ function findingList(run, whole, reveal) {
 
 function sectionsOf(run, timelineParts) {
   const nodes = nodesOf(run);
-  const tree = regionTree(nodes, run.balance.length, run.metrics);
+  const source = new SourceLines(run);
+  const tree = regionTree(nodes, run.balance.length, run.metrics, source);
+  const costs = new Costs(run, nodes);
+  const hasCosts = costs.metrics.length > 0 && costs.frames.length > 1;
   const metadata = [
     {title: 'Key', value: ([key]) => key}, {title: 'Value', value: ([, value]) => value, weight: 3}
   ];
   return {
-    Findings: findingList(run, nodes[0].most || 1, tree.reveal),
-    Regions: tree.elements,
-    Icicle: nodes.length > 1 ? icicle(nodes) : [],
-    Samples: functionTable(run),
-    Kernels: kernelTable(run),
+    Findings: findingList(run, nodes[0].most || 1, tree.reveal, source),
+    'Flame graph': hasCosts ? new FlameGraph(costs, source).elements : [],
+    'Bottom-up': hasCosts ? bottomUp(costs, source) : [],
+    'Source lines': source.elements,
+    Kernels: kernelTable(run, source),
     Copies: copyTable(run),
+    Regions: tree.elements,
+    Samples: functionTable(run, source),
     Roofline: roofline(run),
     Ranks: rankViews(run),
     Timeline: timelineParts,
@@ -65,15 +72,17 @@ function introOf(run) {
 }
 
 function showRun(run, timelineParts) {
+  const idOf = title => title.replace(' ', '-');
   const sections = Object.entries(run ? sectionsOf(run, timelineParts) : {Timeline: timelineParts})
                        .filter(([, parts]) => parts.length > 0);
   document.querySelector('nav').replaceChildren(
-      ...sections.map(([title]) => make('a', {href: `#${title}`}, title)));
+      ...sections.map(([title]) => make('a', {href: `#${idOf(title)}`}, title)));
   document.querySelector('main').replaceChildren(
       ...run ? introOf(run) : [],
       ...sections.map(
           ([title, parts]) => make(
-              'section', {'id': title, 'aria-label': title}, make('h2', {}, title), ...parts)));
+              'section', {'id': idOf(title), 'aria-label': title}, make('h2', {}, title),
+              ...parts)));
 }
 
 function setDark(on) {
@@ -91,7 +100,8 @@ function start() {
   document.addEventListener('keydown', event => {
     if (event.key !== '/' || event.target.matches('input, select')) return;
     event.preventDefault();
-    document.getElementById('search')?.focus();
+    const own = event.target.closest('section')?.querySelector('[type=search]');
+    (own ?? document.getElementById('search'))?.focus();
   });
 
   const data = JSON.parse(document.getElementById('data').textContent);

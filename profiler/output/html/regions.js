@@ -1,11 +1,12 @@
-// The tree of regions, as a table and as an icicle chart.
+// The tree of regions and the sampled functions, as tables.
 
 /** Node 0 is the whole run. */
 function nodesOf(run) {
   const nodes = [];
-  for (const [parentIndex, name, kind, time, own, gpu, calls, least, most, slowest] of run.rows) {
+  for (const row of run.rows) {
+    const [parentIndex, name, kind, time, own, gpu, calls, least, most, slowest, site] = row;
     const parent = nodes[parentIndex];
-    const node = {name, kind, time, own, gpu, calls, least, most, slowest};
+    const node = {name, kind, time, own, gpu, calls, least, most, slowest, site};
     Object.assign(
         node, {parent, children: [], isOpen: true, depth: parent ? parent.depth + 1 : -1});
     parent?.children.push(node);
@@ -45,7 +46,13 @@ function treeColumns(nodes, ranks) {
   const whole = nodes[0].time || 1;
   const timed = (title, key) => field(title, key, orUnavailable(asTime));
   return [
-    {title: 'Region', value: node => node.name},
+    {title: 'Region', value: node => node.name, weight: 1.3, pixels: 250},
+    nodes.some(node => node.site) && {
+      title: 'Call site',
+      value: ({site}) => siteText(site),
+      hint: ({site}) => site?.text,
+      pixels: 210
+    },
     timed(ranks > 1 ? 'Mean time' : 'Time', 'time'),
     shareColumn('Of the run', node => node.time && node.time / whole, orUnavailable(asPercent)),
     timed('Own time', 'own'),
@@ -57,20 +64,13 @@ function treeColumns(nodes, ranks) {
   ].filter(Boolean);
 }
 
-/** Its `elements`, and `reveal(path)`, which goes to a row. */
-function regionTree(nodes, ranks, metrics) {
+/**
+ * Its `elements`, and `reveal(path, place)`, which goes to a row, of that call site if any has it.
+ */
+function regionTree(nodes, ranks, metrics, source) {
   const found = make('span', {class: 'faint', role: 'status'});
-  const arrange = compare => {
-    const listed = [];
-    for (const waiting = [nodes[0]]; waiting.length > 0;) {
-      const node = waiting.pop();
-      if (node.parent) listed.push(node);
-      const children = node.isOpen ? node.children.filter(child => !child.isHidden) : [];
-      for (const child of (compare ? children.sort(compare) : children).reverse())
-        waiting.push(child);
-    }
-    return listed;
-  };
+  const childrenOf = node => node.isOpen ? node.children.filter(child => !child.isHidden) : [];
+  const arrange = compare => listTree(childrenOf(nodes[0]), childrenOf, compare);
   const columns = [
     ...treeColumns(nodes, ranks),
     ...metrics.filter(metric => metric.isShown).map(metric => metricColumn(metric, nodes))
@@ -85,6 +85,7 @@ function regionTree(nodes, ranks, metrics) {
       isOpen: node => node.children.length > 0 ? node.isOpen : undefined,
       setOpen: (node, on) => node.isOpen = on,
     },
+    detail: nodes.some(node => node.site) && (node => aboutFrame(node, source)),
   });
   let grid = newGrid();
   const others = metrics.filter(metric => !metric.isShown);
@@ -95,24 +96,19 @@ function regionTree(nodes, ranks, metrics) {
           columns.push(metricColumn(others[adder.selectedIndex - 1], nodes));
           adder.selectedOptions[0].disabled = true;
           adder.selectedIndex = 0;
-          grid.element.replaceWith((grid = newGrid()).element);
+          grid.panel.replaceWith((grid = newGrid()).panel);
         }
       },
       make('option', {}, 'Add a column'),
       ...others.map(metric => make('option', {}, metric.title)));
   adder.hidden = others.length === 0;
-  const search = make('input', {
-    'id': 'search',
-    'type': 'search',
-    'placeholder': 'Search (/)',
-    'aria-label': 'Search the regions',
-    'oninput': () => filter()
-  });
+  const search = searchBox('Search the regions', () => filter());
+  search.id = 'search';
 
   /** Keeps the rows that match, and those above them. */
   function filter(chosen = undefined) {
     const wanted = search.value.toLowerCase();
-    const matches = nodes.slice(1).filter(node => node.name.toLowerCase().includes(wanted));
+    const matches = nodes.slice(1).filter(node => frameMatches(node, wanted));
     for (const node of nodes) Object.assign(node, {isHidden: true, isOpen: true});
     for (let node of matches) {
       for (; node?.isHidden; node = node.parent) node.isHidden = false;
@@ -132,98 +128,26 @@ function regionTree(nodes, ranks, metrics) {
       make(
           'div', {class: 'tools'}, search, opener('Expand all', true),
           opener('Collapse all', false), adder, found),
-      grid.element
+      grid.panel
     ],
-    reveal(path) {
+    reveal(path, place) {
       search.value = '';
-      filter(nodes.find(node => path.endsWith(node.name) && pathOf(node) === path));
+      const named = nodes.filter(node => path.endsWith(node.name) && pathOf(node) === path);
+      filter(named.find(node => node.site?.text === place?.text) ?? named[0]);
       grid.element.focus();
     },
   };
 }
 
-function functionTable({functions}) {
+function functionTable({functions}, source) {
   const all = functions.reduce((sum, one) => sum + one.time, 0) || 1;
   const columns = [
-    {title: 'Function', value: one => one.name, weight: 3},
+    {title: 'Function', value: one => one.name, hint: one => one.full, weight: 3},
     {title: 'Module', value: one => one.module},
     {title: 'Sampled time', value: one => one.time, show: asTime},
     shareColumn('Share', one => one.time / all),
     {title: 'Samples', value: one => one.count, show: asCount},
   ];
-  return functions.length > 0 ? [flatGrid('Samples', functions, columns, 2)] : [];
-}
-
-function icicle(nodes) {
-  const boxHeight = 22;
-  const levels = Math.min(largest(nodes.map(node => node.depth)) + 2, 14);
-  const status = make(
-      'p', {class: 'status', role: 'status'},
-      'Click or press Enter to zoom in, and Escape to zoom out; the arrow keys move.');
-  let top = nodes[0];
-  let chosen = top;
-  let boxes = [];
-
-  const describe = node => node &&
-      `${pathOf(node)}: ${asTime(node.time)}, ${
-                               asPercent(node.time / (nodes[0].time || 1))} of the run`;
-  const nodeAt = (x, y) =>
-      boxes
-          .find(
-              box => box.level === Math.floor(y / boxHeight) && x >= box.x && x < box.x + box.width)
-          ?.node;
-  const choose = node => {
-    if (!node) return;
-    chosen = node;
-    if (node.depth < top.depth || (node.depth === top.depth && node !== top)) top = node;
-    if (node.depth - top.depth >= levels) top = node.parent;
-    status.textContent = describe(node);
-  };
-  const beside = step =>
-      choose(chosen.parent?.children[chosen.parent.children.indexOf(chosen) + step]);
-
-  function draw(pen, width, colours) {
-    boxes = [{node: top, x: 0, width, level: 0}];
-    for (const box of boxes) {
-      const {node, level} = box;
-      labelledBox(
-          pen, node.parent ? node.name : '(whole run)', box.x, level * boxHeight, box.width,
-          boxHeight, node.parent ? colours.of(node.name) : colours.line, colours.ink);
-      if (node === chosen)
-        Object.assign(pen, {strokeStyle: colours.ink})
-            .strokeRect(box.x + 0.5, level * boxHeight + 0.5, box.width - 1.5, boxHeight - 2);
-      // Threads and ranks can make the children add up to more than their parent.
-      const scale = box.width /
-          Math.max(node.time, node.children.reduce((sum, child) => sum + child.time, 0), 1);
-      let x = box.x;
-      for (const child of level + 1 < levels ? node.children : []) {
-        const covers = Math.floor(x + scale * child.time) > Math.floor(x);
-        if (covers) boxes.push({node: child, x, width: scale * child.time, level: level + 1});
-        x += scale * child.time;
-      }
-    }
-  }
-
-  const chart = new Chart({
-    label: 'Icicle chart of the regions',
-    height: levels * boxHeight,
-    draw,
-    describe: (x, y) => describe(nodeAt(x, y)),
-    keys: {
-      ArrowDown: () =>
-          choose(chosen.children.reduce((a, b) => b.time > a.time ? b : a, chosen.children[0])),
-      ArrowUp: () => choose(chosen.parent),
-      ArrowLeft: () => beside(-1),
-      ArrowRight: () => beside(1),
-      Enter: () => top = chosen,
-      Escape: () => choose(nodes[0]),
-    },
-  });
-  chart.canvas.addEventListener('click', event => {
-    const node = nodeAt(event.offsetX, event.offsetY);
-    choose(node === top ? node.parent : node);
-    top = chosen;
-    chart.update();
-  });
-  return [chart.canvas, status];
+  const detail = one => aboutFrame({...one, kind: 'function'}, source);
+  return functions.length > 0 ? [flatGrid('Samples', functions, columns, 2, detail)] : [];
 }
