@@ -71,12 +71,7 @@ void show_added_metrics(const input::Saved& saved, config::Report& report) {
 std::string replay(const config::Report& report, const input::Saved& saved) {
   if (std::holds_alternative<std::monostate>(report.recipe->writer))
     refuse("{} needs a running program; a saved profile has no events", report.recipe->name);
-  const output::Breakdown& by = report.settings.options.by;
-  const model::Features measured = measured_in(saved.profiles);
-  const bool wants_sites = (by.call_sites || by.call_paths) &&
-                           (measured & report.needs() & (feature::gpu | feature::mpi)) != 0;
-  const model::Features missing =
-      (report.required() | (wants_sites ? feature::call_sites : 0)) & ~measured;
+  const model::Features missing = report.required() & ~measured_in(saved.profiles);
   std::vector<Profile> views;
   for (const Profile& profile : saved.profiles) {
     model::Caveats& caveats = views.emplace_back(report.view_of(profile)).caveats;

@@ -210,7 +210,7 @@ std::vector<Option> fixed_options() {
        }},
       {"roofline.calibrate", "",
        "Measure missing ceilings after the run (the default); never for html-report", has_roofline,
-       [](Settings& /*settings*/, const std::string& value) { to_bool(value); }},
+       set(to_bool, &Settings::calibrates)},
       {"advice.min", "PERCENT", "The least share of the run that a finding is about (default 1)",
        advises, set_option(to_share, &Options::advice, &AdviceOptions::least_share)},
       {"advice.maxrows", "N", "Findings shown (default 6; 0 for all)", advises,

@@ -55,8 +55,9 @@ struct Settings {
   std::string extension;  ///< that the output gets if it lacks it
   bool append = false;
   bool across_ranks = true;
+  bool calibrates = true;       ///< a roofline measures the ceilings that it lacks
   model::Features asked = 0;    ///< by options; the rows of these sources are shown
-  model::Features welcome = 0;  ///< by options, beyond what the recipe welcomes
+  model::Features welcome = 0;  ///< what the recipe welcomes, as the options have changed it
   unsigned sample_frequency = 200;
   bool samples_wall_clock = false;
   std::uint64_t counted_launches = 3;

@@ -128,13 +128,9 @@ model::Features Report::required() const {
   }
   for (const model::Source* source : metrics::sources_in(all))
     all |= metrics::feature_of(source->needs);
+  const bool has_calls = ((all | settings.welcome) & (calls | feature::openmp)) != 0;
+  if (has_calls && (options.by.call_sites || options.by.call_paths)) all |= feature::call_sites;
   return all;
-}
-
-model::Features Report::needs() const {
-  const model::Features all = required() | settings.welcome;
-  const bool wants_sites = settings.options.by.call_sites || settings.options.by.call_paths;
-  return wants_sites && (all & (calls | feature::openmp)) != 0 ? all | feature::call_sites : all;
 }
 
 model::Profile Report::view_of(model::Profile profile) const {

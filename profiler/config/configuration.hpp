@@ -15,7 +15,7 @@ struct Report {
 
   /// What it must say so if it lacks.
   [[nodiscard]] model::Features required() const;
-  [[nodiscard]] model::Features needs() const;
+  [[nodiscard]] model::Features needs() const { return required() | settings.welcome; }
   [[nodiscard]] bool has_output() const { return !recipe->default_output.empty(); }
 
   /// The rows, metadata and caveats that it is about.

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "analysis/roofline.hpp"
-#include "config/values.hpp"
 #include "session/ceilings.hpp"
 #include "session/manager.hpp"
 #include "session/pending_output.hpp"
@@ -16,11 +15,9 @@ namespace {
 namespace fs = std::filesystem;
 
 bool is_wanted(const config::Report& report) {
-  const model::Metadata& chosen = report.settings.metadata;
-  const auto option = chosen.find("opts:roofline.calibrate");
   // The program that started a helper is still at work.
   return report.recipe->has(config::has_roofline) && this_run().part != Part::helper &&
-         (option == chosen.end() || config::to_bool(option->second));
+         report.settings.calibrates;
 }
 
 /// Of `cpu` and `gpu`.

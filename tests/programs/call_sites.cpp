@@ -38,6 +38,13 @@ namespace comm {
 
 }  // namespace comm
 
+namespace {
+template <class Body>
+[[gnu::noinline]] void repeat(int times, Body body) {
+  for (int index = 0; index < times; ++index) body();
+}
+}  // namespace
+
 [[gnu::noinline]] void left() {
   comm::barrier();  // site left
   count();
@@ -59,7 +66,8 @@ namespace comm {
   }
   for (int step = 0; step < 4; ++step) comm::tail_call();
   const std::vector<MPI_Comm> all(5, MPI_COMM_SELF);
-  std::ranges::for_each(all, MPI_Barrier);  // site algorithm
+  std::ranges::for_each(all, MPI_Barrier);                             // site algorithm
+  repeat(calls_made > 0 ? 3 : 0, [] { MPI_Barrier(MPI_COMM_SELF); });  // site lambda
   count();
 }
 

@@ -20,6 +20,7 @@ MIXED = {
     site("mixed", "direct"): 10,
     site("mixed", "algorithm"): 5,
     site("comm::tail_call", "tail"): 4,
+    site("mixed", "lambda"): 3,
 }
 
 
@@ -48,7 +49,7 @@ class CallSitesMpi(MpiCase):
         tree = self.saved("runtime-report,callsite")
         self.assertEqual(sites_in(tree, "MPI_Barrier").keys(), MIXED.keys())
         self.assertEqual(
-            table(self.saved("mpi-report"), "Function")["MPI_Barrier"]["Count (max)"], 69
+            table(self.saved("mpi-report"), "Function")["MPI_Barrier"]["Count (max)"], 72
         )
         rows = csv.DictReader((self.dir / "t.csv").read_text().splitlines())
         calls = {row["path"]: float(row["Calls"]) for row in rows if row["name"] == "MPI_Barrier"}
@@ -58,7 +59,7 @@ class CallSitesMpi(MpiCase):
             {f"MPI_Barrier at {name}" for name in MIXED}, {event.get("name") for event in events}
         )
         for rank in self.ranks():  # what scripts read has one row for all sites
-            self.assertEqual(rank.visits()["MPI_Barrier"], 69)
+            self.assertEqual(rank.visits()["MPI_Barrier"], 72)
             self.assertEqual(len(rank.rows), len(rank.file["rows"]) - 1)
 
     def test_skipped_functions_pass_the_site_to_their_callers(self):
@@ -69,7 +70,7 @@ class CallSitesMpi(MpiCase):
                 self.saved(f"mpi-report,callsite,callsite.skip={names}"), "MPI_Barrier"
             )
             self.assertEqual({name: found.get(name) for name in wanted}, wanted, found)
-            self.assertEqual(sum(found.values()), 69)
+            self.assertEqual(sum(found.values()), 72)
 
     def test_callpath_is_a_tree_of_functions(self):
         report = self.report("mpi-report,callpath,show_ranks")

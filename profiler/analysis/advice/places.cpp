@@ -55,16 +55,21 @@ std::vector<Blame::Share> Blame::ranked() const {
 }
 
 void Blame::settle(Verdict& verdict) const {
-  const std::vector<Share> all = ranked();
+  std::vector<Share> all = ranked();
   if (all.empty()) return;
-  verdict.place = all[0].place;
   double sum = 0;
   for (const Share& share : all) sum += share.weight;
-  if (all[0].weight > 0.9 * sum || verdict.place.function.empty()) return;
+  const bool is_spread = all[0].weight < 0.2 * sum;
+  if (is_spread) all = by_function(*this);
+  verdict.place = all[0].place;
+  if (verdict.place.function.empty() || (!is_spread && all[0].weight > 0.9 * sum)) return;
+  verdict.evidence += is_spread ? " The calls have many sites. By function:" : " By call site:";
   const std::size_t named = std::min<std::size_t>(all.size(), 3);
   for (std::size_t index = 0; index < named; ++index) {
-    verdict.evidence += fmt::format("{} {}, {:.0f}%", index == 0 ? " By call site:" : ";",
-                                    text_of(all[index]), 100 * all[index].weight / sum);
+    const Share& share = all[index];
+    verdict.evidence +=
+        fmt::format("{} {}, {:.0f}%", index == 0 ? "" : ";",
+                    is_spread ? share.place.function : text_of(share), 100 * share.weight / sum);
   }
   verdict.evidence += named < all.size() ? fmt::format("; and {} more.", all.size() - named) : ".";
 }

@@ -1,5 +1,6 @@
 #include "sources/stacks/functions.hpp"
 
+#include "sources/stacks/lambdas.hpp"
 #include "sources/stacks/python_functions.hpp"
 #include "support/function_names.hpp"
 #include "support/text.hpp"
@@ -158,14 +159,7 @@ std::vector<Function> Functions::resolve(Place place) {
     const std::string_view file = module.paths.of(module.symbols, line->file);
     if (!functions.empty() || symbol.name.empty() || is_made_up(symbol.name, line->function))
       name = plain_name(line->function);
-    // An inlined lambda has no name in the debug information. Its author's function is in its file.
-    const auto author =
-        std::ranges::find(functions.rbegin(), functions.rend(), file,
-                          [](const Function& outer) { return outer.frame.location.file; });
-    if (name.starts_with("operator()") && author != functions.rend())
-      name = author->frame.name.starts_with("operator() in ")
-                 ? std::string(author->frame.name)
-                 : "operator() in " + support::bare_name(author->frame.name);
+    if (name.starts_with("operator()")) name = lambda_name(functions, file);
     functions.push_back(function_named(kept(name),
                                        origin_of_function(support::bare_name(name), file),
                                        {module.name, file, line->number}));

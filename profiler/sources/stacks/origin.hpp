@@ -75,10 +75,12 @@ inline Origin origin_of_function(std::string_view name, std::string_view file) {
   const bool is_library =
       starts_with_any(name, {"std::", "__gnu_cxx::", "thrust::", "cub::", "cuda::std::", "Kokkos::",
                              "RAJA::", "camp::", "desul::"}) ||
-      contains_any(
-          file, {"/include/c++/", "/bits/", "/lib/gcc/", "/lib/clang/", "/include/thrust/",
-                 "/thrust/thrust/", "/include/cub/", "/cub/cub/", "/include/cccl/",
-                 "/include/cuda/", "/Kokkos_", "/KokkosExp_", "/include/RAJA/", "/include/camp/"});
+      contains_any(file, {"/include/c++/", "-linux-gnu/bits/", "/usr/include/bits/", "/lib/gcc/",
+                          "/lib/clang/", "/include/thrust/", "/thrust/thrust/", "/include/cub/",
+                          "/cub/cub/", "/include/cccl/", "/include/cuda/std/", "/include/cuda/__",
+                          "/include/RAJA/", "/include/camp/"}) ||
+      (file.ends_with(".hpp") &&
+       starts_with_any(file.substr(file.rfind('/') + 1), {"Kokkos_", "KokkosExp_"}));
   return is_library ? Origin::library : Origin::user;
 }
 
