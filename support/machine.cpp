@@ -1,7 +1,9 @@
 #include "support/machine.hpp"
 
 #include <sched.h>
+#include <sys/utsname.h>
 
+#include <cstring>
 #include <fstream>
 #include <thread>
 
@@ -25,6 +27,18 @@ int usable_processors() {
   cpu_set_t set;
   if (::sched_getaffinity(0, sizeof set, &set) == 0) return CPU_COUNT(&set);
   return static_cast<int>(std::max(std::thread::hardware_concurrency(), 1U));
+}
+
+bool is_gvisor() {
+  utsname system{};
+  ::uname(&system);
+  return std::string_view(system.version).ends_with("Sun Jan 10 15:06:54 PST 2016");
+}
+
+bool cpu_timers_interrupt_calls() {
+  utsname system{};
+  ::uname(&system);
+  return !is_gvisor() && ::strverscmp(system.release, "5.10") < 0;
 }
 
 }  // namespace sonde::support

@@ -14,4 +14,10 @@ std::string processor_name();
 /// How many processors this thread may run on.
 int usable_processors();
 
+/// Whether the system is gVisor, which passes for an old Linux.
+bool is_gvisor();
+
+/// Whether a timer on CPU time can expire inside a system call, and so make it fail with EINTR.
+bool cpu_timers_interrupt_calls();
+
 }  // namespace sonde::support

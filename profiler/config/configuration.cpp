@@ -11,6 +11,7 @@
 #include "analysis/small_rows.hpp"
 #include "config/grammar.hpp"
 #include "metrics/meters.hpp"
+#include "support/machine.hpp"
 #include "support/text.hpp"
 
 namespace sonde::config {
@@ -246,6 +247,8 @@ void Configuration::add_report(const Recipe& recipe, std::vector<Choice> choices
   Settings settings;
   settings.output = recipe.default_output;
   settings.welcome = recipe.welcomes;
+  // Samples that could disturb the program are taken only on request.
+  if (support::cpu_timers_interrupt_calls()) settings.welcome &= ~feature::samples;
   settings.append = recipe.has(Trait::text);
   std::set<const Option*> taken;  // the first choice of each option wins
   for (const Choice& choice : choices) {

@@ -277,26 +277,28 @@ struct Entry {
     common = read_common({memory, link - in.fixed<std::uint32_t>()});
     function = in.pointer(common.pointer_encoding);
     const std::uint64_t length = in.number(common.pointer_encoding);
-    if (in.has_failed() || common.end == 0 || address - function >= length) function = 0;
+    is_found = !in.has_failed() && common.end != 0 && address - function < length;
   }
 
   DwarfReader in;  ///< of the rest
   std::uintptr_t end;
   Common common;
-  std::uintptr_t function = 0;  ///< where it begins; 0 if the address is in none
+  std::uintptr_t function = 0;  ///< where it begins
+  bool is_found = false;
 };
 
 }  // namespace
 
 std::uintptr_t start_of_function_at(std::uintptr_t address, std::uintptr_t index) {
   SafeMemory memory;
-  return Entry(memory, address, index).function;
+  const Entry entry(memory, address, index);
+  return entry.is_found ? entry.function : 0;
 }
 
 FrameRule frame_rule_at(std::uintptr_t address, std::uintptr_t index) {
   SafeMemory memory;
-  auto [in, end, common, function] = Entry(memory, address, index);
-  if (function == 0) return {};
+  auto [in, end, common, function, is_found] = Entry(memory, address, index);
+  if (!is_found) return {};
   if (common.is_signal_frame) return {.base = Base::signal_context};
   const std::uint64_t data_bytes = common.has_augmentation_data ? in.uleb() : 0;
   in.at += data_bytes;

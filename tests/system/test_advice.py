@@ -1,11 +1,13 @@
 """The rules of `advice`, on profiles that were recorded on a real GPU node."""
 
 import json
+import sys
 
 from advice_cases import RULES, AdviceCase, findings_in
 from harness import ROOT, SAMPLES, Profile
 
 RECORDED = SAMPLES / "advice"
+SPIN = "import time\nwhile time.process_time() < 0.3: sum(range(10**5))"
 
 
 class Advice(AdviceCase):
@@ -62,6 +64,20 @@ class Advice(AdviceCase):
         self.assertRegex(
             done.stderr, "Examined: regions, threads, OpenMP. Not CUDA, which was not measured.\n$"
         )
+
+    def test_it_takes_samples_unless_they_are_refused_or_could_interrupt_a_call(self):
+        self.require_no_sanitizer("cannot be preloaded")
+        old_linux = "setarch --uname-2.6"
+        for system, option, has_samples in (
+            ("", "", True),
+            ("", ",sampling=false", False),
+            (old_linux, "", False),
+            (old_linux, ",sampling", True),
+        ):
+            with self.subTest(system=system, option=option):
+                command = f"{system} sonde run -P advice{option} -- {sys.executable} -c '{SPIN}'"
+                report = self.run_program(command).stderr
+                self.assertEqual("\n   CPU " in report, has_samples, report)
 
     def test_the_manual_has_every_rule(self):
         manual = (ROOT / "docs/advice.md").read_text()

@@ -110,7 +110,7 @@ class Ranges(Case):
 
     def test_ranges_that_are_too_deep_are_counted(self):
         self.assertEqual(len(self.nvtx("deep").rows), 256)
-        self.assertRegex("".join(self.notes), r"^NVTX ranges under 256 others[^:]*: 44\.$")
+        self.assertRegex(self.notes[-1], r"^NVTX ranges under 256 others[^:]*: 44\.$")
 
     def test_kokkos_sections(self):
         self.require_no_sanitizer("cannot be loaded into Python")

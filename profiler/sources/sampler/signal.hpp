@@ -6,7 +6,6 @@
 #pragma once
 
 #include <sys/syscall.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -14,6 +13,7 @@
 #include <string_view>
 
 #include "sources/sampler/capture.hpp"
+#include "support/machine.hpp"
 
 namespace sonde::sampler {
 
@@ -48,9 +48,7 @@ inline bool needs_an_ordinary_signal() {
 #if defined(__SANITIZE_THREAD__)
   return true;
 #else
-  utsname system{};
-  ::uname(&system);
-  return std::string_view(system.version).ends_with("Sun Jan 10 15:06:54 PST 2016");
+  return support::is_gvisor();
 #endif
 }
 
