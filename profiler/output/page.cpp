@@ -40,6 +40,12 @@ std::string heaviest_pairs(const model::Summary& summary) {
   return "\nThe heaviest traffic from rank to rank; sonde-profile has all:\n" + table.text();
 }
 
+/// A call within another call has no site of its own.
+std::string site_text(const model::CallTree& tree, PathId path) {
+  const bool needs_site = is_call(tree.kind(path)) && !is_call(tree.kind(tree.parent(path)));
+  return needs_site && !tree[path].location.is_call_site() ? "(unknown)" : tree[path].location.text();
+}
+
 /// The bytes from rank to rank: a matrix for up to 16 ranks, and beyond that the heaviest pairs.
 std::string matrix_table(const model::Summary& summary) {
   if (summary.caveats.has_failed("mpi")) return "";
@@ -98,7 +104,7 @@ std::string tree_table(const Summary& summary, const Options& options, const cha
     for (const auto [path, depth] : analysis::depth_first(shown, order)) {
       const std::string name = name_of(shown, path);
       table.add(has_sites ? line_of(name, {shown, path}, depth, columns,
-                                    {shown.tree[path].location.text()})
+                                    {site_text(shown.tree, path)})
                           : line_of(name, {shown, path}, depth, columns));
     }
     return table.text();

@@ -17,15 +17,11 @@ std::string_view name_of(model::Features source) {
   return source == 0 ? "" : model::source_table[std::countr_zero(source)].name;
 }
 
-bool is_call(RowType type) {
-  return type.kind == FrameKind::call || type.kind == FrameKind::gpu_call;
-}
-
 /// What a library calls in the course of another call is of that call's site.
 bool takes_site(RowType type) {
-  if (!is_call(type) && type.kind != FrameKind::parallel) return false;
+  if (!is_call(type.kind) && type.kind != FrameKind::parallel) return false;
   const Node* top = this_tree != nullptr ? this_tree->stack.top() : nullptr;
-  return top == nullptr || !is_call(top->type);
+  return top == nullptr || !is_call(top->type.kind);
 }
 
 PathId path_in(const ThreadTree* tree) {

@@ -13,8 +13,6 @@ namespace {
 using model::FrameKind;
 using model::Place;
 
-bool is_call(FrameKind kind) { return kind == FrameKind::call || kind == FrameKind::gpu_call; }
-
 std::string text_of(const Blame::Share& share) {
   if (share.place.function.empty()) return share.what;
   return (share.what.empty() ? "" : share.what + " in ") + place_text(share.place);

@@ -132,9 +132,7 @@ class SampleCounts {
     model::Profile& profile = builder.profile;
     const core::PathId row = builder.place_of(where.path);
     const model::Frame call = profile.tree[row];
-    const bool is_call =
-        call.kind == model::FrameKind::call || call.kind == model::FrameKind::gpu_call;
-    const std::string call_name(is_call ? call.name : "");
+    const std::string call_name(is_call(call.kind) ? call.name : "");
     const std::vector<stacks::Function> stack = code_.functions.of(where.places);
     std::string last_name;
     const std::vector<model::Frame> frames = where.is_blocked()

@@ -50,7 +50,14 @@ inline std::vector<Function> folded(std::span<const Function> stack) {
     }
     is_in_sonde =
         function.origin == Origin::own || (is_in_sonde && function.origin == Origin::system);
-    if (!is_in_sonde) kept.push_back(function);
+    if (is_in_sonde) continue;
+    // Code that exec() runs has a name such as <string> for a file, and belongs to its caller.
+    const bool is_executed = function.is_python && function.frame.location.file.starts_with('<');
+    const bool is_a_librarys = is_executed && !kept.empty() && kept.back().is_python && kept.back().origin == Origin::library;
+    kept.push_back(function);
+    if (!is_a_librarys) continue;
+    kept.back().origin = Origin::library;
+    kept.back().frame.roles |= model::role::library;
   }
   return kept;
 }
