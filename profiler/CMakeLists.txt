@@ -12,8 +12,8 @@ configure_file(metrics/meters.cpp.in meters.cpp @ONLY)
 
 # The parts that hold no measuring state, which the sonde command and the unit tests link directly.
 sonde_internal_library(sonde_reports
-  analysis/advice/advice.cpp analysis/advice/gpu_rules.cpp analysis/advice/gpu_use.cpp
-  analysis/advice/host_rules.cpp analysis/advice/places.cpp analysis/advice/rank_rules.cpp
+  analysis/advice/advice.cpp analysis/advice/gpu_judge.cpp analysis/advice/gpu_rules.cpp
+  analysis/advice/gpu_use.cpp analysis/advice/host_rules.cpp analysis/advice/places.cpp analysis/advice/rank_rules.cpp
   analysis/call_sites.cpp analysis/compare.cpp analysis/filter.cpp analysis/roofline.cpp analysis/summarise.cpp
   analysis/functions.cpp analysis/small_rows.cpp analysis/tree.cpp
   analysis/kernel_names.cpp analysis/kernel_stem.cpp analysis/kernels.cpp

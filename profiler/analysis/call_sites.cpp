@@ -137,7 +137,8 @@ std::string short_function_name(std::string_view name) {
   if (const std::size_t mark = name.find("_MOD_"); name.starts_with("__") && mark != name.npos)
     return short_function_name(
         fmt::format("{}::{}", name.substr(2, mark - 2), name.substr(mark + 5)));
-  for (const char* clone : {"._omp_fn", ".omp_outlined", ".constprop", ".isra.", ".part.", ".cold.", ".lto_priv"})
+  for (const char* clone :
+       {"._omp_fn", ".omp_outlined", ".constprop", ".isra.", ".part.", ".cold.", ".lto_priv"})
     name = name.substr(0, name.find(clone));
   if (name.ends_with(".cold")) name.remove_suffix(5);  // but not of Python's Solver.cold_start
   const std::string bare = support::bare_name(name);

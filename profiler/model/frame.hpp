@@ -28,7 +28,9 @@ enum class FrameKind : std::uint8_t {
 };
 
 constexpr bool is_row(FrameKind kind) { return kind < FrameKind::kernel; }
-constexpr bool is_call(FrameKind kind) { return kind == FrameKind::call || kind == FrameKind::gpu_call; }
+constexpr bool is_call(FrameKind kind) {
+  return kind == FrameKind::call || kind == FrameKind::gpu_call;
+}
 constexpr bool is_gpu_work(FrameKind kind) { return !is_row(kind) && kind < FrameKind::thread; }
 
 /// What a frame does, as a set of the bits in `role`. Analyses test roles, and never names.

@@ -60,9 +60,8 @@ class Stacks {
     std::vector<PathId> places(tree.size());
     for (PathId path = 1; path < tree.size(); ++path) {
       const FrameKind kind = tree.kind(path);
-      const bool is_call = kind == FrameKind::call || kind == FrameKind::gpu_call;
       places[path] = places[tree.parent(path)];
-      if (kind != FrameKind::thread && !(is_call && without_calls))
+      if (kind != FrameKind::thread && !(is_call(kind) && without_calls))
         places[path] = names_.add(places[path], {FrameKind::region, name_in_a_stack(tree[path])});
     }
     return places;

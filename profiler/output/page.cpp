@@ -43,7 +43,8 @@ std::string heaviest_pairs(const model::Summary& summary) {
 /// A call within another call has no site of its own.
 std::string site_text(const model::CallTree& tree, PathId path) {
   const bool needs_site = is_call(tree.kind(path)) && !is_call(tree.kind(tree.parent(path)));
-  return needs_site && !tree[path].location.is_call_site() ? "(unknown)" : tree[path].location.text();
+  return needs_site && !tree[path].location.is_call_site() ? "(unknown)"
+                                                           : tree[path].location.text();
 }
 
 /// The bytes from rank to rank: a matrix for up to 16 ranks, and beyond that the heaviest pairs.
@@ -103,9 +104,9 @@ std::string tree_table(const Summary& summary, const Options& options, const cha
         table_of({heading, has_sites ? "Call site" : nullptr}, columns, options.layout);
     for (const auto [path, depth] : analysis::depth_first(shown, order)) {
       const std::string name = name_of(shown, path);
-      table.add(has_sites ? line_of(name, {shown, path}, depth, columns,
-                                    {site_text(shown.tree, path)})
-                          : line_of(name, {shown, path}, depth, columns));
+      table.add(has_sites
+                    ? line_of(name, {shown, path}, depth, columns, {site_text(shown.tree, path)})
+                    : line_of(name, {shown, path}, depth, columns));
     }
     return table.text();
   };

@@ -1,13 +1,12 @@
 #include "session/manager.hpp"
 
-#include "analysis/call_sites.hpp"
 #include "config/grammar.hpp"
-#include "core/call_sites.hpp"
 #include "model/names.hpp"
 #include "session/ceilings.hpp"
 #include "session/job.hpp"
 #include "session/pending_output.hpp"
 #include "session/run.hpp"
+#include "session/trace_view.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"
 
@@ -28,46 +27,6 @@ std::size_t threads_of(const model::Profile& profile) {
   profile.times.for_each(
       [&](auto /*row*/, const auto& times) { most = std::max(most, times.size()); });
   return most;
-}
-
-/// A trace has only names, so the site of each call follows its name.
-void name_call_sites(core::Trace& trace, const analysis::NameTest& skipped) {
-  for (core::PathId path = 1; path < trace.path_frames.size(); ++path) {
-    const core::SiteId site = Process::get().paths().step(path).type.site;
-    if (site == core::no_site || trace.path_frames[path] == core::Trace::hidden) continue;
-    model::CallTree stack;
-    core::PathId innermost = core::root_path;
-    for (const model::Frame& caller : core::active.call_sites.load()->callers(site))
-      innermost = stack.add(innermost, caller);
-    if (innermost == core::root_path) continue;
-    model::Frame call = trace.header.frames[trace.path_frames[path]];
-    const std::string name =
-        fmt::format("{} at {}", call.name,
-                    analysis::place_of(stack[analysis::users_frame(stack, innermost, skipped)])
-                        .location()
-                        .text());
-    call.name = name;
-    trace.path_frames[path] = trace.header.frames.intern(call);
-  }
-}
-
-core::Trace trace_for(const Report& report, const core::Recording& recording) {
-  core::Trace trace = Process::get().trace_of(recording, (report.needs() & feature::gpu) != 0);
-  trace.header.rank = Job::get().rank();
-  trace.header.host = run_metadata()["hostname"];
-  const auto hide_unless_kept = [&](model::FrameId& frame, bool in_branch) {
-    if (!report.settings.filter.keeps(trace.header.frames[frame], in_branch))
-      frame = core::Trace::hidden;
-    return in_branch;
-  };
-  std::vector<bool> in_branch(trace.path_frames.size());
-  for (core::PathId path = 1; path < in_branch.size(); ++path)
-    in_branch[path] =
-        hide_unless_kept(trace.path_frames[path], in_branch[Process::get().paths().parent(path)]);
-  for (model::FrameId& frame : trace.gpu_frames) hide_unless_kept(frame, false);
-  if (report.settings.options.by.call_sites)
-    name_call_sites(trace, report.settings.options.skipped_callers);
-  return trace;
 }
 
 void write_interim_profiles(support::FileThread& files) {

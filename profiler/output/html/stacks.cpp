@@ -114,8 +114,7 @@ class Stacks {
         }
         places[path] = tree_.add(places[parent], frame);
       }
-      const bool is_of_call =
-          kind == FrameKind::caller || kind == FrameKind::call || kind == FrameKind::gpu_call;
+      const bool is_of_call = kind == FrameKind::caller || is_call(kind);
       regions[path] = is_of_call ? regions[parent] : places[path];
     }
     return places;

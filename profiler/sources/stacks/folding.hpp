@@ -53,7 +53,8 @@ inline std::vector<Function> folded(std::span<const Function> stack) {
     if (is_in_sonde) continue;
     // Code that exec() runs has a name such as <string> for a file, and belongs to its caller.
     const bool is_executed = function.is_python && function.frame.location.file.starts_with('<');
-    const bool is_a_librarys = is_executed && !kept.empty() && kept.back().is_python && kept.back().origin == Origin::library;
+    const bool is_a_librarys = is_executed && !kept.empty() && kept.back().is_python &&
+                               kept.back().origin == Origin::library;
     kept.push_back(function);
     if (!is_a_librarys) continue;
     kept.back().origin = Origin::library;

@@ -1,9 +1,9 @@
 #include "sources/stacks/functions.hpp"
 
+#include "sources/stacks/fortran.hpp"
 #include "sources/stacks/lambdas.hpp"
 #include "sources/stacks/python_functions.hpp"
 #include "support/function_names.hpp"
-#include "support/text.hpp"
 #include "symbols/tail_calls.hpp"
 
 namespace sonde::stacks {
@@ -30,32 +30,6 @@ Function without_file(Place place) {
 
 std::string plain_name(std::string_view symbol) {
   return support::demangled(std::string(symbol.substr(0, symbol.find('@'))));  // without a version
-}
-
-/// The name in C of one of MPI's Fortran entry points, such as `pmpi_comm_dup_`, `MPI_COMM_DUP`,
-/// `mpi_send_f08ts_` or `ompi_send_f`, or of the `internal_Send` that MPICH jumps to. Any other
-/// name stays.
-std::string with_mpi_name_of_c(std::string name) {
-  constexpr std::string_view of_mpich = "internal_";
-  if (name.starts_with(of_mpich) && name[of_mpich.size()] >= 'A' && name[of_mpich.size()] <= 'Z')
-    return name.replace(0, of_mpich.size(), "MPI_");
-  const std::string lower = support::lower_case(name);
-  if (!starts_with_any(lower, {"mpi_", "pmpi_"}) &&
-      !(lower.starts_with("ompi_") && lower.ends_with("_f")))
-    return name;
-  std::string_view call = std::string_view(lower).substr(lower.find('_') + 1);
-  call = call.substr(0, std::min(call.find("_f08"), call.find_last_not_of('_') + 1));
-  if (call.ends_with("_f")) call.remove_suffix(2);
-  if (call.empty() || call[0] < 'a' || call[0] > 'z') return name;
-  return fmt::format("MPI_{}{}", static_cast<char>(call[0] - 'a' + 'A'), call.substr(1));
-}
-
-/// gfortran's symbols for a main program and for an internal procedure are `MAIN__` and `step.3`.
-bool is_made_up(std::string_view symbol, std::string_view name_in_source) {
-  const std::size_t point = symbol.find('.');
-  return !name_in_source.empty() &&
-         (symbol == "MAIN__" ||
-          (point != symbol.npos && symbol.substr(0, point) == name_in_source));
 }
 
 }  // namespace
