@@ -130,17 +130,22 @@ PathId users_frame(const CallTree& tree, PathId innermost, const NameTest& skipp
   return innermost;
 }
 
+std::string_view without_clones(std::string_view name) {
+  for (const char* suffix :
+       {".cold.", ".cold]", ".part.", ".constprop.", ".isra.", ".lto_priv.", ".llvm."})
+    name = name.substr(0, name.find(suffix, 1));
+  if (name.ends_with(".cold")) name.remove_suffix(5);  // but not of Python's Solver.cold_start
+  return name.ends_with(" [clone ") ? name.substr(0, name.rfind(" [clone ")) : name;
+}
+
 std::string short_function_name(std::string_view name) {
   if (name.starts_with("operator() in ")) name.remove_prefix(name.find(" in ") + 4);
   if (name.starts_with(".omp_outlined")) return "(OpenMP region)";  // as older Clang names them all
   if (name.starts_with('<')) return std::string(name);
+  name =
+      without_clones(name.substr(0, std::min(name.find("._omp_fn"), name.find(".omp_outlined"))));
   if (const std::size_t mark = name.find("_MOD_"); name.starts_with("__") && mark != name.npos)
-    return short_function_name(
-        fmt::format("{}::{}", name.substr(2, mark - 2), name.substr(mark + 5)));
-  for (const char* clone :
-       {"._omp_fn", ".omp_outlined", ".constprop", ".isra.", ".part.", ".cold.", ".lto_priv"})
-    name = name.substr(0, name.find(clone));
-  if (name.ends_with(".cold")) name.remove_suffix(5);  // but not of Python's Solver.cold_start
+    return fmt::format("{}::{}", name.substr(2, mark - 2), name.substr(mark + 5));
   const std::string bare = support::bare_name(name);
   return bare.substr(0, bare.find("::$_"));  // Clang's name for a lambda
 }

@@ -22,6 +22,10 @@ Profile with_callers(Profile profile, Callers shown, const NameTest& skipped = {
 /// of libraries, it is the innermost.
 PathId users_frame(const CallTree& tree, PathId innermost, const NameTest& skipped = {});
 
+/// Without the suffix of a part or a copy that a compiler has made, as in `solve(int) [clone
+/// .cold]`.
+std::string_view without_clones(std::string_view name);
+
 /// A function's name without its arguments, and without what a compiler has added.
 std::string short_function_name(std::string_view name);
 

@@ -15,15 +15,6 @@ std::pair<std::string_view, std::string_view> split_at_wait(std::string_view nam
   return {name.substr(0, wait), name.substr(wait)};
 }
 
-/// A C++ name has the suffix as in `solve(int) [clone .cold]`.
-std::string without_clones(std::string_view name) {
-  for (const char* suffix : {".cold", ".part.", ".constprop.", ".isra.", ".lto_priv.", ".llvm."}) {
-    name = name.substr(0, name.find(suffix, 1));
-    if (name.ends_with(" [clone ")) name = name.substr(0, name.rfind(" [clone "));
-  }
-  return std::string(name);
-}
-
 /// The runs of one side that took samples.
 class Side {
  public:
@@ -79,7 +70,8 @@ std::string function_name(const model::Frame& frame) {
   const auto [function, wait] = split_at_wait(frame.name);
   const bool is_in_fortran_module =
       function.starts_with("__") && function.find("_MOD_") != function.npos;
-  return (is_in_fortran_module ? short_function_name(function) : without_clones(function))
+  return (is_in_fortran_module ? short_function_name(function)
+                               : std::string(without_clones(function)))
       .append(wait);
 }
 

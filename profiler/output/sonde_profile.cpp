@@ -153,24 +153,31 @@ class ProfileWriter {
     return json_sorted_object(json);
   }
 
+  static SortedMembers describe_work(const model::Frame& frame) {
+    return {{"kind", json_string(kind_name(frame))},
+            {"kernel", json_string(frame.name)},
+            {"direction", json_string(names::of(names::directions, frame.direction))},
+            {"pageable", fmt::to_string(frame.has(model::role::pageable))}};
+  }
+
+  std::string write_part(PathId work) {
+    const model::Frame frame = tree_[work];
+    SortedMembers json = describe_work(frame);
+    if (!frame.detail.empty()) json["label"] = json_string(frame.detail);
+    if (!frame.location.file.empty()) json["file"] = json_string(frame.location.file);
+    return write_leaf(work, keys::of_gpu_work, std::move(json));
+  }
+
   /// Of paths that differ only in their label and their file. Scripts rely on one entry for them.
-  std::string write_gpu_work(std::span<const PathId> alike) {  // NOLINT(misc-no-recursion)
-    const model::Frame frame = tree_[alike[0]];
-    SortedMembers json{{"kind", json_string(kind_name(frame))},
-                       {"kernel", json_string(frame.name)},
-                       {"direction", json_string(names::of(names::directions, frame.direction))},
-                       {"pageable", fmt::to_string(frame.has(model::role::pageable))}};
-    if (alike.size() == 1) {
-      if (!frame.detail.empty()) json["label"] = json_string(frame.detail);
-      if (!frame.location.file.empty()) json["file"] = json_string(frame.location.file);
-      return write_leaf(alike[0], keys::of_gpu_work, std::move(json));
-    }
+  std::string write_gpu_work(std::span<const PathId> alike) {
+    if (alike.size() == 1) return write_part(alike[0]);
+    SortedMembers json = describe_work(tree_[alike[0]]);
     for (const auto& [key, metric, is_required] : keys::of_gpu_work) {
       std::uint64_t sum = 0;
       for (const PathId work : alike) sum += profile_.whole(work, metric);
       if (is_required || sum > 0) json[key] = to_string(sum);
     }
-    json["parts"] = json_list(alike, [&](PathId work) { return write_gpu_work({&work, 1}); });
+    json["parts"] = json_list(alike, [&](PathId work) { return write_part(work); });
     return json_sorted_object(json);
   }
 

@@ -79,7 +79,7 @@ template <class Body>
   count();
 }
 
-[[gnu::noinline]] void branch(int depth) {
+[[gnu::noinline]] void branch(int depth) {  // NOLINT(misc-no-recursion)
   if (depth == 0) return comm::barrier();
   branch(depth - 1);
   count();

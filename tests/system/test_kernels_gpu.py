@@ -62,7 +62,7 @@ class KernelsGpu(GpuCase):
         text = self.run_program(
             "sonde report sonde_profile.json -P cuda-activity-report,callsite"
         ).stdout
-        self.assertRegex(text, r"\ncudaLaunchKernel +launch_each ")
+        self.assertRegex(text, r"\ncudaLaunchKernel +two_lambdas ")
         self.assertNotIn("for_each", text)
 
     def test_copies_by_memory_and_size(self):

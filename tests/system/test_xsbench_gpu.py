@@ -61,7 +61,7 @@ class XsbenchGpu(GpuCase):
         self.assertRegex(text["api"], r"move_simulation_data_to_device.*\n    cudaMalloc ")
         self.assertRegex(text["gputime"], r"lookup_kernel( +[\d.]+){6}\n")
         self.assertRegex(text["copies"], r"\n    cudaMemcpy( +[\d.]+){3} +252\.107056\n")
-        self.assertRegex(text["kernels"], r"\|- +lookup::sampling_ker")
+        self.assertRegex(text["kernels"], r"\|- +sampling_kernel ")
         self.assertIn("cub::DeviceRadixSortOnesweepKernel", text["kernels"])
         self.assertNotIn("Note:", "".join(text.values()))
 

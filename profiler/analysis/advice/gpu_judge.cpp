@@ -20,7 +20,7 @@ class Judge {
         launched_(gpu_work_of(profile)),
         uses_(gpu_use_of(profile, launched_)),
         own_ns_(exclusive_ns(profile)),
-        names_(tree_.frames()) {
+        names_(tree_.frames(), advice_name_width) {
     launched_.for_each([&](PathId /*row*/, const std::vector<PathId>& paths) {
       for (const PathId work : paths)
         all_launches_[tree_.frame_id(work)] += profile.value(work, "launches");

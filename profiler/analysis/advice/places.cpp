@@ -127,7 +127,7 @@ std::vector<Hotspot> hotspots_of(const Summary& merged) {
   constexpr double least_share = 0.02;
   constexpr double least_sampled_ns = 1e8;  // 20 samples at the usual frequency
   const CallTree& tree = merged.tree;
-  const KernelNames kernels(tree.frames());
+  const KernelNames kernels(tree.frames(), advice_name_width);
   Blame gpu;
   Blame cuda;
   Blame mpi;

@@ -5,6 +5,9 @@
 
 namespace sonde::analysis {
 
+/// For the names of kernels, which have a line to themselves here.
+constexpr std::size_t advice_name_width = 80;
+
 /// As in `exchange (halo.cpp:40)`, or without a line `exchange+0x1f`.
 std::string place_text(const model::Place& place);
 

@@ -38,7 +38,7 @@ class KnownStacks {
   /// For the stack that find() has just missed. Its words must stay readable while the thread
   /// lives.
   void add(std::vector<StackWord> words, core::SiteId site) {
-    constexpr std::size_t most_words = 1U << 18U;
+    constexpr std::size_t most_words = 1U << 21U;  // PyTorch has thousands of stacks of 100 frames
     words_ += words.size();
     if (words_ > most_words) return clear();
     stacks_.push_back({missed_, std::move(words), site});

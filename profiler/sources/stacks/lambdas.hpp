@@ -17,7 +17,11 @@ inline std::string author_in(std::string_view name) {
     depth += before == '>' || before == ')' ? 1 : before == '<' || before == '(' ? -1 : 0;
     if (depth < 0 || (depth == 0 && before == ',')) break;
   }
-  return support::bare_name(name.substr(start, end - start));
+  std::string author = support::bare_name(name.substr(start, end - start));
+  // nvcc gives an anonymous namespace a name.
+  if (const std::size_t at = author.find("_GLOBAL__N_"); at != author.npos)
+    author.erase(at, author.find("::", at) + 2 - at);
+  return author;
 }
 
 /// As in `operator() in solve`. `outer` has the outermost function first, and `file` is the
