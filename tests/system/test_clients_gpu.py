@@ -38,7 +38,7 @@ work(7)
 class ClientsGpu(GpuCase):
     def measure(self, command, **variables):
         self.done = self.run_program(f"sonde run -P {CONFIG} -- {command}", **variables)
-        self.notes = re.findall("^Note: (.*)", self.done.stderr, re.M)
+        self.notes = re.findall(r"^Note: (?!There are \d+ rows)(.*)", self.done.stderr, re.M)
         return self.profile()
 
     def test_a_client_gets_its_records_and_sonde_loses_none(self):
