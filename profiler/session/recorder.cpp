@@ -24,6 +24,12 @@ bool takes_site(RowType type) {
   return top == nullptr || !is_call(top->type.kind);
 }
 
+/// Apart from enter(), so that a run without call sites pays only for a test.
+[[gnu::noinline]] Node* enter_at_site(RowType type, std::string_view name) noexcept {
+  if (takes_site(type)) type.site = active.call_sites.load()->here();
+  return begin_row(type, name);
+}
+
 PathId path_in(const ThreadTree* tree) {
   return tree != nullptr ? tree->stack.current_path() : CallStack::fork_point();
 }
@@ -56,8 +62,7 @@ class ProcessRecorder final : public Recorder,
 
   Node* enter(RowType type, std::string_view name) noexcept override {
     if (sonde_detail_on() == 0) return nullptr;
-    if (CallSites* sites = active.call_sites; sites != nullptr && takes_site(type))
-      type.site = sites->here();
+    if (active.call_sites != nullptr) return enter_at_site(type, name);
     return begin_row(type, name);
   }
   void leave(Node* row) noexcept override { end_row(row); }
