@@ -364,6 +364,10 @@ void settle_format(const Recipe& recipe, Settings& settings) {
   if (settings.extension == ".cali") settings.options.encoding = Encoding::cali;
   if (settings.format.empty()) return;
   const Format& format = *std::ranges::find(format_table, settings.format, &Format::name);
+  if (recipe.has(text) && !can_write(recipe, format.name)) {
+    throw ConfigError(fmt::format("{} cannot be written as {}, only as text or json{}", recipe.name,
+                                  settings.format, recipe.has(has_csv) ? " or csv" : ""));
+  }
   if (!can_write(recipe, format.name)) {
     throw ConfigError(
         fmt::format("{} cannot be written as {}; put output.format in the parentheses of the "

@@ -79,6 +79,15 @@ class Advice(AdviceCase):
                 report = self.run_program(command).stderr
                 self.assertEqual("\n   CPU " in report, has_samples, report)
 
+    def test_a_format_at_the_top_level_is_first_of_all_for_files(self):
+        path = RECORDED / "small-copies.fault.json"
+        as_json = json.loads(self.advice(path, "output.format=json"))
+        self.assertIn("small-copies", [one["rule"] for one in as_json["findings"]])
+        for beside in ("output.format=json,runtime-profile", "output.format=cali"):
+            self.assertRegex(self.advice(path, beside), "^Advice for this run")
+        refused = self.run_program(["sonde", "report", path, "-P", "advice(output.format=csv)"], 2)
+        self.assertIn("only as text or json", refused.stderr)
+
     def test_the_manual_has_every_rule(self):
         manual = (ROOT / "docs/advice.md").read_text()
         self.assertEqual([rule for rule in RULES if f"| `{rule}` |" not in manual], [])

@@ -39,9 +39,9 @@ inline Origin origin_of_module(std::string_view path) {
   if (is_one_of({"libmpi", "libmpich", "libmpifort", "libmpichfort", "libmpicxx", "libmpichcxx",
                  "libopen", "libpmix", "libucp", "libucs", "libuct", "libfabric", "libcuda",
                  "libcudart", "libcupti", "libnccl", "libcurand"}) ||
-      starts_with_any(name, {"libmpi_", "libmpifort_", "libmca_", "mca_", "libcublas", "libcudnn",
-                             "libcufft", "libcusolver", "libcusparse", "libcutensor", "libnvidia-",
-                             "libnvrtc", "libnvJitLink", "libnvshmem"}))
+      starts_with_any(name, {"libmpi_", "libmpifort_", "libmca_", "mca_", "pmix_mca_", "libcublas",
+                             "libcudnn", "libcufft", "libcusolver", "libcusparse", "libcutensor",
+                             "libnvidia-", "libnvrtc", "libnvJitLink", "libnvshmem"}))
     return Origin::runtime;
   if (is_one_of({"libc", "libm", "libmvec", "libdl", "librt", "libpthread", "libstdc++", "libc++",
                  "libc++abi", "libgcc_s", "libgfortran", "libasan", "libtsan", "libffi", "ld",
