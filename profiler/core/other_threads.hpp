@@ -1,11 +1,17 @@
 // How a source learns where another thread is, while that thread is blocked.
 #pragma once
 
+#include <atomic>
+
 #include "core/paths.hpp"
 
 namespace sonde::core {
 
 class ThreadTree;
+
+/// A thread adds to it before its variable points to a tree. The kernel copies that variable for
+/// another thread, which then reads this count so that it is sure to see the tree complete.
+inline constinit std::atomic<std::uint64_t> trees_claimed{0};
 
 /// The calling thread's own variable that points to its tree. Safe in a signal handler.
 extern "C" [[gnu::visibility("default")]] ThreadTree* const* sonde_detail_tree_variable() noexcept;

@@ -2,6 +2,8 @@
 
 #include <sonde/sonde.h>
 
+#include "core/other_threads.hpp"
+
 namespace sonde::core {
 
 constinit thread_local ThreadTree* this_tree __attribute__((tls_model("initial-exec"))) = nullptr;
@@ -31,6 +33,7 @@ void Process::follow(model::Features needs) {
 ThreadTree& Process::claim_tree(std::size_t preferred) {
   const MarkedLock lock(mutex_);
   if (::gettid() == ::getpid()) {
+    ++trees_claimed;
     this_tree = trees_.front().get();
   } else {
     while (trees_.size() <= preferred || vacant_trees_.empty()) {
@@ -40,6 +43,7 @@ ThreadTree& Process::claim_tree(std::size_t preferred) {
     }
     auto vacant = std::ranges::find(vacant_trees_, trees_[preferred].get());
     if (vacant == vacant_trees_.end()) --vacant;
+    ++trees_claimed;
     this_tree = *vacant;
     vacant_trees_.erase(vacant);
   }

@@ -186,6 +186,8 @@ namespace sonde::core {
 
 ThreadTree* const* sonde_detail_tree_variable() noexcept { return &this_tree; }
 
-PathId sonde_detail_path_in(const ThreadTree* tree) noexcept { return session::path_in(tree); }
+PathId sonde_detail_path_in(const ThreadTree* tree) noexcept {
+  return session::path_in(trees_claimed > 0 ? tree : nullptr);
+}
 
 }  // namespace sonde::core
