@@ -49,7 +49,9 @@ class SourceLines(Case):
         self.assertNotIn("compile with -g", report)
 
     def test_gcc(self):
-        for flags in ("-gdwarf-4", "-gdwarf-5", "-g -gz", "-g -fno-pie -no-pie", "-g -flto"):
+        # The same bytes in each run, since GCC 12's libbacktrace cannot read some compressed files.
+        compressed = "-g -gz -fdebug-prefix-map=$PWD=."
+        for flags in ("-gdwarf-4", "-gdwarf-5", compressed, "-g -fno-pie -no-pie", "-g -flto"):
             with self.subTest(flags):
                 self.build(flags)
                 self.assert_lines()
