@@ -199,7 +199,7 @@ std::vector<Option> fixed_options() {
       {"sampling", "",
        "Take samples too, and show their number and time; advice and the page take them unless it "
        "is false",
-       of_regions | advises, set_sampling},
+       of_regions | advises | timeline, set_sampling},
       {"cuda.counters", "", "Bytes and FLOPs of each kernel, from the GPU's counters",
        has_roofline | lossless, ask(feature::gpu_counters)},
       {"cuda.counters.launches", "N",

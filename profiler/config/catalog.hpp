@@ -30,6 +30,7 @@ enum Trait : unsigned {
   tabulates_kernels = 1U << 15U,
   has_json = 1U << 16U,  ///< a text report that can be written as JSON instead
   has_csv = 1U << 17U,
+  lists_waits = 1U << 18U,
 };
 
 /// The writer of a trace depends on its format, and `nvtx` has none.

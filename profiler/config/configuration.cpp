@@ -158,7 +158,8 @@ model::Profile Report::view_of(model::Profile profile) const {
     if ((source & ~required()) != 0 && !matters) status.reason.clear();
     // Advice takes only a hint from samples, so their gaps are no news to its reader.
     const bool is_incidental = (source & feature::samples & ~required()) != 0 && recipe->has(text);
-    if ((source & ~wanted) != 0 || is_incidental) status = {};
+    const bool is_of_timeline = (source & feature::events & ~required()) != 0;
+    if ((source & ~wanted) != 0 || is_incidental || is_of_timeline) status = {};
   }
   if (!missing_lines.empty()) view.caveats["lines"] = {model::SourceStatus::absent, missing_lines};
   for (const std::string& name : settings.options.metrics.names) {
@@ -223,7 +224,7 @@ void Configuration::add(std::string_view text) {
                                std::ranges::any_of(std::views::keys(wanted), writes_files);
   for (auto& [recipe, choices] : wanted) add_report(*recipe, std::move(choices), is_beside_files);
   for (Report& report : reports_) {
-    if (report.recipe->has(web_page)) report.settings.asked |= needs() & feature::events;
+    if (report.recipe->has(web_page)) report.settings.asked |= required() & feature::events;
   }
 }
 

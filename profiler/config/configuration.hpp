@@ -15,7 +15,14 @@ struct Report {
 
   /// What it must say so if it lacks.
   [[nodiscard]] model::Features required() const;
-  [[nodiscard]] model::Features needs() const { return required() | settings.welcome; }
+  [[nodiscard]] model::Features needs() const {
+    const model::Features all = required() | settings.welcome;
+    return (all & model::feature::graph) != 0 ? all | model::feature::events : all;
+  }
+  /// Whether it is made of events, and does not only welcome them.
+  [[nodiscard]] bool keeps_all_events() const {
+    return (required() & (model::feature::events | model::feature::graph)) != 0;
+  }
   [[nodiscard]] bool has_output() const { return !recipe->default_output.empty(); }
 
   /// The rows, metadata and caveats that it is about.

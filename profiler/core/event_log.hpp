@@ -42,13 +42,17 @@ class Spill {
     file_ = create_file(directory);
   }
 
+  /// From now on the file may grow to so many bytes, or to the most that any other call has given.
+  void allow(std::uint64_t bytes) { allowed_.raise_to(bytes); }
+
   /// Nothing if the file has had its share of the disk, or is lost.
   std::optional<Extent> write(std::span<const std::uint64_t> words) noexcept try {
     const GuestScope guest;
     const std::uint64_t bytes = words.size_bytes();
     const int fd = descriptor();
     const auto free = room_beside_file(fd);
-    if (!free || !headroom.allows(end_, bytes, *free) || end_ + bytes > support::largest_file())
+    if (!free || !headroom.allows(end_, bytes, *free) ||
+        end_ + bytes > std::min<std::uint64_t>(support::largest_file(), allowed_.get()))
       return std::nullopt;
     const Extent extent{end_.fetch_add(bytes), words.size()};
     const ssize_t written = ::pwrite(fd, words.data(), bytes, static_cast<off_t>(extent.offset));
@@ -130,10 +134,12 @@ class Spill {
   support::KeptFile file_;
   std::atomic<std::uint64_t> end_{0};     ///< any thread moves it on to reserve an extent
   std::atomic<bool> is_given_up_{false};  ///< any thread sets it
+  Relaxed<std::uint64_t> allowed_;        ///< raised under the lock of the managers
 };
 
 /// A begin or an end is one word: the ticks since the event before, the kind, and the path. Other
-/// kinds have three more, and a long pause takes two. One thread at a time may add().
+/// kinds have one more for each of their fields that is not zero, and a long pause takes two. One
+/// thread at a time may add().
 class EventLog {
  public:
   [[gnu::always_inline]] void add(Ticks at, EventKind kind, PathId path) noexcept {
@@ -162,12 +168,18 @@ class EventLog {
       *next++ = static_cast<std::uint64_t>(event.ns);
       pause = 0;
     }
-    *next++ = head(pause, static_cast<unsigned>(event.kind), event.frame);
-    if (!is_one_word(event.kind)) {
-      *next++ = std::uint64_t{static_cast<std::uint32_t>(event.peer)} << 32U |
-                static_cast<std::uint32_t>(event.tag);
-      *next++ = event.bytes;
-      *next++ = event.link;
+    if (event.kind == EventKind::begin || event.kind == EventKind::end) {
+      *next++ = head(pause, static_cast<unsigned>(event.kind), event.frame);
+    } else {
+      std::uint64_t& first = *next++;
+      unsigned present = 0;
+      for (const std::uint64_t field : fields_of(event)) {
+        present = present << 1U | (field != 0 ? 1 : 0);
+        if (field != 0) *next++ = field;
+      }
+      first = head(pause, with_fields,
+                   present << 16U | static_cast<unsigned>(event.join) << 8U |
+                       static_cast<unsigned>(event.kind));
     }
     filled_.store(next - words_.data(), std::memory_order_release);
     last_ = event.ns;
@@ -195,13 +207,18 @@ class EventLog {
 
  private:
   static constexpr unsigned path_bits = 29;
-  static constexpr unsigned long_pause = 7;  ///< in place of a kind
-  static constexpr std::size_t longest_entry = 6;
+  // In place of the kind of a begin or an end:
+  static constexpr unsigned with_fields = 6;
+  static constexpr unsigned long_pause = 7;
+  using Fields = std::array<std::uint64_t, 6>;
+  static constexpr std::size_t longest_entry = 3 + std::tuple_size_v<Fields>;
   static constexpr std::size_t least_words = 256;
   static constexpr std::size_t most_words = 8192;
 
-  static bool is_one_word(EventKind kind) {
-    return kind == EventKind::begin || kind == EventKind::end;
+  static Fields fields_of(const Event& event) {
+    const std::uint64_t envelope = std::uint64_t{static_cast<std::uint32_t>(event.peer)} << 32U |
+                                   static_cast<std::uint32_t>(event.tag);
+    return {event.frame, envelope, event.bytes, event.link, event.communicator, event.request};
   }
 
   static std::uint64_t head(std::uint64_t pause, unsigned code, PathId path) {
@@ -216,14 +233,20 @@ class EventLog {
         continue;
       }
       at += static_cast<Ticks>(word >> 32U);
-      Event event{at, static_cast<EventKind>(code), static_cast<PathId>(word % (1U << path_bits))};
-      if (!is_one_word(event.kind)) {
-        event.peer = static_cast<std::int32_t>(*next >> 32U);
-        event.tag = static_cast<std::int32_t>(*next++);
-        event.bytes = *next++;
-        event.link = *next++;
+      const auto rest = static_cast<PathId>(word % (1U << path_bits));
+      if (code != with_fields) {
+        visit(Event{at, static_cast<EventKind>(code), rest});
+        continue;
       }
-      visit(event);
+      Fields fields{};
+      for (std::size_t index = 0; index < fields.size(); ++index) {
+        if ((rest >> (15 + fields.size() - index) & 1U) != 0) fields[index] = *next++;
+      }
+      const auto [frame, envelope, bytes, link, communicator, request] = fields;
+      visit(Event{at, static_cast<EventKind>(rest & 0xFFU), static_cast<PathId>(frame),
+                  static_cast<std::int32_t>(envelope >> 32U), static_cast<std::int32_t>(envelope),
+                  bytes, link, communicator, request,
+                  static_cast<model::Join>(rest >> 8U & 0xFFU)});
     }
   }
 

@@ -5,6 +5,7 @@
 #include "core/active_features.hpp"
 #include "core/paths.hpp"
 #include "model/ranks.hpp"
+#include "model/trace.hpp"
 
 namespace sonde::core {
 
@@ -78,7 +79,11 @@ struct Message {
   int peer = -1;  ///< a world rank, or negative for a process outside the job
   int tag = -1;   ///< negative for a one-sided transfer
   std::uint64_t bytes = 0;
-  std::uint64_t link = 0;  ///< as in model::Event
+  // As in model::Event:
+  std::uint64_t link = 0;
+  std::uint64_t communicator = 0;
+  std::uint64_t request = 0;
+  model::Join join = model::Join::none;
 };
 
 /// A visit that need not nest in others, and that any thread may end.
@@ -142,6 +147,8 @@ class Recorder {
   virtual void count(Node* row, model::MetricId amount, std::uint64_t bytes) noexcept = 0;
   /// Counts a message as sent or received, and adds it to the traffic and the trace.
   virtual void count(Node* row, model::MetricId amount, const Message& message) noexcept = 0;
+  /// Adds an event to the calling thread's trace, if one is being kept, with the present time.
+  virtual void trace(model::Event event) noexcept = 0;
 
  protected:
   ~Recorder() = default;

@@ -22,6 +22,12 @@ class Ranks {
   /// If it throws std::bad_alloc, the message has been taken all the same.
   virtual std::string receive(int from) = 0;
 
+  /// Never waits. What is posted is apart from what is sent, and is got with take().
+  virtual void post(int to, std::string bytes) = 0;
+  /// Waits for the next message that any rank has posted to this one. If it throws std::bad_alloc,
+  /// the message is still there.
+  virtual std::string take() = 0;
+
   /// Whether the calling thread may send and receive.
   [[nodiscard]] virtual bool allows_this_thread() const { return true; }
   /// Said once if a receive takes suspiciously long; null for silence.

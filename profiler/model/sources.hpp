@@ -70,6 +70,7 @@ inline constexpr auto source_table = std::to_array<Source>({
      .library = "sampler",
      .has_collector = true},
     {.name = "lines", .failure = "Source lines are missing"},  // of call sites and samples
+    {.name = "graph"},  // of who waits for whom, which is made from events
 });
 
 /// A set of sources, with a bit for each row of the table. The bits of meters follow.
@@ -103,6 +104,7 @@ constexpr Features loop_blocks = feature_of("loop_blocks");
 constexpr Features nvtx = feature_of("nvtx");
 constexpr Features gpu_counters = feature_of("gpu_counters");
 constexpr Features call_sites = feature_of("call_sites");
+constexpr Features graph = feature_of("graph");
 }  // namespace feature
 
 }  // namespace sonde::model

@@ -41,16 +41,19 @@ struct Finding {
   std::string region;  ///< empty for the whole run
   std::string evidence;
   std::string change;
-  double gain_ns = 0;  ///< an upper bound
+  double gain_ns = 0;  ///< a prediction if there is `at_most_ns`, and else an upper bound
   int rank = 0;
   int ranks = 1;  ///< that have it; 0 if it comes of comparing them
   Place place{};
+  std::optional<double> at_most_ns{};
 
   static auto fields(auto& self) {
-    auto& [a, b, c, d, e, f, g, h] = self;
-    return std::tie(a, b, c, d, e, f, g, h);
+    auto& [a, b, c, d, e, f, g, h, i] = self;
+    return std::tie(a, b, c, d, e, f, g, h, i);
   }
 };
+
+struct Waits;
 
 class Summary : public Measurement {
  public:
@@ -95,6 +98,7 @@ class Summary : public Measurement {
   int ranks = 1;
   std::set<MetricId> unavailable;  ///< in each row that has no value
   std::map<std::pair<std::string, std::string>, Finding> findings;  ///< by rule and row
+  std::shared_ptr<const Waits> waits;  ///< of the whole job, added after the merge; or null
 
   static auto fields(auto& self) {
     return std::tuple_cat(Measurement::fields(self),

@@ -111,6 +111,8 @@ class ChromeTrace final : public model::TraceSink {
       case EventKind::launch:
       case EventKind::arrival:
         return put_launch(event);
+      default:
+        return;
     }
   }
 

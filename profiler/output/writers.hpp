@@ -47,6 +47,7 @@ extern const TextWriter mpi_report;
 extern const TextWriter openmp_report;
 extern const TextWriter sample_report;
 extern const TextWriter loop_report;
+extern const TextWriter wait_report;
 extern const TextWriter advice;
 extern const TextWriter roofline;
 

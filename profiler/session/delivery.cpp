@@ -24,6 +24,8 @@ class Alone final : public Ranks {
     throw std::logic_error("no other rank");
   }
   std::string receive(int /*from*/) override { throw std::logic_error("no other rank"); }
+  void post(int to, std::string bytes) override { send(to, bytes); }
+  std::string take() override { return receive(0); }
 };
 
 output::OpenOtf2Trace* open_otf2_trace = nullptr;

@@ -17,6 +17,9 @@ namespace feature = model::feature;
 using config::Report;
 using core::Process;
 
+/// The bytes of disk for the events of a report that can do without them.
+constexpr std::uint64_t incidental_events = std::uint64_t{256} << 20U;
+
 /// Those that were seen in rows, or that OpenMP would start.
 std::size_t threads_of(const model::Profile& profile) {
   std::size_t most = 1;
@@ -71,8 +74,9 @@ sonde_status Manager::add(std::string_view text) {
       const Report& report = extended.reports()[destinations.size()];
       const Destination& destination = destinations.emplace_back(report);
       if (!is_of_the_run_) destination.check();
-      if ((report.needs() & feature::events) != 0)
-        core::Spill::get().prefer(destination.directory());
+      if ((report.needs() & feature::events) == 0) continue;
+      core::Spill::get().prefer(destination.directory());
+      core::Spill::get().allow(report.keeps_all_events() ? support::unlimited : incidental_events);
     }
   } catch (const config::ConfigError& error) {
     return answer(SONDE_BAD_CONFIG, error.what());

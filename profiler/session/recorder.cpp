@@ -124,8 +124,14 @@ class ProcessRecorder final : public Recorder,
       if (is_one_sided || !is_tracing()) return;
       this_tree->stack.log().add({is_sent ? row->start : Clock::now(),
                                   is_sent ? EventKind::send : EventKind::receive, 0, message.peer,
-                                  message.tag, message.bytes, message.link});
+                                  message.tag, message.bytes, message.link, message.communicator,
+                                  message.request, message.join});
     });
+  }
+  void trace(Event event) noexcept override {
+    if (this_tree == nullptr || !is_tracing()) return;
+    event.ns = Clock::now();
+    this_tree->stack.log().add(event);
   }
 
   // As TeamRecorder
@@ -160,8 +166,7 @@ class ProcessRecorder final : public Recorder,
     return this_tree->stack.long_visits().take(launch->start);
   }
   void trace_launch(std::uint64_t launch) noexcept override {
-    if (is_tracing())
-      this_tree->stack.log().add({.ns = Clock::now(), .kind = EventKind::launch, .link = launch});
+    trace({.kind = EventKind::launch, .link = launch});
   }
   void trace_work(const GpuSlice& slice) noexcept override {
     guarded([&] { Process::get().gpu_tracks().add(slice); });

@@ -203,7 +203,7 @@ model::Features Sources::connect(const config::Configuration& configuration) {
     const auto has = [&](model::Features all) { return (report.needs() & all) == all; };
     request_.needs_gpu_busy |= settings.options.metrics.names.contains("gpu_busy") ||
                                report.recipe->has(config::has_roofline);
-    request_.traces_gpu |= has(feature::gpu | feature::events);
+    request_.traces_gpu |= has(feature::gpu) && report.keeps_all_events();
     request_.has_interim_profiles |= settings.interval_ns > 0;
     if (has(feature::gpu_counters)) active.counted_launches.raise_to(settings.counted_launches);
     if (has(feature::loop_blocks)) shorten_blocks_to(settings.options.loops);

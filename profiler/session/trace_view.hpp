@@ -9,8 +9,8 @@
 
 namespace sonde::session {
 
-/// A trace has only names, so the site of each call follows its name.
-inline void name_call_sites(core::Trace& trace, const analysis::NameTest& skipped) {
+/// A trace has no callers, so the site of each call becomes its location.
+inline void locate_calls(core::Trace& trace, const analysis::NameTest& skipped) {
   for (core::PathId path = 1; path < trace.path_frames.size(); ++path) {
     const core::SiteId site = core::Process::get().paths().step(path).type.site;
     if (site == core::no_site || trace.path_frames[path] == core::Trace::hidden) continue;
@@ -20,19 +20,16 @@ inline void name_call_sites(core::Trace& trace, const analysis::NameTest& skippe
       innermost = stack.add(innermost, caller);
     if (innermost == core::root_path) continue;
     model::Frame call = trace.header.frames[trace.path_frames[path]];
-    const std::string name =
-        fmt::format("{} at {}", call.name,
-                    analysis::place_of(stack[analysis::users_frame(stack, innermost, skipped)])
-                        .location()
-                        .text());
-    call.name = name;
+    const model::Place place =
+        analysis::place_of(stack[analysis::users_frame(stack, innermost, skipped)]);
+    call.location = place.location();
     trace.path_frames[path] = trace.header.frames.intern(call);
   }
 }
 
 inline core::Trace trace_for(const config::Report& report, const core::Recording& recording) {
-  core::Trace trace =
-      core::Process::get().trace_of(recording, (report.needs() & model::feature::gpu) != 0);
+  core::Trace trace = core::Process::get().trace_of(
+      recording, (report.needs() & model::feature::gpu) != 0 && report.keeps_all_events());
   trace.header.rank = Job::get().rank();
   trace.header.host = run_metadata()["hostname"];
   const auto hide_unless_kept = [&](model::FrameId& frame, bool in_branch) {
@@ -45,8 +42,8 @@ inline core::Trace trace_for(const config::Report& report, const core::Recording
     in_branch[path] = hide_unless_kept(trace.path_frames[path],
                                        in_branch[core::Process::get().paths().parent(path)]);
   for (model::FrameId& frame : trace.gpu_frames) hide_unless_kept(frame, false);
-  if (report.settings.options.by.call_sites)
-    name_call_sites(trace, report.settings.options.skipped_callers);
+  if (report.settings.options.by.call_sites || (report.needs() & model::feature::graph) != 0)
+    locate_calls(trace, report.settings.options.skipped_callers);
   return trace;
 }
 

@@ -5,14 +5,15 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <vector>
 
 #include "model/ranks.hpp"
 
 struct Mailboxes {
-  explicit Mailboxes(int ranks) : size(ranks) {}
+  explicit Mailboxes(int ranks) : size(ranks), delivered(ranks) {}
   int size;
   std::mutex mutex;
-  std::condition_variable delivered;
+  std::vector<std::condition_variable> delivered;                   ///< by receiver
   std::map<std::pair<int, int>, std::deque<std::string>> messages;  ///< by sender and receiver
 };
 
@@ -22,15 +23,13 @@ class ThreadedRanks final : public sonde::model::Ranks {
   [[nodiscard]] int rank() const override { return rank_; }
   [[nodiscard]] int size() const override { return boxes_.size; }
 
-  void send(int to, std::string_view bytes) override {
-    const std::scoped_lock lock(boxes_.mutex);
-    boxes_.messages[{rank_, to}].emplace_back(bytes);
-    boxes_.delivered.notify_all();
-  }
+  void send(int to, std::string_view bytes) override { put(rank_, to, std::string(bytes)); }
+  void post(int to, std::string bytes) override { put(anybody, to, std::move(bytes)); }
+  std::string take() override { return receive(anybody); }
 
   std::string receive(int from) override {
     std::unique_lock lock(boxes_.mutex);
-    boxes_.delivered.wait(lock, [&] { return boxes_.messages.contains({from, rank_}); });
+    boxes_.delivered[rank_].wait(lock, [&] { return boxes_.messages.contains({from, rank_}); });
     const auto box = boxes_.messages.find({from, rank_});
     std::string bytes = std::move(box->second.front());
     box->second.pop_front();
@@ -44,6 +43,14 @@ class ThreadedRanks final : public sonde::model::Ranks {
   std::size_t bytes_received = 0;
 
  private:
+  static constexpr int anybody = -1;
+
+  void put(int from, int to, std::string bytes) {
+    const std::scoped_lock lock(boxes_.mutex);
+    boxes_.messages[{from, to}].push_back(std::move(bytes));
+    boxes_.delivered[to].notify_all();
+  }
+
   Mailboxes& boxes_;
   int rank_;
 };

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <list>
 
 #include "core/recorder.hpp"
 #include "model/ranks.hpp"
@@ -105,6 +106,7 @@ class Line final : public model::Ranks {
 
   /// In MPI_Finalize, once they are all there.
   void disconnect() {
+    for (Posted& posted : posted_) PMPI_Wait(&posted.request, MPI_STATUS_IGNORE);
     if (comm_ != MPI_COMM_NULL) PMPI_Comm_free(&comm_);
     if (roll_call_) roll_call_->clear();
   }
@@ -144,6 +146,26 @@ class Line final : public model::Ranks {
     return bytes;
   }
 
+  void post(int to, std::string bytes) override {
+    forget_delivered();
+    Posted& posted = posted_.emplace_back(Posted{std::move(bytes)});
+    PMPI_Isend(posted.bytes.data(), static_cast<int>(posted.bytes.size()), MPI_BYTE, to, post_tag,
+               comm_, &posted.request);
+  }
+
+  std::string take() override {
+    forget_delivered();
+    MPI_Status status;
+    await(30s,
+          [&](int* has_come) { PMPI_Iprobe(MPI_ANY_SOURCE, post_tag, comm_, has_come, &status); });
+    int length = 0;
+    PMPI_Get_count(&status, MPI_BYTE, &length);
+    std::string bytes(length, '\0');
+    PMPI_Recv(bytes.data(), length, MPI_BYTE, status.MPI_SOURCE, post_tag, comm_,
+              MPI_STATUS_IGNORE);
+    return bytes;
+  }
+
   [[nodiscard]] bool allows_this_thread() const override {
     if (is_for_any_thread_) return true;
     int is_main = 0;
@@ -153,6 +175,20 @@ class Line final : public model::Ranks {
   void warn_when_kept_waiting(const char* message) override { warning_ = message; }
 
  private:
+  static constexpr int post_tag = 1;
+
+  struct Posted {
+    std::string bytes;
+    MPI_Request request = MPI_REQUEST_NULL;
+  };
+
+  void forget_delivered() {
+    for (int is_done = 0; !posted_.empty(); posted_.pop_front()) {
+      PMPI_Test(&posted_.front().request, &is_done, MPI_STATUS_IGNORE);
+      if (is_done == 0) return;
+    }
+  }
+
   /// The list of members grows on its way up through them, and comes back whole. None of them has
   /// left MPI_Init, so their programs can neither take these messages nor send one in their place.
   void connect_members(std::optional<int> below, std::optional<int> above) {
@@ -207,7 +243,7 @@ class Line final : public model::Ranks {
       const auto waited = steady_clock::now() - start;
       if (waited > patience && warning_ != nullptr)
         core::recorder().warn(std::exchange(warning_, nullptr));
-      if (waited > 20us) std::this_thread::yield();
+      if (waited > 3us) std::this_thread::yield();
       if (waited > 20ms) std::this_thread::sleep_for(100us);
     }
   }
@@ -220,6 +256,7 @@ class Line final : public model::Ranks {
   bool is_for_any_thread_ = false;
   const char* warning_ = nullptr;
   std::optional<RollCall> roll_call_;
+  std::list<Posted> posted_;  ///< oldest first; MPI reads their bytes until they are delivered
 };
 
 }  // namespace sonde::mpi
