@@ -2,7 +2,7 @@ add_compile_definitions(${runtime_definitions})
 
 # The values that the core, the sources and the reports share.
 sonde_internal_library(sonde_model model/call_tree.cpp model/frame.cpp model/metric.cpp
-  model/profile.cpp model/summary.cpp)
+  model/profile.cpp model/summary.cpp model/waits.cpp)
 target_include_directories(sonde_model PUBLIC .)
 
 file(GLOB meters CONFIGURE_DEPENDS metrics/*.cpp)
@@ -14,6 +14,7 @@ configure_file(metrics/meters.cpp.in meters.cpp @ONLY)
 sonde_internal_library(sonde_reports
   analysis/advice/advice.cpp analysis/advice/gpu_judge.cpp analysis/advice/gpu_rules.cpp
   analysis/advice/gpu_use.cpp analysis/advice/host_rules.cpp analysis/advice/places.cpp analysis/advice/rank_rules.cpp
+  analysis/advice/wait_rules.cpp analysis/activities.cpp
   analysis/call_sites.cpp analysis/compare.cpp analysis/filter.cpp analysis/roofline.cpp analysis/summarise.cpp
   analysis/functions.cpp analysis/small_rows.cpp analysis/tree.cpp
   analysis/kernel_names.cpp analysis/kernel_stem.cpp analysis/kernels.cpp
@@ -31,12 +32,21 @@ sonde_internal_library(sonde_reports
   output/table_file_report.cpp output/region_reports.cpp output/roofline_report.cpp output/sample_report.cpp
   output/html/gpu_work.cpp output/html/source.cpp output/html/stacks.cpp
   output/roofline_notes.cpp output/sonde_profile.cpp output/table_files.cpp
+  output/wait_report.cpp output/wait_verdict.cpp output/waits_json.cpp
   session/ceilings.cpp session/destination.cpp session/run.cpp)
 # These run once, at the end, and -O1 builds them in two thirds of the time. A trace has many events.
 target_compile_options(sonde_reports PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 set_property(SOURCE output/chrome_trace.cpp PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 include(output/html/embed.cmake)
 target_link_libraries(sonde_reports PUBLIC sonde_model sonde_support ${CMAKE_DL_LIBS} PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
+
+# The graph of who waits for whom, which has a node for each call of a run.
+sonde_internal_library(sonde_waits
+  waits/analyse.cpp waits/balance.cpp waits/blame.cpp waits/changes.cpp waits/collectives.cpp waits/crowds.cpp
+  waits/fixes.cpp waits/linker.cpp waits/mail.cpp waits/messages.cpp waits/paths.cpp waits/replay.cpp waits/tally.cpp
+  waits/threads.cpp waits/track_builder.cpp waits/windows.cpp)
+target_compile_options(sonde_waits PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
+target_link_libraries(sonde_waits PUBLIC sonde_reports)
 
 sonde_internal_library(sonde_symbols symbols/call_frames.cpp symbols/modules.cpp)
 target_include_directories(sonde_symbols PUBLIC .)
@@ -96,7 +106,7 @@ set_property(SOURCE ${seldom_run} PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debu
 sonde_library(sonde SHARED
   SOURCES core/clock.cpp core/host_memory.cpp core/launch_labels.cpp core/process.cpp core/recording.cpp core/regions.cpp core/trace.cpp
     session/recorder.cpp ${seldom_run}
-  LIBRARIES sonde_reports sonde_symbols)
+  LIBRARIES sonde_waits sonde_symbols)
 
 # With RPATH in place of RUNPATH, the loader also searches the program's own RPATH, so that a program
 # keeps the libgcc_s and zlib that it brings.
@@ -134,11 +144,11 @@ add_subdirectory(bindings)
 add_subdirectory(compat)
 
 add_executable(sonde_command calibrate/processor.cpp cli/calibrate.cpp cli/command_line.cpp cli/diff.cpp
-  cli/html.cpp cli/replay.cpp cli/run.cpp)
+  cli/html.cpp cli/replay.cpp cli/run.cpp cli/whatif.cpp)
 target_compile_options(sonde_command PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 set_property(SOURCE calibrate/processor.cpp PROPERTY COMPILE_OPTIONS -O3 -ffp-contract=fast)
 set_target_properties(sonde_command PROPERTIES OUTPUT_NAME sonde EXPORT_NAME command)
-target_link_libraries(sonde_command PRIVATE sonde_reports sonde_symbols CLI11::CLI11 ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(sonde_command PRIVATE sonde_waits sonde_symbols CLI11::CLI11 ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
 add_executable(Sonde::command ALIAS sonde_command)
 add_dependencies(sonde_command sonde-openmp sonde_modules)  # what `sonde run` injects
 if(SONDE_MPI)

@@ -28,6 +28,10 @@ set_property(SOURCE unit/support_test.cpp PROPERTY COMPILE_DEFINITIONS ${demangl
 target_compile_options(unit_tests PRIVATE -O1 -Wno-missing-field-initializers)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
 
+sonde_test_program(waits_tests SOURCES unit/waits_test.cpp LIBRARIES sonde_waits GTest::gmock_main)
+target_compile_options(waits_tests PRIVATE -O0 -Wno-missing-field-initializers)
+gtest_discover_tests(waits_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit TIMEOUT 300)
+
 sonde_test_program(host_guest SOURCES programs/host_guest.cpp LIBRARIES Sonde::sonde OpenMP::OpenMP_CXX)
 sonde_test_program(large_guest SOURCES programs/large_guest.cpp LIBRARIES Sonde::sonde Threads::Threads)
 sonde_test_program(rude_guest SOURCES programs/rude_guest.cpp LIBRARIES Sonde::sonde Threads::Threads)

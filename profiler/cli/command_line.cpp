@@ -51,6 +51,14 @@ const auto subcommands = std::to_array<Subcommand>({
      "name.\n\nExamples:\n"
      "  sonde html sonde_profile.json trace.json -o run.html\n"
      "  sonde html runs/*.cali"},
+    {"whatif", "[OPTION...] TRACE", 1, 1, what_if,
+     "Predict the time of a changed run from its trace",
+     "TRACE is a file of '-P event-trace'. A NAME is a region, a path, a call, a kernel, a\n"
+     "sampled function or a FILE:LINE. With no change, it prints the trace's wait-report.\n\n"
+     "Examples:\n"
+     "  sonde whatif trace.json --speedup solve=2\n"
+     "  sonde whatif trace.json --balance solve --remove MPI_Barrier\n"
+     "  sonde whatif trace.json --ideal-network"},
     {"calibrate", "[OPTION...]", 0, 0, calibrate_machine,
      "Measure this machine's ceilings, for '-P roofline'",
      "It measures memory bandwidth and arithmetic of the processor and the GPUs, and the\n"
@@ -100,6 +108,15 @@ void add_options(CLI::App& sonde, Arguments& given) {
     add(command, "-m,--metrics", "NAME,...|all", add_metrics, "metrics beyond the usual ones");
   add("html", "-o,--output", "PAGE", last(given.page), "default: report.html; - for stdout");
   add_flag("html", "--no-source", given.omits_source, "read no source file, and quote no line");
+  const auto change = [&](const char* option) {
+    return [&given, option](const char* value) { given.changes.emplace_back(option, value); };
+  };
+  add("whatif", "--speedup", "NAME=FACTOR", change("--speedup"), "it runs so many times as fast");
+  add("whatif", "--balance", "NAME", change("--balance"),
+      "threads and ranks share it evenly, step by step");
+  add("whatif", "--remove", "NAME", change("--remove"), "it takes no time, and waits for nothing");
+  add_flag("whatif", "--ideal-network", given.has_ideal_network, "messages take no time");
+  add("whatif", "-f,--format", "FORMAT", last(given.format), "text (the default) or json");
   add("calibrate", "-t,--threads", "N", last(given.threads),
       "the most threads to measure with; default: all that this process may use");
   add("calibrate", "--only", "cpu|gpu", last(given.only), "leave the other out");

@@ -19,6 +19,9 @@ struct Arguments {
   std::string config;
   model::MetricNames metrics;
   std::optional<std::string> format, page, fail_above, floor, threads, only, if_missing;
+  std::vector<std::pair<std::string, std::string>>
+      changes;  ///< options of whatif, with their values
+  bool has_ideal_network = false;
   bool shows_all = false;
   bool omits_source = false;
 };
@@ -29,6 +32,7 @@ int report(const Arguments& given);
 int convert(const Arguments& given);
 int diff(const Arguments& given);
 int html(const Arguments& given);
+int what_if(const Arguments& given);
 int calibrate_machine(const Arguments& given);
 
 /// The text goes to stdout, and the status is 0.

@@ -25,7 +25,8 @@ namespace feature = model::feature;
 constexpr unsigned all = text | table_file | lossless | timeline | web_page;
 constexpr unsigned of_regions = region_table | table_file | lossless | web_page;
 constexpr unsigned any_rows = takes_gpu_rows | takes_other_rows;
-constexpr unsigned with_calls = any_rows | lists_mpi_calls | tabulates_kernels | advises;
+constexpr unsigned with_calls =
+    any_rows | lists_mpi_calls | tabulates_kernels | advises | lists_waits;
 
 constexpr model::Features runtimes =
     feature::gpu | feature::mpi | feature::openmp | feature::kokkos;
@@ -43,11 +44,14 @@ constexpr auto recipe_table = std::to_array<Recipe>({
      text | tabulates_kernels | has_json | has_csv, feature::gpu, "stderr", &output::kernel_report,
      feature::call_sites | feature::kokkos},
     {"advice", "What to fix, ranked by the seconds at stake", text | advises | has_json, 0,
-     "stderr", &output::advice, runtimes | places},
+     "stderr", &output::advice, runtimes | places | feature::graph},
+    {"wait-report", "Who waits for whom and why, and the critical path",
+     text | lists_waits | has_json, feature::graph, "stderr", &output::wait_report,
+     runtimes | places},
     {"roofline", "GB/s and GFLOP/s against this machine's ceilings", text | has_roofline, 0,
      "stderr", &output::roofline, feature::gpu},
     {"html-report", "One page with all of that, for a browser", web_page | advises | has_roofline,
-     0, "report.html", &output::html_report, runtimes | places},
+     0, "report.html", &output::html_report, runtimes | places | feature::graph},
     {"mpi-report", "Calls and time of each MPI function", text | lists_mpi_calls, feature::mpi,
      "stdout", &output::mpi_report},
     {"openmp-report", "Work against waiting in each parallel region",
@@ -197,9 +201,10 @@ std::vector<Option> fixed_options() {
       {"cuda.busy", "", "Time with any GPU work running; less than GPU time where work overlaps",
        of_regions, show({"gpu_busy"})},
       {"sampling", "",
-       "Take samples too, and show their number and time; advice and the page take them unless it "
-       "is false",
-       of_regions | advises | timeline, set_sampling},
+       "Take samples too, and show their number and time; advice, wait-report and the page take "
+       "them "
+       "unless it is false",
+       of_regions | advises | timeline | lists_waits, set_sampling},
       {"cuda.counters", "", "Bytes and FLOPs of each kernel, from the GPU's counters",
        has_roofline | lossless, ask(feature::gpu_counters)},
       {"cuda.counters.launches", "N",
@@ -215,6 +220,11 @@ std::vector<Option> fixed_options() {
        advises, set_option(to_share, &Options::advice, &AdviceOptions::least_share)},
       {"advice.maxrows", "N", "Findings shown (default 6; 0 for all)", advises,
        set_option(whole_from(0), &Options::advice, &AdviceOptions::max_findings)},
+      {"advice.replay", "",
+       "Keep events, to predict gains (the default); false gives only upper bounds", advises,
+       [](Settings& s, const std::string& value) {
+         if (!to_bool(value)) s.welcome &= ~feature::graph;
+       }},
       {"html.timeline", "", "Add a timeline; event-trace does that too", web_page,
        ask(feature::events)},
       {"html.source", "", "The text of the hot source lines (the default); false leaves it out",
@@ -264,7 +274,8 @@ std::vector<Option> fixed_options() {
        set_option(to_name_test, &Options::loops, &LoopOptions::targets)},
       {"cuda.activities", "", "The same as trace.cuda", timeline, ask(feature::gpu)},
       {"output.format", "FORMAT",
-       "cali, json-split, json or csv for a profile; chrome or otf2 for a trace; json for advice; "
+       "cali, json-split, json or csv for a profile; chrome or otf2 for a trace; json for advice "
+       "and waits; "
        "json or csv for kernels",
        table_file | timeline | has_json | has_csv, set_format},
       {"flush.interval", "SECONDS", "Keep the file current during the run, in case it is killed",

@@ -1,6 +1,7 @@
 // All that the profiler needs of MPI, so that what it does across ranks is tested without it.
 #pragma once
 
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -32,6 +33,17 @@ class Ranks {
   [[nodiscard]] virtual bool allows_this_thread() const { return true; }
   /// Said once if a receive takes suspiciously long; null for silence.
   virtual void warn_when_kept_waiting(const char* /*message*/) {}
+};
+
+/// A process by itself.
+class Alone final : public Ranks {
+ public:
+  [[nodiscard]] int rank() const override { return 0; }
+  [[nodiscard]] int size() const override { return 1; }
+  void send(int /*to*/, std::string_view /*bytes*/) override { take(); }
+  std::string receive(int /*from*/) override { return take(); }
+  void post(int /*to*/, std::string /*bytes*/) override { take(); }
+  std::string take() override { throw std::logic_error("no other rank"); }
 };
 
 }  // namespace sonde::model

@@ -53,6 +53,15 @@ std::string hotspot_lines(const Summary& summary, const Layout& layout) {
                             text + '\n';
 }
 
+std::string_view kind_of_gains(std::span<const model::Finding> findings) {
+  const auto predicted =
+      std::ranges::count_if(findings, [](const auto& one) { return one.at_most_ns.has_value(); });
+  if (predicted == 0) return "Each gain is an upper bound";
+  return predicted == std::ssize(findings)
+             ? "Each gain is predicted by a replay"
+             : "Gains are predicted ('about') or upper bounds ('up to')";
+}
+
 /// See docs/formats.md.
 std::string as_json(std::span<const model::Finding> findings, const Summary& summary) {
   constexpr int version = 1;
@@ -61,16 +70,19 @@ std::string as_json(std::span<const model::Finding> findings, const Summary& sum
   };
   const auto to_json = [&](const model::Finding& one) {
     const model::Place& place = one.place;
-    return "\n" + json_object({{"rule", json_string(one.rule)},
-                               {"region", text_or_null(one.region)},
-                               {"function", text_or_null(place.function)},
-                               {"file", text_or_null(place.file)},
-                               {"line", place.line > 0 ? std::to_string(place.line) : "null"},
-                               {"kernel", text_or_null(place.kernel)},
-                               {"rank", summary.job_size > 1 ? std::to_string(one.rank) : "null"},
-                               {"seen", json_string(evidence_of(one, summary))},
-                               {"change", json_string(one.change)},
-                               {"gain_seconds", json_number(one.gain_ns / 1e9)}});
+    return "\n" + json_object(
+                      {{"rule", json_string(one.rule)},
+                       {"region", text_or_null(one.region)},
+                       {"function", text_or_null(place.function)},
+                       {"file", text_or_null(place.file)},
+                       {"line", place.line > 0 ? std::to_string(place.line) : "null"},
+                       {"kernel", text_or_null(place.kernel)},
+                       {"rank", summary.job_size > 1 ? std::to_string(one.rank) : "null"},
+                       {"seen", json_string(evidence_of(one, summary))},
+                       {"change", json_string(one.change)},
+                       {"gain_seconds", json_number(one.gain_ns / 1e9)},
+                       {"at_most_seconds", json_number(one.at_most_ns.value_or(one.gain_ns) / 1e9)},
+                       {"predicted", one.at_most_ns ? "true" : "false"}});
   };
   std::vector<std::string> remarks = notes(summary);
   remarks.insert(remarks.begin(), coverage_of(summary));
@@ -96,15 +108,15 @@ std::string print(const Summary& summary, const Options& options) {
       findings.empty()
           ? fmt::format("No finding is worth {:g}% of this run of {}.\n",
                         100 * options.advice.least_share, as_time(run_ns))
-          : fmt::format(
-                "Advice for this run of {}. Each gain is an upper bound; they may overlap.\n",
-                as_time(run_ns));
+          : fmt::format("Advice for this run of {}. {}; they may overlap.\n", as_time(run_ns),
+                        kind_of_gains(std::span(findings).first(shown)));
   for (std::size_t index = 0; index < shown; ++index) {
     const model::Finding& finding = findings[index];
-    text += fmt::format("\n{}. {} in {}: up to {:.6f} s ({:.0f}%)\n", index + 1, finding.rule,
+    text += fmt::format("\n{}. {} in {}: {} {:.6f} s ({:.0f}%)\n", index + 1, finding.rule,
                         support::clip_middle(support::printable(heading_of(finding)),
                                              2 * options.layout.max_column_width),
-                        finding.gain_ns / 1e9, 100 * finding.gain_ns / std::max(run_ns, 1.0));
+                        finding.at_most_ns ? "about" : "up to", finding.gain_ns / 1e9,
+                        100 * finding.gain_ns / std::max(run_ns, 1.0));
     const auto first = std::ranges::find(findings, finding.change, &model::Finding::change);
     const std::string change = &*first == &finding
                                    ? finding.change

@@ -8,6 +8,7 @@
 #include "model/lacks.hpp"
 #include "model/limits.hpp"
 #include "model/names.hpp"
+#include "output/waits.hpp"
 
 namespace sonde::output {
 namespace {
@@ -67,6 +68,7 @@ std::vector<std::string> notes(const model::Summary& summary) {
             : fmt::format("This covers {} of {} ranks.", summary.ranks, summary.job_size));
   }
   add_source_notes(summary, found);
+  if (summary.waits) std::ranges::move(notes_on(*summary.waits), std::back_inserter(found));
   if (caveats.mismatched_ends > 0) {
     found.push_back(fmt::format("Mismatched region ends: {}. The first: {}.",
                                 caveats.mismatched_ends, caveats.first_mismatch));

@@ -16,18 +16,6 @@ namespace {
 using model::Ranks;
 using model::Summary;
 
-class Alone final : public Ranks {
- public:
-  [[nodiscard]] int rank() const override { return 0; }
-  [[nodiscard]] int size() const override { return 1; }
-  void send(int /*to*/, std::string_view /*bytes*/) override {
-    throw std::logic_error("no other rank");
-  }
-  std::string receive(int /*from*/) override { throw std::logic_error("no other rank"); }
-  void post(int to, std::string bytes) override { send(to, bytes); }
-  std::string take() override { return receive(0); }
-};
-
 output::OpenOtf2Trace* open_otf2_trace = nullptr;
 
 /// One rank's part in making one report. The members are the arguments of deliver().
@@ -168,7 +156,7 @@ void deliver(Ranks& ranks, int root, Shape shape, Delivery* own, const job::Offs
 }
 
 void deliver_alone(Delivery delivery) noexcept try {
-  Alone alone;
+  model::Alone alone;
   deliver(alone, 0, delivery.shape(), &delivery, {});
 } catch (const std::exception& error) {
   warn_of_lost_report(delivery.report, error);

@@ -2,12 +2,16 @@
 #include "analysis/advice/places.hpp"
 #include "analysis/call_sites.hpp"
 #include "model/lacks.hpp"
+#include "model/waits.hpp"
 
 namespace sonde::analysis {
 
 using model::Finding;
 
 namespace {
+
+/// In place of the rule, in the key of a finding that a replay of the teams does better.
+constexpr const char* of_team = "team";
 
 /// The path of a row, without callers. It is empty where it says no more than the place does.
 std::string region_of(const CallTree& tree, PathId row, const model::Place& place) {
@@ -51,7 +55,9 @@ void apply(const char* rule, const CallTree& tree,
     const std::string region = region_of(tree, row, place);
     // Ranks that differ in the heaviest site of a region still have one finding.
     const std::string key = path_name(tree, row) + '\n' + site.file + '\n' + place_text(site);
-    summary.findings[{rule, key}] = {
+    const bool is_of_team = tree.kind(row) == model::FrameKind::parallel &&
+                            rule == std::string_view("thread-imbalance");
+    summary.findings[{is_of_team ? of_team : rule, key}] = {
         rule, region, evidence, change, gain_ns, rank.value_or(summary.rank), rank ? 0 : 1, place};
   }
 }
@@ -77,12 +83,23 @@ Summary examine(const Profile& measured, const NameTest& skipped) {
 }
 
 std::vector<Finding> findings_of(Summary summary, double least_share) {
-  if (summary.ranks > 1) apply_rank_rules(summary);
-  std::vector<Finding> findings;
+  // Totals are what is left where there is no graph, or where it misses much of MPI.
+  const model::Waits* waits = summary.waits.get();
+  const bool knows_ranks = waits != nullptr && waits->job.ranks == summary.ranks &&
+                           10 * waits->job.unjoined_ns < summary.ranks * waits->run_ns();
+  const bool knows_teams = waits != nullptr && waits->job.threads > 0;
+  if (summary.ranks > 1 && !knows_ranks) apply_rank_rules(summary);
+  std::vector<Finding> findings = waits != nullptr ? wait_findings(*waits) : std::vector<Finding>{};
   for (const auto& [key, finding] : summary.findings) {
-    if (finding.gain_ns >= least_share * summary.find(root_path, "time")->max)
+    const auto is_predicted = [&, &bound = finding](const Finding& one) {
+      return one.at_most_ns && one.rule == bound.rule;
+    };
+    if (key.first == of_team ? !knows_teams : std::ranges::none_of(findings, is_predicted))
       findings.push_back(finding);
   }
+  std::erase_if(findings, [&](const Finding& one) {
+    return one.gain_ns < least_share * summary.find(root_path, "time")->max;
+  });
   std::ranges::stable_sort(findings, std::greater{}, &Finding::gain_ns);
   return findings;
 }

@@ -1,4 +1,4 @@
-// What to fix. docs/advice.md gives each rule with its bound.
+// What to fix. docs/advice.md gives each rule with its gain.
 #pragma once
 
 #include "analysis/filter.hpp"
@@ -43,5 +43,8 @@ void apply_host_rules(const Profile& profile, const NameTest& skipped, Summary& 
 /// Adds what apply_rank_rules() compares. `places` are those of the profile's paths.
 void add_rank_figures(const Profile& profile, const std::vector<PathId>& places, Summary& summary);
 void apply_rank_rules(Summary& merged);
+
+/// The findings of the fixes that have been replayed.
+std::vector<model::Finding> wait_findings(const model::Waits& waits);
 
 }  // namespace sonde::analysis

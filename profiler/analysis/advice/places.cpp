@@ -18,7 +18,8 @@ std::string text_of(const Blame::Share& share) {
   return (share.what.empty() ? "" : share.what + " in ") + place_text(share.place);
 }
 
-/// Joins the lines of each function, and keeps the hottest as its place.
+}  // namespace
+
 std::vector<Blame::Share> by_function(const Blame& lines) {
   std::vector<Blame::Share> functions;
   std::map<std::string, std::size_t> numbers;
@@ -30,8 +31,6 @@ std::vector<Blame::Share> by_function(const Blame& lines) {
   std::ranges::stable_sort(functions, std::greater{}, &Blame::Share::weight);
   return functions;
 }
-
-}  // namespace
 
 std::string place_text(const Place& place) {
   const std::string line = place.location().line_text();

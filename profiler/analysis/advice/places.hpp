@@ -33,6 +33,9 @@ class Blame {
       shares_;
 };
 
+/// Joins the lines of each function, and keeps the hottest as its place.
+std::vector<Blame::Share> by_function(const Blame& lines);
+
 /// The user's functions in which samples fell, outside calls of MPI and CUDA, each with its hottest
 /// line. `counts` gets the row of a sample.
 std::vector<Blame::Share> sampled_functions(const Profile& profile, const NameTest& skipped,

@@ -1,0 +1,140 @@
+#include "waits/analyse.hpp"
+
+#include "analysis/advice/advice.hpp"
+#include "waits/changes.hpp"
+#include "waits/linker.hpp"
+#include "waits/windows.hpp"
+
+namespace sonde::waits {
+namespace {
+
+/// It goes through the windows twice: to measure, and to replay what the measures suggest.
+class Analysis {
+ public:
+  Analysis(Mail& mail, model::Events& events, std::size_t window_events)
+      : mail_(mail), events_(events), window_events_(window_events) {
+    using Parts = std::vector<std::uint32_t>;
+    for (const model::Events::Rank& rank : events.ranks) {
+      parts_.resize(std::max<std::size_t>(parts_.size(), rank.header.rank + 1), none);
+      parts_[rank.header.rank] = mail.part();
+    }
+    parts_ = mail.agree(std::move(parts_), [](Parts& all, const Parts& other) {
+      all.resize(std::max(all.size(), other.size()), none);
+      std::transform(other.begin(), other.end(), all.begin(), all.begin(), std::ranges::min);
+    });
+  }
+
+  model::Waits measure(bool keeps_stretches) {
+    Tally tally(paths_, keeps_stretches);
+    for_each_window([&](const Graph& graph) { tally.add(mail_, graph); });
+    model::Waits waits = total_of(tally);
+    habits_ = std::move(tally.habits);
+    return waits;
+  }
+
+  void predict(model::Waits& waits, const Request& request) {
+    if (request.predicts) {
+      const double least_ns =
+          std::max(request.least_share * waits.run_ns(), analysis::least_gain_ns);
+      waits.fixes = choose_fixes(waits, least_ns, lanes - 1);
+    }
+    if (request.predicts ? waits.fixes.empty() : waits.job.ranks < 2) return;
+    const bool balances = std::ranges::any_of(waits.fixes, [](const model::Fix& fix) {
+      return fix.kind <= model::Fix::Kind::balance_ranks;
+    });
+    RankBalance ranks(waits, habits_);
+    Replay replay;
+    for_each_window([&](Graph& graph) {
+      if (balances) ranks.find_phases(mail_, graph, paths_);
+      const Window window{mail_, graph, paths_, habits_, ranks};
+      std::vector variants(waits.fixes.size() + 1,
+                           Durations(graph, request.predicts ? request.clock_ns : 0));
+      if (!request.predicts) make_network_ideal(window, variants[0]);
+      for (std::size_t fix = 0; fix < waits.fixes.size(); ++fix)
+        apply(waits.fixes[fix], window, variants[fix + 1]);
+      replay.run(mail_, graph, variants);
+    });
+    const Times end_ns = replay.end_ns(mail_, windows_->graph);
+    if (!request.predicts) waits.ideal_network_ns = end_ns[0] - static_cast<double>(waits.begin_ns);
+    for (std::size_t fix = 0; fix < waits.fixes.size(); ++fix)
+      waits.fixes[fix].gain_ns = end_ns[0] - end_ns[fix + 1];
+  }
+
+  model::Waits replay(const model::Waits& measured, std::span<const Change> changes) {
+    for (const Change& change : changes) check(change, paths_);
+    RankBalance ranks(measured, habits_);
+    Replay replay;
+    Tally tally(paths_, false);
+    for_each_window([&](Graph& graph) {
+      ranks.find_phases(mail_, graph, paths_);
+      Durations durations(graph, 0);
+      for (const Change& change : changes)
+        apply(change, {mail_, graph, paths_, habits_, ranks}, durations);
+      replay.retime(mail_, graph, durations);
+      link(mail_, graph, parts_);
+      tally.add(mail_, graph);
+    });
+    model::Waits waits = total_of(tally);
+    waits.trace_end_ns = waits.end_ns;
+    return waits;
+  }
+
+ private:
+  void for_each_window(auto visit) {
+    if (window_count_ == 1) return visit(windows_->graph);
+    windows_.emplace(mail_, events_, paths_, window_events_);
+    for (window_count_ = 0; windows_->next(); ++window_count_) {
+      link(mail_, windows_->graph, parts_);
+      visit(windows_->graph);
+    }
+  }
+
+  model::Waits total_of(Tally& tally) {
+    model::Waits waits = tally.total(mail_, windows_->graph, events_);
+    waits.trace_end_ns = windows_->is_whole() ? waits.end_ns : windows_->trace_end_ns;
+    return waits;
+  }
+
+  Mail& mail_;
+  model::Events& events_;
+  std::size_t window_events_;
+  std::vector<std::uint32_t> parts_;  ///< by rank
+  Paths paths_;
+  std::optional<Windows> windows_;
+  std::size_t window_count_ = 0;
+  std::vector<Habits> habits_;
+};
+
+}  // namespace
+
+model::Waits analyse(model::Ranks& ranks, model::Events& events,
+                     const std::optional<Request>& request) {
+  Mail mail(ranks);
+  try {
+    const Request agreed = mail.agree(request,
+                                      [](auto& first, const auto& other) {
+                                        if (!first) first = other;
+                                      })
+                               .value_or(Request{});
+    Analysis analysis(mail, events, agreed.window_events);
+    model::Waits waits = analysis.measure(agreed.keeps_stretches);
+    analysis.predict(waits, agreed);
+    mail.check_in();
+    return waits;
+  } catch (const std::exception& error) {
+    throw std::runtime_error(mail.give_up(support::reason_of(error)));
+  }
+}
+
+Prediction what_if(model::Events& events, std::span<const Change> changes,
+                   std::size_t window_events) {
+  model::Alone alone;
+  Mail mail(alone);
+  Analysis analysis(mail, events, window_events);
+  Prediction prediction{analysis.measure(false), {}};
+  analysis.predict(prediction.measured, {});
+  prediction.replayed = analysis.replay(prediction.measured, changes);
+  return prediction;
+}
+
+}  // namespace sonde::waits

@@ -1,0 +1,446 @@
+// The graph of a job, on made traces whose right answers are known.
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "../programs/made_job.hpp"
+#include "analysis/advice/advice.hpp"
+#include "output/waits.hpp"
+
+namespace {
+
+using namespace sonde;
+using model::Activity;
+using model::Join;
+using model::Waits;
+using model::WaitState;
+using waits::Change;
+using Kind = model::EventKind;
+using enum model::FrameKind;
+
+constexpr std::int64_t ms = 1'000'000;
+constexpr double slack = 0.05 * ms;  // for transfers
+
+Waits analysed(const MadeJob& job, const waits::Request& request = {}) {
+  model::Alone alone;
+  model::StoredEvents events = job.events();
+  return waits::analyse(alone, events, request);
+}
+
+std::vector<model::Finding> findings(const MadeJob& job) {
+  auto all = analysis::wait_findings(analysed(job, {.predicts = true, .least_share = 0.01}));
+  std::ranges::stable_sort(all, std::greater{}, &model::Finding::gain_ns);
+  return all;
+}
+
+double replayed_ns(const MadeJob& job, const std::vector<Change>& changes) {
+  model::StoredEvents events = job.events();
+  return waits::what_if(events, changes).replayed.run_ns();
+}
+
+double total(const Waits& waits, auto figure) {
+  double sum = 0;
+  for (const auto& [key, activity] : waits.activities) sum += figure(activity);
+  return sum;
+}
+
+double waited(const Waits& waits, WaitState state) {
+  return total(waits, [&](const Activity& one) { return one.sum.waited[state]; });
+}
+
+const Activity& costliest(const Waits& waits) {
+  return *waits.ranked([](const Activity& one) { return one.sum.cost_ns; }).at(0);
+}
+
+/// `work(rank, step)` is in milliseconds.
+MadeJob steps_of(int ranks, int steps, auto work) {
+  MadeJob job(ranks);
+  for (int step = 0; step < steps; ++step) {
+    for (int rank = 0; rank < ranks; ++rank) job.work(rank, "solve", work(rank, step) * ms);
+    job.collective();
+  }
+  return job;
+}
+
+MadeJob chain(std::int64_t poll_ns = 0) {
+  MadeJob job(4);
+  for (int step = 0; step < 5; ++step) {
+    for (int rank = 0; rank < 4; ++rank) {
+      if (rank > 0) job.receive(rank, rank - 1, 0, Join::none, poll_ns);
+      job.work(rank, "sweep", ms);
+      if (rank < 3) job.send(rank, rank + 1);
+    }
+    job.collective("MPI_Barrier");
+  }
+  return job;
+}
+
+MadeJob random_job(unsigned seed, int ranks, int steps) {
+  std::mt19937 random(seed);
+  const auto any = [&](int count) { return static_cast<int>(random() % count); };
+  MadeJob job(ranks);
+  for (int step = 0; step < steps; ++step) {
+    const int from = any(ranks);
+    const int to = (from + 1 + any(ranks - 1)) % ranks;
+    job.work(from, any(2) == 0 ? "a" : "b", 1000 + any(100'000));
+    const int what = any(12);
+    if (what < 4)
+      job.collective("MPI_Allreduce",
+                     std::array{Join::all, Join::from_root, Join::to_root, Join::prefix}[what],
+                     from);
+    if (what == 4) job.hand_over(from, to);
+    if (what <= 4) continue;
+    job.send(from, to);
+    job.receive(to, from);
+  }
+  return job;
+}
+
+/// One parallel region of rank 0. `body(thread, track)` runs in it, up to the last barrier.
+void team(MadeJob& job, std::uint64_t link, std::size_t threads, auto body) {
+  const model::FrameId region = job.frame({parallel, "omp parallel f #0", "openmp"});
+  const std::int64_t fork_ns = job.track(0).now;
+  std::int64_t latest = 0;
+  for (std::size_t thread = 0; thread < threads; ++thread) {
+    MadeJob::Track& track = job.track(0, thread);
+    track.now = fork_ns + (thread > 0 ? 100 : 0);
+    track.events.push_back({track.now, Kind::begin, region});
+    track.events.push_back({.ns = track.now,
+                            .kind = thread == 0 ? Kind::release : Kind::acquire,
+                            .link = link,
+                            .join = Join::fork});
+    body(thread, track);
+    latest = std::max(latest, track.now);
+  }
+  for (std::size_t thread = 0; thread < threads; ++thread) {
+    MadeJob::Track& track = job.track(0, thread);
+    job.row(track, {barrier, "omp barrier", "openmp"}, latest + 100,
+            {{.kind = Kind::collective, .link = 1, .communicator = link, .join = Join::barrier}});
+    track.events.push_back({track.now, Kind::end, region});
+  }
+}
+
+const std::vector<model::Track> four_threads{
+    {"main thread"}, {"thread 1"}, {"thread 2"}, {"thread 3"}};
+
+TEST(Waits, EachKindOfCollectiveHasItsWaitState) {
+  const auto waits_in = [](Join join, int root) {
+    MadeJob job(3);
+    for (const int rank : {0, 1, 2}) job.work(rank, "solve", std::array{1, 7, 3}[rank] * ms);
+    job.collective("MPI_Allreduce", join, root);
+    return analysed(job);
+  };
+  EXPECT_EQ(waited(waits_in(Join::all, 0), WaitState::collective), (6 + 4) * ms);
+  EXPECT_EQ(waited(waits_in(Join::from_root, 2), WaitState::late_broadcast), 2 * ms);
+  EXPECT_EQ(waited(waits_in(Join::to_root, 0), WaitState::early_reduce), 2 * ms);
+  EXPECT_EQ(waited(waits_in(Join::to_root, 0), WaitState::late_reduce), 4 * ms);
+  EXPECT_EQ(waited(waits_in(Join::prefix, 0), WaitState::early_scan), 4 * ms);
+}
+
+TEST(Waits, MessagesPairWithinTheirCommunicator) {
+  MadeJob job(2);
+  job.send(0, 1, 0);
+  job.work(0, "sleep", 200 * ms);
+  job.send(0, 1, 7);
+  job.receive(1, 0, 7);
+  job.receive(1, 0, 0);
+  const Waits waits = analysed(job);
+  EXPECT_NEAR(waited(waits, WaitState::late_sender), 200 * ms, slack);
+  EXPECT_EQ(waits.job.out_of_order, 0);
+}
+
+TEST(Waits, ADelayIsFollowedThroughAChainOfWaits) {
+  MadeJob job(4);
+  job.work(0, "read", 100 * ms);
+  for (int rank = 0; rank < 3; ++rank) {
+    job.send(rank, rank + 1);
+    job.receive(rank + 1, rank);
+  }
+  const Waits waits = analysed(job);
+  EXPECT_EQ(costliest(waits).region, "read");
+  EXPECT_EQ(costliest(waits).most_cost.rank, 0);
+  EXPECT_NEAR(costliest(waits).sum.cost_ns, 300 * ms, slack);
+  EXPECT_NEAR(costliest(waits).sum.passed_on_ns, 200 * ms, slack);
+}
+
+TEST(Waits, OnlyWhatTookLongerIsToBlame) {
+  MadeJob job(2);
+  for (const int rank : {0, 1}) job.work(rank, "even", 50 * ms);
+  job.work(1, "extra", 5 * ms);
+  job.collective();
+  const Waits waits = analysed(job);
+  EXPECT_EQ(costliest(waits).region, "extra");
+  EXPECT_NEAR(costliest(waits).sum.cost_ns, 5 * ms, slack);
+}
+
+TEST(Waits, CostsSumToTheWaitingAndThePathToTheRun) {
+  for (const unsigned seed : {1, 2, 3}) {
+    for (const std::size_t window : {1'000'000, 6000}) {
+      const MadeJob job = random_job(seed, 20, 2000);
+      const Waits waits = analysed(job, {.window_events = window});
+      const double waiting =
+          total(waits, [](const Activity& one) { return one.sum.waited.total(); });
+      EXPECT_GT(waiting, 100 * ms);
+      EXPECT_NEAR(total(waits, [](const Activity& one) { return one.sum.cost_ns; }), waiting,
+                  1e-9 * waiting);
+      EXPECT_NEAR(total(waits, [](const Activity& one) { return one.sum.path_ns; }), waits.run_ns(),
+                  1);
+      model::StoredEvents events = job.events();
+      EXPECT_NEAR(waits::what_if(events, {}, window).replayed.run_ns(), waits.run_ns(), 10);
+    }
+  }
+}
+
+TEST(Waits, RanksThatAnalyseTogetherFindWhatOneProcessDoes) {
+  const MadeJob job = random_job(4, 11, 600);
+  const waits::Request request{.predicts = true, .least_share = 0.01};
+  const Waits alone = analysed(job, request);
+  ASSERT_GT(alone.fixes.size(), 1);
+  job.in_parallel([&](model::Ranks& ranks, model::Events& events) {
+    const Waits shared =
+        waits::analyse(ranks, events, ranks.rank() == 3 ? std::optional(request) : std::nullopt);
+    ASSERT_EQ(shared.activities.size(), alone.activities.size());
+    for (const auto& [key, activity] : alone.activities) {
+      EXPECT_NEAR(shared.activities.at(key).sum.cost_ns, activity.sum.cost_ns, 1);
+      EXPECT_NEAR(shared.activities.at(key).sum.path_ns, activity.sum.path_ns, 1);
+    }
+    ASSERT_EQ(shared.fixes.size(), alone.fixes.size());
+    for (std::size_t fix = 0; fix < alone.fixes.size(); ++fix)
+      EXPECT_NEAR(shared.fixes[fix].gain_ns, alone.fixes[fix].gain_ns, 1);
+  });
+}
+
+TEST(Waits, SmallWindowsChangeLittle) {
+  const MadeJob job =
+      steps_of(4, 3000, [](int rank, int step) { return rank == step % 4 ? 4 : 1; });
+  job.in_parallel([&](model::Ranks& ranks, model::Events& events) {
+    const Waits waits =
+        waits::analyse(ranks, events, waits::Request{.predicts = true, .window_events = 1000});
+    EXPECT_NEAR(waited(waits, WaitState::collective), 3000 * 9 * ms, 3000 * 9 * ms / 100);
+    EXPECT_NEAR(waits.fixes.at(0).gain_ns, 3000 * 2.25 * ms, 3000 * 2.25 * ms / 50);
+  });
+}
+
+TEST(Waits, IfOneRankFailsAllGiveUpAndLeaveNoMessageBehind) {
+  struct Failing final : model::Ranks {
+    Failing(model::Ranks& used, int left) : real(used), posts_left(left) {}
+    [[nodiscard]] int rank() const override { return real.rank(); }
+    [[nodiscard]] int size() const override { return real.size(); }
+    void send(int to, std::string_view bytes) override { real.send(to, bytes); }
+    std::string receive(int from) override { return real.receive(from); }
+    std::string take() override { return real.take(); }
+    void post(int to, std::string bytes) override {
+      if (posts_left-- == 0) throw std::bad_alloc();
+      real.post(to, std::move(bytes));
+    }
+    model::Ranks& real;
+    int posts_left;
+  };
+  const MadeJob job = random_job(5, 3, 100);
+  const double run_ns = analysed(job).run_ns();
+  for (int posts = 0; posts < 40; ++posts) {
+    job.in_parallel([&](model::Ranks& ranks, model::Events& events) {
+      Failing failing(ranks, ranks.rank() == 1 ? posts : -1);
+      EXPECT_THAT(
+          [&] { waits::analyse(failing, events, waits::Request{}); },
+          testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("not enough memory")));
+      EXPECT_EQ(waits::analyse(ranks, events, waits::Request{}).run_ns(), run_ns);
+    });
+  }
+}
+
+TEST(Waits, EventsThatMakeNoSenseEndAllTheSame) {
+  std::mt19937 random(6);
+  const auto any = [&](unsigned count) { return random() % count; };
+  for (int trial = 0; trial < 20; ++trial) {
+    MadeJob job(3, {{"main thread"}, {"thread 1"}, {"GPU 0 stream 1", true}});
+    const std::array<model::Frame, 7> frames{{model::frame_named("MPI_Recv"),
+                                              model::frame_named("MPI_Test"),
+                                              model::frame_named("a"),
+                                              model::frame_named("cudaDeviceSynchronize"),
+                                              model::frame_named("MPI_Init"),
+                                              {barrier, "omp barrier", "openmp"},
+                                              {parallel, "omp parallel", "openmp"}}};
+    const auto nonsense = [&] {
+      return model::Event{0,      static_cast<Kind>(2 + any(10)),
+                          1,      static_cast<int>(any(5)) - 1,
+                          0,      any(2) << 20U,
+                          any(4), any(2),
+                          any(3), static_cast<Join>(any(12))};
+    };
+    for (int row = 0; row < 1500; ++row) {
+      MadeJob::Track& track = job.track(static_cast<int>(any(3)), any(3));
+      track.now += static_cast<std::int64_t>(any(3) * any(5000));
+      job.row(track, frames[any(7)], track.now + static_cast<std::int64_t>(any(2) * any(90'000)),
+              {nonsense(), nonsense()});
+    }
+    job.in_parallel([&](model::Ranks& ranks, model::Events& events) {
+      const Waits waits =
+          waits::analyse(ranks, events, waits::Request{.predicts = true, .window_events = 1200});
+      EXPECT_EQ(waits.job.ranks, 3);
+      analysis::wait_findings(waits);
+      EXPECT_THAT(output::wait_tables(waits, {}), testing::HasSubstr("Critical path"));
+    });
+  }
+}
+
+TEST(Waits, AClockThatIsBehindIsPutForward) {
+  MadeJob job(2);
+  job.work(0, "solve", 10 * ms);
+  job.send(0, 1);
+  job.work(1, "start", ms);
+  job.receive(1, 0);
+  for (model::Event& event : std::span(job.track(1).events).subspan(1)) event.ns -= 5000;
+  const Waits waits = analysed(job);
+  EXPECT_EQ(waits.job.out_of_order, 0);
+  EXPECT_NEAR(waited(waits, WaitState::late_sender), 9 * ms, slack);
+}
+
+TEST(Waits, EfficienciesTellImbalanceFromSerialisation) {
+  const auto efficiency = [](const MadeJob& job, std::string_view key) {
+    const auto all = output::efficiencies_of(analysed(job));
+    return std::ranges::find(all, key, &output::Efficiency::key)->value;
+  };
+  const MadeJob uneven = steps_of(4, 5, [](int rank, int) { return rank == 2 ? 4 : 2; });
+  EXPECT_NEAR(efficiency(uneven, "load_balance"), 2.5 / 4, 1e-3);
+  EXPECT_NEAR(efficiency(uneven, "serialisation"), 1, 1e-3);
+  EXPECT_NEAR(efficiency(chain(), "load_balance"), 1, 1e-3);
+  EXPECT_NEAR(efficiency(chain(), "serialisation"), 0.25, 1e-3);
+  EXPECT_NEAR(efficiency(steps_of(4, 5, [](int, int) { return 0; }), "transfer"), 0, 1e-3);
+}
+
+void expect_only(const MadeJob& job, const char* rule, double gain_ms) {
+  const auto found = findings(job);
+  ASSERT_EQ(found.size(), 1) << rule << (found.empty() ? "" : ", and " + found.back().rule);
+  EXPECT_EQ(found[0].rule, rule);
+  EXPECT_NEAR(found[0].gain_ns, gain_ms * ms, gain_ms * ms / 100) << rule;
+  EXPECT_GE(found[0].at_most_ns, found[0].gain_ns);
+}
+
+TEST(WaitRules, Imbalance) {
+  const MadeJob stays = steps_of(4, 8, [](int rank, int) { return rank == 2 ? 4 : 2; });
+  expect_only(stays, "rank-imbalance", 8 * 1.5);
+  EXPECT_EQ(findings(stays)[0].rank, 2);
+  expect_only(steps_of(4, 8, [](int rank, int step) { return rank == step % 4 ? 4 : 1; }),
+              "moving-imbalance", 8 * 2.25);
+  EXPECT_THAT(findings(steps_of(4, 8, [](int, int step) { return 1 + step; })), testing::IsEmpty());
+}
+
+TEST(WaitRules, ALateSenderIsTheSameToARankThatPolls) {
+  expect_only(chain(), "late-sender", 5 * 3);
+  expect_only(chain(400), "late-sender", 5 * 3);
+}
+
+TEST(WaitRules, LateReceiver) {
+  MadeJob job(2);
+  for (int step = 0; step < 8; ++step) {
+    job.work(1, "solve", 2 * ms);
+    job.hand_over(0, 1);
+    job.work(0, "solve", 2 * ms);
+    job.collective();
+  }
+  expect_only(job, "late-receiver", 8 * 2);
+}
+
+TEST(WaitRules, TinyCollectives) {
+  MadeJob job(2);
+  for (int call = 0; call < 4000; ++call) {
+    for (const int rank : {0, 1}) job.work(rank, "solve", call % 1000 == 0 ? ms : 0);
+    job.collective();
+  }
+  expect_only(job, "tiny-collectives", 4);
+}
+
+TEST(WaitRules, AFarmAndAPipelineAreHealthy) {
+  MadeJob farm(4);
+  MadeJob pipeline(4);
+  for (int task = 0; task < 12; ++task) {
+    const int worker = 1 + task % 3;
+    farm.send(worker, 0);
+    farm.receive(0, worker, 0, Join::any_source);
+    farm.send(0, worker);
+    farm.receive(worker, 0);
+    farm.work(worker, "task", 10 * ms);
+    for (int rank = 0; rank < 4; ++rank) {
+      if (rank > 0) pipeline.receive(rank, rank - 1);
+      pipeline.work(rank, "stage", ms);
+      if (rank < 3) pipeline.send(rank, rank + 1);
+    }
+  }
+  EXPECT_THAT(findings(farm), testing::IsEmpty());
+  EXPECT_EQ(analysed(farm).job.servers, 1);
+  EXPECT_THAT(findings(pipeline), testing::IsEmpty());
+}
+
+TEST(WaitRules, Threads) {
+  MadeJob uneven(1, four_threads);
+  MadeJob serial(1, four_threads);
+  MadeJob locked(1, four_threads);
+  for (std::uint64_t step = 1; step <= 5; ++step) {
+    team(uneven, step, 4,
+         [](auto thread, auto& track) { track.now += (thread == 1 ? 4 : 1) * ms; });
+    team(serial, step, 4, [](auto, auto& track) { track.now += ms; });
+    if (step < 5) serial.work(0, "update", 8 * ms);
+    std::int64_t free_ns = 0;
+    team(locked, step, 4, [&](auto thread, auto& track) {
+      if (thread > 0) {
+        locked.row(track, {barrier, "omp critical", "openmp", model::role::wait}, free_ns + 100,
+                   {{.kind = Kind::acquire, .link = 9, .join = Join::lock}});
+      }
+      track.events.push_back(
+          {.ns = free_ns = track.now += ms, .kind = Kind::release, .link = 9, .join = Join::lock});
+    });
+  }
+  expect_only(uneven, "thread-imbalance", 5 * 2.25);
+  expect_only(serial, "serial-code", 4 * 6);
+  expect_only(locked, "lock-contention", 5 * 3);
+}
+
+TEST(WhatIf, AnotherPathTakesOver) {
+  MadeJob job(2);
+  job.work(0, "long", 10 * ms);
+  job.work(1, "short", 6 * ms);
+  job.collective();
+  EXPECT_NEAR(replayed_ns(job, {{Change::Kind::speed_up, "long", 1.25}}), 8 * ms, slack);
+  EXPECT_NEAR(replayed_ns(job, {{Change::Kind::speed_up, "short", 10}}), 10 * ms, slack);
+  EXPECT_NEAR(replayed_ns(job, {{Change::Kind::balance, "long"}}), 11 * ms, slack);
+  model::StoredEvents events = job.events();
+  const Waits after = waits::what_if(events, {{{Change::Kind::speed_up, "long", 10}}}).replayed;
+  EXPECT_NEAR(after.run_ns(), 6 * ms, slack);
+  EXPECT_EQ(after.ranked([](const Activity& one) { return one.sum.path_ns; })[0]->region, "short");
+  EXPECT_THAT(
+      [&] {
+        replayed_ns(job, {{Change::Kind::remove, "LON"}});
+      },
+      testing::ThrowsMessage<std::invalid_argument>(testing::EndsWith("it has: long")));
+}
+
+TEST(WhatIf, AMovingImbalanceGoesWithItsCollectives) {
+  const MadeJob job = steps_of(4, 8, [](int rank, int step) { return rank == step % 4 ? 4 : 1; });
+  EXPECT_NEAR(replayed_ns(job, {{Change::Kind::balance, "solve"}}), 8 * 1.75 * ms, slack);
+  EXPECT_NEAR(replayed_ns(job, {{Change::Kind::remove, "MPI_Allreduce"}}), 8 * 1.75 * ms, slack);
+  EXPECT_NEAR(replayed_ns(job, {{}}), 32 * ms, 100);
+}
+
+TEST(WhatIf, AKernelOffTheCriticalPathGainsNothing) {
+  MadeJob job(1, {{"main thread"}, {"GPU 0 stream 1", true}, {"GPU 0 stream 2", true}});
+  for (const std::uint64_t stream : {1, 2}) {
+    job.call(0, "cudaLaunchKernel", job.track(0).now + 5000,
+             {{.kind = Kind::launch, .link = stream}});
+    MadeJob::Track& track = job.track(0, stream);
+    track.now = job.track(0).now;
+    job.row(track, {kernel, stream == 1 ? "slow()" : "quick()"},
+            track.now + (stream == 1 ? 10 : 4) * ms, {{.kind = Kind::arrival, .link = stream}});
+  }
+  job.call(0, "cudaDeviceSynchronize", job.track(0, 1).now + 2000);
+  job.work(0, "output", 10 * ms);
+  const Waits waits = analysed(job);
+  EXPECT_NEAR(waited(waits, WaitState::gpu), 10 * ms, slack);
+  EXPECT_EQ(costliest(waits).name, "slow()");
+  EXPECT_THAT(output::verdict_of(waits), testing::Contains("The GPU was idle for 50% of it."));
+  EXPECT_NEAR(replayed_ns(job, {{Change::Kind::speed_up, "quick", 4}}), 20 * ms, slack);
+  EXPECT_NEAR(replayed_ns(job, {{Change::Kind::speed_up, "slow", 5}}), 14 * ms, slack);
+  EXPECT_NEAR(replayed_ns(job, {{Change::Kind::remove, "cudaDeviceSynchronize"}}), 10 * ms, slack);
+}
+
+}  // namespace
