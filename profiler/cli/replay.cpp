@@ -69,7 +69,8 @@ void show_added_metrics(const input::Saved& saved, config::Report& report) {
 }
 
 std::string replay(const config::Report& report, const input::Saved& saved) {
-  if (std::holds_alternative<std::monostate>(report.recipe->writer))
+  if (std::holds_alternative<std::monostate>(report.recipe->writer) ||
+      report.recipe->has(config::lists_waits))
     refuse("{} needs a running program; a saved profile has no events", report.recipe->name);
   const model::Features missing = report.required() & ~measured_in(saved.profiles);
   std::vector<Profile> views;

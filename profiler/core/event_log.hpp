@@ -157,6 +157,7 @@ class EventLog {
     const std::size_t filled = filled_.load(std::memory_order_relaxed);
     if (filled + longest_entry > capacity_ && (lost_.get() > 0 || !make_room())) {
       capacity_ = filled;  // every later event comes here too
+      lost_since_.set(last_);
       lost_.add(1);
       if (lost_.get() % most_words == 0) Spill::get().make_way();
       return;
@@ -190,19 +191,21 @@ class EventLog {
     std::vector<Spill::Extent> spilled;
     std::vector<std::uint64_t> rest;
     std::uint64_t lost = 0;  ///< all that came once there was no room
+    Ticks last = 0;          ///< the time of the last event before those
 
-    /// Throws std::runtime_error if the disk does not give them back.
-    void for_each(auto visit) const {
-      Ticks at = 0;
-      for (const Spill::Extent extent : spilled) decode(Spill::get().read(extent), at, visit);
-      decode(rest, at, visit);
+    [[nodiscard]] std::size_t parts() const { return spilled.size() + 1; }
+    /// The parts must be read in order, and `at` starts from 0. Throws std::runtime_error if the
+    /// disk does not give them back.
+    void for_each_of(std::size_t part, Ticks& at, auto visit) const {
+      decode(part < spilled.size() ? Spill::get().read(spilled[part]) : rest, at, visit);
     }
   };
 
   /// May be called from any thread.
   Copy copy() {
     const std::scoped_lock lock(mutex_);
-    return {spilled_, {words_.data(), words_.data() + filled_.load()}, lost_.get()};
+    return {
+        spilled_, {words_.data(), words_.data() + filled_.load()}, lost_.get(), lost_since_.get()};
   }
 
  private:
@@ -273,6 +276,7 @@ class EventLog {
   std::mutex mutex_;  ///< keeps a copy apart from a spill and from the growth of `words_`
   std::vector<Spill::Extent> spilled_;
   Relaxed<std::uint64_t> lost_;  ///< the adding thread writes it, and a thread that copies reads it
+  Relaxed<Ticks> lost_since_;    ///< likewise
 };
 
 }  // namespace sonde::core

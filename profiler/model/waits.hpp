@@ -5,6 +5,8 @@
 #include <array>
 #include <limits>
 #include <numeric>
+#include <span>
+#include <utility>
 
 #include "model/summary.hpp"
 

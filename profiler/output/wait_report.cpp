@@ -112,9 +112,7 @@ std::string causes_table(const Waits& waits, const Layout& layout) {
 }
 
 std::string print(const Summary& summary, const Options& options) {
-  if (!summary.waits)
-    throw std::runtime_error(
-        "wait-report needs the events of a running program; for a saved trace, use 'sonde whatif'");
+  if (!summary.waits) throw std::runtime_error("it has no events");
   const Waits& waits = *summary.waits;
   if (options.instead_of_text) return waits_json(waits, notes(summary), nullptr);
   return page(summary, options, wait_tables(waits, options.layout), "");

@@ -7,6 +7,7 @@
 #include "output/notes.hpp"
 #include "output/traces.hpp"
 #include "session/calibration.hpp"
+#include "session/graph.hpp"
 #include "session/sources.hpp"
 #include "support/errors.hpp"
 
@@ -52,8 +53,8 @@ struct Round {
     throw;
   }
 
-  /// Empty if this rank has no trace.
-  job::Player player_on_one_clock() {
+  /// The same on all ranks, from the start of the earliest trace.
+  core::ToNanoseconds job_clock() {
     const job::Offset late = job::measure_offset(ranks, core::Clock::system_ns);
     const auto to_ns = [this, late, scale = core::Clock::scale()](core::Ticks ticks) {
       return job::on_first_clock(scale(ticks), early, late);
@@ -62,22 +63,37 @@ struct Round {
     if (own != nullptr && !own->trace.spans.empty()) begin = to_ns(own->trace.spans.front().begin);
     const std::int64_t zero =
         job::agree(ranks, begin, [](auto& first, auto other) { first = std::min(first, other); });
-    if (own == nullptr) return {};
-    if (own->is_lost) return [](model::TraceSink& /*sink*/) { return std::uint64_t{0}; };
-    return [=, this](model::TraceSink& sink) {
-      return own->trace.play(sink, [&](core::Ticks ticks) { return to_ns(ticks) - zero; });
-    };
+    return [=](core::Ticks ticks) { return to_ns(ticks) - zero; };
   }
 
-  void deliver_text() {
+  /// Empty if this rank has no trace.
+  job::Player player(const core::ToNanoseconds& to_ns) {
+    if (own == nullptr) return {};
+    if (own->is_lost || !own->report.keeps_all_events())
+      return [](model::TraceSink& /*sink*/) { return std::uint64_t{0}; };
+    return [&, this](model::TraceSink& sink) { return own->trace.play(sink, to_ns); };
+  }
+
+  /// Null if they could not be had.
+  std::shared_ptr<const model::Waits> waits(const core::ToNanoseconds& to_ns) try {
+    if (ranks.size() == 1 && !(has_share() && is_worth_a_graph(*own))) return nullptr;
+    return std::make_shared<model::Waits>(analyse_waits(ranks, has_share() ? own : nullptr, to_ns));
+  } catch (const std::exception& error) {
+    if (writes()) core::warn_of("waits were not analysed: {}", support::reason_of(error));
+    return nullptr;
+  }
+
+  void deliver_text(bool has_graph) {
+    const auto found = has_graph ? waits(job_clock()) : nullptr;
     const auto writer = [&] {
       return std::get<const output::TextWriter*>(own->report.recipe->writer);
     };
-    const auto summary = merged_summary([&] {
+    auto summary = merged_summary([&] {
       measure_missing_ceilings(*own);
       return writer()->tabulate(own->profile, own->report.settings.options);
     });
     if (!writes() || !summary) return;
+    summary->waits = found;
     own->destination.write(writer()->print(*summary, own->report.settings.options),
                            summary->metadata);
   }
@@ -89,7 +105,9 @@ struct Round {
 
   /// Ranks that keep no events send a trace without any.
   void deliver_page() {
-    const job::Player play = player_on_one_clock();
+    const core::ToNanoseconds to_ns = job_clock();
+    const auto found = waits(to_ns);
+    const job::Player play = player(to_ns);
     const auto all = before_traces([&] { return gathered_profiles(); });
     if (!writes()) return job::send_trace(ranks, root, play);
     analysis::TimelineSink sink;
@@ -101,7 +119,8 @@ struct Round {
   }
 
   void deliver_trace() {
-    const job::Player play = player_on_one_clock();
+    const core::ToNanoseconds to_ns = job_clock();
+    const job::Player play = player(to_ns);
     const auto summarise = [&] { return Summary(own->profile); };
     const auto summary = before_traces([&] { return merged_summary(summarise); });
     if (!writes()) return job::send_trace(ranks, root, play);
@@ -149,7 +168,7 @@ void load_writer_of(const config::Report& report) try {
 
 void deliver(Ranks& ranks, int root, Shape shape, Delivery* own, const job::Offset& early) {
   Round round{ranks, root, own, early};
-  if (shape == Shape::text) round.deliver_text();
+  if (shape <= Shape::text_with_graph) round.deliver_text(shape == Shape::text_with_graph);
   if (shape == Shape::file) round.deliver_file();
   if (shape == Shape::page) round.deliver_page();
   if (shape == Shape::trace) round.deliver_trace();

@@ -7,7 +7,7 @@
 
 namespace sonde::session {
 
-enum class Shape : std::uint8_t { text, file, trace, page };
+enum class Shape : std::uint8_t { text, text_with_graph, file, trace, page };
 
 /// One rank's share of one report. It refers to no manager, so it can outlive its own.
 struct Delivery {
@@ -20,6 +20,7 @@ struct Delivery {
   [[nodiscard]] Shape shape() const {
     if (report.recipe->has(config::timeline)) return Shape::trace;
     if (report.recipe->has(config::web_page)) return Shape::page;
+    if ((report.needs() & model::feature::graph) != 0) return Shape::text_with_graph;
     return std::holds_alternative<const output::TextWriter*>(report.recipe->writer) ? Shape::text
                                                                                     : Shape::file;
   }

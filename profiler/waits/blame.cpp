@@ -1,5 +1,7 @@
 #include "waits/blame.hpp"
 
+#include <cmath>
+
 namespace sonde::waits {
 namespace {
 
@@ -103,8 +105,14 @@ class BackwardPass {
   }
 
   void pass_on(std::uint32_t hub) {
+    // A profile has no room for everything, so the order counts, and must not be that of arrival.
+    merged_.clear();
+    for_each_claim(hub, [&](const Claim& claim) { merged_.push_back(&claim); });
+    std::ranges::sort(merged_, std::greater{}, [](const Claim* one) {
+      return std::tuple(one->waited, one->since, std::llround(one->caused), one->profile[0].key);
+    });
     Claim all;
-    for_each_claim(hub, [&](const Claim& claim) { all.merge(claim); });
+    for (const Claim* claim : merged_) all.merge(*claim);
     send(hub, all);
   }
 
@@ -247,6 +255,7 @@ class BackwardPass {
   std::vector<double> caused_ = std::vector<double>(graph_.steps.size());
 
   std::vector<Claim> claims_;
+  std::vector<const Claim*> merged_;
   std::uint32_t free_ = none;
   std::vector<std::uint32_t> runnable_;
   std::size_t done_ = 0;

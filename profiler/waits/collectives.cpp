@@ -32,6 +32,7 @@ struct Instance {
   std::uint64_t number = 0;  ///< 0 ends a list
   Source latest{};
   std::int64_t first_comer = never;  ///< of the ranks other than the root
+  int rank = 0;                      ///< at the top of the subtree, which settles ties
 };
 
 struct Notice {
@@ -134,13 +135,15 @@ class Trees {
       const bool is_root = meeting->peer == rank;
       if (meeting->join == Join::from_root && !is_root) continue;
       const Source entry = linker_.source(meeting->step);
-      all.push_back({meeting->number, entry, is_root ? never : entry.ns});
+      all.push_back({meeting->number, entry, is_root ? never : entry.ns, rank});
     }
-    std::ranges::stable_sort(all, {}, &Instance::number);
+    std::ranges::stable_sort(all, {},
+                             [](const Instance& one) { return std::pair(one.number, one.rank); });
     std::vector<Instance> joined;
     std::vector<Source> sources;
     for (auto one = all.begin(); one != all.end(); sources.clear()) {
       Instance& sum = joined.emplace_back(*one);
+      sum.rank = rank;
       for (; one != all.end() && one->number == sum.number; ++one) {
         sources.push_back(one->latest);
         sum.first_comer = std::min(sum.first_comer, one->first_comer);

@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <deque>
+#include <utility>
 
 #include "job/tree.hpp"
 

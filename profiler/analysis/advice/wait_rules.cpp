@@ -30,11 +30,6 @@ struct Case {
       return one.kind == Activity::Kind::work ? one.sum.cost_ns : -1;
     });
   }
-  [[nodiscard]] const Activity& longest_step() const {
-    return family.first_by([](const Activity& one) {
-      return one.is_joined ? one.sum.waited.total() + one.sum.ns : -1;
-    });
-  }
 };
 
 Finding finding_at(const char* rule, const Activity& activity, int rank) {
@@ -100,8 +95,10 @@ std::optional<Finding> uneven_ranks(const Case& of) {
 }
 
 std::optional<Finding> late_partner(const Case& of) {
-  const model::ActivityFigures& steps = of.family.steps;
-  const Activity& call = of.longest_step();
+  const Activity& call = of.family.first_by([](const Activity& one) {
+    return one.sum.waited[WaitState::late_sender] + one.sum.waited[WaitState::late_receiver];
+  });
+  const model::ActivityFigures& steps = call.sum;
   // Waiting that an even division of the work would end is a symptom.
   const double by_balance = std::max(of.waits.fixes[0].gain_ns, 0.0);
   const double beyond = of.fix.gain_ns - by_balance;
@@ -185,7 +182,8 @@ std::optional<Finding> serial_code(const Case& of) {
 
 std::optional<Finding> contended_lock(const Case& of) {
   if (!of.gains(0.03, of.waits.run_ns())) return {};
-  const Activity& lock = of.longest_step();
+  const Activity& lock =
+      of.family.first_by([](const Activity& one) { return one.sum.waited[WaitState::lock]; });
   Finding finding = finding_at("lock-contention", lock, lock.most_waiting.rank);
   finding.evidence =
       fmt::format("{} threads had to wait at {} {:.0f} times, for {} in all.", lock.tracks,

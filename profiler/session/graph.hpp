@@ -1,0 +1,68 @@
+// This process's part in the analysis of a job's waits.
+#pragma once
+
+#include "session/delivery.hpp"
+#include "waits/analyse.hpp"
+
+namespace sonde::session {
+
+/// The events of this rank, from its logs.
+class LoggedEvents final : public model::Events {
+ public:
+  /// Until this is called there is no rank.
+  void open(const core::Trace& trace, const core::ToNanoseconds& to_ns) {
+    if (trace.spans.empty()) return;
+    Rank rank{trace.header, to_ns(trace.spans.back().end)};
+    for (const core::EventLog::Copy& log : trace.logs) {
+      if (log.lost > 0) rank.whole_until_ns = std::min(rank.whole_until_ns, to_ns(log.last));
+    }
+    ranks.push_back(std::move(rank));
+    trace_ = &trace;
+    to_ns_ = &to_ns;
+  }
+
+  void next(std::size_t /*rank*/, std::size_t track, std::vector<model::Event>& events) override {
+    readers_[track](events);
+  }
+
+  void rewind() override {
+    readers_.clear();
+    for (std::size_t track = 0; trace_ != nullptr && track < trace_->logs.size(); ++track)
+      readers_.push_back(trace_->reader(track, *to_ns_));
+  }
+
+ private:
+  const core::Trace* trace_ = nullptr;
+  const core::ToNanoseconds* to_ns_ = nullptr;
+  std::vector<core::Trace::Reader> readers_;
+};
+
+/// Of a process by itself, whose one thread has nobody to wait for.
+inline bool is_worth_a_graph(const Delivery& own) {
+  if ((own.report.needs() & model::feature::graph) == 0) return false;
+  const model::Frames& frames = own.trace.header.frames;
+  bool has_teams = false;
+  for (model::FrameId frame = 0; frame < frames.size(); ++frame)
+    has_teams |= frames.kind(frame) == model::FrameKind::parallel;
+  return has_teams || own.report.keeps_all_events();
+}
+
+/// Every rank calls this; `own` is null on one that has no events. Throws as waits::analyse() does.
+inline model::Waits analyse_waits(model::Ranks& ranks, const Delivery* own,
+                                  const core::ToNanoseconds& to_ns) {
+  LoggedEvents events;
+  std::optional<waits::Request> request;
+  if (own != nullptr) {
+    const config::Report& report = own->report;
+    request = {
+        .predicts = report.recipe->has(config::advises),
+        .least_share = report.settings.options.advice.least_share,
+        .clock_ns = core::Clock::cost_ns(),
+        .keeps_stretches = report.recipe->has(config::web_page) && report.keeps_all_events()};
+    // The other ranks count on this one, with its events or without.
+    core::guarded([&] { events.open(own->trace, to_ns); });
+  }
+  return waits::analyse(ranks, events, request);
+}
+
+}  // namespace sonde::session
