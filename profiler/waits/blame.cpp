@@ -217,8 +217,8 @@ class BackwardPass {
     for (const Label label : touched_) {
       Time& time = times_[label.number()];
       const auto* theirs = std::ranges::find(claim.profile, paths_.key(label), &Claim::Share::key);
-      time.excess = std::max(
-          time.ns - (theirs != claim.profile.end() ? theirs->ns / claim.weight() : 0), 0.0);
+      const double usual = theirs != claim.profile.end() ? theirs->ns / claim.weight() : 0;
+      time.excess = std::max(std::round(time.ns - usual), 0.0);
       total += time.excess;
     }
     if (total <= 0) {

@@ -21,8 +21,6 @@ PathId Paths::look_up(PathId parent, FrameId frame) {
     facts_.push_back({added.kind, added.roles, added.is_mpi_call(), parent, hash, function,
                       added.kind == FrameKind::parallel ? hash : facts_[parent].team});
   }
-  facts_[parent].last_frame = frame;
-  facts_[parent].last_child = path;
   return path;
 }
 

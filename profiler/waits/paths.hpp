@@ -51,14 +51,14 @@ class Paths {
     std::uint64_t hash = 0;      ///< equal in all parts
     std::uint64_t function = 0;  ///< a hash of its parent, its kind and the function that calls it
     std::uint64_t team = 0;      ///< the hash of the innermost parallel region, or 0
-    FrameId last_frame = 0;      ///< and the child that it gave
-    PathId last_child = model::root_path;
   };
 
   FrameId intern(const model::Frame& frame) { return tree_.intern(frame); }
   PathId child(PathId parent, FrameId frame) {
-    const Facts& known = facts_[parent];
-    return known.last_frame == frame && frame != 0 ? known.last_child : look_up(parent, frame);
+    Recent& recent = recent_[(parent * 61 + frame) % most_recent];
+    if (recent.child == model::root_path || recent.parent != parent || recent.frame != frame)
+      recent = {parent, frame, look_up(parent, frame)};
+    return recent.child;
   }
 
   [[nodiscard]] const Facts& operator[](PathId path) const { return facts_[path]; }
@@ -75,9 +75,17 @@ class Paths {
   [[nodiscard]] model::Activity activity(Label label) const;
 
  private:
+  static constexpr std::size_t most_recent = 1024;
+  struct Recent {
+    PathId parent = 0;
+    FrameId frame = 0;
+    PathId child = model::root_path;
+  };
+
   PathId look_up(PathId parent, FrameId frame);
 
   model::CallTree tree_;
+  std::vector<Recent> recent_ = std::vector<Recent>(most_recent);
   std::vector<Facts> facts_ = std::vector<Facts>(1);
 };
 

@@ -107,7 +107,9 @@ bool Windows::next() {
     builders_[track].add({reader.ahead.begin(), end});
     if (cut == never) builders_[track].finish(events_.ranks[reader.rank].end_ns, trace_end_ns);
     graph.tracks[track].last = static_cast<std::uint32_t>(graph.steps.size());
-    reader.ahead = std::vector(end, reader.ahead.end());
+    const bool has_gone_quiet = 4 * reader.ahead.size() < reader.ahead.capacity();
+    reader.ahead.erase(reader.ahead.begin(), end);
+    if (has_gone_quiet || is_last_) reader.ahead.shrink_to_fit();
     reader.counted = 0;
   }
   return true;
