@@ -17,6 +17,7 @@ struct Claim {
   double waited = 0;
   double caused = 0;  ///< the later waiting that this wait led to
   std::int64_t since = 0;
+  std::uint32_t from = none;  ///< the least key of the tracks that waited
   bool is_critical = false;
   std::array<Share, 4> profile{};  ///< what the waiter did most since then
 
@@ -31,6 +32,7 @@ struct Claim {
 
   void merge(const Claim& other) {
     if (other.weight() > weight()) since = other.since;
+    from = std::min(from, other.from);
     waited += other.waited;
     caused += other.caused;
     is_critical |= other.is_critical;
@@ -108,9 +110,7 @@ class BackwardPass {
     // A profile has no room for everything, so the order counts, and must not be that of arrival.
     merged_.clear();
     for_each_claim(hub, [&](const Claim& claim) { merged_.push_back(&claim); });
-    std::ranges::sort(merged_, std::greater{}, [](const Claim* one) {
-      return std::tuple(one->waited, one->since, std::llround(one->caused), one->profile[0].key);
-    });
+    std::ranges::sort(merged_, {}, &Claim::from);
     Claim all;
     for (const Claim* claim : merged_) all.merge(*claim);
     send(hub, all);
@@ -149,6 +149,7 @@ class BackwardPass {
     Claim claim{.waited = graph_.tracks[track].is_gpu() ? 0 : static_cast<double>(step.waiting()),
                 .caused = caused_[index],
                 .since = step.since,
+.from = graph_.tracks[track].key(),
                 .is_critical = std::exchange(cursor.is_on_path, false)};
     if (claim.weight() > 0) {
       profile(index, step.since);

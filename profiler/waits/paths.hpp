@@ -48,7 +48,7 @@ class Paths {
     model::Roles roles = 0;
     bool is_mpi = false;
     PathId parent = model::root_path;
-    std::uint64_t hash = 0;      ///< equal in all parts
+    std::uint64_t hash = 1;      ///< equal in all parts
     std::uint64_t function = 0;  ///< a hash of its parent, its kind and the function that calls it
     std::uint64_t team = 0;      ///< the hash of the innermost parallel region, or 0
   };
