@@ -83,6 +83,15 @@ class Linkage {
            overwrite(symbol->st_value, reinterpret_cast<std::uintptr_t>(function) - bias_);
   }
 
+  /// As redefine(), for each version of a name that leads to `old`.
+  bool redefine_versions(const char* name, const void* old, void* function) const {
+    while (Elf64_Sym* symbol = old != nullptr ? find(name, STT_FUNC, old) : nullptr) {
+      if (!overwrite(symbol->st_value, reinterpret_cast<std::uintptr_t>(function) - bias_))
+        return false;
+    }
+    return true;
+  }
+
   void for_each_slot(auto visit) const {
     for (const auto& table : relocations_) {
       for (const Elf64_Rela& relocation : table) {
@@ -151,9 +160,11 @@ class Linkage {
     return nullptr;
   }
 
-  [[nodiscard]] Elf64_Sym* find(const char* name, unsigned type = STT_FUNC) const {
+  [[nodiscard]] Elf64_Sym* find(const char* name, unsigned type = STT_FUNC,
+                                const void* address = nullptr) const {
     const auto is_wanted = [&](const Elf64_Sym& symbol) {
       return symbol.st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol.st_info) == type &&
+             (address == nullptr || address == at<void>(bias_ + symbol.st_value)) &&
              std::strcmp(names_ + symbol.st_name, name) == 0;
     };
     if (gnu_hash_ != nullptr) return search_gnu_hash(name, is_wanted);
