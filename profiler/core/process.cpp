@@ -1,10 +1,27 @@
 #include "core/process.hpp"
 
+#include <sched.h>
 #include <sonde/sonde.h>
+
+#include <charconv>
 
 #include "core/other_threads.hpp"
 
 namespace sonde::core {
+namespace {
+
+/// Empty if the system does not tell.
+std::vector<std::uint32_t> allowed_processors(pid_t thread) {
+  std::array<cpu_set_t, 8> mask{};  // for the most processors that Linux can have
+  std::vector<std::uint32_t> allowed;
+  if (::sched_getaffinity(thread, sizeof mask, mask.data()) != 0) return allowed;
+  for (std::uint32_t processor = 0; processor < mask.size() * CPU_SETSIZE; ++processor) {
+    if (CPU_ISSET_S(processor, sizeof mask, mask.data())) allowed.push_back(processor);
+  }
+  return allowed;
+}
+
+}  // namespace
 
 constinit thread_local ThreadTree* this_tree __attribute__((tls_model("initial-exec"))) = nullptr;
 
@@ -12,6 +29,7 @@ Process::Process() {
   Clock::initialise();
   changes_.last_delta.set(Clock::now());
   trees_.push_back(std::make_unique<ThreadTree>(paths_, changes_, 0));
+  trees_.front()->holder = ::getpid();
   ::pthread_key_create(&thread_end_, release_tree);
   ::pthread_atfork(nullptr, nullptr, stand_down_in_child);
 }
@@ -47,8 +65,41 @@ ThreadTree& Process::claim_tree(std::size_t preferred) {
     this_tree = *vacant;
     vacant_trees_.erase(vacant);
   }
+  this_tree->holder = ::gettid();
   ::pthread_setspecific(thread_end_, this_tree);
   return *this_tree;
+}
+
+void Process::release_tree(void* tree) {
+  if (is_forked_) return;
+  auto* ended = static_cast<ThreadTree*>(tree);
+  ended->vacate();
+  this_tree = nullptr;
+  Process& process = get();
+  const MarkedLock lock(process.mutex_);
+  if (ended != process.trees_.front().get()) process.vacant_trees_.push_back(ended);
+  ended->holder = 0;
+  // Its times are lost: to read them now would take a descriptor that the host may count on.
+  try {
+    if (is_tracing()) ended->last_allowed = allowed_processors(0);
+  } catch (const std::bad_alloc&) {
+    ended->last_allowed.clear();
+  }
+}
+
+model::CpuUse Process::cpu_use_of(const ThreadTree& tree) {
+  if (tree.holder == 0) return {tree.last_allowed};
+  const GuestScope guest;
+  model::CpuUse use{allowed_processors(tree.holder)};
+  const std::string path = fmt::format("/proc/self/task/{}/schedstat", tree.holder);
+  const int fd = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (fd < 0) return use;
+  std::array<char, 64> text{};  // nanoseconds on a core, nanoseconds waiting for one, and turns
+  const char* const end = text.data() + std::max<ssize_t>(::read(fd, text.data(), text.size()), 0);
+  ::close(fd);
+  const char* const space = std::from_chars(text.data(), end, use.running_ns).ptr;
+  if (space != end) std::from_chars(space + 1, end, use.queued_ns);
+  return use;
 }
 
 void Process::take_delta(bool is_last) {

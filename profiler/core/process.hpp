@@ -91,7 +91,8 @@ class Process {
     for (const auto& tree : trees_) {
       const std::size_t number = trace.logs.size();
       trace.header.tracks.push_back(
-          {number == 0 ? "main thread" : "thread " + std::to_string(number)});
+          {number == 0 ? "main thread" : "thread " + std::to_string(number), false,
+           cpu_use_of(*tree)});
       trace.logs.push_back(tree->stack.log().copy());
     }
     if (with_gpu) gpu_tracks_.copy_into(trace);
@@ -163,15 +164,9 @@ class Process {
     active.running.set(needs);
   }
 
-  static void release_tree(void* tree) {
-    if (is_forked_) return;
-    auto* ended = static_cast<ThreadTree*>(tree);
-    ended->vacate();
-    this_tree = nullptr;
-    Process& process = get();
-    const MarkedLock lock(process.mutex_);
-    if (ended != process.trees_.front().get()) process.vacant_trees_.push_back(ended);
-  }
+  static void release_tree(void* tree);
+  /// It opens a file, so it is only for the moment at which a trace is written.
+  static model::CpuUse cpu_use_of(const ThreadTree& tree);
 
   friend std::vector<OpenLoop> open_loops_of_process();
   static void stand_down_in_child();

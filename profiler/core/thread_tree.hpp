@@ -92,6 +92,10 @@ class ThreadTree {
   Recovery recovery{stack, search};
   TeamMember team{stack, recovery};
   Traffic traffic;
+
+  // Under the Process's lock:
+  pid_t holder = 0;                         ///< 0 while no thread holds the tree
+  std::vector<std::uint32_t> last_allowed;  ///< the processors of the last holder that ended
 };
 
 }  // namespace sonde::core
