@@ -6,11 +6,18 @@ namespace sonde::analysis {
 
 using ByThread = std::map<std::uint32_t, std::uint64_t>;
 
-/// Each thread's time in parallel regions at or below a row, and the part of it spent waiting.
+/// Each thread's time in parallel regions at or below a row, and the parts of it spent waiting.
 struct Team {
   ByThread total;
-  ByThread waiting;
+  ByThread waiting;     ///< at barriers, and for tasks
+  ByThread locked_out;  ///< waiting for a lock, or for a critical or an ordered section
 };
+
+/// A thread's time, or 0.
+inline std::uint64_t time_of(const ByThread& times, std::uint32_t thread) {
+  const auto found = times.find(thread);
+  return found != times.end() ? found->second : 0;
+}
 
 /// Of the rows that have any such time.
 inline model::Column<Team> teams_of(const Profile& profile) {
@@ -23,7 +30,8 @@ inline model::Column<Team> teams_of(const Profile& profile) {
     if (!is_parallel[row]) continue;
     Team& team = teams[row];
     team.total = {profile.times.get(row).begin(), profile.times.get(row).end()};
-    if (tree.kind(row) == FrameKind::barrier) team.waiting = team.total;
+    if (tree.kind(row) == FrameKind::barrier)
+      (tree[row].has(model::role::wait) ? team.locked_out : team.waiting) = team.total;
   }
   for (PathId row = tree.size(); row-- > 1;) {
     if (teams.find(row) == nullptr) continue;
@@ -40,6 +48,7 @@ inline model::Column<Team> teams_of(const Profile& profile) {
         above.waiting[thread] -= std::min(ns, above.waiting[thread]);
     }
     model::add_to(above.waiting, teams[row].waiting);
+    model::add_to(above.locked_out, teams[row].locked_out);
   }
   return teams;
 }

@@ -45,6 +45,10 @@ Roles roles_of_mpi(std::string_view name) {
   return name.starts_with("MPI_Test") ? role::poll : 0;
 }
 
+bool is_lock(std::string_view name) {
+  return name == "omp critical" || name == "omp lock" || name == "omp ordered";
+}
+
 }  // namespace
 
 std::string Location::line_text() const {
@@ -69,6 +73,7 @@ std::string_view Frame::title() const {
 Frame with_known_roles(Frame frame) {
   if (frame.kind == gpu_call) frame.roles |= roles_of_cuda(frame.name);
   if (frame.is_mpi_call()) frame.roles |= roles_of_mpi(frame.name);
+  if (frame.kind == barrier && is_lock(frame.name)) frame.roles |= role::wait;
   if (frame.kind == kernel && frame.name.starts_with("nccl")) frame.roles |= role::communicate;
   return frame;
 }

@@ -8,16 +8,21 @@ namespace {
 using analysis::Team;
 using model::FrameKind;
 
+constexpr const char* lock_wait = "lock_wait";
+
 void add_team(const Team& team, Summary& summary, PathId path) {
   model::Range working;
   std::uint64_t longest = 0;
   for (const auto& [thread, ns] : team.total) {
-    const std::uint64_t waited =
-        team.waiting.contains(thread) ? std::min(team.waiting.at(thread), ns) : 0;
+    const std::uint64_t waited = std::min(analysis::time_of(team.waiting, thread), ns);
+    const std::uint64_t locked_out =
+        std::min(analysis::time_of(team.locked_out, thread), ns - waited);
+    const std::uint64_t work = ns - waited - locked_out;
     summary.add(path, "thread_time", ns);
-    summary.add(path, "work", ns - waited);
+    summary.add(path, "work", work);
     summary.add(path, "wait", waited);
-    working.merge({ns - waited, ns - waited});
+    summary.add(path, summary.metrics.add({lock_wait, "", "ns", 6}), locked_out);
+    working.merge({work, work});
     longest = std::max(longest, ns);
   }
   summary.add(path, "time", longest);
@@ -34,18 +39,25 @@ Summary tabulate(const Profile& profile, const Options& options) {
   for (const PathId row : tree.rows()) has_children[tree.parent(row)] = true;
   std::vector<PathId> places(tree.size());
   teams.for_each([&](PathId row, const Team& team) {
-    const bool is_only_waiting = tree.kind(row) == FrameKind::barrier && !has_children[row];
-    if (row == root_path || team.total.empty() || is_only_waiting) return;
+    const bool is_bare_barrier =
+        tree.kind(row) == FrameKind::barrier && !has_children[row] && team.locked_out.empty();
+    if (row == root_path || team.total.empty() || is_bare_barrier) return;
     places[row] = summary.tree.add(places[tree.parent(row)], tree.frame_id(row));
     add_team(team, summary, places[row]);
     if (!options.by.threads || tree.kind(row) != FrameKind::parallel) return;
     for (const auto& [thread, ns] : team.total) {
       add_team(
-          {{{thread, ns}}, team.waiting}, summary,
+          {{{thread, ns}}, team.waiting, team.locked_out}, summary,
           summary.tree.add(places[row], {FrameKind::thread, "thread " + std::to_string(thread)}));
     }
   });
   return summary;
+}
+
+bool has_any(const Summary& summary, model::MetricId metric) {
+  double most = 0;
+  summary.for_each(metric, [&](PathId, const auto& stats) { most = std::max(most, stats.max); });
+  return most > 0;
 }
 
 std::string print(const Summary& summary, const Options& options) {
@@ -56,8 +68,10 @@ std::string print(const Summary& summary, const Options& options) {
   if (summary.ranks > 1) columns.push_back(column("Time (thread) (max)", "time", Over::max));
   columns.insert(columns.end(), {column("Time (total)" + suffix, "thread_time", Over::avg),
                                  column("Time (work)" + suffix, "work", Over::avg),
-                                 column("Time (barrier)" + suffix, "wait", Over::avg),
-                                 percent("Work %", "work", "thread_time"),
+                                 column("Time (barrier)" + suffix, "wait", Over::avg)});
+  if (const auto locks = summary.metrics.find(lock_wait); locks && has_any(summary, *locks))
+    columns.push_back(column("Time (lock)" + suffix, *locks, Over::avg, summary.metrics));
+  columns.insert(columns.end(), {percent("Work %", "work", "thread_time"),
                                  percent("Barrier %", "wait", "thread_time"),
                                  column("Min work/thread", "least_work", Over::min),
                                  column("Max work/thread", "most_work", Over::max)});

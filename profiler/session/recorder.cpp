@@ -19,7 +19,8 @@ std::string_view name_of(model::Features source) {
 
 /// What a library calls in the course of another call is of that call's site.
 bool takes_site(RowType type) {
-  if (!is_call(type.kind) && type.kind != FrameKind::parallel) return false;
+  const bool is_lock = type.kind == FrameKind::barrier && (type.roles & model::role::wait) != 0;
+  if (!is_call(type.kind) && type.kind != FrameKind::parallel && !is_lock) return false;
   const Node* top = this_tree != nullptr ? this_tree->stack.top() : nullptr;
   return top == nullptr || !is_call(top->type.kind);
 }

@@ -1,6 +1,7 @@
 // As much of an OpenMP runtime as sources_stress needs. ThreadSanitizer cannot see how the real one
 // orders its threads. Like that one, it lets workers spin when a region is over.
 #include <atomic>
+#include <mutex>
 #include <thread>
 
 namespace {
@@ -15,6 +16,7 @@ std::atomic<int> arrivals{0};
 std::atomic<int> regions{0};
 Body* region_body = nullptr;
 void* region_data = nullptr;
+std::mutex critical;
 
 void await_team() {
   const int last = (arrivals++ / team_size + 1) * team_size;
@@ -41,6 +43,7 @@ void work(int number) {
 extern "C" {
 
 int omp_get_thread_num() { return thread_number; }
+int omp_get_num_threads() { return level > 0 ? team_size : 1; }
 int omp_get_active_level() { return level; }
 
 void GOMP_parallel(Body* body, void* data, unsigned /*threads*/, unsigned /*flags*/) {
@@ -53,6 +56,13 @@ void GOMP_parallel(Body* body, void* data, unsigned /*threads*/, unsigned /*flag
 }
 
 void GOMP_barrier() { await_team(); }
+
+void GOMP_critical_start() { critical.lock(); }
+void GOMP_critical_end() { critical.unlock(); }
+
+void omp_set_lock(std::mutex* lock) { lock->lock(); }
+int omp_test_lock(std::mutex* lock) { return lock->try_lock() ? 1 : 0; }
+void omp_unset_lock(std::mutex* lock) { lock->unlock(); }
 
 void GOMP_task(Body* body, void* data, void* /*copy*/, long /*size*/, long /*alignment*/,
                bool /*is_deferred*/, unsigned /*flags*/, void** /*dependences*/, int /*priority*/,

@@ -11,21 +11,25 @@ namespace {
 
 using support::as_time;
 
-/// `waiting` is taken from each thread's time.
-std::optional<Verdict> uneven(const auto& times, const ByThread& waiting, const char* change) {
+/// The waits of `team` are taken from each thread's time. A thread that is locked out has work to
+/// do, and sharing the work better would not end its wait.
+std::optional<Verdict> uneven(const auto& times, const Team& team, const char* change) {
   double sum = 0;
+  double locked_out = 0;
   double longest = 0;
   std::pair<double, std::uint32_t> busiest;
   for (const auto& [thread, ns] : times) {
-    const auto work =
-        static_cast<double>(ns - std::min(ns, waiting.contains(thread) ? waiting.at(thread) : 0));
+    const std::uint64_t waited = time_of(team.waiting, thread) + time_of(team.locked_out, thread);
+    const auto work = static_cast<double>(ns - std::min(ns, waited));
     sum += work;
+    locked_out += static_cast<double>(time_of(team.locked_out, thread));
     longest = std::max(longest, static_cast<double>(ns));
     busiest = std::max(busiest, {work, thread});
   }
   const double mean = sum / static_cast<double>(times.size());
-  if (times.size() < 2 || busiest.first - mean < 0.2 * longest) return {};
-  return Verdict{longest - mean,
+  const double occupied = (sum + locked_out) / static_cast<double>(times.size());
+  if (times.size() < 2 || busiest.first - occupied < 0.2 * longest) return {};
+  return Verdict{longest - occupied,
                  fmt::format("Thread {} worked for {}, and the {} threads for {} on average.",
                              busiest.second, as_time(busiest.first), times.size(), as_time(mean)),
                  change};
@@ -54,7 +58,7 @@ void apply_host_rules(const Profile& profile, const NameTest& skipped, Summary& 
   const model::Column<Team> teams = teams_of(profile);
   const auto threads = [&](PathId row) -> std::optional<Verdict> {
     if (tree.kind(row) == model::FrameKind::parallel) {
-      return uneven(teams.get(row).total, teams.get(row).waiting,
+      return uneven(teams.get(row).total, teams.get(row),
                     "Share the iterations by their cost: schedule(dynamic) or schedule(guided), or "
                     "collapse nested loops.");
     }

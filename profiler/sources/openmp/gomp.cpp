@@ -1,6 +1,7 @@
 // GCC's libgomp has no interface for tools, so this library stands in front of its entry points.
 
 #include "sources/open_row.hpp"
+#include "sources/openmp/locks.hpp"
 #include "sources/openmp/runtime.hpp"
 #include "sources/openmp/team.hpp"
 
@@ -10,8 +11,18 @@ namespace {
 using Body = void(void*);
 using Copy = void(void*, void*);
 
-/// The runtime of the measured region that this thread is in.
-thread_local const Runtime* own_runtime = nullptr;
+/// A thread's part in a measured region.
+struct Member {
+  const Runtime* runtime = nullptr;
+  std::uint64_t team = 0;  ///< its number; 0 if it is not traced, or has only this thread
+  std::uint64_t barriers = 0;
+};
+
+thread_local Member own;
+
+void arrive_at_barrier() {
+  if (own.team != 0) arrive(own.team, ++own.barriers);
+}
 
 /// One call of an entry point, which its handler passes on to a runtime.
 template <class Function>
@@ -32,10 +43,10 @@ class OuterRegion {
   OuterRegion() = default;
   OuterRegion(const OuterRegion&) = delete;
   OuterRegion& operator=(const OuterRegion&) = delete;
-  ~OuterRegion() { own_runtime = runtime_; }
+  ~OuterRegion() { own = outer_; }
 
  private:
-  const Runtime* runtime_ = std::exchange(own_runtime, nullptr);
+  Member outer_ = std::exchange(own, {});
 };
 
 /// On the stack of the thread that starts the region. The workers only read it, and join the team.
@@ -49,42 +60,88 @@ struct Region {
 
 void run_region(void* data) {
   auto& region = *static_cast<Region*>(data);
-  own_runtime = region.runtime;
+  const std::uint64_t team = region.team.number();
+  own = {region.runtime, team != 0 && region.runtime->team_size() > 1 ? team : 0};
   if (const int thread = region.runtime->thread_number(); thread != 0) region.team.join(thread);
   region.body(region.data);
   core::recorder().enter(barrier_row, barrier);  // the team ends it
+  arrive_at_barrier();
 }
 
 auto parallel(auto call, Body* body, void* data, auto... rest) {
   const Runtime& runtime = runtime_of(body);
   const bool is_measured = is_wanted() && !runtime.has_ompt;
   // As a tail call, this lets LLVM's runtime name the region after its real caller.
-  if (!is_measured && own_runtime == nullptr) return call.to(runtime, body, data, rest...);
+  if (!is_measured && own.runtime == nullptr) return call.to(runtime, body, data, rest...);
   const OuterRegion outer;
   if (!is_measured) return call.to(runtime, body, data, rest...);
+  if (!runtime.has_had_region && !runtime.has_had_region.exchange(true))
+    follow_locks(reinterpret_cast<const void*>(runtime.thread_number));
   constexpr std::size_t with_reductions = entry_point("GOMP_parallel_reductions");
   Region region{call.entry == with_reductions ? *static_cast<void**>(data) : nullptr, body, data,
                 &runtime, Team(reinterpret_cast<const void*>(body))};
   return call.to(runtime, run_region, &region, rest...);
 }
 
-auto wait_in(std::string_view name, auto call, auto... arguments) {
-  if (own_runtime == nullptr) return call.to(Runtime::of(call.caller), arguments...);
-  const OpenRow row(core::recorder().enter(barrier_row, name));
-  return call.to(*own_runtime, arguments...);
+/// A row whose thread goes on after the latest release of a subject in its team.
+class Wait {
+ public:
+  Wait(std::string_view name, Subject subject)
+      : row_(core::recorder().enter(barrier_row, name)), subject_(subject) {}
+  Wait(const Wait&) = delete;
+  Wait& operator=(const Wait&) = delete;
+  ~Wait() {
+    if (own.team != 0) acquire(Join::task, link_to(subject_, own.team));
+  }
+
+ private:
+  OpenRow row_;
+  Subject subject_;
+};
+
+auto at_barrier(auto call) {
+  if (own.runtime == nullptr) return call.to(Runtime::of(call.caller));
+  const OpenRow row(core::recorder().enter(barrier_row, barrier));
+  arrive_at_barrier();
+  return call.to(*own.runtime);
 }
 
-auto at_barrier(auto... call) { return wait_in(barrier, call...); }
-auto await_tasks(auto... call) { return wait_in(task_wait, call...); }
+/// The thread that runs a `single copyprivate` meets the others at its end, and they wait at its
+/// start. No thread knows beforehand which it is, so each goes on after whichever came last.
+auto at_copy(auto call, auto... arguments) {
+  if (own.runtime == nullptr) return call.to(Runtime::of(call.caller), arguments...);
+  const Wait wait(barrier, Subject::copied);
+  if (own.team != 0) release(Join::task, link_to(Subject::copied, own.team));
+  return call.to(*own.runtime, arguments...);
+}
+
+void await_tasks(auto call, auto... arguments) {
+  if (own.runtime == nullptr) return call.to(Runtime::of(call.caller), arguments...);
+  const Wait wait(task_wait, Subject::task_ended);
+  call.to(*own.runtime, arguments...);
+}
 
 // A task's data has no room for its function, so each function gets a runner of its own. The tasks
 // of functions beyond the last runner count as the waiting that they run in.
 constexpr std::size_t task_functions = 256;
 std::array<std::atomic<Body*>, task_functions> task_bodies;  ///< any thread fills a place, once
+/// Whether a function's tasks have `depend` clauses. Any thread that makes such a task sets it.
+std::array<std::atomic<bool>, task_functions> is_dependent;
 
+std::uint64_t link_to_making(std::size_t index) {
+  return link_to(Subject::task_made, own.team * task_functions + index);
+}
+
+/// A task is taken to be the latest of its function that the team made, and to depend, if at all,
+/// on the latest that ended.
 [[gnu::noinline]] void run_task(void* data, std::size_t index) {
   const OpenRow row(core::recorder().enter(task_row, task));
+  if (own.team == 0) return task_bodies[index].load()(data);
+  const std::uint64_t ended = link_to(Subject::task_ended, own.team);
+  acquire(Join::task, link_to_making(index));
+  if (is_dependent[index]) acquire(Join::task, ended);
   task_bodies[index].load()(data);
+  release(Join::task, ended);
 }
 
 template <std::size_t index>
@@ -97,27 +154,40 @@ constexpr auto task_runners = []<std::size_t... index>(std::index_sequence<index
 }
 (std::make_index_sequence<task_functions>());
 
-Body* runner_of(Body* body) {
+/// Notes that a task is being made, and returns the function that is to run it.
+Body* make_task(Body* body, bool has_dependences) {
   for (std::size_t index = 0; index < task_functions; ++index) {
     Body* there = task_bodies[index];
     if (there == nullptr && task_bodies[index].compare_exchange_strong(there, body)) there = body;
-    if (there == body) return task_runners[index];
+    if (there != body) continue;
+    if (has_dependences && !is_dependent[index]) is_dependent[index] = true;
+    if (own.team != 0) release(Join::task, link_to_making(index));
+    return task_runners[index];
   }
   return body;
 }
 
-void spawn(auto call, Body* body, auto... rest) {
-  const bool is_measured = own_runtime != nullptr;
-  call.to(is_measured ? *own_runtime : runtime_of(body), is_measured ? runner_of(body) : body,
-          rest...);
+[[gnu::always_inline]] inline void spawn(auto call, bool has_dependences, Body* body,
+                                         auto... rest) {
+  const bool is_measured = own.runtime != nullptr;
+  call.to(is_measured ? *own.runtime : runtime_of(body),
+          is_measured ? make_task(body, has_dependences) : body, rest...);
   // Code from before GCC 11 passes GOMP_task fewer arguments. A tail call would store them all.
   asm volatile("");
 }
 
+[[gnu::always_inline]] inline void spawn_one(auto call, Body* body, void* data, Copy* copy,
+                                             long size, long alignment, bool is_deferred,
+                                             unsigned flags, auto... rest) {
+  constexpr unsigned depend_flag = 8;
+  spawn(call, (flags & depend_flag) != 0, body, data, copy, size, alignment, is_deferred, flags,
+        rest...);
+}
+
 void spawn_and_wait(auto call, auto... arguments) {
-  if (own_runtime == nullptr) return spawn(call, arguments...);
-  const OpenRow row(core::recorder().enter(barrier_row, task_wait));
-  spawn(call, arguments...);
+  if (own.runtime == nullptr) return spawn(call, false, arguments...);
+  const Wait wait(task_wait, Subject::task_ended);
+  spawn(call, false, arguments...);
 }
 
 }  // namespace

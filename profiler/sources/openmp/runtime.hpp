@@ -28,7 +28,7 @@ constexpr std::size_t entry_point(std::string_view name) {
 }
 
 /// All is looked up at once: a worker must not wait for the loader, whose lock its leader may hold.
-/// A Runtime never changes, so all threads share it.
+/// All threads share a Runtime.
 class Runtime {
  public:
   explicit Runtime(const symbols::Module& module) {
@@ -37,6 +37,7 @@ class Runtime {
     for (std::size_t index = 0; index < functions.size(); ++index)
       functions[index] = ::dlsym(handle, std::string(entry_points[index]).c_str());
     thread_number = reinterpret_cast<int (*)()>(::dlsym(handle, any_entry));
+    team_size = reinterpret_cast<int (*)()>(::dlsym(handle, "omp_get_num_threads"));
     has_ompt = ::dlsym(handle, "__kmpc_fork_call") != nullptr;
   }
 
@@ -49,7 +50,9 @@ class Runtime {
 
   std::array<void*, entry_points.size()> functions{};
   int (*thread_number)() = nullptr;
+  int (*team_size)() = nullptr;
   bool has_ompt = false;  ///< LLVM's runtime has these entry points too, and tells of them itself
+  mutable std::atomic<bool> has_had_region{false};  ///< any leader sets it; nothing else changes
 
  private:
   static constexpr const char* any_entry = "omp_get_thread_num";

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <set>
 
-#include "core/recorder.hpp"
+#include "sources/openmp/joins.hpp"
 #include "support/function_names.hpp"
 #include "symbols/modules.hpp"
 #include "symbols/symbol_table.hpp"
@@ -34,6 +34,9 @@ class Team {
     } catch (const std::exception&) {
       return;  // out of memory: this region is not measured
     }
+    if (leader_ == nullptr || !is_traced()) return;
+    number_ = ++traced_teams;
+    release(Join::fork, link_to(Subject::team, number_));
   }
 
   ~Team() {
@@ -47,6 +50,7 @@ class Team {
     if (leader_ == nullptr) return;
     core::ThreadTree* tree = core::recorder().teams().join(leader_, thread);
     if (tree == nullptr) return;
+    if (number_ != 0) acquire(Join::fork, link_to(Subject::team, number_));
     try {
       const std::scoped_lock lock(mutex_);
       workers_.push_back(tree);
@@ -54,6 +58,9 @@ class Team {
       core::recorder().teams().leave(tree, leader_);
     }
   }
+
+  /// Unique in the process, or 0 if the team is not traced.
+  [[nodiscard]] std::uint64_t number() const { return number_; }
 
  private:
   /// `solve #1` for GCC's outlined functions; otherwise `solve+0x4a`, or `libsolve.so+0x124a`.
@@ -96,7 +103,12 @@ class Team {
     return name;
   }
 
-  core::Node* leader_ = nullptr;  ///< set before the workers start, who only read it
+  static inline std::atomic<std::uint64_t> traced_teams{0};  ///< any leader raises it
+
+  // Set before the workers start, who only read them.
+  core::Node* leader_ = nullptr;
+  std::uint64_t number_ = 0;
+
   std::mutex mutex_;
   /// Workers add themselves under the mutex. The leader reads it after the last barrier.
   std::vector<core::ThreadTree*> workers_;
