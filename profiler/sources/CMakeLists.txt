@@ -6,7 +6,7 @@ function(sonde_interposer name)
   sonde_always_link(sonde-${name})
 endfunction()
 
-sonde_interposer(openmp SOURCES openmp/gomp.cpp openmp/ompt.cpp LIBRARIES sonde_support EXPORTS GOMP_* ompt_start_tool)
+sonde_interposer(openmp SOURCES openmp/gomp.cpp openmp/locks.cpp openmp/ompt.cpp LIBRARIES sonde_support EXPORTS GOMP_* ompt_start_tool)
 
 sonde_library(sonde-kokkos MODULE SOURCES kokkos/tool.cpp LIBRARIES sonde fmt::fmt EXPORTS kokkosp_*)
 
