@@ -12,6 +12,8 @@
 
 namespace sonde::mpi {
 
+using model::EventKind;
+using model::Join;
 using model::MetricId;
 using Row = core::Node*;
 using Table = std::vector<int>;  ///< of ranks in MPI_COMM_WORLD, or of blocks
@@ -65,9 +67,12 @@ std::size_t place_of(Handle handle, unsigned bits) {
   return std::hash<Handle>{}(handle)*0x9E3779B97F4A7C15U >> (64 - bits);
 }
 
-auto last_of(auto... arguments) {
-  return std::get<sizeof...(arguments) - 1>(std::tuple(arguments...));
+template <std::size_t after>
+auto from_end(auto... arguments) {
+  return std::get<sizeof...(arguments) - 1 - after>(std::tuple(arguments...));
 }
+
+auto last_of(auto... arguments) { return from_end<0>(arguments...); }
 
 /// A call's window: its last argument, or the argument before its request.
 template <class... Arguments>
@@ -88,10 +93,8 @@ inline std::uint64_t bytes_of(std::int64_t count, MPI_Datatype type) {
 /// that frees a handle adds to it.
 inline std::atomic<std::uint64_t> handles_freed{1};
 
-/// Frees the group.
-inline Table translate(MPI_Group group) {
-  int size = 0;
-  PMPI_Group_size(group, &size);
+/// The world ranks of the first `size` members. Frees the group.
+inline Table translate_first(MPI_Group group, int size) {
   std::vector<int> ranks(size);
   std::iota(ranks.begin(), ranks.end(), 0);
   std::vector<int> in_world(size, -1);
@@ -108,6 +111,12 @@ inline Table translate(MPI_Group group) {
   PMPI_Group_free(&group);
   std::ranges::replace(in_world, MPI_UNDEFINED, -1);
   return in_world;
+}
+
+inline Table translate(MPI_Group group) {
+  int size = 0;
+  PMPI_Group_size(group, &size);
+  return translate_first(group, size);
 }
 
 inline Table peers_of_comm(MPI_Comm comm) {
@@ -208,7 +217,9 @@ inline const Table* on_window(MPI_Win window) {
 template <auto ask, class Handle>
 class Recent {
  public:
-  static const Table* of(Handle handle) {
+  using Answer = decltype(ask(Handle{}));
+
+  static Answer of(Handle handle) {
     if (TableLock::is_needed.get()) return of_thread(handle);
     static Recent of_all;  // which is quicker to reach
     return of_all.find(handle);
@@ -218,22 +229,22 @@ class Recent {
   struct Seen {
     Handle handle;
     std::uint64_t handles_freed;
-    const Table* table;
+    Answer answer;
   };
 
-  [[gnu::noinline]] static const Table* of_thread(Handle handle) {
+  [[gnu::noinline]] static Answer of_thread(Handle handle) {
     thread_local Recent own;
     return own.find(handle);
   }
-  const Table* find(Handle handle) {
+  Answer find(Handle handle) {
     Seen& seen = seen_[place_of(handle, bits)];
     const std::uint64_t freed = handles_freed;
     const bool is_current = seen.handle == handle && seen.handles_freed == freed;
-    return is_current ? seen.table : renew(seen, handle, freed);
+    return is_current ? seen.answer : renew(seen, handle, freed);
   }
-  [[gnu::noinline]] static const Table* renew(Seen& seen, Handle handle, std::uint64_t freed) {
+  [[gnu::noinline]] static Answer renew(Seen& seen, Handle handle, std::uint64_t freed) {
     seen = {handle, freed, ask(handle)};
-    return seen.table;
+    return seen.answer;
   }
 
   static constexpr unsigned bits = 4;

@@ -21,7 +21,8 @@ constexpr auto send = [](Row row, const void*, auto count, MPI_Datatype type, in
 
 constexpr auto receive = [](Row row, void*, MPI_Count, MPI_Datatype, int from, int tag,
                             MPI_Comm comm, MPI_Status* status) {
-  incoming(row, from, tag, comm).end(row, *status);
+  const Transfer transfer = incoming(row, from, tag, comm);
+  if (transfer.is_active) transfer.end_untraced(row, *status);
 };
 
 constexpr auto post_receive = [](Row row, void*, MPI_Count, MPI_Datatype, int from, int tag,
@@ -29,19 +30,66 @@ constexpr auto post_receive = [](Row row, void*, MPI_Count, MPI_Datatype, int fr
   remember(*request, incoming(row, from, tag, comm));
 };
 
+// Each of these takes the place of its namesake above while events are wanted.
+namespace traced {
+
+inline Transfer incoming(int from, int tag, MPI_Comm comm) {
+  return Transfer::with_peer("received", from, tag, comm).identify(comm, join_of_receive(from));
+}
+
+template <Join join>
+constexpr auto send = [](Row row, const void*, MPI_Count count, MPI_Datatype type, int to, int tag,
+                         MPI_Comm comm, auto... request) {
+  Transfer transfer = outgoing(count, type, to, tag, comm).identify(comm, join);
+  if constexpr (sizeof...(request) == 0) {
+    transfer.send(row);
+  } else {
+    transfer.post(row);
+    await(row, *request..., transfer, comm);
+  }
+};
+
+constexpr auto receive = [](Row row, void*, MPI_Count, MPI_Datatype, int from, int tag,
+                            MPI_Comm comm, MPI_Status* status) {
+  incoming(from, tag, comm).receive(row, *status);
+};
+
+constexpr auto post_receive = [](Row row, void*, MPI_Count, MPI_Datatype, int from, int tag,
+                                 MPI_Comm comm, MPI_Request* request) {
+  Transfer transfer = incoming(from, tag, comm);
+  transfer.post(row);
+  remember(*request, transfer);
+};
+
+}  // namespace traced
+
+template <const auto& note_send, const auto& note_receive>
 constexpr auto send_and_receive = [](Row row, const void* out, auto count, MPI_Datatype type,
                                      int to, int out_tag, void* in, auto room, MPI_Datatype in_type,
                                      int from, int in_tag, MPI_Comm comm, MPI_Status* status) {
-  send(row, out, count, type, to, out_tag, comm);
-  receive(row, in, room, in_type, from, in_tag, comm, status);
+  note_send(row, out, count, type, to, out_tag, comm);
+  note_receive(row, in, room, in_type, from, in_tag, comm, status);
 };
 
+/// A receive that another call will end. `asked` is the source as the program gave it.
+inline Transfer posted(Row row, int from, int tag, MPI_Comm comm, int asked) {
+  if (!is_traced()) return incoming(row, from, tag, comm);
+  Transfer transfer = Transfer::with_peer("received", from, tag, comm);
+  transfer.identify(comm, join_of_receive(asked)).post(row);
+  return transfer;
+}
+
+/// In a trace, the request stands for the receive alone.
 constexpr auto post_exchange = [](Row row, const void* out, auto count, MPI_Datatype type, int to,
                                   int out_tag, void*, [[maybe_unused]] auto room,
                                   [[maybe_unused]] MPI_Datatype in_type, int from, int in_tag,
                                   MPI_Comm comm, MPI_Request* request) {
-  send(row, out, count, type, to, out_tag, comm);
-  Transfer transfer = incoming(row, from, in_tag, comm);
+  if (is_traced()) {
+    traced::send<Join::none>(row, out, count, type, to, out_tag, comm);
+  } else {
+    send(row, out, count, type, to, out_tag, comm);
+  }
+  Transfer transfer = posted(row, from, in_tag, comm, from);
 #ifdef MPICH  // which leaves the status of such a request unset
   transfer.ignores_status = true;
   transfer.bytes = bytes_of(room, in_type);
@@ -58,9 +106,9 @@ constexpr auto in_place =
       note(row, buffer, count, type, to, out_tag, buffer, count, type, rest...);
     };
 
-constexpr auto match = [](Row row, int, int, MPI_Comm comm, MPI_Message* message,
+constexpr auto match = [](Row row, int from, int, MPI_Comm comm, MPI_Message* message,
                           MPI_Status* status) {
-  remember_match(*message, incoming(row, status->MPI_SOURCE, status->MPI_TAG, comm));
+  remember_match(*message, posted(row, status->MPI_SOURCE, status->MPI_TAG, comm, from));
 };
 
 constexpr auto try_to_match = [](Row row, int from, int tag, MPI_Comm comm, const int* is_found,
@@ -87,14 +135,15 @@ constexpr auto post_matched_receive = [](Row, auto real, void* buffer, auto coun
   return result;
 };
 
+template <Join join>
 constexpr auto prepare_send = [](Row, const void*, auto count, MPI_Datatype type, int to, int tag,
                                  MPI_Comm comm, MPI_Request* request) {
-  keep_request(*request, outgoing(count, type, to, tag, comm));
+  keep_request(*request, outgoing(count, type, to, tag, comm).identify(comm, join));
 };
 
 constexpr auto prepare_receive = [](Row, void*, MPI_Count, MPI_Datatype, int from, int tag,
                                     MPI_Comm comm, MPI_Request* request) {
-  keep_request(*request, Transfer::with_peer("received", from, tag, comm));
+  keep_request(*request, traced::incoming(from, tag, comm));
 };
 
 /// All of a request's partitions count as one message.
@@ -104,7 +153,7 @@ constexpr auto prepare_partitions = [](Row, const void*, int partitions, MPI_Cou
                                        MPI_Info, MPI_Request* request) {
   Transfer transfer = Transfer::with_peer(use, rank, tag, comm, bytes_of(partitions * count, type));
   transfer.ignores_status = true;
-  keep_request(*request, transfer);
+  keep_request(*request, transfer.identify(comm, Join::none));
 };
 
 constexpr auto start = [](Row row, MPI_Request* request) { start_persistent(row, *request); };

@@ -134,6 +134,25 @@ inline void remember(MPI_Request request, const Transfer& transfer) {
   if (transfer.rank != MPI_PROC_NULL) keep_request(request, transfer);
 }
 
+/// The one handle that the library gives to all sends that are over at once, if it has such a one.
+inline MPI_Request handle_of_finished(MPI_Comm comm) {
+  static MPI_Request shared = [&] {
+    std::array<MPI_Request, 2> both{MPI_REQUEST_NULL, MPI_REQUEST_NULL};
+    for (MPI_Request& one : both) PMPI_Isend(nullptr, 0, MPI_BYTE, MPI_PROC_NULL, 0, comm, &one);
+    MPI_Request same = both[0] == both[1] ? both[0] : MPI_REQUEST_NULL;
+    for (MPI_Request& one : both) PMPI_Wait(&one, MPI_STATUS_IGNORE);
+    return same;
+  }();
+  return shared;
+}
+
+/// For a nonblocking send or collective in a trace. One that is over already completes here.
+inline void await(Row row, MPI_Request request, const Transfer& transfer, MPI_Comm comm) {
+  if (transfer.request == 0) return;
+  if (request != handle_of_finished(comm)) return keep_request(request, transfer);
+  trace(row, {.kind = EventKind::complete, .request = transfer.request});
+}
+
 inline void start_persistent(Row row, MPI_Request request) {
   Transfer transfer{};
   const auto take = [&] {
@@ -143,7 +162,11 @@ inline void start_persistent(Row row, MPI_Request request) {
   if (!take())
     return omit(row,
                 "Starts of persistent requests whose making Sonde did not see, and so no bytes");
-  transfer.begin(row);
+  if (is_traced()) {
+    transfer.post(row);
+  } else {
+    transfer.begin(row);
+  }
   keep_request(request, transfer);
 }
 
@@ -258,7 +281,7 @@ class Completion {
     if (requests_[index] != MPI_REQUEST_NULL) {
       quietly([&] { keep_request(requests_[index], transfer); });
     } else if (transfer.is_active) {
-      omit(row_, "Receives and reads that failed or were freed before their bytes were known");
+      quietly([&] { transfer.abandon(row_); });
     }
   }
 

@@ -1,9 +1,9 @@
 // Makes a wrapper of each line of calls.inc. An action is called in place of the real function,
 // with the call's row, the real function, and its arguments. The row is null while MPI_Pcontrol has
 // turned measuring off: requests are still followed then, and nothing is counted.
-#include "sources/mpi/collectives.hpp"
 #include "sources/mpi/entry.hpp"
 #include "sources/mpi/job.hpp"
+#include "sources/mpi/joint_calls.hpp"
 #include "sources/mpi/point_to_point.hpp"
 #include "sources/mpi/remote_access.hpp"
 #include "sources/open_row.hpp"
@@ -53,10 +53,39 @@ struct Always : Action {
 template <const auto& action>
 constexpr Always<std::remove_cvref_t<decltype(action)>> always{};
 
+/// An action, and another that takes its place while events are wanted. So the first pays nothing
+/// for what the second needs.
+template <const auto& plain, const auto& other>
+struct Either : std::remove_cvref_t<decltype(plain)> {
+  static constexpr const auto& with_events = other;
+};
+template <const auto& plain, const auto& other>
+constexpr Either<plain, other> either{};
+
+template <Join join = Join::none>
+constexpr auto sends = either<after<send>, after<traced::send<join>>>;
+template <Join join = Join::none>
+constexpr auto persistent_send = always<after<prepare_send<join>>>;
+constexpr auto receives = either<with_status<receive>, with_status<traced::receive>>;
+constexpr auto posts_receive = either<after<post_receive>, after<traced::post_receive>>;
+constexpr auto plain_exchange = send_and_receive<send, receive>;
+constexpr auto traced_exchange = send_and_receive<traced::send<Join::none>, traced::receive>;
+constexpr auto exchanges = either<with_status<plain_exchange>, with_status<traced_exchange>>;
+constexpr auto exchanges_in_place =
+    either<with_status<in_place<plain_exchange>>, with_status<in_place<traced_exchange>>>;
+
 template <const auto& size>
-constexpr auto collective = after<count_collective<size>>;
+constexpr auto collective =
+    either<after<count_collective<size>>, after<traced::count_collective<size, join_of<size>>>>;
 template <const auto& size>
-constexpr auto persistent_collective = always<after<prepare_collective<size>>>;
+constexpr auto persistent_collective = always<after<prepare_collective<size, join_of<size>>>>;
+
+template <std::size_t comm_index>
+constexpr auto opens = either<only_timed, open_shared<comm_index>>;
+template <const auto& action, std::size_t handle_index = 0>
+constexpr auto jointly = either<action, use_shared<action, handle_index>>;
+constexpr auto fences = jointly<only_timed, 1>;
+constexpr auto closes = either<only_timed, close_shared>;
 
 constexpr auto note_session = [](Row, MPI_Info, MPI_Errhandler, [[maybe_unused]] auto* session) {
 #ifdef MPI_SESSION_NULL
@@ -87,6 +116,11 @@ struct Wrapper {
   /// Set by the first call, and read by any thread.
   static inline core::Relaxed<int (*)(Arguments...)> next;
 
+  [[gnu::noinline]] static int call_with_events(Arguments... arguments) {
+    const OpenRow row(enter(name, true));
+    return action.with_events(row.get(), next.get(), arguments...);
+  }
+
   static int call(Arguments... arguments) {
     const bool is_wanted = core::recorder().wants(model::feature::mpi);
     if constexpr (std::is_same_v<decltype(action), const Starting&>) {
@@ -103,6 +137,9 @@ struct Wrapper {
     } else {
       if constexpr (!requires { action.is_always_taken; }) {
         if (!is_wanted) return next.get()(arguments...);
+      }
+      if constexpr (requires { action.with_events; }) {
+        if (is_traced()) return call_with_events(arguments...);
       }
       const OpenRow row(enter(name, is_wanted));
       return action(row.get(), next.get(), arguments...);
