@@ -24,7 +24,12 @@ Saved load_ranks(std::span<const std::string> paths);
 
 bool is_trace(std::string_view start);
 
-/// Reads a line at a time, so that the trace may be of any size. Throws as load() does.
+/// Gives the sink what the run gave the trace's writer, a part at a time, and then finishes it.
+/// Throws as load() does, maybe after some events. Whatever the file holds, frames and tracks are
+/// those of the header, no rank comes twice, a track's times never fall, and an end has its begin.
+void play_trace(const std::filesystem::path& path, model::TraceSink& sink);
+
+/// Throws as load() does.
 analysis::Timeline load_timeline(const std::filesystem::path& path);
 
 }  // namespace sonde::input

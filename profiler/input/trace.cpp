@@ -2,78 +2,70 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-
-#include "input/file.hpp"
-#include "input/json.hpp"
-#include "model/names.hpp"
+#include "input/chrome_lines.hpp"
 
 namespace sonde::input {
 namespace {
 
-std::int64_t nanoseconds(const Field& microseconds) {
-  if (microseconds.number() < 0 || microseconds.number() > 1e15)
-    microseconds.refuse("this is out of range");
-  return std::llround(1000 * microseconds.number());
+void play_list(Line line, TracePlayer& player) {
+  line.up_to(R"("args":)");
+  player.turn_to(line.expect(R"("args":{"track":)").number());
+  line.expect(R"(,"events":")");
+  const auto next = [&] {
+    const std::uint64_t value = line.number();
+    line.skip(" ");
+    return value;
+  };
+  for (std::int64_t ns = 0; !line.skip("\"");) ns = player.decode(ns, next);
 }
 
-class TraceFile {
- public:
-  /// Whether more is to come.
-  bool read(std::string_view line) {
-    while (line.ends_with('\r') || line.ends_with(',')) line.remove_suffix(1);
-    if (line.starts_with("],")) {
-      const Document end("{" + std::string(line.substr(2)));
-      const std::uint64_t version = end.top()["version"].whole();
-      if (version != model::names::trace_version) {
-        throw BadFile(fmt::format("it has version {}, and this Sonde reads up to version {}",
-                                  version, model::names::trace_version));
-      }
-      return false;
+/// Returns false at once if the file has no lists of events.
+bool play_lists(File& file, TracePlayer& player) {
+  bool has_lists = false;
+  bool has_ended = false;
+  std::uint64_t slices = 0;
+  const auto visit = [&](Line line) {
+    const std::string_view whole = line.rest;
+    line.expect(R"({"ph":")");
+    if (line.skip("X")) {
+      ++slices;
+    } else if (line.skip(R"(M","name":"sonde_events")")) {
+      play_list(line, player);
+    } else if (line.skip(R"(M","name":"sonde_rank")")) {
+      player.begin_rank(Document(whole).top()["args"]);
+      has_lists = true;
     }
-    read_event(Document(line).top());
-    return true;
-  }
-
-  analysis::Timeline take() { return builder_.take(); }
-
- private:
-  void read_event(const Field& event) {
-    const std::string phase = event["ph"].text();
-    if (phase == "M" && event["name"].text() == "thread_name") {
-      tracks_[event["tid"].whole()] = builder_.add_track(
-          fmt::format("rank {}, {}", event["pid"].whole() - 1, event["args"]["name"].bytes()));
+    return has_lists;
+  };
+  for_event_lines(file, visit, [&](const Field& ending) {
+    if (slices != player.slices()) {
+      throw BadFile(fmt::format("it has {} slices, but its lines 'sonde_events' list {}", slices,
+                                player.slices()));
     }
-    if (phase != "X") return;
-    const auto track = tracks_.find(event["tid"].whole());
-    if (track == tracks_.end()) event["tid"].refuse("there is no such track");
-    builder_.add({nanoseconds(event["ts"]), nanoseconds(event["dur"]), track->second,
-                  builder_.name_index(event["name"].bytes())});
-  }
-
-  analysis::TimelineBuilder builder_;
-  std::map<std::uint64_t, std::uint32_t> tracks_;
-};
+    player.finish(ending);
+    has_ended = true;
+  });
+  return has_ended;
+}
 
 }  // namespace
 
 bool is_trace(std::string_view start) { return start.starts_with(R"({"displayTimeUnit")"); }
 
-analysis::Timeline load_timeline(const std::filesystem::path& path) {
-  return reading(path, [&] {
+void play_trace(const std::filesystem::path& path, model::TraceSink& sink) {
+  reading(path, [&] {
     File file(path);
-    TraceFile trace;
-    std::string_view line;
-    file.next_line(line);
-    for (std::size_t number = 2; file.next_line(line); ++number) {
-      try {
-        if (!trace.read(line)) return trace.take();
-      } catch (const BadFile& error) {
-        throw BadFile(fmt::format("line {}: {}", number, error.what()));
-      }
-    }
-    throw BadFile("it ends before its metadata: the file is cut short");
+    if (file.start().empty()) throw BadFile("it is empty");
+    if (!is_trace(file.start())) throw BadFile("this is no trace that Sonde's event-trace wrote");
+    TracePlayer player(sink);
+    if (!play_lists(file, player)) play_slices(path, player);
   });
+}
+
+analysis::Timeline load_timeline(const std::filesystem::path& path) {
+  analysis::TimelineSink sink;
+  play_trace(path, sink);
+  return sink.take();
 }
 
 }  // namespace sonde::input

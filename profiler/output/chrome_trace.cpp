@@ -4,11 +4,10 @@
 
 #include <utility>
 
-#include "analysis/kernel_names.hpp"
-#include "model/names.hpp"
+#include "analysis/slices.hpp"
 #include "output/arrow_order.hpp"
 #include "output/gzip.hpp"
-#include "output/json_text.hpp"
+#include "output/trace_json.hpp"
 
 namespace sonde::output {
 namespace {
@@ -17,6 +16,7 @@ using model::Event;
 using model::EventKind;
 
 constexpr std::size_t piece_bytes = std::size_t{1} << 18U;
+constexpr std::size_t list_bytes = std::size_t{1} << 15U;
 
 class ChromeTrace final : public model::TraceSink {
  public:
@@ -26,16 +26,21 @@ class ChromeTrace final : public model::TraceSink {
   }
 
   void begin_rank(const model::TraceHeader& header) override {
+    put_list();
     rank_ = header.rank;
+    start_event();
+    put(fmt::format(R"({{"ph":"M","name":"sonde_rank","pid":{},"tid":0,"args":{}}})", pid(),
+                    json_of(header)));
     names_.clear();
     order_.forget_launches();
     const analysis::KernelNames kernels(header.frames);
     for (model::FrameId id = 0; id < header.frames.size(); ++id) {
       const model::Frame frame = header.frames[id];
-      const std::string name = kernels.fitted(frame);
+      const std::string name = analysis::slice_title(frame, kernels);
+      const bool is_short = frame.kind == model::FrameKind::kernel && name != frame.name;
       names_.push_back({json_string(name),
                         frame.source.empty() ? "region" : std::string(frame.source),
-                        name == frame.title() ? "" : json_string(frame.name)});
+                        is_short ? json_string(frame.name) : ""});
     }
     describe("process_name", 0, "name",
              json_string(fmt::format("rank {} on {}", rank_, header.host)));
@@ -47,26 +52,28 @@ class ChromeTrace final : public model::TraceSink {
   }
 
   void add(std::size_t track, std::span<const Event> events) override {
-    if (tid_ != first_tid_ + track) free_from_ns_ = 0;
+    if (tid_ != first_tid_ + track) {
+      put_list();
+      free_from_ns_ = 0;
+    }
     tid_ = first_tid_ + track;
     place_ = fmt::format(R"("pid":{},"tid":{})", pid(), tid_);
     is_gpu_ = tracks_.at(track).is_gpu;
-    for (const Event& event : events) add(event);
+    for (const Event& event : events) {
+      add(event);
+      list(event);
+    }
   }
 
   void finish(const model::Metadata& metadata, const std::vector<std::string>& given) override {
+    put_list();
     for (const ArrowEnd& head : order_.unpaired_heads()) put_receipt(head);
     std::vector<std::string> notes = given;
     if (const std::uint64_t count = order_.impossible_messages(); count > 0)
       notes.push_back(fmt::format(
           "Arrows that end long before they begin, and that Perfetto leaves out: {}.", count));
-    SortedMembers other;
-    for (const auto& [key, value] : metadata) other[key] = json_string(value);
-    put(fmt::format(
-        "\n],\"format\":\"sonde-trace\",\"version\":{},\"notes\":{},\"otherData\":{}}}\n",
-        model::names::trace_version,
-        json_list(notes, [](const auto& note) { return json_string(note); }),
-        json_sorted_object(other)));
+    put(fmt::format("\n],\"format\":\"sonde-trace\",\"version\":{},{}}}\n",
+                    model::names::trace_version, json_ending(metadata, notes)));
     hand_over(true);
   }
 
@@ -116,6 +123,25 @@ class ChromeTrace final : public model::TraceSink {
     }
   }
 
+  /// The slices and arrows are for viewers. Sonde reads these lists, which have every event whole.
+  void list(const Event& event) {
+    analysis::stored::encode(event, std::exchange(listed_ns_, event.ns), [&](std::uint64_t value) {
+      const fmt::format_int digits(value);
+      list_.append(digits.data(), digits.data() + digits.size());
+      list_.push_back(' ');
+    });
+    if (list_.size() >= list_bytes) put_list();
+  }
+
+  void put_list() {
+    if (list_.size() == 0) return;
+    start_event();
+    put(fmt::format(R"({{"ph":"M","name":"sonde_events",{},"args":{{"track":{},"events":"{}"}}}})",
+                    place_, tid_ - first_tid_, std::string_view(list_.data(), list_.size() - 1)));
+    list_.clear();
+    listed_ns_ = 0;
+  }
+
   void put_slice(const Event& end) {
     const Name& name = names_.at(end.frame);
     start_event();
@@ -143,9 +169,7 @@ class ChromeTrace final : public model::TraceSink {
     listed += fmt::format(R"({}{{"{}":{},"tag":{},"bytes":{}}})", listed.empty() ? "" : ",",
                           is_send ? "to" : "from", event.peer, event.tag, event.bytes);
     if (event.link == 0) return;
-    const ArrowEnd end =
-        arrow_end(event, fmt::format("{}>{}:{}:{}", is_send ? rank_ : event.peer,
-                                     is_send ? event.peer : rank_, event.tag, event.link));
+    const ArrowEnd end = arrow_end(event);
     if (is_send) put_arrow(end, true, "message");
     if (const auto head = is_send ? order_.sent(end) : order_.received(end)) put_receipt(*head);
   }
@@ -166,7 +190,7 @@ class ChromeTrace final : public model::TraceSink {
   /// its true length, and pushes back what follows on its track as far as it must.
   void put_launch(const Event& event) {
     if (open_.empty()) return;
-    ArrowEnd end = arrow_end(event, fmt::format("{}:{}", rank_, event.link));
+    ArrowEnd end = arrow_end(event);
     const bool is_start = event.kind == EventKind::launch;
     if (is_start) {
       order_.launched(end);
@@ -179,8 +203,8 @@ class ChromeTrace final : public model::TraceSink {
   }
 
   /// An arrow's end belongs to the slice around it, so it must not lie on that slice's edge.
-  [[nodiscard]] ArrowEnd arrow_end(const Event& event, const std::string& id) const {
-    return {std::hash<std::string>{}(id), std::max(event.ns, open_.back() + 1), tid_, pid()};
+  [[nodiscard]] ArrowEnd arrow_end(const Event& event) const {
+    return {analysis::arrow_id(event, rank_), std::max(event.ns, open_.back() + 1), tid_, pid()};
   }
 
   void put_arrow(const ArrowEnd& end, bool is_start, std::string_view name) {
@@ -201,6 +225,8 @@ class ChromeTrace final : public model::TraceSink {
   ByteSink write_;
   std::optional<Gzip> gzip_;
   fmt::memory_buffer text_;
+  fmt::memory_buffer list_;
+  std::int64_t listed_ns_ = 0;  ///< the time of the last event in `list_`
   bool is_first_ = true;
   int rank_ = 0;
   std::vector<Name> names_;

@@ -82,8 +82,9 @@ struct Advice {
   std::string coverage;
 };
 
-Advice advice_of(Ranks ranks, const Options& options) {
-  const Summary summary = advice.merged(ranks, options);
+Advice advice_of(const Run& run, const Options& options) {
+  Summary summary = advice.merged(run.ranks, options);
+  summary.waits = run.waits;
   std::vector<model::Finding> findings = analysis::findings_of(summary, options.advice.least_share);
   if (options.advice.max_findings > 0)
     findings.resize(std::min(findings.size(), options.advice.max_findings));
@@ -98,7 +99,8 @@ std::string finding_of(const model::Finding& one) {
                       {"kernel", text(one.place.kernel)},
                       {"evidence", text(one.evidence)},
                       {"change", text(one.change)},
-                      {"gain", number(one.gain_ns)}});
+                      {"gain", number(one.gain_ns)},
+                      {"atMost", one.at_most_ns ? number(*one.at_most_ns) : "null"}});
 }
 
 std::string points_of(const Summary& summary) {
@@ -165,7 +167,7 @@ void append_run(const Run& run, const Options& options, std::string& page) {
   std::vector<std::string> remarks = notes(summary);
   if (summary.metadata.contains(names::notes_key))
     remarks.push_back(summary.metadata.at(names::notes_key));
-  const auto [findings, coverage] = advice_of(run.ranks, options);
+  const auto [findings, coverage] = advice_of(run, options);
   const Summary points = merged(roofline, run.ranks, Callers::none, options);
   separated(page) +=
       json_object({{"title", text(run.title)},
@@ -197,15 +199,29 @@ std::string data_of(const analysis::Timeline& timeline) {
     slices[track] += fmt::format("{}{},{},{}", slices[track].empty() ? "" : ",",
                                  begin_ns - std::exchange(before[track], begin_ns), ns, name);
   }
+  std::vector<std::string> critical(timeline.tracks.size());
+  for (const auto& [track, begin_ns, end_ns] : timeline.critical)
+    append(critical[track], "{}{},{}", critical[track].empty() ? "" : ",", begin_ns, end_ns);
   std::vector<std::string> tracks;
+  tracks.reserve(slices.size());
   for (std::size_t track = 0; track < slices.size(); ++track) {
-    if (!slices[track].empty())
-      tracks.push_back(json_object(
-          {{"name", text(timeline.tracks[track])}, {"slices", '[' + slices[track] + ']'}}));
+    tracks.push_back(json_object({{"name", text(timeline.tracks[track])},
+                                  {"slices", '[' + slices[track] + ']'},
+                                  {"critical", '[' + critical[track] + ']'}}));
+  }
+  std::string arrows = "[";
+  std::int64_t last_ns = 0;
+  for (const analysis::Timeline::Arrow& one : timeline.arrows) {
+    append(separated(arrows), "{},{},{},{},{}", one.from_ns - std::exchange(last_ns, one.from_ns),
+           one.to_ns - one.from_ns, one.from_track, one.to_track,
+           one.is_launch ? "null" : number(one.bytes));
   }
   return json_object({{"names", json_list(timeline.names, text)},
                       {"tracks", json_list(tracks)},
-                      {"leftOut", number(timeline.left_out)}});
+                      {"leftOut", number(timeline.left_out)},
+                      {"arrows", arrows + ']'},
+                      {"oneArrowIn", number(timeline.one_arrow_in)},
+                      {"verdict", json_list(timeline.verdict, text)}});
 }
 
 }  // namespace

@@ -9,6 +9,7 @@ namespace sonde::output {
 struct Run {
   std::string title;  ///< if empty, its command line
   std::span<const Profile> ranks;
+  std::shared_ptr<const model::Waits> waits{};  ///< for the findings; or null
 };
 
 /// There may be no run, and the timeline may be empty.

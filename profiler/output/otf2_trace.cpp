@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "analysis/kernel_names.hpp"
+#include "analysis/slices.hpp"
 #include "output/otf2_archive.hpp"
 #include "support/text.hpp"
 
@@ -62,7 +62,9 @@ class Otf2Trace final : public model::TraceSink {
     for (model::FrameId id = 0; id < header.frames.size(); ++id) {
       const model::Frame frame = header.frames[id];
       const auto next = static_cast<OTF2_RegionRef>(regions_.size());
-      const Region region{kernels.fitted(frame), std::string(frame.title()), role_of(frame)};
+      const std::string title = analysis::slice_title(frame, kernels);
+      const bool is_kernel = frame.kind == model::FrameKind::kernel;
+      const Region region{title, is_kernel ? std::string(frame.name) : title, role_of(frame)};
       regions_here_.push_back(regions_.try_emplace(region, next).first->second);
     }
     // The main thread of rank n is location n.
@@ -75,12 +77,11 @@ class Otf2Trace final : public model::TraceSink {
 
   void add(std::size_t track, std::span<const Event> events) override {
     turn_to(locations_here_.at(track));
-    const auto is_slice = [](const Event& event) {
-      return event.kind == EventKind::begin || event.kind == EventKind::end;
+    const auto count = [&](EventKind kind) {
+      return std::ranges::count(events, kind, &Event::kind);
     };
-    const std::uint64_t of_slices = std::ranges::count_if(events, is_slice);
-    archive_.expect(of_slices * slice_event_bytes +
-                    (events.size() - of_slices) * message_event_bytes);
+    archive_.expect((count(EventKind::begin) + count(EventKind::end)) * slice_event_bytes +
+                    (count(EventKind::send) + count(EventKind::receive)) * message_event_bytes);
     for (const Event& event : events) {
       const auto time = static_cast<OTF2_TimeStamp>(event.ns);
       last_time_ = std::max(last_time_, time);

@@ -13,8 +13,8 @@ function findingList(run, whole, reveal, source) {
       finding => make(
           'li', {},
           make(
-              'div', {class: 'gain faint'}, 'up to', make('b', {}, asTime(finding.gain)),
-              `${asPercent(finding.gain / whole)} of the run`),
+              'div', {class: 'gain faint'}, finding.atMost === null ? 'up to' : 'saves about',
+              make('b', {}, asTime(finding.gain)), `${asPercent(finding.gain / whole)} of the run`),
           make(
               'div', {}, make('p', {}, make('b', {}, finding.rule), ...whereOf(finding)),
               make('p', {}, finding.evidence),
@@ -26,7 +26,7 @@ function findingList(run, whole, reveal, source) {
   ];
 }
 
-function sectionsOf(run, timelineParts) {
+function sectionsOf(run, ofTrace) {
   const nodes = nodesOf(run);
   const source = new SourceLines(run);
   const tree = regionTree(nodes, run.balance.length, run.metrics, source);
@@ -36,6 +36,7 @@ function sectionsOf(run, timelineParts) {
     {title: 'Key', value: ([key]) => key}, {title: 'Value', value: ([, value]) => value, weight: 3}
   ];
   return {
+    Verdict: ofTrace.Verdict,
     Findings: findingList(run, nodes[0].most || 1, tree.reveal, source),
     'Flame graph': hasCosts ? new FlameGraph(costs, source).elements : [],
     'Bottom-up': hasCosts ? bottomUp(costs, source) : [],
@@ -46,7 +47,7 @@ function sectionsOf(run, timelineParts) {
     Samples: functionTable(run, source),
     Roofline: roofline(run),
     Ranks: rankViews(run),
-    Timeline: timelineParts,
+    Timeline: ofTrace.Timeline,
     Metadata: [flatGrid('Metadata', Object.entries(run.metadata), metadata)],
   };
 }
@@ -71,9 +72,9 @@ function introOf(run) {
   ];
 }
 
-function showRun(run, timelineParts) {
+function showRun(run, ofTrace) {
   const idOf = title => title.replace(' ', '-');
-  const sections = Object.entries(run ? sectionsOf(run, timelineParts) : {Timeline: timelineParts})
+  const sections = Object.entries(run ? sectionsOf(run, ofTrace) : ofTrace)
                        .filter(([, parts]) => parts.length > 0);
   document.querySelector('nav').replaceChildren(
       ...sections.map(([title]) => make('a', {href: `#${idOf(title)}`}, title)));
@@ -105,12 +106,15 @@ function start() {
   });
 
   const data = JSON.parse(document.getElementById('data').textContent);
-  const timelineParts = timeline(data.timeline);
+  const ofTrace = {
+    Verdict: data.timeline.verdict.map(sentence => make('p', {}, sentence)),
+    Timeline: timeline(data.timeline),
+  };
   const choice = document.getElementById('runs');
   choice.append(...data.runs.map(run => make('option', {}, run.title)));
   choice.hidden = data.runs.length < 2;
-  choice.addEventListener('change', () => showRun(data.runs[choice.selectedIndex], timelineParts));
-  showRun(data.runs[0], timelineParts);
+  choice.addEventListener('change', () => showRun(data.runs[choice.selectedIndex], ofTrace));
+  showRun(data.runs[0], ofTrace);
 }
 
 start();

@@ -153,7 +153,7 @@ class TimelineView {
 }
 
 function timeline(data) {
-  if (data.tracks.length === 0) return [];
+  if (data.tracks.every(track => track.slices.length === 0)) return [];
   const view = new TimelineView(data);
   const more = view.levels.length > view.inSight ? '; up and down show more tracks' : '';
   return [
