@@ -5,9 +5,32 @@
 #include "cli/files.hpp"
 #include "input/file.hpp"
 #include "input/saved.hpp"
+#include "output/waits.hpp"
 #include "session/ceilings.hpp"
+#include "waits/analyse.hpp"
 
 namespace sonde::cli {
+namespace {
+
+/// Nothing for a trace that is too large to hold.
+std::optional<model::Waits> waits_in(const std::string& trace) try {
+  model::StoredEvents events(std::uint64_t{256} << 20U);
+  input::play_trace(trace, events);
+  model::Alone alone;
+  return waits::analyse(alone, events, waits::Request{.keeps_stretches = true});
+} catch (const std::length_error&) {
+  core::warn("this trace is too large for the page to have its critical path; see 'sonde whatif'");
+  return std::nullopt;
+}
+
+analysis::Timeline timeline_of(const std::string& trace) {
+  const std::optional<model::Waits> waits = waits_in(trace);
+  analysis::TimelineSink sink;
+  input::play_trace(trace, sink);
+  return output::timeline_with(waits ? &*waits : nullptr, sink);
+}
+
+}  // namespace
 
 int html(const Arguments& given) {
   const std::filesystem::path page = given.page.value_or("report.html");
@@ -32,7 +55,7 @@ int html(const Arguments& given) {
     } else if (timeline) {
       refuse("a page has one timeline, and '{}' is a second trace", path);
     } else {
-      timeline = input::load_timeline(path);
+      timeline = timeline_of(path);
     }
   }
   put(page, output::html_page(runs, timeline.value_or(analysis::Timeline{}),

@@ -1,6 +1,7 @@
 // sonde whatif: replays a saved trace with some things changed.
 #include "cli/files.hpp"
 #include "output/waits.hpp"
+#include "support/free_memory.hpp"
 #include "support/numbers.hpp"
 #include "support/units.hpp"
 #include "waits/analyse.hpp"
@@ -44,11 +45,17 @@ int what_if(const Arguments& given) {
   std::vector<Change> changes;
   for (const auto& [option, value] : given.changes) changes.push_back(change_of(option, value));
   if (given.has_ideal_network) changes.emplace_back();
-  model::StoredEvents events;
-  input::play_trace(given.operands[0], events);
+  const std::uint64_t room = support::memory_left_on_node() / 2;
+  model::StoredEvents events(room);
   waits::Prediction prediction;
   try {
+    input::play_trace(given.operands[0], events);
     prediction = waits::what_if(events, changes);
+  } catch (const std::length_error&) {
+    throw std::runtime_error(
+        fmt::format("the events of '{}' take more than {}, which is half of the free memory; trace "
+                    "a shorter run",
+                    given.operands[0], support::as_size(static_cast<double>(room))));
   } catch (const std::invalid_argument& error) {
     throw BadInput(error.what());
   }

@@ -6,26 +6,25 @@ namespace {
 /// Makes a well-nested track of one log's events.
 class TrackPlayer {
  public:
-  TrackPlayer(const Trace& trace, std::size_t track, model::TraceSink& sink,
-              const std::function<std::int64_t(Ticks)>& to_ns)
-      : trace_(trace), track_(track), sink_(sink), to_ns_(to_ns) {}
+  TrackPlayer(const Trace& trace, std::size_t track, const ToNanoseconds& to_ns)
+      : trace_(trace), track_(track), to_ns_(to_ns) {}
 
-  void play() {
+  void operator()(std::vector<Event>& events) {
     const EventLog::Copy& log = trace_.logs[track_];
-    if (trace_.header.tracks[track_].is_gpu) {
-      // Work runs when it will, also after a stop.
-      log.for_each([&](const Event& event) {
-        if (event.ns >= trace_.spans.front().begin || !open_.empty()) take(event);
+    const bool is_gpu = trace_.header.tracks[track_].is_gpu;
+    events.clear();
+    batch_ = &events;
+    while (events.empty() && part_ < log.parts()) {
+      log.for_each_of(part_++, at_, [&](const Event& event) {
+        if (!is_gpu) advance_to(event.ns);
+        // A GPU's work runs when it will, also after a stop.
+        if (is_gpu ? event.ns >= trace_.spans.front().begin || !open_.empty() : is_in_span_)
+          take(event);
       });
-    } else {
-      log.for_each([&](const Event& event) {
-        advance_to(event.ns);
-        if (is_in_span_) take(event);
-      });
-      if (log.lost == 0) advance_to(std::numeric_limits<Ticks>::max());
+      if (part_ < log.parts()) continue;
+      if (!is_gpu && log.lost == 0) advance_to(std::numeric_limits<Ticks>::max());
+      close_to(0, last_);
     }
-    close_to(0, last_);
-    sink_.add(track_, batch_);
   }
 
  private:
@@ -68,33 +67,35 @@ class TrackPlayer {
       event.frame = frames_[slice];
     last_ = std::max(last_, event.ns);
     event.ns = std::max<std::int64_t>(to_ns_(last_), 0);
-    batch_.push_back(event);
-    if (batch_.size() < 16384) return;
-    sink_.add(track_, batch_);
-    batch_.clear();
+    batch_->push_back(event);
   }
 
   const Trace& trace_;
   std::size_t track_;
-  model::TraceSink& sink_;
-  const std::function<std::int64_t(Ticks)>& to_ns_;
+  const ToNanoseconds& to_ns_;
   const std::vector<model::FrameId>& frames_ =
       trace_.header.tracks[track_].is_gpu ? trace_.gpu_frames : trace_.path_frames;
+  std::size_t part_ = 0;  ///< of the log
+  Ticks at_ = 0;
   std::size_t span_ = 0;
   bool is_in_span_ = false;
   std::vector<PathId> open_;
   Ticks last_ = 0;
-  std::vector<Event> batch_;
+  std::vector<Event>* batch_ = nullptr;
 };
 
 }  // namespace
 
-std::uint64_t Trace::play(model::TraceSink& sink,
-                          const std::function<std::int64_t(Ticks)>& to_ns) const {
+Trace::Reader Trace::reader(std::size_t track, const ToNanoseconds& to_ns) const {
+  return TrackPlayer(*this, track, to_ns);
+}
+
+std::uint64_t Trace::play(model::TraceSink& sink, const ToNanoseconds& to_ns) const {
   sink.begin_rank(header);
   std::uint64_t lost = 0;
   for (std::size_t track = 0; track < logs.size() && !spans.empty(); ++track) {
-    TrackPlayer(*this, track, sink, to_ns).play();
+    const Reader read = reader(track, to_ns);
+    for (std::vector<Event> events; read(events), !events.empty();) sink.add(track, events);
     lost += logs[track].lost;
   }
   return lost;

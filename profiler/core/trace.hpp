@@ -13,7 +13,12 @@ struct Span {
   std::vector<std::vector<PathId>> open;  ///< on each tree at the start, the outermost first
 };
 
+using ToNanoseconds = std::function<std::int64_t(Ticks)>;
+
 struct Trace {
+  /// Replaces its argument by the next events of a track, or by none at its end.
+  using Reader = std::function<void(std::vector<Event>&)>;
+
   static constexpr model::FrameId hidden = std::numeric_limits<model::FrameId>::max();
 
   model::TraceHeader header;  ///< the threads' tracks come first
@@ -24,8 +29,10 @@ struct Trace {
   std::vector<model::FrameId> path_frames;
   std::vector<model::FrameId> gpu_frames;
 
-  /// Cuts slices at the ends of spans. Returns how many events had been lost.
-  std::uint64_t play(model::TraceSink& sink, const std::function<std::int64_t(Ticks)>& to_ns) const;
+  /// Cuts slices at the ends of spans. The reader refers to the trace and to `to_ns`.
+  [[nodiscard]] Reader reader(std::size_t track, const ToNanoseconds& to_ns) const;
+  /// Reads all tracks into a sink. Returns how many events had been lost.
+  std::uint64_t play(model::TraceSink& sink, const ToNanoseconds& to_ns) const;
 };
 
 /// The GPU's side of a trace. Thread-safe. A stream has one track, and more only where its work

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits>
+#include <stdexcept>
 
 #include "model/trace.hpp"
 
@@ -28,12 +29,18 @@ class Events {
 /// A whole trace in memory.
 class StoredEvents final : public Events, public TraceSink {
  public:
+  /// Beyond that many bytes, add() throws std::length_error.
+  explicit StoredEvents(std::uint64_t most_bytes = std::numeric_limits<std::uint64_t>::max())
+      : bytes_left_(most_bytes) {}
+
   void begin_rank(const TraceHeader& header) override {
     ranks.push_back({header});
     tracks_.emplace_back(header.tracks.size());
   }
 
   void add(std::size_t track, std::span<const Event> events) override {
+    if (events.size_bytes() > bytes_left_) throw std::length_error("there are too many events");
+    bytes_left_ -= events.size_bytes();
     auto& stored = tracks_.back().at(track).events;
     stored.insert(stored.end(), events.begin(), events.end());
     if (!events.empty()) ranks.back().end_ns = std::max(ranks.back().end_ns, events.back().ns);
@@ -65,6 +72,7 @@ class StoredEvents final : public Events, public TraceSink {
     std::ptrdiff_t read = 0;
   };
 
+  std::uint64_t bytes_left_;
   std::deque<std::vector<Stored>> tracks_;
 };
 

@@ -109,6 +109,15 @@ std::vector<std::string> notes_on(const model::Waits& waits) {
   return notes;
 }
 
+analysis::Timeline timeline_with(const model::Waits* waits, analysis::TimelineSink& sink) {
+  if (waits == nullptr) return sink.take();
+  for (const auto& [rank, track, begin_ns, end_ns] : waits->stretches)
+    sink.mark_critical(rank, track, begin_ns, end_ns);
+  analysis::Timeline timeline = sink.take();
+  timeline.verdict = verdict_of(*waits);
+  return timeline;
+}
+
 std::vector<Efficiency> efficiencies_of(const model::Waits& waits) {
   const model::JobFigures& job = waits.job;
   const double run = waits.run_ns();

@@ -1,6 +1,7 @@
 // What is said of a job's waits, in wait-report, in `sonde whatif` and on the web page alike.
 #pragma once
 
+#include "analysis/timeline.hpp"
 #include "model/waits.hpp"
 #include "output/options.hpp"
 
@@ -11,6 +12,9 @@ std::vector<std::string> verdict_of(const model::Waits& waits);
 
 /// What a reader must know before trusting the figures.
 std::vector<std::string> notes_on(const model::Waits& waits);
+
+/// The sink's timeline, with the verdict and the critical path unless `waits` is null.
+analysis::Timeline timeline_with(const model::Waits* waits, analysis::TimelineSink& sink);
 
 /// One of the POP metrics, from 0 to 1. Each is the product of those one level below it.
 struct Efficiency {

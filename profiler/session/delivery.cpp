@@ -6,6 +6,7 @@
 #include "output/html.hpp"
 #include "output/notes.hpp"
 #include "output/traces.hpp"
+#include "output/waits.hpp"
 #include "session/calibration.hpp"
 #include "session/graph.hpp"
 #include "session/sources.hpp"
@@ -113,8 +114,9 @@ struct Round {
     analysis::TimelineSink sink;
     job::receive_traces(ranks, play, &sink);
     if (all.empty()) return;
-    const output::Run run{"", all};
-    own->destination.write(output::html_page({&run, 1}, sink.take(), own->report.settings.options),
+    const output::Run run{"", all, found};
+    own->destination.write(output::html_page({&run, 1}, output::timeline_with(found.get(), sink),
+                                             own->report.settings.options),
                            all.front().metadata);
   }
 

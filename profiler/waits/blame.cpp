@@ -149,7 +149,7 @@ class BackwardPass {
     Claim claim{.waited = graph_.tracks[track].is_gpu() ? 0 : static_cast<double>(step.waiting()),
                 .caused = caused_[index],
                 .since = step.since,
-.from = graph_.tracks[track].key(),
+                .from = graph_.tracks[track].key(),
                 .is_critical = std::exchange(cursor.is_on_path, false)};
     if (claim.weight() > 0) {
       profile(index, step.since);
