@@ -3,6 +3,7 @@
 #include "output/waits.hpp"
 #include "support/free_memory.hpp"
 #include "support/numbers.hpp"
+#include "support/text.hpp"
 #include "support/units.hpp"
 #include "waits/analyse.hpp"
 

@@ -1,6 +1,7 @@
 // This process's part in the analysis of a job's waits.
 #pragma once
 
+#include "core/process.hpp"
 #include "session/delivery.hpp"
 #include "waits/analyse.hpp"
 
