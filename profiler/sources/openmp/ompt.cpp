@@ -47,13 +47,16 @@ struct Task {
     std::vector<Dependence> dependences;
   };
 
-  static Task in(const Data* data) { return std::bit_cast<Task>(data != nullptr ? *data : Data{}); }
-  void store_in(Data* data) const { *data = std::bit_cast<Data>(*this); }
+  static Task in(const Data* data) {
+    const std::uint64_t word = data != nullptr ? data->value : 0;
+    return {static_cast<State>(word & 3U), (word & 4U) != 0, word >> 3U};
+  }
+  void store_in(Data* data) const { data->value = number << 3U | (has_clauses ? 4U : 0U) | state; }
 
   void point_to(const void* address) { number = reinterpret_cast<std::uintptr_t>(address) / 8; }
   template <class T>
   [[nodiscard]] const T* target() const {
-    return reinterpret_cast<const T*>(std::uintptr_t{number} * 8);  // NOLINT(*-no-int-to-ptr)
+    return reinterpret_cast<const T*>(number * 8);  // NOLINT(*-no-int-to-ptr)
   }
   [[nodiscard]] const Clauses* clauses() const { return has_clauses ? target<Clauses>() : nullptr; }
   [[nodiscard]] const Data* parent() const {
@@ -64,11 +67,11 @@ struct Task {
     return {};
   }
 
-  State state : 2;
-  std::uint64_t has_clauses : 1;
+  State state = not_followed;
+  bool has_clauses = false;
   /// 0 if the task is not traced. An explicit task points to its Clauses, or else to its parent.
   /// An implicit one, which is `not_followed`, has the number of its next barrier.
-  std::uint64_t number : 61;
+  std::uint64_t number = 0;
 };
 
 /// A function of each runtime that has had no measured region yet. Any thread adds or takes one.
@@ -97,7 +100,7 @@ void on_implicit_task(int endpoint, Data* region, Data* data, unsigned threads, 
   if (endpoint != scope_begins || (flags & initial_task) != 0) return;
   auto* team = static_cast<Team*>(region->pointer);
   const bool has_joins = team != nullptr && team->number() != 0 && threads > 1;
-  Task{Task::not_followed, 0, has_joins ? 1U : 0U}.store_in(data);
+  Task{Task::not_followed, false, has_joins ? 1U : 0U}.store_in(data);
   if (team != nullptr && thread != 0) team->join(thread);
 }
 
@@ -129,7 +132,7 @@ void on_wait(int kind, int endpoint, Data* region, Data* data, const void* /*cod
 void on_task_create(Data* parent, const void* /*frame*/, Data* created, int flags,
                     int /*has_dependences*/, const void* /*code*/) {
   if ((flags & explicit_task) == 0 || !is_wanted()) return;
-  Task made{Task::idle, 0, 0};
+  Task made{Task::idle};
   if (is_traced()) {
     made.point_to(parent);
     release(Join::task, link_to(Subject::task_made, created));
@@ -141,7 +144,7 @@ void on_dependences(Data* data, const Dependence* list, int count) noexcept try 
   Task made = Task::in(data);
   if (made.state != Task::idle || made.number == 0 || made.has_clauses) return;
   made.point_to(new Task::Clauses{made.parent(), {list, list + count}});
-  made.has_clauses = 1;
+  made.has_clauses = true;
   made.store_in(data);
 } catch (const std::bad_alloc&) {
   return;  // the task seems to depend on no other
