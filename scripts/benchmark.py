@@ -8,10 +8,11 @@ docs/performance.md describes the method.
 from __future__ import annotations
 
 import argparse
+import re
 from collections.abc import Callable
 from pathlib import Path
 
-from measures import lookups, profiler, reports, scale, stencils, transfers
+from measures import lookups, profiler, reports, scale, stencils, transfers, waits
 from measures.bench import ROOT, Bench
 
 WITH_PEER: dict[str, tuple[Callable[[Bench, Path], None], str, str]] = {
@@ -42,6 +43,13 @@ ALONE: dict[str, tuple[Callable[[Bench], None], str]] = {
 }
 
 
+def pattern(text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except re.error as error:
+        raise argparse.ArgumentTypeError(f"'{text}' is no regular expression: {error}") from None
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=ROOT / "build/cuda", help="a build folder")
@@ -50,20 +58,33 @@ def main() -> None:
         parser.add_argument(option, dest=option, type=Path, metavar=metavar, help=text)
     for option, (_, text) in ALONE.items():
         parser.add_argument(option, dest=option, action="store_true", help=text)
+    parser.add_argument(
+        "--waits",
+        nargs="?",
+        const="",
+        type=pattern,
+        metavar="REGEX",
+        help="advice on planted waits against their cures: all cases, or those that match",
+    )
     options = parser.parse_args()
     given = {option: value for option, value in vars(options).items() if value}
     peers = {option: given[option] for option in WITH_PEER if option in given}
     alone = [option for option in ALONE if option in given]
-    if not peers and not alone:
+    if not peers and not alone and not options.waits:
         parser.error("name at least one part")
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
-    for path in (options.build / "bin/region_pair", *peers.values()):
+    program = "bin/region_pair" if peers or alone else "bin/sonde"
+    for path in (options.build / program, *peers.values()):
         if not path.exists():
             parser.error(f"{path} does not exist")
 
     bench = Bench(options.build.resolve(), options.rounds)
-    print("| | Sonde | Peer | Ratio |\n|---|--:|--:|--:|")
+    if options.waits:
+        waits.predictions(bench, options.waits)
+        print()
+    if peers or alone:
+        print("| | Sonde | Peer | Ratio |\n|---|--:|--:|--:|")
     for option, peer in peers.items():
         WITH_PEER[option][0](bench, peer.resolve())
     for option in alone:
