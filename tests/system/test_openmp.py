@@ -11,6 +11,7 @@ from traces import ChromeTrace
 OFF = {"LD_PRELOAD": str(BIN.parent / "lib/libsonde-openmp.so")}
 ON = {**OFF, "SONDE_CONFIG": "sonde-profile,profile.openmp,sampling"}
 STRESSED = f"{ON['SONDE_CONFIG']},sample.frequency=1000,mem.highwatermark,flush.interval=0.05"
+STRESSED += ",event-trace,trace.openmp"
 
 
 class Openmp(Case):
@@ -114,6 +115,7 @@ class Openmp(Case):
         rows = self.profile().rows
         tasks = sum(row["visits"] for path, row in rows.items() if path.endswith("task/in a task"))
         self.assertEqual(tasks, 300)
+        self.assertLessEqual({"omp critical", "omp lock"}, {row["name"] for row in rows.values()})
         self.assertGreater(sum(one["count"] for one in rows["step"]["samples"]), 100)
 
     def test_a_region_is_not_named_after_a_library_that_was_there_before(self):
