@@ -46,9 +46,11 @@ std::string call_text(const Activity& activity) {
 std::string activity_text(const Activity& activity) {
   const bool is_work = activity.kind == Activity::Kind::work;
   if (activity.kind == Activity::Kind::gpu_idle) return "launch latency of " + activity.name;
-  if (!activity.region.empty() && is_work) return activity.region;
-  if (activity.name.empty()) return "work outside regions";
-  return (is_work ? "work before " : "") + call_text(activity);
+  if (!is_work) return call_text(activity);
+  if (activity.name.empty())
+    return activity.region.empty() ? "work outside regions" : activity.region;
+  return (activity.region.empty() ? "work" : activity.region + ",") + " before " +
+         call_text(activity);
 }
 
 std::vector<Blame::Share> functions_of(std::span<const Activity* const> activities, Weight weight) {

@@ -78,7 +78,7 @@ std::string waiting_table(const Waits& waits, const Layout& layout) {
                    {"Waiting"},
                    {"Transfer"},
                    {"Most on", true}},
-                  layout.max_column_width + 12);
+                  2 * layout.max_column_width);
   for (const Activity* row : rows) {
     Line line{0,
               {printable(analysis::call_text(*row)), printable(row->region), "",
@@ -100,7 +100,7 @@ std::string causes_table(const Waits& waits, const Layout& layout) {
   const auto rows = rows_by(waits, cost_of);
   if (rows.empty()) return "";
   TextTable table({{"Delay in", true}, {"Cost"}, {"Passed on"}, {"Most on", true}, {"Its %"}},
-                  layout.max_column_width + 24);
+                  2 * layout.max_column_width);
   for (const Activity* row : rows) {
     table.add({0,
                {printable(analysis::activity_text(*row)), seconds(cost_of(*row)),
@@ -122,7 +122,7 @@ std::string print(const Summary& summary, const Options& options) {
 
 std::string critical_path_table(const Waits& waits, const Layout& layout) {
   TextTable table({{"On the path", true}, {"Time"}, {"Time %"}, {"Imbalance"}},
-                  layout.max_column_width + 24);
+                  2 * layout.max_column_width);
   for (const Activity* row : rows_by(waits, on_path)) {
     table.add(
         {0,

@@ -77,7 +77,8 @@ struct Round {
 
   /// Null if they could not be had.
   std::shared_ptr<const model::Waits> waits(const core::ToNanoseconds& to_ns) try {
-    if (ranks.size() == 1 && !(has_share() && is_worth_a_graph(*own))) return nullptr;
+    const bool declines = has_share() && declines_graph(*own, ranks.size());
+    if (job::agree(ranks, declines, [](bool& any, bool other) { any |= other; })) return nullptr;
     return std::make_shared<model::Waits>(analyse_waits(ranks, has_share() ? own : nullptr, to_ns));
   } catch (const std::exception& error) {
     if (writes()) core::warn_of("waits were not analysed: {}", support::reason_of(error));

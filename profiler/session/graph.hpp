@@ -1,6 +1,8 @@
 // This process's part in the analysis of a job's waits.
 #pragma once
 
+#include <ranges>
+
 #include "core/process.hpp"
 #include "session/delivery.hpp"
 #include "waits/analyse.hpp"
@@ -38,14 +40,19 @@ class LoggedEvents final : public model::Events {
   std::vector<core::Trace::Reader> readers_;
 };
 
-/// Of a process by itself, whose one thread has nobody to wait for.
-inline bool is_worth_a_graph(const Delivery& own) {
-  if ((own.report.needs() & model::feature::graph) == 0) return false;
-  const model::Frames& frames = own.trace.header.frames;
-  bool has_teams = false;
-  for (model::FrameId frame = 0; frame < frames.size(); ++frame)
-    has_teams |= frames.kind(frame) == model::FrameKind::parallel;
-  return has_teams || own.report.keeps_all_events();
+/// Whether this rank's report is better off without the graph. One that only welcomes it has no
+/// events of the GPU's work, and one thread by itself has nobody to wait for.
+inline bool declines_graph(const Delivery& own, int ranks) {
+  if (own.report.keeps_all_events()) return false;
+  const auto has = [](const model::Frames& frames, auto is_of_kind) {
+    return std::ranges::any_of(
+        std::views::iota(model::FrameId{0}, model::FrameId(frames.size())),
+        [&](model::FrameId frame) { return is_of_kind(frames.kind(frame)); });
+  };
+  const auto is_team = [](model::FrameKind kind) { return kind == model::FrameKind::parallel; };
+  return (own.report.needs() & model::feature::graph) == 0 ||
+         has(own.profile.tree.frames(), model::is_gpu_work) ||
+         (ranks == 1 && !has(own.trace.header.frames, is_team));
 }
 
 /// Every rank calls this; `own` is null on one that has no events. Throws as waits::analyse() does.

@@ -89,6 +89,7 @@ void spread_over_cores(const Window& window, Durations& durations) {
 }  // namespace
 
 std::vector<Fix> choose_fixes(const model::Waits& waits, double least_ns, std::size_t most) {
+  if (waits.job.gpus > 0) return {};  // no fix knows how to move a GPU's work
   std::vector<Candidate> candidates;
   for (const auto& [key, family] : analysis::families_of(waits))
     add_candidates(key, family, waits, candidates);

@@ -221,7 +221,7 @@ Step& TrackBuilder::step(std::int64_t entry, std::int64_t exit, PathId path, boo
       graph_.samples.push_back({static_cast<std::uint32_t>(graph_.works.size()), line->first.second,
                                 line->second.ns, line->second.blocked_ns});
     }
-    if (names_work && row == parent) done.label = {path, Label::before};
+    if (names_work && row == parent && paths_[row].team == 0) done.label = {path, Label::before};
     graph_.works.push_back(done);
   }
   works_.clear();

@@ -7,6 +7,7 @@ from collections import namedtuple
 
 from harness import Case, Profile, strict_json
 
+HEADING = r"^\d+\. (\S+) in (.*): (?:up to|about) ([\d.]+) s"
 Finding = namedtuple("Finding", "rule region gain words")
 
 # The region that each must name, and a part of its evidence.
@@ -35,7 +36,7 @@ RULES = GPU_RULES | THREAD_RULES | RANK_RULES
 
 
 def findings_in(report):
-    found = re.findall(r"^\d+\. (\S+) in (.*): up to ([\d.]+) s.*\n((?:   .*\n)+)", report, re.M)
+    found = re.findall(HEADING + r".*\n((?:   .*\n)+)", report, re.M)
     return [
         Finding(rule, region, float(gain), " ".join(words.split()))
         for rule, region, gain, words in found
@@ -71,6 +72,7 @@ class AdviceCase(Case):
         for form in ("fault", "fixed"):
             name = f"{rule}.{form}.json"
             config = f"advice,sonde-profile(output={name},metadata(hostname=node))"
+            config += "" if rule in GPU_RULES else ",advice.replay=false"  # as of a saved profile
             live = self.run_program([program, rule, form], ranks=ranks, SONDE_CONFIG=config).stderr
             self.assertEqual(findings_in(live), findings_in(self.advice(name, "")))
             if directory := os.environ.get("SONDE_TEST_RECORD"):

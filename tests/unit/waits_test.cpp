@@ -123,7 +123,7 @@ void team(MadeJob& job, std::uint64_t link, std::size_t threads, auto body) {
 const std::vector<model::Track> four_threads{
     {"main thread"}, {"thread 1"}, {"thread 2"}, {"thread 3"}};
 
-TEST(Waits, EachKindOfCollectiveHasItsWaitState) {
+TEST(WaitGraph, EachKindOfCollectiveHasItsWaitState) {
   const auto waits_in = [](Join join, int root) {
     MadeJob job(3);
     for (const int rank : {0, 1, 2}) job.work(rank, "solve", std::array{1, 7, 3}[rank] * ms);
@@ -137,7 +137,7 @@ TEST(Waits, EachKindOfCollectiveHasItsWaitState) {
   EXPECT_EQ(waited(waits_in(Join::prefix, 0), WaitState::early_scan), 4 * ms);
 }
 
-TEST(Waits, MessagesPairWithinTheirCommunicator) {
+TEST(WaitGraph, MessagesPairWithinTheirCommunicator) {
   MadeJob job(2);
   job.send(0, 1, 0);
   job.work(0, "sleep", 200 * ms);
@@ -149,7 +149,7 @@ TEST(Waits, MessagesPairWithinTheirCommunicator) {
   EXPECT_EQ(waits.job.out_of_order, 0);
 }
 
-TEST(Waits, ADelayIsFollowedThroughAChainOfWaits) {
+TEST(WaitGraph, ADelayIsFollowedThroughAChainOfWaits) {
   MadeJob job(4);
   job.work(0, "read", 100 * ms);
   for (int rank = 0; rank < 3; ++rank) {
@@ -163,7 +163,7 @@ TEST(Waits, ADelayIsFollowedThroughAChainOfWaits) {
   EXPECT_NEAR(costliest(waits).sum.passed_on_ns, 200 * ms, slack);
 }
 
-TEST(Waits, OnlyWhatTookLongerIsToBlame) {
+TEST(WaitGraph, OnlyWhatTookLongerIsToBlame) {
   MadeJob job(2);
   for (const int rank : {0, 1}) job.work(rank, "even", 50 * ms);
   job.work(1, "extra", 5 * ms);
@@ -173,7 +173,7 @@ TEST(Waits, OnlyWhatTookLongerIsToBlame) {
   EXPECT_NEAR(costliest(waits).sum.cost_ns, 5 * ms, slack);
 }
 
-TEST(Waits, CostsSumToTheWaitingAndThePathToTheRun) {
+TEST(WaitGraph, CostsSumToTheWaitingAndThePathToTheRun) {
   for (const unsigned seed : {1, 2, 3}) {
     for (const std::size_t window : {1'000'000, 6000}) {
       const MadeJob job = random_job(seed, 20, 2000);
@@ -191,7 +191,7 @@ TEST(Waits, CostsSumToTheWaitingAndThePathToTheRun) {
   }
 }
 
-TEST(Waits, RanksThatAnalyseTogetherFindWhatOneProcessDoes) {
+TEST(WaitGraph, RanksThatAnalyseTogetherFindWhatOneProcessDoes) {
   const MadeJob job = random_job(4, 11, 600);
   const waits::Request request{.predicts = true, .least_share = 0.01};
   const Waits alone = analysed(job, request);
@@ -210,7 +210,7 @@ TEST(Waits, RanksThatAnalyseTogetherFindWhatOneProcessDoes) {
   });
 }
 
-TEST(Waits, SmallWindowsChangeLittle) {
+TEST(WaitGraph, SmallWindowsChangeLittle) {
   const MadeJob job =
       steps_of(4, 3000, [](int rank, int step) { return rank == step % 4 ? 4 : 1; });
   job.in_parallel([&](model::Ranks& ranks, model::Events& events) {
@@ -221,7 +221,7 @@ TEST(Waits, SmallWindowsChangeLittle) {
   });
 }
 
-TEST(Waits, IfOneRankFailsAllGiveUpAndLeaveNoMessageBehind) {
+TEST(WaitGraph, IfOneRankFailsAllGiveUpAndLeaveNoMessageBehind) {
   struct Failing final : model::Ranks {
     Failing(model::Ranks& used, int left) : real(used), posts_left(left) {}
     [[nodiscard]] int rank() const override { return real.rank(); }
@@ -249,7 +249,7 @@ TEST(Waits, IfOneRankFailsAllGiveUpAndLeaveNoMessageBehind) {
   }
 }
 
-TEST(Waits, EventsThatMakeNoSenseEndAllTheSame) {
+TEST(WaitGraph, EventsThatMakeNoSenseEndAllTheSame) {
   std::mt19937 random(6);
   const auto any = [&](unsigned count) { return random() % count; };
   for (int trial = 0; trial < 20; ++trial) {
@@ -284,7 +284,7 @@ TEST(Waits, EventsThatMakeNoSenseEndAllTheSame) {
   }
 }
 
-TEST(Waits, AClockThatIsBehindIsPutForward) {
+TEST(WaitGraph, AClockThatIsBehindIsPutForward) {
   MadeJob job(2);
   job.work(0, "solve", 10 * ms);
   job.send(0, 1);
@@ -296,7 +296,7 @@ TEST(Waits, AClockThatIsBehindIsPutForward) {
   EXPECT_NEAR(waited(waits, WaitState::late_sender), 9 * ms, slack);
 }
 
-TEST(Waits, EfficienciesTellImbalanceFromSerialisation) {
+TEST(WaitGraph, EfficienciesTellImbalanceFromSerialisation) {
   const auto efficiency = [](const MadeJob& job, std::string_view key) {
     const auto all = output::efficiencies_of(analysed(job));
     return std::ranges::find(all, key, &output::Efficiency::key)->value;

@@ -83,8 +83,9 @@ Summary examine(const Profile& measured, const NameTest& skipped) {
 }
 
 std::vector<Finding> findings_of(Summary summary, double least_share) {
-  // Totals are what is left where there is no graph, or where it misses much of MPI.
-  const model::Waits* waits = summary.waits.get();
+  // Totals are what is left where there is no replay, or where it misses much of MPI.
+  const model::Waits* waits =
+      summary.waits && summary.waits->job.gpus == 0 ? summary.waits.get() : nullptr;
   const bool knows_ranks = waits != nullptr && waits->job.ranks == summary.ranks &&
                            10 * waits->job.unjoined_ns < summary.ranks * waits->run_ns();
   const bool knows_teams = waits != nullptr && waits->job.threads > 0;

@@ -115,6 +115,7 @@ std::optional<Finding> late_partner(const Case& of) {
       call.name, is_sender ? "messages that had not been sent" : "its messages to be received");
   const auto causes = of.waits.ranked([](const Activity& one) { return one.sum.cost_ns; });
   if (!causes.empty()) {
+    finding.rank = causes[0]->most_cost.rank;
     finding.evidence += fmt::format(" Most waiting goes back to rank {}: {}.",
                                     causes[0]->most_cost.rank, activity_text(*causes[0]));
   }
