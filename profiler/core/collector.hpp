@@ -1,6 +1,7 @@
 // A source that gathers figures by itself, and adds them to the profile at a flush.
 #pragma once
 
+#include "core/clock.hpp"
 #include "core/paths.hpp"
 
 namespace sonde::core {
@@ -13,6 +14,21 @@ struct Request {
   unsigned sample_frequency = 0;      ///< in Hz
   bool with_callers = false;
   bool by_wall_clock = false;  ///< samples cover the time that threads are blocked too
+  bool traces_samples = false;
+};
+
+/// A sample for a trace.
+struct TimedSample {
+  Ticks at;
+  std::uint64_t ns;  ///< that it stands for
+  PathId stack;
+  std::uint16_t track;
+  bool is_blocked;
+};
+
+struct TimedSamples {
+  model::CallTree stacks;            ///< of functions
+  std::vector<TimedSample> samples;  ///< by track, and then by time
 };
 
 enum class Moment : std::uint8_t {
@@ -45,6 +61,8 @@ class Collector {
   /// Comes before collect(), on a thread that has the program's file descriptors.
   virtual void catch_up(Moment /*moment*/) {}
   virtual void collect(ProfileBuilder& builder, Moment moment) = 0;
+  /// Comes after collect(), if the request has `traces_samples`.
+  virtual TimedSamples timed_samples() { return {}; }
 };
 
 /// The type of a library's `sonde_open_collector`. The caller owns the collector. A thread of the

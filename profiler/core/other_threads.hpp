@@ -3,6 +3,7 @@
 
 #include <atomic>
 
+#include "core/clock.hpp"
 #include "core/paths.hpp"
 
 namespace sonde::core {
@@ -20,5 +21,12 @@ extern "C" [[gnu::visibility("default")]] ThreadTree* const* sonde_detail_tree_v
 /// freed, and any thread may call this.
 extern "C" [[gnu::visibility("default")]] PathId sonde_detail_path_in(
     const ThreadTree* tree) noexcept;
+
+/// The number of a tree's track in a trace, or -1 for null. Safe in a signal handler.
+extern "C" [[gnu::visibility("default")]] std::int32_t sonde_detail_track_of(
+    const ThreadTree* tree) noexcept;
+
+/// The time of events. Safe in a signal handler.
+extern "C" [[gnu::visibility("default")]] Ticks sonde_detail_now() noexcept;
 
 }  // namespace sonde::core

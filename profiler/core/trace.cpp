@@ -19,16 +19,30 @@ class TrackPlayer {
       });
     } else {
       log.for_each([&](const Event& event) {
+        take_samples_before(event.ns);
         advance_to(event.ns);
         if (is_in_span_) take(event);
       });
-      if (log.lost == 0) advance_to(std::numeric_limits<Ticks>::max());
+      if (log.lost == 0) {
+        take_samples_before(std::numeric_limits<Ticks>::max());
+        advance_to(std::numeric_limits<Ticks>::max());
+      }
     }
     close_to(0, last_);
     sink_.add(track_, batch_);
   }
 
  private:
+  void take_samples_before(Ticks end) {
+    for (; !samples_.empty() && samples_.front().at < end; samples_ = samples_.subspan(1)) {
+      const TimedSample& sample = samples_.front();
+      advance_to(sample.at);
+      if (!is_in_span_) continue;
+      add({sample.at, EventKind::sample, trace_.sample_frames[sample.stack], 0,
+           sample.is_blocked ? 1 : 0, sample.ns});
+    }
+  }
+
   void advance_to(Ticks now) {
     for (; span_ < trace_.spans.size() && now >= trace_.spans[span_].begin; ++span_) {
       const Span& span = trace_.spans[span_];
@@ -66,6 +80,10 @@ class TrackPlayer {
     if (frames_[slice] == Trace::hidden) return;
     if (event.kind == EventKind::begin || event.kind == EventKind::end)
       event.frame = frames_[slice];
+    add(event);
+  }
+
+  void add(Event event) {
     last_ = std::max(last_, event.ns);
     event.ns = std::max<std::int64_t>(to_ns_(last_), 0);
     batch_.push_back(event);
@@ -80,6 +98,10 @@ class TrackPlayer {
   const std::function<std::int64_t(Ticks)>& to_ns_;
   const std::vector<model::FrameId>& frames_ =
       trace_.header.tracks[track_].is_gpu ? trace_.gpu_frames : trace_.path_frames;
+  std::span<const TimedSample> samples_{
+      ///< that have yet to be played
+      std::ranges::equal_range(trace_.samples, track_, {},
+                               [](const TimedSample& one) -> std::size_t { return one.track; })};
   std::size_t span_ = 0;
   bool is_in_span_ = false;
   std::vector<PathId> open_;

@@ -1,6 +1,7 @@
 // One recording's part of the event logs, and playing it to a writer.
 #pragma once
 
+#include "core/collector.hpp"
 #include "core/event_log.hpp"
 #include "core/recorder.hpp"
 
@@ -23,6 +24,8 @@ struct Trace {
   /// of the header or as `hidden`. Messages and launches go with the slice that they are in.
   std::vector<model::FrameId> path_frames;
   std::vector<model::FrameId> gpu_frames;
+  std::vector<TimedSample> samples;           ///< by track, and then by time
+  std::vector<model::FrameId> sample_frames;  ///< in the header, by the `stack` of a sample
 
   /// Cuts slices at the ends of spans. Returns how many events had been lost.
   std::uint64_t play(model::TraceSink& sink, const std::function<std::int64_t(Ticks)>& to_ns) const;

@@ -195,4 +195,11 @@ PathId sonde_detail_path_in(const ThreadTree* tree) noexcept {
   return session::path_in(trees_claimed > 0 ? tree : nullptr);
 }
 
+std::int32_t sonde_detail_track_of(const ThreadTree* tree) noexcept {
+  return trees_claimed > 0 && tree != nullptr ? static_cast<std::int32_t>(tree->nodes.thread())
+                                              : -1;
+}
+
+Ticks sonde_detail_now() noexcept { return Clock::now(); }
+
 }  // namespace sonde::core

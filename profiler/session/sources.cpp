@@ -211,6 +211,7 @@ model::Features Sources::connect(const config::Configuration& configuration) {
       request_.sample_frequency = std::max(request_.sample_frequency, settings.sample_frequency);
       request_.with_callers |= settings.options.by.call_paths;
       request_.by_wall_clock |= settings.samples_wall_clock;
+      request_.traces_samples |= has(feature::events);
     }
   }
   return needs;

@@ -57,6 +57,11 @@ class Sources {
   }
   /// Also says which of the `required` sources measured nothing, and why.
   void collect(core::ProfileBuilder& builder, core::Moment moment, model::Features required);
+  /// After collect().
+  core::TimedSamples timed_samples() {
+    const auto sampler = collectors_.find("samples");
+    return sampler != collectors_.end() ? sampler->second->timed_samples() : core::TimedSamples{};
+  }
 
  private:
   std::map<std::string_view, std::unique_ptr<core::Collector>> collectors_;  ///< by source

@@ -6,6 +6,7 @@
 #include "core/process.hpp"
 #include "session/job.hpp"
 #include "session/run.hpp"
+#include "session/sources.hpp"
 
 namespace sonde::session {
 
@@ -27,7 +28,25 @@ inline void locate_calls(core::Trace& trace, const analysis::NameTest& skipped) 
   }
 }
 
-inline core::Trace trace_for(const config::Report& report, const core::Recording& recording) {
+/// Of each sample's stack, a trace has only the user's innermost function.
+inline void add_samples(core::Trace& trace, core::TimedSamples timed,
+                        const analysis::NameTest& skipped) {
+  trace.samples = std::move(timed.samples);
+  trace.sample_frames.assign(timed.stacks.size(), core::Trace::hidden);
+  for (const core::TimedSample& sample : trace.samples) {
+    model::FrameId& frame = trace.sample_frames[sample.stack];
+    if (frame != core::Trace::hidden) continue;
+    model::Frame function =
+        timed.stacks[analysis::users_frame(timed.stacks, sample.stack, skipped)];
+    const std::string name = analysis::short_function_name(function.title());
+    function.name = name;
+    function.roles &= model::role::library;
+    frame = trace.header.frames.intern(function);
+  }
+}
+
+inline core::Trace trace_for(const config::Report& report, const core::Recording& recording,
+                             Sources& sources) {
   core::Trace trace = core::Process::get().trace_of(
       recording, (report.needs() & model::feature::gpu) != 0 && report.keeps_all_events());
   trace.header.rank = Job::get().rank();
@@ -44,6 +63,8 @@ inline core::Trace trace_for(const config::Report& report, const core::Recording
   for (model::FrameId& frame : trace.gpu_frames) hide_unless_kept(frame, false);
   if (report.settings.options.by.call_sites || (report.needs() & model::feature::graph) != 0)
     locate_calls(trace, report.settings.options.skipped_callers);
+  if ((report.needs() & model::feature::samples) != 0)
+    add_samples(trace, sources.timed_samples(), report.settings.options.skipped_callers);
   return trace;
 }
 

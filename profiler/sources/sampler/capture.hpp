@@ -39,6 +39,8 @@ struct Sample {
   std::atomic<State> state;  ///< passes the sample from a signal handler to the thread in drain()
   std::uint32_t thread;      ///< its Thread::number()
   core::PathId path;
+  std::int32_t track;  ///< in a trace, or -1 for a thread that has had no row
+  core::Ticks at;      ///< of a blocked thread, when it was last seen to be so
   Activity activity;
   Weight weight;        ///< more than one if the kernel's tick is longer than the period
   Weight without_core;  ///< of a running thread, since its last sample; only by the wall clock
@@ -127,6 +129,8 @@ inline void capture(const siginfo_t& info, ucontext_t& context) {
   }
   slot->thread = thread.number();
   slot->path = core::recorder().current_path();
+  slot->track = core::sonde_detail_track_of(*core::sonde_detail_tree_variable());
+  slot->at = core::sonde_detail_now();
   slot->weight = {periods, ns};
   slot->without_core = Weight::of(thread.periods_without_core.exchange(0), thread.period_ns());
   add_own_stack(*slot, symbols::Registers::of(context));

@@ -5,7 +5,7 @@
 #include "model/sample_clock.hpp"
 #include "sources/sampler/blocked.hpp"
 #include "sources/sampler/capture.hpp"
-#include "sources/stacks/functions.hpp"
+#include "sources/sampler/places.hpp"
 
 namespace sonde::sampler {
 
@@ -15,12 +15,10 @@ class SampleCounts {
  public:
   void add(const Sample& sample) {
     if (sample.activity != Activity::running && !request.by_wall_clock) return;
-    Where where{sample.path, sample.thread, sample.activity, Places(&code_.memory)};
-    for (const std::uintptr_t address : std::span(sample.addresses).first(sample.depth))
-      where.places.push_back(code_.map.place_of(address));
+    Where where{sample.path, sample.thread, sample.activity, places_of(sample, code_)};
     // Blocked stacks are few, and their outer frames tell a helper thread from the user's.
     const std::size_t most = (where.is_blocked() ? 2 : 1) * most_whole_stacks;
-    if (!request.with_callers && samples_.size() >= most) keep_inner_end(where.places);
+    if (!request.with_callers && samples_.size() >= most) keep_inner_end(where.places, code_.map);
     if (request.by_wall_clock && sample.without_core.count > 0) {
       samples_[{where.path, where.thread, Activity::without_core,
                 Places(where.places, &code_.memory)}] += sample.without_core;
@@ -28,8 +26,6 @@ class SampleCounts {
     samples_[std::move(where)] += sample.weight;
     if (sample.activity == Activity::running) covered_ns += sample.weight.ns;
   }
-
-  void clear() { samples_.clear(); }
 
   /// `has_callers` says that a report shows call paths, and `is_visible` that the signal is SIGURG.
   void write(core::ProfileBuilder& builder, bool has_callers, bool is_visible) const {
@@ -74,8 +70,6 @@ class SampleCounts {
       0;  ///< of CPU time: by samples, dropped or not, and by Sonde's threads
 
  private:
-  using Places = std::pmr::vector<stacks::Place>;
-
   struct Where {
     core::PathId path;
     std::uint32_t thread;
@@ -85,26 +79,6 @@ class SampleCounts {
     [[nodiscard]] bool is_blocked() const { return activity >= Activity::blocked; }
     auto operator<=>(const Where&) const = default;
   };
-
-  /// A long run can have any number of stacks. Beyond these, they are kept whole only with
-  /// `callpath`.
-  static constexpr std::size_t most_whole_stacks = 20'000;
-
-  /// Keeps what names the sample: the places up to the innermost that is Python's or the user's, or
-  /// up to the caller of the MPI or CUDA call that it is in.
-  void keep_inner_end(Places& places) const {
-    const auto is_of = [&](stacks::Origin origin) {
-      return [&, origin](stacks::Place place) {
-        return place.is_python() ? origin == stacks::Origin::user
-                                 : place.has_file() && code_.map.file(place.file).origin == origin;
-      };
-    };
-    const auto call = std::find_if(places.rbegin(), places.rend(), is_of(stacks::Origin::runtime));
-    const auto user = std::find_if(call.base(), places.end(), is_of(stacks::Origin::user));
-    if (places.end() - user <= 1) return;
-    places.erase(user + 1, places.end());
-    places.push_back({.address = frames_left_out});
-  }
 
   [[nodiscard]] bool is_of_an_idle_helper(const Where& where) const {
     return where.is_blocked() && where.thread != 0 &&

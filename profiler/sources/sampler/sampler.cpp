@@ -13,6 +13,7 @@
 #include "sources/sampler/counts.hpp"
 #include "sources/sampler/hooks.hpp"
 #include "sources/sampler/signal.hpp"
+#include "sources/sampler/timeline.hpp"
 #include "sources/sampler/wall_clock.hpp"
 #include "sources/stacks/call_sites.hpp"
 #include "sources/stacks/python_functions.hpp"
@@ -24,8 +25,21 @@ namespace {
 using namespace std::chrono_literals;
 using stacks::ModuleList;
 
+/// What one collector keeps. Its request is that of its counts.
+struct Listener {
+  SampleCounts counts;
+  Timeline timeline;
+};
+
+/// How the sampler's thread looks for blocked threads.
+enum class Looks : std::uint8_t {
+  never,
+  sparingly,  ///< for a trace, whose report has not asked for the wall clock
+  often,
+};
+
 /// One for the process, and never destroyed. The sampler's thread shares it with the threads that
-/// listen or call dlclose. The mutex guards the members after it, and all SampleCounts.
+/// listen or call dlclose. The mutex guards the members after it, and all Listeners.
 struct Sampler {
   explicit Sampler(int kept_stderr) {
     // First, since glibc installs the handler that samples share when it starts its first thread.
@@ -61,29 +75,44 @@ struct Sampler {
   /// Until the next gathering. Meanwhile it looks at the threads, if a report has the wall clock.
   void pause() {
     constexpr std::chrono::nanoseconds between_gatherings = 10ms;
-    if (!has_wall_clock) return std::this_thread::sleep_for(between_gatherings);
+    if (looks == Looks::never) return std::this_thread::sleep_for(between_gatherings);
+    if (looks == Looks::sparingly) {
+      // Over a second, this takes at most a hundredth of a core.
+      if (const auto now = std::chrono::steady_clock::now(); now >= next_sparing_look)
+        next_sparing_look = std::max(next_sparing_look, now - 1s) + 100 * look_at_threads();
+      return std::this_thread::sleep_for(uneven(between_gatherings));
+    }
     const auto end = std::chrono::steady_clock::now() + between_gatherings;
     while (std::chrono::steady_clock::now() < end) {
-      const std::int64_t before_ns = ns_on(CLOCK_THREAD_CPUTIME_ID);
-      look_at_threads();
       // However many threads there are, this takes at most a fifth of a core.
-      const std::chrono::nanoseconds least(4 * (ns_on(CLOCK_THREAD_CPUTIME_ID) - before_ns));
-      // Uneven steps do not fall in with a loop of the program's.
+      const std::chrono::nanoseconds least = 4 * look_at_threads();
       const auto step = std::min(std::chrono::nanoseconds(period_ns.load()), between_gatherings);
-      std::this_thread::sleep_for(
-          std::max<std::chrono::nanoseconds>(least, step * (512 + jitter() % 1024) / 1024));
+      std::this_thread::sleep_for(std::max(least, uneven(step)));
     }
   }
 
-  void look_at_threads() noexcept try {
+  /// Uneven steps do not fall in with a loop of the program's.
+  std::chrono::nanoseconds uneven(std::chrono::nanoseconds step) {
+    return step * (512 + jitter() % 1024) / 1024;
+  }
+
+  /// Returns the CPU time that it took.
+  std::chrono::nanoseconds look_at_threads() noexcept try {
+    const std::int64_t before_ns = ns_on(CLOCK_THREAD_CPUTIME_ID);
     const std::scoped_lock lock(mutex);
-    if (has_wall_clock) wall_clock.look(period_ns, std::bind_front(&Sampler::deliver, this));
+    if (looks != Looks::never)
+      wall_clock.look(period_ns, looks == Looks::sparingly,
+                      std::bind_front(&Sampler::deliver, this));
+    return std::chrono::nanoseconds(ns_on(CLOCK_THREAD_CPUTIME_ID) - before_ns);
   } catch (const std::exception&) {
-    return;  // out of memory: the time stays owed
+    return {};  // out of memory: the time stays owed
   }
 
   void deliver(const Sample& sample) const {
-    for (SampleCounts* counts : listening) counts->add(sample);
+    for (Listener* listener : listening) {
+      listener->counts.add(sample);
+      listener->timeline.add(sample, listener->counts.request);
+    }
   }
 
   /// Takes the mutex itself.
@@ -94,9 +123,9 @@ struct Sampler {
     code.update(modules);
     const Uncaptured rest = drain(std::bind_front(&Sampler::deliver, this));
     if (!is_own_thread) wall_clock.flush(std::bind_front(&Sampler::deliver, this));
-    for (SampleCounts* counts : listening) {
-      counts->dropped += rest.dropped.count;
-      counts->covered_ns += rest.dropped.ns + rest.own_ns;
+    for (Listener* listener : listening) {
+      listener->counts.dropped += rest.dropped.count;
+      listener->counts.covered_ns += rest.dropped.ns + rest.own_ns;
     }
   } catch (const std::exception&) {
     return;  // out of memory: the samples wait
@@ -104,11 +133,16 @@ struct Sampler {
 
   void follow_listeners() {
     unsigned frequency = 0;
-    for (const SampleCounts* counts : listening)
-      frequency = std::max(frequency, counts->request.sample_frequency);
-    has_wall_clock = std::ranges::any_of(
-        listening, [](const SampleCounts* counts) { return counts->request.by_wall_clock; });
-    if (!has_wall_clock) wall_clock.stop();
+    Looks wanted = Looks::never;
+    for (const Listener* listener : listening) {
+      const core::Request& request = listener->counts.request;
+      frequency = std::max(frequency, request.sample_frequency);
+      if (request.by_wall_clock) wanted = Looks::often;
+      if (request.traces_samples && WallClock::shows_stacks())
+        wanted = std::max(wanted, Looks::sparingly);
+    }
+    looks = wanted;
+    if (wanted == Looks::never) wall_clock.stop();
     period_ns = frequency == 0 ? 0 : 1'000'000'000 / frequency;
     threads::set_period(period_ns);
     woken.notify_one();
@@ -117,14 +151,16 @@ struct Sampler {
   static inline Sampler* instance = nullptr;  ///< set before any hook can read it
   std::string problem;                        ///< why this process cannot be sampled
   int signal = 0;
-  std::minstd_rand jitter;  ///< only for the sampler's thread
+  // These two are only for the sampler's thread.
+  std::minstd_rand jitter;
+  std::chrono::steady_clock::time_point next_sparing_look;
   std::mutex& mutex = stacks::Code::get().mutex;
   std::condition_variable woken;
   stacks::CodeMap& code = stacks::Code::get().map;
-  std::set<SampleCounts*> listening;
+  std::set<Listener*> listening;
   WallClock wall_clock{&stacks::Code::get().memory};
   std::atomic<std::uint64_t> period_ns{0};  ///< also read without the mutex
-  std::atomic<bool> has_wall_clock{false};  ///< also read without the mutex
+  std::atomic<Looks> looks{Looks::never};   ///< also read without the mutex
 };
 
 struct CpuTime {
@@ -164,12 +200,14 @@ class SampleCollector final : public core::Collector {
   /// `is_of_the_whole_process` also holds it to the CPU time from before it was made.
   SampleCollector(Sampler& sampler, bool is_of_the_whole_process) : sampler_(sampler) {
     if (is_of_the_whole_process) spent_.own_ns = CpuTime::so_far().own_ns;
+    const std::scoped_lock lock(sampler_.mutex);
+    listener_ = std::make_unique<Listener>();
   }
   SampleCollector(const SampleCollector&) = delete;
   ~SampleCollector() override {
     SampleCollector::stop();
     const std::scoped_lock lock(sampler_.mutex);
-    counts_.clear();
+    listener_.reset();
   }
 
   void stop() override { SampleCollector::start({}); }
@@ -177,14 +215,14 @@ class SampleCollector final : public core::Collector {
     sampler_.gather();
     const std::scoped_lock lock(sampler_.mutex);
     count_cpu_time();
-    counts_.request = sampling;
+    listener_->counts.request = sampling;
     if (sampling.sample_frequency > 0) {
       has_callers_ = sampling.with_callers;
       has_wall_clock_ = sampling.by_wall_clock;
       period_ns_ = 1'000'000'000 / sampling.sample_frequency;
-      sampler_.listening.insert(&counts_);
+      sampler_.listening.insert(listener_.get());
     } else {
-      sampler_.listening.erase(&counts_);
+      sampler_.listening.erase(listener_.get());
     }
     sampler_.follow_listeners();
   }
@@ -195,25 +233,30 @@ class SampleCollector final : public core::Collector {
     count_cpu_time();
     model::Profile& profile = builder.profile;
     model::SourceStatus& status = profile.caveats["samples"];
-    status.losses.dropped = counts_.dropped;
-    model::add_to(status.omissions, unsampled(spent_, counts_.covered_ns, period_ns_));
+    status.losses.dropped = listener_->counts.dropped;
+    model::add_to(status.omissions, unsampled(spent_, listener_->counts.covered_ns, period_ns_));
     namespace clock = model::sample_clock;
     profile.metadata[clock::key] = has_wall_clock_ ? clock::both : clock::cpu;
     stacks::python::note_unknown_version(profile.caveats);
-    counts_.write(builder, has_callers_, sampler_.signal == SIGURG);
+    listener_->counts.write(builder, has_callers_, sampler_.signal == SIGURG);
+  }
+
+  core::TimedSamples timed_samples() override {
+    const std::scoped_lock lock(sampler_.mutex);
+    return listener_->timeline.resolved();
   }
 
  private:
   void count_cpu_time() {
     const CpuTime now = CpuTime::so_far();
     const CpuTime before = std::exchange(last_look_, now);
-    if (counts_.request.sample_frequency == 0) return;
+    if (listener_->counts.request.sample_frequency == 0) return;
     spent_.own_ns += now.own_ns - before.own_ns;
     spent_.children_ns += now.children_ns - before.children_ns;
   }
 
   Sampler& sampler_;
-  SampleCounts counts_;
+  std::unique_ptr<Listener> listener_;  ///< made and destroyed under the mutex, like all its memory
   std::uint64_t period_ns_ = 0;
   bool has_callers_ = false;
   bool has_wall_clock_ = false;

@@ -30,8 +30,12 @@ class WallClock {
  public:
   explicit WallClock(std::pmr::memory_resource* memory) : watched_(memory) {}
 
-  /// It opens files, so it is for the sampler's thread.
-  void look(std::int64_t period_ns, const auto& deliver) {
+  /// False under gVisor.
+  static bool shows_stacks() { return ::access("/proc/self/syscall", R_OK) == 0; }
+
+  /// It opens files, so it is for the sampler's thread. With `is_sparing`, it opens none for a
+  /// thread that owes less than a period.
+  void look(std::int64_t period_ns, bool is_sparing, const auto& deliver) {
     const std::int64_t now = ns_on(CLOCK_MONOTONIC);
     const std::int64_t before = last_look_ns_ != 0 ? last_look_ns_ : now;
     threads::for_each([&](Thread& thread) {
@@ -48,7 +52,7 @@ class WallClock {
         entry = watched_.erase(entry);
         continue;
       }
-      if (!watched.is_of_sonde) look_at(id, watched, before, period_ns, deliver);
+      if (!watched.is_of_sonde) look_at(id, watched, before, period_ns, is_sparing, deliver);
       ++entry;
     }
   }
@@ -86,7 +90,8 @@ class WallClock {
   }
 
   static void look_at(pid_t id, Watched& watched, std::int64_t last_look_ns, std::int64_t period_ns,
-                      const auto& deliver) {
+                      bool is_sparing, const auto& deliver) {
+    const core::Ticks at = core::sonde_detail_now();
     const std::int64_t cpu_ns = ns_on(Thread::cpu_clock_of(id));
     const std::int64_t now = ns_on(CLOCK_MONOTONIC);
     if (cpu_ns < 0) return;
@@ -99,6 +104,7 @@ class WallClock {
     if (std::exchange(watched.cpu_ns, cpu_ns) != cpu_ns || !watched.is_still) {
       hand_over(watched.sample, deliver);
       watched.is_still = false;
+      if (is_sparing && watched.owed_ns < period_ns && watched.run_delay_ns) return;
       ThreadFiles files(id);
       const ThreadFiles::State state = files.state();
       watched.is_of_sonde = state == ThreadFiles::State::of_sonde;
@@ -114,6 +120,7 @@ class WallClock {
       hand_over(sample, deliver);
       sample.path = path;
     }
+    sample.at = std::max(sample.at, at);
     const std::int64_t periods = std::max<std::int64_t>(watched.owed_ns, 0) / period_ns;
     watched.owed_ns -= periods * period_ns;
     // A wait that no sample has taken was most likely the wait after waking up.
@@ -163,9 +170,11 @@ class WallClock {
     sample.activity = has_stack ? Activity::blocked : Activity::blocked_unseen;
     const core::ThreadTree* tree = nullptr;
     memory.read(thread.tree_variable, tree);
+    sample.at = core::sonde_detail_now();
     // The variable of a thread that has ended may hold anything.
     if (ns_on(Thread::cpu_clock_of(id)) != watched.cpu_ns) return false;
     watched.tree = tree;
+    sample.track = core::sonde_detail_track_of(tree);
     // gVisor, which tells no registers, also has CPU clocks that miss a short run.
     watched.is_still = has_stack;
     return true;
