@@ -155,7 +155,7 @@ void Manager::report(bool merged_only) {
                         destinations_[index],
                         report.view_of(is_last ? std::move(*profile) : model::Profile(*profile)),
                         {}};
-      if (has_events) delivery.trace = trace_for(report, recording_);
+      if (has_events) delivery.trace = trace_for(report, recording_, sources_);
       is_shared ? Job::get().queue(std::move(delivery)) : deliver_alone(std::move(delivery));
     } catch (const std::exception& error) {
       warn_of_lost_report(report, error);
