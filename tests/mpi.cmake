@@ -1,4 +1,4 @@
-# Programs for the MPI source: its roll call, call sites, and mpi_threads without Sonde, linked with it, and under ThreadSanitizer.
+# Programs for the MPI source: its roll call, call sites, joins, and mpi_threads without Sonde, linked with it, and under ThreadSanitizer.
 target_sources(unit_tests PRIVATE unit/roll_call_test.cpp)
 if(NOT SONDE_MPI)
   return()
@@ -8,6 +8,9 @@ list(APPEND environment "SONDE_TEST_MPICC=${MPI_C_COMPILER}")
 sonde_test_program(call_sites SOURCES programs/call_sites.cpp LIBRARIES MPI::MPI_C Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(call_sites PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 target_compile_options(call_sites PRIVATE -g -O2)
+
+sonde_test_program(mpi_joins SOURCES programs/mpi_joins.cpp LIBRARIES MPI::MPI_C)
+target_compile_definitions(mpi_joins PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 
 function(sonde_mpi_threads name)
   sonde_test_program(${name} SOURCES programs/mpi_threads.cpp LIBRARIES ${ARGN} MPI::MPI_C Threads::Threads)
