@@ -20,7 +20,7 @@ sonde_test_program(unit_tests
     unit/miniapp_test.cpp unit/phases_test.cpp unit/property_test.cpp unit/report_test.cpp unit/rsbench_test.cpp
     unit/stencil_test.cpp unit/support_test.cpp unit/symbols_test.cpp unit/transfer_test.cpp unit/unwinder_test.cpp
     unit/xsbench_test.cpp unit/cuda_parts_test.cpp unit/gpu_parts_test.cpp unit/replays_test.cpp unit/bad_input_test.cpp
-    unit/kernels_test.cpp
+    unit/kernels_test.cpp unit/traced_samples_test.cpp
   LIBRARIES sonde_reports sonde_symbols acoustic_core rsbench_core transfer_core
     xsbench_core GTest::gmock_main)
 target_compile_definitions(unit_tests PRIVATE SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
@@ -168,6 +168,7 @@ sonde_system_tests(test_openmp Openmp cpu)
 sonde_system_tests(test_sampler Sampler cpu)
 sonde_system_tests(test_sampler_hosts SamplerHosts cpu)
 sonde_system_tests(test_wall_clock WallClock cpu)
+sonde_system_tests(test_traced_samples TracedSamples cpu)
 sonde_system_tests(test_python Python cpu)
 sonde_system_tests(test_python_mpi PythonMpi mpi)
 sonde_system_tests(test_python_gpu PythonGpu gpu ${shares_gpu})
@@ -182,6 +183,7 @@ sonde_system_tests(test_calls_mpi CallsMpi mpi)
 sonde_system_tests(test_call_sites_mpi CallSitesMpi mpi)
 sonde_system_tests(test_call_sites_gpu CallSitesGpu gpu ${owns_gpu})
 sonde_system_tests(test_amounts_mpi AmountsMpi mpi)
+sonde_system_tests(test_joins_mpi JoinsMpi mpi)
 sonde_system_tests(test_hosts_mpi HostsMpi mpi)
 sonde_system_tests(test_fortran_mpi FortranMpi mpi)
 sonde_system_tests(test_some_ranks_mpi SomeRanksMpi mpi)
