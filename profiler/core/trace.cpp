@@ -16,18 +16,29 @@ class TrackPlayer {
     batch_ = &events;
     while (events.empty() && part_ < log.parts()) {
       log.for_each_of(part_++, at_, [&](const Event& event) {
-        if (!is_gpu) advance_to(event.ns);
+        if (!is_gpu) advance_with_samples_to(event.ns);
         // A GPU's work runs when it will, also after a stop.
         if (is_gpu ? event.ns >= trace_.spans.front().begin || !open_.empty() : is_in_span_)
           take(event);
       });
       if (part_ < log.parts()) continue;
-      if (!is_gpu && log.lost == 0) advance_to(std::numeric_limits<Ticks>::max());
+      if (!is_gpu && log.lost == 0) advance_with_samples_to(std::numeric_limits<Ticks>::max());
       close_to(0, last_);
     }
   }
 
  private:
+  void advance_with_samples_to(Ticks end) {
+    for (; !samples_.empty() && samples_.front().at < end; samples_ = samples_.subspan(1)) {
+      const TimedSample& sample = samples_.front();
+      advance_to(sample.at);
+      if (!is_in_span_) continue;
+      add({sample.at, EventKind::sample, trace_.sample_frames[sample.stack], 0,
+           sample.is_blocked ? 1 : 0, sample.ns});
+    }
+    advance_to(end);
+  }
+
   void advance_to(Ticks now) {
     for (; span_ < trace_.spans.size() && now >= trace_.spans[span_].begin; ++span_) {
       const Span& span = trace_.spans[span_];
@@ -65,6 +76,10 @@ class TrackPlayer {
     if (frames_[slice] == Trace::hidden) return;
     if (event.kind == EventKind::begin || event.kind == EventKind::end)
       event.frame = frames_[slice];
+    add(event);
+  }
+
+  void add(Event event) {
     last_ = std::max(last_, event.ns);
     event.ns = std::max<std::int64_t>(to_ns_(last_), 0);
     batch_->push_back(event);
@@ -77,6 +92,9 @@ class TrackPlayer {
       trace_.header.tracks[track_].is_gpu ? trace_.gpu_frames : trace_.path_frames;
   std::size_t part_ = 0;  ///< of the log
   Ticks at_ = 0;
+  /// Those that have yet to be played.
+  std::span<const TimedSample> samples_{std::ranges::equal_range(
+      trace_.samples, track_, {}, [](const TimedSample& one) -> std::size_t { return one.track; })};
   std::size_t span_ = 0;
   bool is_in_span_ = false;
   std::vector<PathId> open_;
