@@ -102,7 +102,9 @@ std::optional<Finding> late_partner(const Case& of) {
   // Waiting that an even division of the work would end is a symptom.
   const double by_balance = std::max(of.waits.fixes[0].gain_ns, 0.0);
   const double beyond = of.fix.gain_ns - by_balance;
-  if (beyond < 0.08 * of.waits.run_ns() || beyond < 0.3 * of.fix.gain_ns) return {};
+  // The workers of a farm always wait a little for their manager.
+  const double least_share = of.job().servers > 0 ? 0.25 : 0.08;
+  if (beyond < least_share * of.waits.run_ns() || beyond < 0.3 * of.fix.gain_ns) return {};
   // A pipeline has to fill once.
   const double long_waits = steps.waited.total() * steps.waited.total() / steps.waits_squared;
   if (long_waits < 1.2 * call.waiting_tracks) return {};
@@ -207,7 +209,9 @@ std::optional<Finding> shared_cores(const Case& of) {
   finding.change =
       "Give each a core: mpirun --map-by slot:PE=THREADS or srun --cpus-per-task, and "
       "OMP_PLACES=cores. "
-      "If the node has too few, start fewer.";
+start fewer.";
+  const Family all{of.waits.ranked([](const Activity& one) { return one.sum.ns; }), {}, {}};
+  place_by_samples(all, Weight::time, std::max(of.job().work_ns, of.job().team_work_ns), "the work", finding);
   return finding;
 }
 
