@@ -11,9 +11,7 @@ using model::SampledLine;
 double weight_of(const SampledLine& line, const model::ActivityFigures& sum, Weight weight) {
   if (weight == Weight::time) return line.ns;
   if (weight == Weight::path) return line.path_ns;
-  return sum.cost_ns > 0
-             ? line.blamed / sum.cost_ns - line.quiet_ns / std::max(sum.quiet_visits, 1.0)
-             : 0;
+  return line.blamed - sum.cost_rates * line.quiet_ns / std::max(sum.quiet_visits, 1.0);
 }
 
 }  // namespace
@@ -46,7 +44,7 @@ std::string call_text(const Activity& activity) {
 std::string activity_text(const Activity& activity) {
   const bool is_work = activity.kind == Activity::Kind::work;
   if (activity.kind == Activity::Kind::gpu_idle) return "launch latency of " + activity.name;
-  if (!is_work) return call_text(activity);
+  if (!is_work) return (activity.region.empty() ? "" : activity.region + "/") + call_text(activity);
   if (activity.name.empty())
     return activity.region.empty() ? "work outside regions" : activity.region;
   return (activity.region.empty() ? "work" : activity.region + ",") + " before " +

@@ -72,7 +72,6 @@ std::string waiting_table(const Waits& waits, const Layout& layout) {
   const auto rows = rows_by(waits, time_of_step);
   if (rows.empty()) return "";
   TextTable table({{"Call", true},
-                   {"Region", true},
                    {"Kind", true},
                    {"Calls"},
                    {"Waiting"},
@@ -81,16 +80,16 @@ std::string waiting_table(const Waits& waits, const Layout& layout) {
                   2 * layout.max_column_width);
   for (const Activity* row : rows) {
     Line line{0,
-              {printable(analysis::call_text(*row)), printable(row->region), "",
+              {printable(analysis::activity_text(*row)), "",
                with_decimals(row->sum.visits, 0), seconds(0), seconds(row->sum.ns)}};
     if (waiting_in(*row) == 0) table.add(line);
     for (const WaitState state : row->sum.waited.states()) {
       if (line.cells[0].empty() && 20 * row->sum.waited[state] < waiting_in(*row)) break;
-      line.cells[2] = analysis::name_of(state);
-      line.cells[4] = seconds(row->sum.waited[state]);
+      line.cells[1] = analysis::name_of(state);
+      line.cells[3] = seconds(row->sum.waited[state]);
       if (!line.cells[0].empty())
         line.cells.push_back(analysis::who_text(row->most_waiting, *row, waits));
-      table.add(std::exchange(line, {0, std::vector<std::string>(5)}));
+      table.add(std::exchange(line, {0, std::vector<std::string>(4)}));
     }
   }
   return "\nWaiting, in seconds of all ranks and threads:\n" + table.text();

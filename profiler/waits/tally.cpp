@@ -18,6 +18,7 @@ void add_blame(const Blame& blame, double ns, bool is_lead, model::ActivityFigur
   sum.path_ns += blame.on_path;
   sum.cost_ns += blame.cost;
   sum.passed_on_ns += blame.passed_on;
+  if (blame.cost > 0 && ns > 0) sum.cost_rates += blame.cost / ns;
 }
 
 using Interval = std::pair<std::int64_t, std::int64_t>;
@@ -105,8 +106,9 @@ void Tally::add_samples(const Graph& graph, const Blames& blames) {
     const Blame& blame = blames.works[sample.work];
     model::SampledLine& line = lines_[{work.label, sample.line}];
     line.ns += sample.ns;
-    if (work.ns > 0) line.path_ns += sample.ns * blame.on_path / static_cast<double>(work.ns);
-    line.blamed += sample.ns * blame.cost;
+    const double share = work.ns > 0 ? sample.ns / static_cast<double>(work.ns) : 0;
+    line.path_ns += share * blame.on_path;
+    line.blamed += share * blame.cost;
     if (is_quiet(work, blame)) line.quiet_ns += sample.ns;
   }
 }
@@ -209,6 +211,7 @@ void Tally::add_activities(const Graph& graph) {
   }
   for (auto& [key, line] : lines_) {
     line.place = analysis::place_of(paths_.tree().frames()[key.second]);
+    line.place.offset = 0;
     waits_.activities.at(paths_.key(key.first))
         .merge({.lines = {{line.place.location().text(), line}}});
   }
