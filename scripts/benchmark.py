@@ -34,6 +34,7 @@ ALONE: dict[str, tuple[Callable[[Bench], None], str]] = {
     "--many-launches": (scale.launches, "its time and memory for 30 million launches"),
     "--mpi-calls": (profiler.mpi_calls, "its cost for an MPI call"),
     "--call-sites": (profiler.call_sites, "its cost for a call site"),
+    "--locks": (profiler.locks, "its cost for a free lock of OpenMP"),
     "--events": (profiler.events, "a trace of 50 million events"),
     "--sampling": (profiler.sampling, "the cost of sampling"),
     "--diffs": (reports.diffs, "false alarms and catches of `sonde diff`"),

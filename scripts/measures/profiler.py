@@ -119,3 +119,18 @@ def merges(bench: Bench) -> None:
             f"longest chain {found['chain_ms']:.1f} ms; all ranks {found['total_s']:.2f} s; "
             f"a rank holds {found['held_kb']} kB and receives {found['messages']} messages",
         )
+
+
+def locks(bench: Bench) -> None:
+    def best(*tool: str | Path) -> list[float]:
+        command = [*tool, bench.build / "bin/openmp_joins", "cost"]
+        rounds = [map(float, run(command).text.split()[:3]) for _ in range(bench.rounds)]
+        return [min(times) for times in zip(*rounds)]
+
+    traced = best(
+        bench.build / "bin/sonde", "run", "-P", "event-trace(output=/dev/null),trace.openmp"
+    )
+    row("**a free lock of OpenMP, taken and freed: traced, and without Sonde**", "")
+    kinds = ("`critical`", "`critical(name)`", "`omp_set_lock`")
+    for kind, ours, bare in zip(kinds, traced, best()):
+        row(kind, f"{ours:.1f} ns", f"{bare:.1f} ns")

@@ -40,7 +40,7 @@ class Joins:
             track = entry["args"]["track"]
             for ns, kind, (frame, *_, link, team, _, join) in events_in(entry["args"]["events"]):
                 if kind == BEGIN:
-                    self.rows.append(Row(track, self.header["frames"][frame]["name"], ns))
+                    self.rows.append(Row(track, self.header["frames"][frame - 1]["name"], ns))
                     open_rows[track].append(self.rows[-1])
                 elif kind == END:
                     open_rows[track].pop()
@@ -107,10 +107,12 @@ class OpenmpJoins(Case):
         self.assertEqual(run("ordered").stdout, "123456\n")
         joins = self.joins()
         turns = joins.of(ACQUIRE, LOCK)
-        self.assertEqual(
-            [(one.track, one.row.name) for one in turns], [(n % 2, "omp ordered") for n in range(6)]
-        )
-        self.assertEqual([joins.release_for(one).track for one in turns[1:]], [0, 1, 0, 1, 0])
+        self.assertEqual([one.row.name for one in turns], ["omp ordered"] * 6)
+        self.assertEqual({one.track for one in turns}, {0, 1})
+        for before, turn in zip(turns, turns[1:]):
+            release = joins.release_for(turn)
+            self.assertEqual(release.track, before.track)
+            self.assertGreaterEqual(release.ns, before.ns)
 
     def check_teams(self, run):
         self.assertEqual(run("teams").stdout, "4\n")
@@ -217,6 +219,33 @@ for library in [CDLL("./gnu.so"), CDLL("./llvm.so")]:
         done = self.run_program(["sonde", "run", "-P", TRACED, sys.executable, "-c", script])
         self.assertEqual(done.stdout, "15\n15\n")
         self.assertEqual(self.lock_visits(), {name: 2 * n for name, n in CONTENDED.items()})
+
+    def test_a_nest_lock_of_openmp_2_keeps_its_smaller_size(self):
+        self.require_no_sanitizer("must be the first library")
+        (self.dir / "old.c").write_text(r"""
+            #include <stdio.h>
+            void init(void*), set(void*), unset(void*);
+            __asm__(".symver init, omp_init_nest_lock@OMP_1.0\n"
+                    ".symver set, omp_set_nest_lock@OMP_1.0\n"
+                    ".symver unset, omp_unset_nest_lock@OMP_1.0");
+            int main(void) {
+              long words[2] = {0, 42}, count = 0;
+              init(words);
+            #pragma omp parallel num_threads(3)
+              set(words), ++count, unset(words);
+              printf("%ld %ld", count, words[1]);
+            }""")
+        for binding in ("lazy", "now"):
+            self.run_program(f"cc -fopenmp -Wl,-z,{binding} old.c -o old")
+            self.assertEqual(self.run_program(f"sonde run -P {TRACED} ./old").stdout, "3 42")
+
+    def test_a_critical_section_is_no_imbalance(self):
+        config = "sonde-profile,profile.openmp"
+        self.run_program(f"sonde run -P {config} waits_threads lock-critical plain 0.5")
+        self.assertGreater(self.lock_visits()["omp critical"], 0)
+        advice = self.run_program("sonde report sonde_profile.json -P advice").stdout
+        self.assertRegex(advice, "Examined: .*threads")
+        self.assertNotIn("thread-imbalance", advice)
 
     def test_a_track_says_where_its_thread_ran_and_for_how_long(self):
         first = min(os.sched_getaffinity(0))
