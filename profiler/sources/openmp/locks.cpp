@@ -15,7 +15,7 @@ namespace sonde::openmp {
 namespace {
 
 /// The functions that get wrappers, and then those that are only called or looked for.
-constexpr auto names = std::to_array<std::string_view>({
+constexpr auto names = std::to_array<const char*>({
 #define LOCK(name, Type, handler) #name,
 #include "sources/openmp/locks.inc"
     "omp_test_lock", "omp_test_lock_", "omp_test_nest_lock", "omp_test_nest_lock_",
@@ -157,8 +157,8 @@ void replace_bound_calls(const symbols::Module& module, const Functions& functio
   const std::scoped_lock lock(patching);
   linkage->for_each_slot([&](const symbols::Linkage::Slot& slot) {
     if (!slot.is_import || slot.is_variable) return;
-    const auto index =
-        static_cast<std::size_t>(std::ranges::find(names, slot.name) - names.begin());
+    const std::string_view name = slot.name;
+    const auto index = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
     if (index < wrapped && *slot.place != nullptr && *slot.place == functions[index].get())
       linkage->fill(slot, wrappers[index]);
   });
@@ -178,13 +178,13 @@ bool take_over(const void* function) {
   Functions& functions = runtimes[number];
   for (std::size_t index = 0; index < names.size(); ++index) {
     // This is the default version. The nest locks of OpenMP 2.5 have another, and are left alone.
-    if (linkage->definition(names[index].data()) != nullptr)
-      functions[index].set(::dlsym(handle, names[index].data()));
+    if (linkage->definition(names[index]) != nullptr)
+      functions[index].set(::dlsym(handle, names[index]));
   }
   const Wrappers wrappers = wrappers_for(number);
   for (std::size_t index = 0; index < wrapped; ++index) {
     const std::scoped_lock lock(patching);
-    if (!linkage->redefine_versions(names[index].data(), functions[index].get(), wrappers[index]))
+    if (!linkage->redefine_versions(names[index], functions[index].get(), wrappers[index]))
       return false;
   }
   for (const symbols::Module& user : modules) replace_bound_calls(user, functions, wrappers);

@@ -97,7 +97,7 @@ void on_parallel_end(Data* region, Data* /*task*/, int /*flags*/, const void* /*
 
 void on_implicit_task(int endpoint, Data* region, Data* data, unsigned threads, unsigned thread,
                       int flags) {
-  if (endpoint != scope_begins || (flags & initial_task) != 0) return;
+  if (endpoint != scope_begins || (flags & initial_task) != 0 || region == nullptr) return;
   auto* team = static_cast<Team*>(region->pointer);
   const bool has_joins = team != nullptr && team->number() != 0 && threads > 1;
   Task{Task::not_followed, false, has_joins ? 1U : 0U}.store_in(data);
