@@ -6,34 +6,30 @@ namespace {
 /// Makes a well-nested track of one log's events.
 class TrackPlayer {
  public:
-  TrackPlayer(const Trace& trace, std::size_t track, model::TraceSink& sink,
-              const std::function<std::int64_t(Ticks)>& to_ns)
-      : trace_(trace), track_(track), sink_(sink), to_ns_(to_ns) {}
+  TrackPlayer(const Trace& trace, std::size_t track, const ToNanoseconds& to_ns)
+      : trace_(trace), track_(track), to_ns_(to_ns) {}
 
-  void play() {
+  void operator()(std::vector<Event>& events) {
     const EventLog::Copy& log = trace_.logs[track_];
-    if (trace_.header.tracks[track_].is_gpu) {
-      // Work runs when it will, also after a stop.
-      log.for_each([&](const Event& event) {
-        if (event.ns >= trace_.spans.front().begin || !open_.empty()) take(event);
+    const bool is_gpu = trace_.header.tracks[track_].is_gpu;
+    events.clear();
+    batch_ = &events;
+    while (events.empty() && part_ < log.parts()) {
+      log.for_each_of(part_++, at_, [&](const Event& event) {
+        if (!is_gpu) play_until(event.ns);
+        // A GPU's work runs when it will, also after a stop.
+        if (is_gpu ? event.ns >= trace_.spans.front().begin || !open_.empty() : is_in_span_)
+          take(event);
       });
-    } else {
-      log.for_each([&](const Event& event) {
-        take_samples_before(event.ns);
-        advance_to(event.ns);
-        if (is_in_span_) take(event);
-      });
-      if (log.lost == 0) {
-        take_samples_before(std::numeric_limits<Ticks>::max());
-        advance_to(std::numeric_limits<Ticks>::max());
-      }
+      if (part_ < log.parts()) continue;
+      if (!is_gpu && log.lost == 0) play_until(std::numeric_limits<Ticks>::max());
+      close_to(0, last_);
     }
-    close_to(0, last_);
-    sink_.add(track_, batch_);
   }
 
  private:
-  void take_samples_before(Ticks end) {
+  /// What comes before a time on a thread's track, and is not in its log.
+  void play_until(Ticks end) {
     for (; !samples_.empty() && samples_.front().at < end; samples_ = samples_.subspan(1)) {
       const TimedSample& sample = samples_.front();
       advance_to(sample.at);
@@ -41,6 +37,7 @@ class TrackPlayer {
       add({sample.at, EventKind::sample, trace_.sample_frames[sample.stack], 0,
            sample.is_blocked ? 1 : 0, sample.ns});
     }
+    advance_to(end);
   }
 
   void advance_to(Ticks now) {
@@ -86,37 +83,38 @@ class TrackPlayer {
   void add(Event event) {
     last_ = std::max(last_, event.ns);
     event.ns = std::max<std::int64_t>(to_ns_(last_), 0);
-    batch_.push_back(event);
-    if (batch_.size() < 16384) return;
-    sink_.add(track_, batch_);
-    batch_.clear();
+    batch_->push_back(event);
   }
 
   const Trace& trace_;
   std::size_t track_;
-  model::TraceSink& sink_;
-  const std::function<std::int64_t(Ticks)>& to_ns_;
+  const ToNanoseconds& to_ns_;
   const std::vector<model::FrameId>& frames_ =
       trace_.header.tracks[track_].is_gpu ? trace_.gpu_frames : trace_.path_frames;
-  std::span<const TimedSample> samples_{
-      ///< that have yet to be played
-      std::ranges::equal_range(trace_.samples, track_, {},
-                               [](const TimedSample& one) -> std::size_t { return one.track; })};
+  /// Those that have yet to be played.
+  std::span<const TimedSample> samples_{std::ranges::equal_range(
+      trace_.samples, track_, {}, [](const TimedSample& one) -> std::size_t { return one.track; })};
+  std::size_t part_ = 0;  ///< of the log
+  Ticks at_ = 0;
   std::size_t span_ = 0;
   bool is_in_span_ = false;
   std::vector<PathId> open_;
   Ticks last_ = 0;
-  std::vector<Event> batch_;
+  std::vector<Event>* batch_ = nullptr;
 };
 
 }  // namespace
 
-std::uint64_t Trace::play(model::TraceSink& sink,
-                          const std::function<std::int64_t(Ticks)>& to_ns) const {
+Trace::Reader Trace::reader(std::size_t track, const ToNanoseconds& to_ns) const {
+  return TrackPlayer(*this, track, to_ns);
+}
+
+std::uint64_t Trace::play(model::TraceSink& sink, const ToNanoseconds& to_ns) const {
   sink.begin_rank(header);
   std::uint64_t lost = 0;
   for (std::size_t track = 0; track < logs.size() && !spans.empty(); ++track) {
-    TrackPlayer(*this, track, sink, to_ns).play();
+    const Reader read = reader(track, to_ns);
+    for (std::vector<Event> events; read(events), !events.empty();) sink.add(track, events);
     lost += logs[track].lost;
   }
   return lost;

@@ -6,7 +6,9 @@
 #include "output/html.hpp"
 #include "output/notes.hpp"
 #include "output/traces.hpp"
+#include "output/waits.hpp"
 #include "session/calibration.hpp"
+#include "session/graph.hpp"
 #include "session/sources.hpp"
 #include "support/errors.hpp"
 
@@ -15,18 +17,6 @@ namespace {
 
 using model::Ranks;
 using model::Summary;
-
-class Alone final : public Ranks {
- public:
-  [[nodiscard]] int rank() const override { return 0; }
-  [[nodiscard]] int size() const override { return 1; }
-  void send(int /*to*/, std::string_view /*bytes*/) override {
-    throw std::logic_error("no other rank");
-  }
-  std::string receive(int /*from*/) override { throw std::logic_error("no other rank"); }
-  void post(int to, std::string bytes) override { send(to, bytes); }
-  std::string take() override { return receive(0); }
-};
 
 output::OpenOtf2Trace* open_otf2_trace = nullptr;
 
@@ -64,8 +54,8 @@ struct Round {
     throw;
   }
 
-  /// Empty if this rank has no trace.
-  job::Player player_on_one_clock() {
+  /// The same on all ranks, from the start of the earliest trace.
+  core::ToNanoseconds job_clock() {
     const job::Offset late = job::measure_offset(ranks, core::Clock::system_ns);
     const auto to_ns = [this, late, scale = core::Clock::scale()](core::Ticks ticks) {
       return job::on_first_clock(scale(ticks), early, late);
@@ -74,22 +64,38 @@ struct Round {
     if (own != nullptr && !own->trace.spans.empty()) begin = to_ns(own->trace.spans.front().begin);
     const std::int64_t zero =
         job::agree(ranks, begin, [](auto& first, auto other) { first = std::min(first, other); });
-    if (own == nullptr) return {};
-    if (own->is_lost) return [](model::TraceSink& /*sink*/) { return std::uint64_t{0}; };
-    return [=, this](model::TraceSink& sink) {
-      return own->trace.play(sink, [&](core::Ticks ticks) { return to_ns(ticks) - zero; });
-    };
+    return [=](core::Ticks ticks) { return to_ns(ticks) - zero; };
   }
 
-  void deliver_text() {
+  /// Empty if this rank has no trace.
+  job::Player player(const core::ToNanoseconds& to_ns) {
+    if (own == nullptr) return {};
+    if (own->is_lost || !own->report.keeps_all_events())
+      return [](model::TraceSink& /*sink*/) { return std::uint64_t{0}; };
+    return [&, this](model::TraceSink& sink) { return own->trace.play(sink, to_ns); };
+  }
+
+  /// Null if they could not be had.
+  std::shared_ptr<const model::Waits> waits(const core::ToNanoseconds& to_ns) try {
+    const bool declines = has_share() && declines_graph(*own, ranks.size());
+    if (job::agree(ranks, declines, [](bool& any, bool other) { any |= other; })) return nullptr;
+    return std::make_shared<model::Waits>(analyse_waits(ranks, has_share() ? own : nullptr, to_ns));
+  } catch (const std::exception& error) {
+    if (writes()) core::warn_of("waits were not analysed: {}", support::reason_of(error));
+    return nullptr;
+  }
+
+  void deliver_text(bool has_graph) {
+    const auto found = has_graph ? waits(job_clock()) : nullptr;
     const auto writer = [&] {
       return std::get<const output::TextWriter*>(own->report.recipe->writer);
     };
-    const auto summary = merged_summary([&] {
+    auto summary = merged_summary([&] {
       measure_missing_ceilings(*own);
       return writer()->tabulate(own->profile, own->report.settings.options);
     });
     if (!writes() || !summary) return;
+    summary->waits = found;
     own->destination.write(writer()->print(*summary, own->report.settings.options),
                            summary->metadata);
   }
@@ -101,19 +107,23 @@ struct Round {
 
   /// Ranks that keep no events send a trace without any.
   void deliver_page() {
-    const job::Player play = player_on_one_clock();
+    const core::ToNanoseconds to_ns = job_clock();
+    const auto found = waits(to_ns);
+    const job::Player play = player(to_ns);
     const auto all = before_traces([&] { return gathered_profiles(); });
     if (!writes()) return job::send_trace(ranks, root, play);
     analysis::TimelineSink sink;
     job::receive_traces(ranks, play, &sink);
     if (all.empty()) return;
-    const output::Run run{"", all};
-    own->destination.write(output::html_page({&run, 1}, sink.take(), own->report.settings.options),
+    const output::Run run{"", all, found};
+    own->destination.write(output::html_page({&run, 1}, output::timeline_with(found.get(), sink),
+                                             own->report.settings.options),
                            all.front().metadata);
   }
 
   void deliver_trace() {
-    const job::Player play = player_on_one_clock();
+    const core::ToNanoseconds to_ns = job_clock();
+    const job::Player play = player(to_ns);
     const auto summarise = [&] { return Summary(own->profile); };
     const auto summary = before_traces([&] { return merged_summary(summarise); });
     if (!writes()) return job::send_trace(ranks, root, play);
@@ -161,14 +171,14 @@ void load_writer_of(const config::Report& report) try {
 
 void deliver(Ranks& ranks, int root, Shape shape, Delivery* own, const job::Offset& early) {
   Round round{ranks, root, own, early};
-  if (shape == Shape::text) round.deliver_text();
+  if (shape <= Shape::text_with_graph) round.deliver_text(shape == Shape::text_with_graph);
   if (shape == Shape::file) round.deliver_file();
   if (shape == Shape::page) round.deliver_page();
   if (shape == Shape::trace) round.deliver_trace();
 }
 
 void deliver_alone(Delivery delivery) noexcept try {
-  Alone alone;
+  model::Alone alone;
   deliver(alone, 0, delivery.shape(), &delivery, {});
 } catch (const std::exception& error) {
   warn_of_lost_report(delivery.report, error);
