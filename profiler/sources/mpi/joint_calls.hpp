@@ -18,7 +18,7 @@ int enclosed(auto call) {
 /// For an action that is taken even while MPI is not measured.
 inline bool is_followed() { return is_traced() && core::recorder().wants(model::feature::mpi); }
 
-inline void meet(Row row, Communicator& members) {
+[[gnu::noinline]] inline void meet(Row row, Communicator& members) {
   if (members.is_known && !members.is_alone && !is_in_library && is_followed())
     trace(row, next_collective(members, Join::all));
 }

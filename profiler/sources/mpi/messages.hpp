@@ -69,7 +69,7 @@ struct Transfer {
   }
 
   /// Counts a send or a collective, without numbering it.
-  void begin(Row row) {
+  [[gnu::always_inline]] void begin(Row row) {
     if (rank == MPI_PROC_NULL) return;
     if (use == "collective") return count(row, use, bytes);
     if (use == "sent") return count(row, use, core::Message{peers.world_rank(rank), tag, bytes});
@@ -111,13 +111,13 @@ struct Transfer {
   }
 
   /// Counts what an active receive or read got.
-  void end(Row row, const MPI_Status& status) {
+  [[gnu::always_inline]] void end(Row row, const MPI_Status& status) {
     if (!std::exchange(is_active, false)) return;
     if (request != 0) return complete(row, status);
     end_untraced(row, status);
   }
 
-  void end_untraced(Row row, const MPI_Status& status) const {
+  [[gnu::always_inline]] void end_untraced(Row row, const MPI_Status& status) const {
     if (use == "read") return count(row, use, bytes_in(status));
     if (ignores_status)
       return count(row, use, core::Message{envelope().peer, std::max(tag, 0), bytes});
