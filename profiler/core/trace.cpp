@@ -16,19 +16,20 @@ class TrackPlayer {
     batch_ = &events;
     while (events.empty() && part_ < log.parts()) {
       log.for_each_of(part_++, at_, [&](const Event& event) {
-        if (!is_gpu) advance_with_samples_to(event.ns);
+        if (!is_gpu) play_until(event.ns);
         // A GPU's work runs when it will, also after a stop.
         if (is_gpu ? event.ns >= trace_.spans.front().begin || !open_.empty() : is_in_span_)
           take(event);
       });
       if (part_ < log.parts()) continue;
-      if (!is_gpu && log.lost == 0) advance_with_samples_to(std::numeric_limits<Ticks>::max());
+      if (!is_gpu && log.lost == 0) play_until(std::numeric_limits<Ticks>::max());
       close_to(0, last_);
     }
   }
 
  private:
-  void advance_with_samples_to(Ticks end) {
+  /// What comes before a time on a thread's track, and is not in its log.
+  void play_until(Ticks end) {
     for (; !samples_.empty() && samples_.front().at < end; samples_ = samples_.subspan(1)) {
       const TimedSample& sample = samples_.front();
       advance_to(sample.at);
@@ -90,11 +91,11 @@ class TrackPlayer {
   const ToNanoseconds& to_ns_;
   const std::vector<model::FrameId>& frames_ =
       trace_.header.tracks[track_].is_gpu ? trace_.gpu_frames : trace_.path_frames;
-  std::size_t part_ = 0;  ///< of the log
-  Ticks at_ = 0;
   /// Those that have yet to be played.
   std::span<const TimedSample> samples_{std::ranges::equal_range(
       trace_.samples, track_, {}, [](const TimedSample& one) -> std::size_t { return one.track; })};
+  std::size_t part_ = 0;  ///< of the log
+  Ticks at_ = 0;
   std::size_t span_ = 0;
   bool is_in_span_ = false;
   std::vector<PathId> open_;

@@ -136,13 +136,14 @@ class JoinsMpi(MpiCase):
               int rank, data[2] = {0};
               MPI_Init(0, 0);
               MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+              int other = 1 - rank;
               MPI_Comm_dup(MPI_COMM_WORLD, &first);
               void* manager = sonde_manager_create();
               sonde_manager_add(manager, "event-trace,trace.mpi");
               sonde_manager_start(manager);
               MPI_Comm_dup(MPI_COMM_WORLD, &second);
-              MPI_Sendrecv_replace(data, 1, MPI_INT, 1 - rank, 0, 1 - rank, 0, first, MPI_STATUS_IGNORE);
-              MPI_Sendrecv_replace(data, 2, MPI_INT, 1 - rank, 0, 1 - rank, 0, second, MPI_STATUS_IGNORE);
+              MPI_Sendrecv_replace(data, 1, MPI_INT, other, 0, other, 0, first, MPI_STATUS_IGNORE);
+              MPI_Sendrecv_replace(data, 2, MPI_INT, other, 0, other, 0, second, MPI_STATUS_IGNORE);
               return MPI_Finalize();
             }""",
             f"{WITH_SONDE} -lsonde",

@@ -1,4 +1,4 @@
-"""The samples in a trace. A busy machine makes waits longer, so the tests ask only for least times."""
+"""The samples in a trace. A busy machine makes waits longer, so only least times are asked for."""
 
 import os
 import sys
