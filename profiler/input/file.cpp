@@ -67,4 +67,12 @@ bool File::next_line(std::string_view& line) {
   return true;
 }
 
+std::string_view File::next_bytes(std::size_t count) {
+  if (start().size() < count) text_.erase(0, std::exchange(taken_, 0));
+  while (start().size() < count && read_more()) continue;
+  const std::string_view bytes = start().substr(0, count);
+  taken_ += bytes.size();
+  return bytes;
+}
+
 }  // namespace sonde::input

@@ -22,6 +22,8 @@ class File {
   std::string_view rest();
   /// The next line, if there is one; it is valid until the next call.
   bool next_line(std::string_view& line);
+  /// The next bytes, which are fewer only at the end; they are valid until the next call.
+  std::string_view next_bytes(std::size_t count);
 
  private:
   bool read_more();
