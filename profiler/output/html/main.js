@@ -1,6 +1,5 @@
 // Lays the page out from the data of output/html.cpp: `runs` and a `timeline`. Times are
-// nanoseconds. A track's slices are triples: the time since the last begin, the length, and the
-// index of a name.
+// nanoseconds.
 
 function findingList(run, whole, reveal, source) {
   const whereOf = ({region, place, kernel}) =>
@@ -107,7 +106,7 @@ function start() {
 
   const data = JSON.parse(document.getElementById('data').textContent);
   const ofTrace = {
-    Verdict: data.timeline.verdict.map(sentence => make('p', {}, sentence)),
+    Verdict: data.timeline.verdict.map(sentence => make('p', {class: 'verdict'}, sentence)),
     Timeline: timeline(data.timeline),
   };
   const choice = document.getElementById('runs');
