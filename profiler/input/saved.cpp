@@ -12,9 +12,10 @@ namespace {
 enum class Syntax { json, cali, csv };
 
 Syntax syntax_of(std::string_view start) {
+  const bool starts_as_trace = is_trace(start);
   start.remove_prefix(std::min(start.find_first_not_of(" \t\r\n"), start.size()));
   if (start.empty()) throw BadFile("it is empty");
-  if (is_trace(start))
+  if (starts_as_trace || is_trace(start))
     throw BadFile("it is a trace, not a profile; 'sonde html' and Perfetto show it");
   if (start.find_first_of("[{") == 0) return Syntax::json;
   if (start.starts_with("__rec=")) return Syntax::cali;

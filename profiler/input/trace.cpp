@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "input/chrome_lines.hpp"
+#include "input/perfetto_trace.hpp"
 
 namespace sonde::input {
 namespace {
@@ -50,7 +51,9 @@ bool play_lists(File& file, TracePlayer& player) {
 
 }  // namespace
 
-bool is_trace(std::string_view start) { return start.starts_with(R"({"displayTimeUnit")"); }
+bool is_trace(std::string_view start) {
+  return start.starts_with(R"({"displayTimeUnit")") || is_sonde_perfetto(start);
+}
 
 void play_trace(const std::filesystem::path& path, model::TraceSink& sink) {
   reading(path, [&] {
@@ -58,6 +61,7 @@ void play_trace(const std::filesystem::path& path, model::TraceSink& sink) {
     if (file.start().empty()) throw BadFile("it is empty");
     if (!is_trace(file.start())) throw BadFile("this is no trace that Sonde's event-trace wrote");
     TracePlayer player(sink);
+    if (is_sonde_perfetto(file.start())) return play_perfetto(file, player);
     if (!play_lists(file, player)) play_slices(path, player);
   });
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <tuple>
 #include <unordered_map>
 #include <vector>
@@ -17,6 +18,10 @@ struct ArrowEnd {
   std::int64_t ns = 0;
   std::size_t tid = 0;
   int pid = 0;
+  // Of the head of a message:
+  std::int32_t peer = 0;
+  std::int32_t tag = 0;
+  std::uint64_t bytes = 0;
 };
 
 /// Memory is bounded: ends that find no room keep the times that they came with.
@@ -48,8 +53,14 @@ class ArrowOrder {
     return heads;
   }
 
-  /// The messages whose heads were too early to be moved.
-  [[nodiscard]] std::uint64_t impossible_messages() const { return impossible_; }
+  /// Adds one on the messages whose heads were too early to be moved.
+  [[nodiscard]] std::vector<std::string> with_own_note(std::vector<std::string> notes) const {
+    if (impossible_ > 0) {
+      notes.push_back("Arrows that end long before they begin, and that Perfetto leaves out: " +
+                      std::to_string(impossible_) + '.');
+    }
+    return notes;
+  }
 
   /// A rank's launches come before its GPU work. One launch, of a graph, may have many heads.
   void launched(const ArrowEnd& tail) {

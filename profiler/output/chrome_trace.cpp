@@ -68,10 +68,7 @@ class ChromeTrace final : public model::TraceSink {
   void finish(const model::Metadata& metadata, const std::vector<std::string>& given) override {
     put_list();
     for (const ArrowEnd& head : order_.unpaired_heads()) put_receipt(head);
-    std::vector<std::string> notes = given;
-    if (const std::uint64_t count = order_.impossible_messages(); count > 0)
-      notes.push_back(fmt::format(
-          "Arrows that end long before they begin, and that Perfetto leaves out: {}.", count));
+    const std::vector<std::string> notes = order_.with_own_note(given);
     put(fmt::format("\n],\"format\":\"sonde-trace\",\"version\":{},{}}}\n",
                     model::names::trace_version, json_ending(metadata, notes)));
     hand_over(true);

@@ -1,4 +1,4 @@
-// The writers of traces: Chrome's trace events, which Perfetto opens, and OTF2. See
+// The writers of traces: Chrome's trace events, Perfetto's own format, and OTF2. See
 // docs/formats.md.
 #pragma once
 
@@ -15,6 +15,9 @@ using ByteSink = std::function<void(std::string_view)>;
 
 /// Hands the text to `write` in pieces; with `compress`, as gzip.
 std::unique_ptr<model::TraceSink> chrome_trace(ByteSink write, bool compress);
+
+/// The same for Perfetto's binary format, whose packets are compressed in any case.
+std::unique_ptr<model::TraceSink> perfetto_trace(ByteSink write, bool compress);
 
 /// The one symbol of the library that alone links libotf2. It writes `name.otf2`, `name.def` and
 /// `name/` in `directory`. The caller owns the sink.

@@ -1,5 +1,5 @@
 // play_trace SOURCE FORM plays a saved trace, or with the source `made` one that has every kind of
-// event and field, and prints it as `text`, as `json`, as a `page` or as a `count`.
+// event and field, and prints it as `text`, as `json`, as `perfetto`, as a `page` or as a `count`.
 #include <fmt/format.h>
 
 #include <cstdio>
@@ -125,6 +125,8 @@ int main(int argc, char** argv) try {
   };
   if (form == "json") {
     play(*output::chrome_trace(print, false));
+  } else if (form == "perfetto") {
+    play(*output::perfetto_trace(print, false));
   } else if (form == "page") {
     analysis::TimelineSink sink;
     sink.mark_critical(1, 0, 1'050'000, 2'000'000);

@@ -38,3 +38,15 @@ class PerfettoMpi(Case):
 
     def test_the_halos_of_a_stencil(self):
         self.arrows_of("acoustic -d 30 20 20 --nbl 4 --steps 60 -t 2 --backend openmp", 2)
+
+    def test_the_binary_format_has_every_message_and_counts_its_bytes(self):
+        config = "event-trace(trace.mpi,output.format=perfetto),sonde-profile(profile.mpi)"
+        self.run_program("heat -d 9 9 9 --steps 20 --backend openmp", ranks=3, SONDE_CONFIG=config)
+        trace = PerfettoTrace(self, self.dir / "trace.pftrace")
+        self.assertEqual(trace.problems, {})
+        for rank, profile in enumerate(self.ranks()):
+            count, size = profile.uses("sent")
+            self.assertEqual(sum(tail.rank == rank for tail, _ in trace.arrows), count)
+            self.assertEqual(trace.counters[rank, "bytes sent"][-1][1], size)
+        for tail, head in trace.arrows:
+            self.assertEqual(trace.arguments[tail.id]["to"], head.rank)

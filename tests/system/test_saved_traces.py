@@ -5,6 +5,7 @@ import re
 from collections import Counter, namedtuple
 
 from harness import SAMPLES, Case
+from perfetto import field, fields
 from traces import ChromeTrace
 
 BEGIN, END, SEND, RECEIVE, LAUNCH, ARRIVAL = range(6)
@@ -27,13 +28,13 @@ class SavedTraces(Case):
     def events(self, source):
         """Each with the name of its slice."""
         events, inside = [], []
-        for what, *fields in (line.split("\t") for line in self.played(source).splitlines()):
+        for what, *cells in (line.split("\t") for line in self.played(source).splitlines()):
             if what == "rank":
-                rank, names = int(fields[0]), []
+                rank, names = int(cells[0]), []
             elif what == "frame":
-                names.append(fields[1])
+                names.append(cells[1])
             elif what == "event":
-                event = Event(rank, None, *map(int, fields[:8]))
+                event = Event(rank, None, *map(int, cells[:8]))
                 inside += [names[event.frame]] * (event.kind == BEGIN)
                 events.append(event._replace(title=inside[-1]))
                 del inside[len(inside) - (event.kind == END) :]
@@ -57,6 +58,7 @@ class SavedTraces(Case):
         trace = (self.dir / "trace.json").read_text()
         self.assertGreater(len(trace), 8_000_000)
         self.assertTrue(self.played("trace.json", "json") == trace)
+        self.assertTrue(self.played(self.saved(self.binary("trace.json")), "json") == trace)
         again = self.played(self.saved(without_lists(trace)), "json")
         self.assertTrue(without_lists(again) == without_lists(trace))
 
@@ -133,6 +135,33 @@ class SavedTraces(Case):
         old = without_lists(trace)
         self.assert_bad(old.replace('"ts":900.000', '"ts":800.000'), "earlier than the one before")
         self.assert_bad(old.replace('"tid":10000001,"ts"', '"tid":5,"ts"'), "no such track")
+
+    def binary(self, source):
+        self.run_program(["sh", "-c", f"play_trace {source} perfetto > binary"])
+        return (self.dir / "binary").read_bytes()
+
+    def test_the_binary_format_comes_back_whole(self):
+        whole, trace = self.played("made"), self.binary("made")
+        for saved in (trace, gzip.compress(trace)):
+            self.assertEqual(self.played(self.saved(saved)), whole)
+        self.assertEqual(self.played(SAMPLES / "sonde-perfetto-v1.pftrace"), whole)
+        pages = {
+            self.run_program(["sonde", "html", "-o", "-", SAMPLES / name]).stdout
+            for name in ("sonde-perfetto-v1.pftrace", "sonde-trace-v1-events.json")
+        }
+        self.assertEqual(len(pages), 1)
+        self.assertIn("it is a trace", self.run_program("sonde report binary", 2).stderr)
+
+    def test_damage_to_the_binary_format_is_named(self):
+        trace = self.binary("made")
+        for size in (25, len(trace) // 2, len(trace) - 1):
+            self.assert_bad(trace[:size], "cut short")
+        self.assert_bad(trace[:23] + b"\2" + trace[24:], "packet 1: it has version 2")
+        self.assert_bad(trace[:60] + bytes([trace[60] ^ 1]) + trace[61:], "packet 2: it is damaged")
+        packets = fields(trace, 1)
+        del packets[2]
+        self.assert_bad(b"".join(field(1, one) for one in packets), "has 9 of its 14 slices")
+        self.assert_bad(b"".join(field(1, one) for one in packets[1:]), "no trace that Sonde")
 
     def test_later_kinds_and_fields_are_passed_over(self):
         trace = self.played("made", "json")
