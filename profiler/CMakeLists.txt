@@ -24,6 +24,7 @@ sonde_internal_library(sonde_reports
   input/import.cpp input/json.cpp input/json_tables.cpp input/metric_names.cpp input/saved.cpp
   input/sonde_profile.cpp input/table.cpp input/trace.cpp
   analysis/timeline.cpp input/trace_player.cpp input/trace_slices.cpp
+  input/perfetto_trace.cpp output/perfetto_trace.cpp output/perfetto_view.cpp
   ${meters} meters.cpp
   output/advice_report.cpp output/cali.cpp output/chrome_trace.cpp output/columns.cpp output/comparison.cpp
   output/csv.cpp output/html.cpp output/json_tables.cpp output/loop_report.cpp
@@ -35,7 +36,8 @@ sonde_internal_library(sonde_reports
   session/ceilings.cpp session/destination.cpp session/run.cpp)
 # These run once, at the end, and -O1 builds them in two thirds of the time. A trace has many events.
 target_compile_options(sonde_reports PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
-set_property(SOURCE output/chrome_trace.cpp input/trace.cpp input/trace_player.cpp PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
+set_property(SOURCE output/chrome_trace.cpp input/trace.cpp input/trace_player.cpp
+  input/perfetto_trace.cpp output/perfetto_trace.cpp output/perfetto_view.cpp PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 include(output/html/embed.cmake)
 target_link_libraries(sonde_reports PUBLIC sonde_model sonde_support ${CMAKE_DL_LIBS} PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 

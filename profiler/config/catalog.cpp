@@ -90,6 +90,7 @@ constexpr auto format_table = std::to_array<Format>({
     {"csv", table_file | has_csv, ".csv", Encoding::csv},
     {"hatchet", table_file, "", {}},
     {"chrome", timeline, "", {}},
+    {"perfetto", timeline, ".pftrace", {}},
     {"otf2", timeline, ".otf2", {}},
 });
 
@@ -132,7 +133,8 @@ Apply ask(model::Features source) {
 void set_format(Settings& settings, const std::string& value) {
   if (std::ranges::count(format_table, value, &Format::name) == 0) {
     throw ConfigError(fmt::format(
-        "Sonde writes cali, json-split, json, csv, hatchet, chrome and otf2, not '{}'", value));
+        "Sonde writes cali, json-split, json, csv, hatchet, chrome, perfetto and otf2, not '{}'",
+        value));
   }
   settings.format = value;
 }
@@ -264,8 +266,9 @@ std::vector<Option> fixed_options() {
        set_option(to_name_test, &Options::loops, &LoopOptions::targets)},
       {"cuda.activities", "", "The same as trace.cuda", timeline, ask(feature::gpu)},
       {"output.format", "FORMAT",
-       "cali, json-split, json or csv for a profile; chrome or otf2 for a trace; json for advice; "
-       "json or csv for kernels",
+       "cali, json-split, json or csv for a profile; chrome, perfetto or otf2 for a trace; json "
+       "for "
+       "advice; json or csv for kernels",
        table_file | timeline | has_json | has_csv, set_format},
       {"flush.interval", "SECONDS", "Keep the file current during the run, in case it is killed",
        table_file | lossless | web_page,

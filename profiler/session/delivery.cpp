@@ -137,10 +137,11 @@ struct Round {
   /// Opens the sink of the report's format, for `fill`.
   void write_trace(const Summary& summary, auto fill) {
     const Destination& to = own->destination;
-    const auto as_json = [&](const auto& write) {
-      fill(output::chrome_trace(write, to.is_compressed()));
+    const auto as_file = [&](const auto& write) {
+      const bool is_binary = own->report.settings.format == "perfetto";
+      fill((is_binary ? output::perfetto_trace : output::chrome_trace)(write, to.is_compressed()));
     };
-    if (own->report.settings.format != "otf2") return to.stream(as_json, summary.metadata);
+    if (own->report.settings.format != "otf2") return to.stream(as_file, summary.metadata);
     if (open_otf2_trace == nullptr) throw std::runtime_error("libsonde-otf2 was not loaded");
     const auto as_otf2 = [&](const std::string& directory, const std::string& name) {
       fill(std::unique_ptr<model::TraceSink>(
