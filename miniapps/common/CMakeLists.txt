@@ -1,6 +1,6 @@
 sonde_internal_library(miniapp_common
-  command_line.cpp console.cpp device.cpp errors.cpp files.cpp memory.cpp result.cpp simd.cpp startup.cpp
-  hdf5/checksum.cpp hdf5/format.cpp hdf5/shared_file.cpp)
+  command_line.cpp console.cpp device.cpp errors.cpp files.cpp memory.cpp provenance.cpp result.cpp simd.cpp
+  startup.cpp hdf5/checksum.cpp hdf5/format.cpp hdf5/shared_file.cpp)
 target_link_libraries(miniapp_common
   PUBLIC Sonde::openmp OpenMP::OpenMP_CXX sonde_support
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
@@ -10,8 +10,11 @@ target_compile_definitions(miniapp_common
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}} ${OpenMP_CXX_FLAGS}" flags)
 string(REGEX REPLACE "[\"\\;]" "" flags "${flags}")
-set_property(SOURCE result.cpp APPEND PROPERTY COMPILE_DEFINITIONS "SONDE_FLAGS=\"${flags}\""
-  "SONDE_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
+if(SONDE_CUDA)
+  set(cuda_compiler "${CMAKE_CUDA_COMPILER_ID} ${CMAKE_CUDA_COMPILER_VERSION}")
+endif()
+set_property(SOURCE provenance.cpp APPEND PROPERTY COMPILE_DEFINITIONS "SONDE_FLAGS=\"${flags}\""
+  "SONDE_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"" "SONDE_CUDA_COMPILER=\"${cuda_compiler}\"")
 # Nothing is timed in these, and their libraries take long to optimise.
 set_property(SOURCE command_line.cpp result.cpp hdf5/format.cpp PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 if(SONDE_CUDA)

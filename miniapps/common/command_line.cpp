@@ -160,7 +160,8 @@ void CommandLine::add_common_options() {
   add_count("--device", common_.device, 0, 1023, "GPU (default: by node-local rank)");
   add_count("--repeat", common_.repeat, 1, 1'000'000, "Time N runs after a warm-up");
   app_->add_flag("--verify", common_.verify, "Check this run against the plain CPU reference");
-  app_->add_option("--json", common_.json, "Write the result as JSON; '-' is stdout")
+  app_->add_option("--json", common_.json,
+                   "Write the result as JSON; '-' is stdout, and %pid% and the like are expanded")
       ->type_name("FILE");
   app_->add_flag("--list", wants_list_, "List the backends and variants of this build");
 }

@@ -1,12 +1,16 @@
 #include "miniapps/common/result.hpp"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>
 #include <nlohmann/json.hpp>
 #include <sonde/sonde.hpp>
 
+#include "miniapps/common/provenance.hpp"
 #include "miniapps/common/world.hpp"
+#include "support/name_pattern.hpp"
+#include "support/text.hpp"
 #include "support/whole_file.hpp"
 
 namespace miniapp {
@@ -19,6 +23,45 @@ constexpr std::array verdict_names{"passed", "failed", "unverified"};
 
 Json json_of(const Value& value) {
   return std::visit([](const auto& held) { return Json(held); }, value);
+}
+
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+/// What is known before the run, by the keys of a profile's metadata.
+Values metadata_of(const Result& result, const Provenance& origin) {
+  const auto count = [](int number) { return static_cast<std::uint64_t>(number); };
+  Values values = result.parameters;
+  values.insert({{"compiler", origin.compiler},
+                 {"compiler.flags", origin.compiler_flags},
+                 {"app", result.app},
+                 {"backend", result.device.backend},
+                 {"device", result.device.name},
+                 {"variant", result.variant},
+                 {"threads", count(threads_on(result.device))},
+                 {"ranks", count(world::size())},
+                 {"rank", count(world::rank())}});
+  return values;
+}
+
+/// Its %keys% are those of the profiler's outputs.
+std::string expanded(const std::string& pattern, const Result& result) {
+  const Provenance origin = provenance();
+  std::map<std::string, std::string> values{
+      {"hostname", origin.host},
+      {"pid", std::to_string(::getpid())},
+      {"date", origin.date},
+      {"cpu.name", origin.cpu},
+      {"gpu.driver", origin.driver},
+      {"gpu.name", result.device.gpu < 0 ? "" : result.device.name},
+      {"sonde.version", sonde_version()},
+      {"mpi.rank", std::to_string(world::rank())},
+      {"mpi.world.size", std::to_string(world::size())}};
+  for (const auto& [key, value] : metadata_of(result, origin))
+    values[key] = std::visit([](const auto& held) { return fmt::to_string(held); }, value);
+  return sonde::support::expand_name(pattern, values, [&](const std::string& key) {
+    fmt::print(stderr, "{}: --json: %{}% is unknown, and is left out of the name\n", result.app,
+               sonde::support::printable(key));
+  });
 }
 
 }  // namespace
@@ -38,6 +81,7 @@ ExitStatus exit_status_of(Verdict verdict) {
 std::string to_json(const Result& result) {
   Json parameters{{"threads", threads_on(result.device)}, {"ranks", world::size()}};
   for (const auto& [name, value] : result.parameters) parameters[name] = json_of(value);
+  const Provenance origin = provenance();
   Json json{{"format", "sonde-result"},
             {"version", format_version},
             {"app", result.app},
@@ -54,22 +98,22 @@ std::string to_json(const Result& result) {
             {"rate_valid", result.verdict != Verdict::failed},
             {"verification",
              {{"status", verdict_names.at(static_cast<std::size_t>(result.verdict))},
-              {"value", json_of(result.verification_value)}}}};
+              {"value", json_of(result.verification_value)}}},
+            {"host", origin.host},
+            {"date", origin.date},
+            {"cpu", origin.cpu},
+            {"driver", text_or_null(origin.driver)},
+            {"compiler", origin.compiler},
+            {"compiler_flags", origin.compiler_flags},
+            {"cuda_compiler", text_or_null(origin.cuda_compiler)},
+            {"sonde_version", sonde_version()},
+            {"command", origin.command}};
   if (!result.figures.empty()) json["figures"] = result.figures;
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 void publish_metadata(const Result& result) {
-  sonde::set_metadata("compiler", SONDE_COMPILER);
-  sonde::set_metadata("compiler.flags", SONDE_FLAGS);
-  sonde::set_metadata("app", result.app);
-  sonde::set_metadata("backend", result.device.backend);
-  sonde::set_metadata("device", result.device.name);
-  sonde::set_metadata("variant", result.variant);
-  sonde::set_metadata("threads", threads_on(result.device));
-  sonde::set_metadata("ranks", world::size());
-  sonde::set_metadata("rank", world::rank());
-  for (const auto& parameter : result.parameters) {
+  for (const auto& parameter : metadata_of(result, provenance())) {
     std::visit([&](const auto& held) { sonde::set_metadata(parameter.first, held); },
                parameter.second);
   }
@@ -81,7 +125,7 @@ JsonOutput::JsonOutput(std::string path) : path_(world::is_first() ? std::move(p
     if (real_stdout_ == nullptr) throw MissingResource("--json: stdout is not open");
     ::dup2(STDERR_FILENO, STDOUT_FILENO);
   } else if (!path_.empty()) {
-    sonde::support::check_writable(path_);
+    sonde::support::check_writable(sonde::support::name_before_keys(path_));
   }
 }
 
@@ -92,7 +136,7 @@ void JsonOutput::write(const Result& result) const {
       throw MissingResource("--json: cannot write to stdout");
     }
   } else if (!path_.empty()) {
-    sonde::support::replace_file(path_, to_json(result));
+    sonde::support::replace_file(expanded(path_, result), to_json(result));
   }
 }
 

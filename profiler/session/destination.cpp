@@ -12,6 +12,7 @@
 #include "session/run.hpp"
 #include "support/draft_directory.hpp"
 #include "support/errors.hpp"
+#include "support/name_pattern.hpp"
 #include "support/paths.hpp"
 
 namespace sonde::session {
@@ -23,20 +24,6 @@ using core::streams::Stream;
 bool has_room(Stream stream, std::uint64_t taken, std::uint64_t more) {
   return support::has_room(core::streams::descriptor_of(stream), Destination::headroom(), taken,
                            more);
-}
-
-std::string expand(std::string_view pattern, const model::Metadata& metadata) {
-  std::string name;
-  while (true) {
-    const std::size_t open = pattern.find('%');
-    const std::size_t close = open == pattern.npos ? open : pattern.find('%', open + 1);
-    if (close == pattern.npos) return name += pattern;
-    name += pattern.substr(0, open);
-    const std::string key(pattern.substr(open + 1, close - open - 1));
-    const auto value = metadata.find(key == "rank" && !metadata.contains(key) ? "mpi.rank" : key);
-    if (value != metadata.end()) name += value->second;
-    pattern.remove_prefix(close + 1);
-  }
 }
 
 /// As Caliper makes them.
@@ -104,8 +91,7 @@ fs::path Destination::path_of(const std::string& name) const {
 
 /// The values of %keys% are not known yet: this is in the directory that comes before the first.
 fs::path Destination::first_known_path() const {
-  const std::size_t key = pattern_.find('%');
-  return path_of(key == pattern_.npos ? pattern_ : pattern_.substr(0, key + 1));
+  return path_of(support::name_before_keys(pattern_));
 }
 
 fs::path Destination::directory() const {
@@ -126,7 +112,8 @@ void Destination::check() const {
 }
 
 fs::path Destination::path(const model::Metadata& metadata) const {
-  return standard_stream() ? fs::path() : path_of(expand(pattern_, metadata));
+  if (standard_stream()) return {};
+  return path_of(support::expand_name(pattern_, metadata, [](const std::string& /*unknown*/) {}));
 }
 
 void Destination::put(const std::string& content, const model::Metadata& metadata) const {
