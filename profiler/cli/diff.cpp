@@ -1,4 +1,4 @@
-// sonde diff: compares two profiles, or two directories of repeated runs.
+// sonde diff: compares two profiles or results, or two directories of repeated runs.
 #include "analysis/functions.hpp"
 #include "analysis/kernel_names.hpp"
 #include "cli/files.hpp"
@@ -17,7 +17,36 @@ struct Runs {
   std::vector<model::Summary> unlabelled;  ///< with kernels by their full names alone
   bool has_labels = true;                  ///< each run has a labelled kernel
   std::vector<analysis::FunctionSamples> functions;
+  std::optional<input::Result> result;  ///< the first, if the runs are results of a miniapp
 };
+
+/// A median is taken over the runs of a side, so they must be repeats of the `first` one.
+void require_repeat(const Runs& runs, const fs::path& first, const input::Saved& saved,
+                    const fs::path& file) {
+  if (runs.result.has_value() == saved.results.empty()) {
+    refuse("of '{}' and '{}', one is a profile and one a miniapp's result; keep them apart",
+           first.string(), file.string());
+  }
+  if (!runs.result) return;
+  const std::string unlike =
+      input::differences(runs.result->identity(), saved.results[0].identity());
+  if (!unlike.empty()) {
+    refuse("'{}' and '{}' are not repeats of one run ({}); keep them in different directories",
+           first.string(), file.string(), unlike);
+  }
+}
+
+void check_comparable(const Runs& before, const Runs& after, bool must_judge) {
+  if (before.result.has_value() != after.result.has_value())
+    refuse("a miniapp's result cannot be compared with a profile, which also times the set-up");
+  if (!before.result || !after.result) return;
+  const std::string unlike = input::differences(before.result->problem(), after.result->problem());
+  if (unlike.empty()) return;
+  if (must_judge || before.result->setup.at("app") != after.result->setup.at("app"))
+    refuse("A and B are different problems ({}), so there is nothing to judge", unlike);
+  core::warn(fmt::format(
+      "A and B are different problems ({}); compare their rates, not their times.", unlike));
+}
 
 Runs runs_at(const fs::path& place, bool must_judge) {
   std::set<fs::path> files;
@@ -36,6 +65,13 @@ Runs runs_at(const fs::path& place, bool must_judge) {
   std::set<std::string> told;  // repeated runs have the same notes
   for (const fs::path& file : files) {
     input::Saved saved = input::load(file);
+    if (file != *files.begin()) {
+      require_repeat(runs, *files.begin(), saved, file);
+    } else if (!saved.results.empty()) {
+      runs.result = saved.results[0];
+    }
+    if (must_judge && !std::ranges::all_of(saved.results, &input::Result::is_valid))
+      refuse("'{}' failed its verification, so its time cannot be judged", file.string());
     if (saved.table && saved.is_of_averages) {
       static_cast<input::Import&>(saved) = input::reading(
           file, [&] { return input::import(*saved.table, input::OverRanks::slowest); });
@@ -65,7 +101,7 @@ Runs runs_at(const fs::path& place, bool must_judge) {
 }  // namespace
 
 int diff(const Arguments& given) {
-  const analysis::Tolerance tolerance{
+  analysis::Tolerance tolerance{
       parsed("--fail-above", given.fail_above.value_or("10%"), config::to_share),
       parsed("--floor", given.floor.value_or("0.01"), [](const std::string& value) {
         return value == "0" ? 0.0 : static_cast<double>(config::to_nanoseconds(value));
@@ -79,6 +115,9 @@ int diff(const Arguments& given) {
   const bool must_judge = given.fail_above.has_value();
   const Runs before = runs_at(given.operands[0], must_judge);
   const Runs after = runs_at(given.operands[1], must_judge);
+  check_comparable(before, after, must_judge);
+  // The floor is for the many short paths of a profile. A whole run on a GPU may be below it.
+  if (before.result && !given.floor) tolerance.floor_ns = 0;
   // An older file and a table file know a Kokkos kernel only by its full name.
   const auto compared = before.has_labels && after.has_labels ? &Runs::labelled : &Runs::unlabelled;
   analysis::Comparison comparison =

@@ -23,6 +23,8 @@ inline std::vector<std::string> titles_of(const input::Saved& saved,
 /// The last note lists the titles that the subcommand leaves out, if any, after `lead`.
 inline std::vector<std::string> reading_notes(const input::Saved& saved, std::string_view lead = "",
                                               const std::vector<std::string>& left_out = {}) {
+  if (!saved.results.empty() && !std::ranges::all_of(saved.results, &input::Result::is_valid))
+    return {"A run failed its verification, so its time and rate are not valid."};
   if (!saved.table) return {};
   std::vector<std::string> notes = saved.table->notes;
   notes.insert(notes.end(), saved.notes.begin(), saved.notes.end());

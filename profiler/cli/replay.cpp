@@ -3,6 +3,7 @@
 
 #include "analysis/call_sites.hpp"
 #include "cli/files.hpp"
+#include "cli/results.hpp"
 #include "metrics/meters.hpp"
 #include "output/folded_stacks.hpp"
 #include "output/writers.hpp"
@@ -108,7 +109,10 @@ bool is_shown_as_it_is(const input::Saved& saved) {
 }
 
 /// The report for which no recipe was named, with all that a table file holds.
-std::string everything(config::Report report, const input::Saved& saved) {
+std::string everything(config::Report report, const input::Saved& saved,
+                       std::span<const std::string> files) {
+  if (!saved.results.empty() && !report.settings.options.instead_of_text)
+    return results_report(saved.results, files);
   if (!saved.table) show_added_metrics(saved, report);
   if (!saved.table || !report.recipe->has(config::region_table)) return replay(report, saved);
   output::Options options = report.settings.options;
@@ -166,6 +170,13 @@ std::string as_folded_stacks(const input::Saved& saved, const model::MetricNames
 
 std::string converted(input::Saved saved, const std::string& format,
                       const model::MetricNames& metrics) {
+  if (!saved.results.empty()) {
+    const input::Result& result = saved.results[0];
+    if (format == "csv") return result_as_csv(result);
+    // Spot has no record for the whole run, and Thicket takes a run's figures from its metadata.
+    saved.profiles[0].metadata.insert(
+        {{"rate", fmt::to_string(result.rate)}, {"rate_unit", result.rate_unit}});
+  }
   const bool is_spot_already = format == "spot" && saved.is_of_averages;
   const auto encoding = config::encoding_named(is_spot_already ? "cali" : format);
   if (saved.table && encoding) {
@@ -226,7 +237,9 @@ int report(const Arguments& given) {
   const std::vector<std::string> notes = notes_of(saved, has_recipe);
   bool has_shown_notes = false;
   for (const config::Report& one : configuration.reports()) {
-    std::string content = has_recipe ? replay(one, saved) : everything(one, saved);
+    if (saved.results.size() > 1 && (has_recipe || one.settings.options.instead_of_text))
+      refuse("-P: several results make only a table of text; name one file");
+    std::string content = has_recipe ? replay(one, saved) : everything(one, saved, given.operands);
     const bool is_text = one.recipe->has(config::text) && !one.settings.options.instead_of_text;
     if (is_text) content += note_lines(metadata, notes);
     has_shown_notes |= is_text;

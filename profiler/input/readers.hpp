@@ -2,6 +2,7 @@
 #pragma once
 
 #include "input/json.hpp"
+#include "input/result.hpp"
 #include "input/table.hpp"
 #include "model/profile.hpp"
 
@@ -15,5 +16,7 @@ Table read_csv(std::string_view text);
 
 /// A profile for each rank.
 std::vector<model::Profile> read_sonde_profile(const Field& file);
+
+Result read_result(const Field& file);
 
 }  // namespace sonde::input

@@ -43,11 +43,15 @@ Saved parse(std::string_view text) {
   if (file.has("columns")) return of_table(read_json_split(file));
   if (!file.has("format"))
     throw BadFile("this JSON is no profile: it has no 'format', 'columns' or 'records'");
-  if (const std::string format = file["format"].spelled(); format != model::profile_keys::format) {
+  const std::string format = file["format"].spelled();
+  Saved saved;
+  if (format == "sonde-result") {
+    saved.profiles.push_back(saved.results.emplace_back(read_result(file)).profile());
+  } else if (format == model::profile_keys::format) {
+    saved.profiles = read_sonde_profile(file);
+  } else {
     throw BadFile(fmt::format("it is a {}, not a profile", format.substr(0, 40)));
   }
-  Saved saved;
-  saved.profiles = read_sonde_profile(file);
   return saved;
 }
 
@@ -67,6 +71,10 @@ Saved load_ranks(std::span<const std::string> paths) {
     Saved one = load(path);
     reading(path, [&] {
       if (one.table) throw BadFile("only sonde-profiles can be joined; name one file");
+      if (!job.profiles.empty() && one.results.empty() != job.results.empty())
+        throw BadFile("results of miniapps and profiles cannot be shown together");
+      job.results.insert(job.results.end(), one.results.begin(), one.results.end());
+      if (job.results.size() > 1) return;
       for (model::Profile& profile : one.profiles) {
         if (const auto [other, is_new] = files.try_emplace(profile.rank, path); !is_new)
           throw BadFile(fmt::format("it has rank {}, as {} does; name the files of one job",

@@ -6,11 +6,14 @@
 
 #include "analysis/timeline.hpp"
 #include "input/import.hpp"
+#include "input/result.hpp"
 
 namespace sonde::input {
 
 struct Saved : Import {
-  std::optional<Table> table;  ///< unless it is a sonde-profile
+  std::optional<Table> table;  ///< unless it is a sonde-profile or a result
+  /// Of miniapps, one for each file. `profiles` then has the first of them.
+  std::vector<Result> results{};
 };
 
 /// Throws BadFile.
@@ -19,7 +22,7 @@ Saved parse(std::string_view text);
 /// The same, with the path in the message. Throws std::system_error if the file cannot be read.
 Saved load(const std::filesystem::path& path);
 
-/// One such file, or sonde-profiles of different ranks of one job.
+/// One such file, sonde-profiles of different ranks of one job, or any results of miniapps.
 Saved load_ranks(std::span<const std::string> paths);
 
 bool is_trace(std::string_view start);
