@@ -21,7 +21,7 @@ sonde_internal_library(sonde_reports
   config/regex.cpp
   core/guest.cpp
   input/builder.cpp input/cali.cpp input/choice.cpp input/csv.cpp input/file.cpp
-  input/import.cpp input/json.cpp input/json_tables.cpp input/metric_names.cpp input/saved.cpp
+  input/import.cpp input/json.cpp input/json_tables.cpp input/metric_names.cpp input/result.cpp input/saved.cpp
   input/sonde_profile.cpp input/table.cpp input/trace.cpp
   ${meters} meters.cpp
   output/advice_report.cpp output/cali.cpp output/chrome_trace.cpp output/columns.cpp output/comparison.cpp
@@ -134,7 +134,7 @@ add_subdirectory(bindings)
 add_subdirectory(compat)
 
 add_executable(sonde_command calibrate/processor.cpp cli/calibrate.cpp cli/command_line.cpp cli/diff.cpp
-  cli/html.cpp cli/replay.cpp cli/run.cpp)
+  cli/html.cpp cli/replay.cpp cli/results.cpp cli/run.cpp)
 target_compile_options(sonde_command PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 set_property(SOURCE calibrate/processor.cpp PROPERTY COMPILE_OPTIONS -O3 -ffp-contract=fast)
 set_target_properties(sonde_command PROPERTIES OUTPUT_NAME sonde EXPORT_NAME command)
