@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/python_command.hpp"
 #include "input/limits.hpp"
 #include "support/errors.hpp"
 
@@ -58,6 +59,18 @@ const auto subcommands = std::to_array<Subcommand>({
      "in ~/.cache/sonde, by the model of each device.\n\nExamples:\n"
      "  sonde calibrate\n"
      "  srun --exclusive -n 1 sonde calibrate --only gpu"},
+});
+
+/// It parses its own arguments, and has its own help.
+struct PythonCommand {
+  std::string name;
+  const char* summary;
+};
+
+const auto python_commands = std::to_array<PythonCommand>({
+    {"check", "Check this node's answers, speed, inventory and GPUs, or the links of several"},
+    {"fleet", "Summarise the checks of many nodes, and name the bad ones"},
+    {"sweep", "Run a miniapp over lists of values, and tabulate the results"},
 });
 
 /// CLI11 knows no abbreviations, so they become further names: "-t,--to" gives "-t,--to,--t". It
@@ -161,6 +174,7 @@ int dispatch(std::span<char*> words) {
   sonde.set_help_flag(spellings("-h,--help"), "print this help");
   for (const Subcommand& one : subcommands)
     sonde.add_subcommand(one.name, one.summary)->footer(one.footer)->allow_extras();
+  for (const PythonCommand& one : python_commands) sonde.add_subcommand(one.name, one.summary);
   sonde.get_subcommand("run")->prefix_command();  // the program's own words follow its name
   sonde.footer("'sonde COMMAND --help' says more, and 'sonde --version' gives the version.");
   Arguments given;
@@ -171,6 +185,8 @@ int dispatch(std::span<char*> words) {
   if (first == "--help" || first == "-h" || first == "help")
     throw help_of(sonde, "sonde COMMAND [ARGUMENT...]");
   if (first == "--version") throw Help("sonde " SONDE_VERSION "\n");
+  if (std::ranges::count(python_commands, first, &PythonCommand::name) > 0)
+    become_python_command(first, words.subspan(1));
   const auto* found = std::ranges::find(subcommands, first, &Subcommand::name);
   if (found == subcommands.end())
     refuse("there is no command '{}'; 'sonde --help' lists them", first);
