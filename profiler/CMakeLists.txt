@@ -134,7 +134,7 @@ add_subdirectory(bindings)
 add_subdirectory(compat)
 
 add_executable(sonde_command calibrate/processor.cpp cli/calibrate.cpp cli/command_line.cpp cli/diff.cpp
-  cli/html.cpp cli/replay.cpp cli/run.cpp)
+  cli/html.cpp cli/python_command.cpp cli/replay.cpp cli/run.cpp)
 target_compile_options(sonde_command PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 set_property(SOURCE calibrate/processor.cpp PROPERTY COMPILE_OPTIONS -O3 -ffp-contract=fast)
 set_target_properties(sonde_command PROPERTIES OUTPUT_NAME sonde EXPORT_NAME command)
