@@ -1,86 +1,85 @@
 #!/usr/bin/env python3
-"""Plots the rate and the parallel efficiency over the ranks, from the miniapps' --json files.
+"""Plots the rate and the parallel efficiency from miniapps' --json files that you have already.
 
-There is a line for each miniapp, backend and variant. Of several runs with one number of ranks,
-the median is taken. It needs matplotlib.
+Runs are on one line if they differ only in their ranks or their threads, or also in a size that
+grows with those. Of repeated runs the median is taken. It needs matplotlib. `sonde sweep` makes
+the runs too.
 """
 
 from __future__ import annotations
 
 import argparse
-import io
-import json
 import sys
 from pathlib import Path
-from statistics import median
 
-from checks.files import write_whole
-from checks.machine import Stop
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tools"))
 
-Series = dict[str, dict[int, list[float]]]
+from sonde_tools.files import Stop, one_line, run_command, write_whole
+from sonde_tools.sweep.chart import SUFFIXES, scaling_chart
+from sonde_tools.sweep.results import (
+    Facts,
+    Result,
+    differing,
+    has_rate,
+    label_of,
+    read_result,
+    rows_of,
+)
+from sonde_tools.sweep.scaling import Series, scaling_series, without
 
-
-def read(paths: list[Path]) -> Series:
-    series: Series = {}
-    for path in paths:
-        try:
-            result = json.loads(path.read_bytes())
-            if (result["format"], result["version"]) != ("sonde-result", 1):
-                raise ValueError("it is no sonde-result of version 1")
-            if not result["rate_valid"] or not result["rate"] > 0:
-                raise ValueError("its rate is not valid")
-            name = f"{result['app']} {result['backend']} {result['variant']}, {result['rate_unit']}"
-            series.setdefault(name, {}).setdefault(result["parameters"]["ranks"], []).append(
-                result["rate"]
-            )
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            why = f"it has no {error}" if isinstance(error, KeyError) else error
-            print(f"plot_sweep: {path}: {why}", file=sys.stderr)
-            sys.exit(3 if isinstance(error, OSError) else 2)
-    return series
+NAMED = ("app", "backend", "variant")
 
 
-def plot(series: Series, image_format: str) -> bytes:
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(10, 4), layout="constrained")
-    rates, shares = figure.subplots(1, 2, sharex=True)
-    for name, runs in series.items():
-        ranks = sorted(runs)
-        found = [median(runs[count]) for count in ranks]
-        ideal = [found[0] * count / ranks[0] for count in ranks]
-        percent = [100 * rate / best for rate, best in zip(found, ideal)]
-        (line,) = rates.loglog(ranks, found, "o-", label=name)
-        rates.loglog(ranks, ideal, ":", color=line.get_color())
-        shares.plot(ranks, percent, "o-")
-        for count, rate, share in zip(ranks, found, percent):
-            print(f"{name}: {count} ranks, {rate:.4g}, {share:.0f}%")
-    ticks = sorted({count for runs in series.values() for count in runs})
-    rates.set(xlabel="ranks", ylabel="rate; dotted: ideal")
-    shares.set(xlabel="ranks", ylabel="parallel efficiency, %", ylim=(0, None))
-    rates.set_xticks(ticks, [str(count) for count in ticks])
-    rates.set_xticks([], minor=True)
-    rates.legend()
-    image = io.BytesIO()
-    figure.savefig(image, format=image_format)
-    return image.getvalue()
+def read_valid(path: Path) -> Result:
+    result = read_result(path)
+    if not has_rate(result):
+        raise Stop(2, f"{path}: its rate is not valid")
+    return result
 
 
-def main() -> None:
+def named(series: list[Series]) -> list[tuple[str, Series]]:
+    """Each name has the facts that tell its line from the others of that miniapp and variant."""
+
+    def start_of(one: Series) -> str:
+        return " ".join(str(one.rows[0].facts[key]) for key in NAMED)
+
+    def facts_of(one: Series) -> Facts:
+        return {key: value for key, value in one.rows[0].facts.items() if key != one.axis}
+
+    lines = []
+    for one in series:
+        keys = differing(facts_of(other) for other in series if start_of(other) == start_of(one))
+        apart = label_of({key: value for key, value in facts_of(one).items() if key in keys})
+        parts = (start_of(one), apart, "weak scaling" if one.is_weak else "", one.rows[0].rate_unit)
+        lines.append((", ".join(filter(None, parts)), one))
+    return lines
+
+
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path, nargs="+")
     parser.add_argument(
         "-o", "--output", type=Path, default=Path("sweep.png"), help=".png, .svg or .pdf"
     )
     options = parser.parse_args()
-    if options.output.suffix not in (".png", ".svg", ".pdf"):
+    if options.output.suffix not in SUFFIXES:
         parser.error("the output must end in .png, .svg or .pdf")
+    rows = rows_of(map(read_valid, options.results), {})
+    series = scaling_series(rows)
+    alone = without(rows, series)
+    lines = named(series + [Series([row], series[0].axis if series else "ranks") for row in alone])
+    for name, one in lines:
+        for row in one.rows:
+            share = f"{one.efficiency(row):.0%}" if one.rows[1:] else "no like run to compare with"
+            print(
+                one_line(f"{name}: {row.count(one.axis)} {one.axis}, {row.job_rate:.4g}, {share}")
+            )
     try:
-        write_whole(options.output, plot(read(options.results), options.output.suffix[1:]))
-    except (Stop, ImportError) as error:
-        print(f"plot_sweep: {error}", file=sys.stderr)
-        sys.exit(3)
+        write_whole(options.output, scaling_chart(lines, "", options.output))
+    except ImportError as error:
+        raise Stop(3, str(error)) from None
+    return 0
 
 
 if __name__ == "__main__":
-    main()
+    run_command("plot_sweep", main)

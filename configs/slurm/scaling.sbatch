@@ -3,6 +3,7 @@
 # options to your site.
 #   . setup-env.sh cuda-mpi && sbatch --nodes 8 configs/slurm/scaling.sbatch [MINIAPP OPTION...]
 #   scripts/plot_sweep.py sweep-JOB/ranks-*.json
+# For repeats, weak scaling, or resuming after the time limit, use `sonde sweep`: see docs/sweep.md.
 #SBATCH --job-name=scaling
 #SBATCH --exclusive
 #SBATCH --gpus-per-node=4
