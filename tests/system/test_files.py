@@ -273,7 +273,7 @@ class Files(Case):
                 r"samples\[0\]\.frames\[0\]: there is no such frame",
             ),
             ((SAMPLES / "sonde-trace-v1.json").read_text(), "it is a trace"),
-            ((SAMPLES / "sonde-result-v1.json").read_text(), "it is a sonde-result"),
+            ((SAMPLES / "sonde-diff-v1.json").read_text(), "it is a sonde-diff"),
             (
                 split.replace('"parent": 2', '"parent": 9', 1),
                 r"nodes\[3\]: the node does not follow",
