@@ -43,6 +43,8 @@ miniapp::ExitStatus run_app(int argc, char** argv) {
 
   miniapp::Values parameters = identity_of(problem);
   parameters.insert({{"steps", problem.steps}, {"nt", problem.samples()}});
+  if (options->autotune != Autotune::off)
+    parameters["autotune"] = static_cast<std::uint64_t>(options->autotune);
   stencil::Report report(options->shared, device, domain, work_of(problem), parameters);
   print_problem(problem);
 
