@@ -44,6 +44,16 @@ class Results(Case):
         self.assertIsNone(result["driver"])
         self.assertLessEqual(strict_json(NEW.read_text()).keys(), result.keys())
 
+    def test_options_that_change_only_the_speed_are_parameters(self):
+        for command, option, name, value in (
+            ("XSBench -s small -g 50 -m event -l 99", "--batch 10", "batch", 10),
+            ("acoustic -d 8 8 8 --nbl 1 --steps 2", "-a basic", "autotune", 1),
+        ):
+            plain = self.result(f"{command} -t 1")["parameters"]
+            self.assertNotIn(name, plain)
+            tuned = self.result(f"{command} -t 1 {option}")["parameters"]
+            self.assertEqual(tuned, plain | {name: value})
+
     def test_the_driver_is_the_one_that_is_loaded(self):
         self.require_no_sanitizer("must be the first library")
         (self.dir / "empty.c").write_text("int unused;\n")
@@ -59,7 +69,7 @@ class Results(Case):
         self.assertEqual(result.removesuffix(".a"), profile.removesuffix(".json"))
         self.assertRegex(result, r"^out/heat-.+-\d+-6-0.125-0-1-[\d.]+a$")
         self.assertIn("%no% is unknown", done.stderr)
-        for _ in range(2):
+        for _ in range(2):  # the second time, 50% is a folder
             self.run_program(f"{HEAT} --json 50%/a.json")
         self.assertIn("50%/a.json", self.files())
         self.assert_refused(f"{HEAT} --json 50%/a.json/b/c", "cannot write", 3)

@@ -93,9 +93,9 @@ class Sweep(SweepCase):
 
     def test_a_steady_drift_favours_no_point(self):
         self.stand_in("seconds = 1 + call / 10")
-        self.sweep("--vary halo=basic,diag,full -- ./heat")
-        forwards = ["--halo basic", "--halo diag", "--halo full"]
-        self.assertEqual(self.calls(), 2 * (forwards + forwards[::-1]))
+        self.sweep("--vary h=a,b,c -- ./heat --output {h}{run}")
+        order = " ".join(call.split()[-1] for call in self.calls())
+        self.assertEqual(order, "a1 b1 c1 c2 b2 a2 a3 b3 c3 c4 b4 a4")
         self.assertEqual(self.column("seconds"), [1.65] * 3)
         self.assertEqual(self.column("speedup"), [1] * 3)
         self.assertEqual(self.column("seconds_min"), [1.1, 1.2, 1.3])

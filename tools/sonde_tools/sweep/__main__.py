@@ -40,14 +40,15 @@ def rows_in(store: Store, plan: Plan, runs: int, failures: dict[str, str]) -> li
 def notes_of_miniapp(store: Store, plan: Plan) -> list[str]:
     """Such as that it has ignored an option, with the points that it said so for."""
     points: dict[str, list[str]] = {}
-    for point in plan.points:
+    measured = [point for point in plan.points if store.path(point, 1, ".json").exists()]
+    for point in measured:
         for line in set(lines_of(store.path(point, 1, ".log"))):
             if line.startswith(("Note: ", "Using the ")):
                 points.setdefault(line.removeprefix("Note: "), []).append(point.label)
     notes = []
     for note, labels in sorted(points.items()):
         which = ", ".join(labels[:3]) + (f" and {len(labels) - 3} more" if labels[3:] else "")
-        notes.append(note if len(labels) == len(plan.points) else f"For {which}: {note}")
+        notes.append(note if len(labels) == len(measured) else f"For {which}: {note}")
     return notes
 
 
@@ -97,9 +98,8 @@ def write_files(options: Options, rows: list[Row], series: list[Series]) -> str:
         why = "no point has a result"
     except ImportError:
         why = "Python has no matplotlib"
-    if options.chart.is_file():
-        options.chart.unlink()  # it is of other runs than the CSV
-    return f"Wrote {options.output}, but no chart: {why}."
+    stale = f" {options.chart} is an earlier one." if options.chart.is_file() else ""
+    return f"Wrote {options.output}, but no chart: {why}.{stale}"
 
 
 def report(options: Options, plan: Plan, store: Store, failures: dict[str, str]) -> None:
