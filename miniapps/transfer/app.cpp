@@ -8,6 +8,7 @@
 #include "miniapps/common/startup.hpp"
 #include "miniapps/transfer/experiment.hpp"
 #include "miniapps/transfer/pipeline.hpp"
+#include "miniapps/transfer/ranks.hpp"
 
 namespace transfer {
 namespace {
@@ -141,6 +142,7 @@ std::unique_ptr<Backend> make_chosen_backend([[maybe_unused]] const Options& opt
 miniapp::ExitStatus run_app(int argc, char** argv, MakeBackend make_backend) {
   const std::optional<Options> options = parse_options(argc, argv);
   if (!options) return miniapp::done;
+  if (options->mode == Mode::ranks) return run_between_ranks(*options);
   std::optional<miniapp::Startup> startup = miniapp::start_up(options->common, backends);
   if (!startup) return miniapp::done;
   std::uint64_t slots = 0;

@@ -101,13 +101,17 @@ void Experiment::set_headline(const miniapp::Timing& timing, double bytes) {
 }
 
 void Experiment::finish() {
+  fmt::print("\nAllocation:\n{}", allocations_);
+  settle_verdict(checked_, wrong_, result);
+}
+
+void settle_verdict(std::uint64_t own_checked, std::uint64_t own_wrong, miniapp::Result& result) {
   using miniapp::Verdict;
-  const std::uint64_t wrong = miniapp::world::sum(wrong_);
-  const std::uint64_t checked = miniapp::world::sum(checked_);
+  const std::uint64_t wrong = miniapp::world::sum(own_wrong);
+  const std::uint64_t checked = miniapp::world::sum(own_checked);
   result.verdict = wrong == 0 ? Verdict::passed : Verdict::failed;
   result.verification_value = wrong;
   result.figures["floats_checked"] = static_cast<double>(checked);
-  fmt::print("\nAllocation:\n{}", allocations_);
   miniapp::print_field("Checked",
                        fmt::format("{} floats, {} wrong ({}{})", miniapp::with_commas(checked),
                                    miniapp::with_commas(wrong), label_of(result.verdict),

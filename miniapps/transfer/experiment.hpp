@@ -20,6 +20,9 @@ const char* name_of(Memory memory);
 /// Such as "640 MB".
 std::string in_units(double bytes);
 
+/// Sums this rank's counts with the others', prints the line Checked, and completes the result.
+void settle_verdict(std::uint64_t own_checked, std::uint64_t own_wrong, miniapp::Result& result);
+
 class Experiment {
  public:
   Experiment(const Options& run_options, Backend& run_backend, miniapp::Result& run_result)

@@ -13,7 +13,8 @@ constexpr const char* examples =
     "  transfer                                        does asynchronous copying help here?\n"
     "  transfer -P cuda-activity-report,cuda.memcpy\n"
     "  transfer -m sweep --json sweep.json\n"
-    "  transfer -m pipeline --streams 2 --work 500\n";
+    "  transfer -m pipeline --streams 2 --work 500\n"
+    "  mpirun -n 2 transfer -m ranks                   latency and bandwidth over MPI\n";
 
 constexpr const char* modes =
     "Modes (-m):\n"
@@ -22,7 +23,11 @@ constexpr const char* modes =
     "  on-device   within the device's memory\n"
     "  both        to the device and to the host, in turn and at once (cuda)\n"
     "  sweep       single copies of every size, with latency and half-bandwidth size\n"
-    "  pipeline    copy, compute and copy back in chunks, over several streams (cuda)\n";
+    "  pipeline    copy, compute and copy back in chunks, over several streams (cuda)\n"
+    "  ranks       latency and bandwidth between pairs of MPI ranks; it needs no GPU\n";
+
+constexpr std::uint64_t usual_message_floats = std::uint64_t{1} << 20U;
+constexpr std::uint64_t most_message_floats = 500'000'000;  ///< MPI counts bytes in an int
 
 }  // namespace
 
@@ -35,9 +40,12 @@ std::optional<Options> parse_options(int argc, char** argv) {
   Count chunks;
   Count work;
   miniapp::CommandLine line(
-      "transfer", "Copies between the host and a GPU. All data is checked on arrival.", examples);
+      "transfer",
+      "Copies between the host and a GPU, or between ranks. All data is checked on arrival.",
+      examples);
   line.add_choice("-m,--mode", options.mode, mode_names, "What to measure; --list says more");
-  line.add_count("-n,--floats", floats, 1, 100'000'000'000, "In one copy (default 160000000)");
+  line.add_count("-n,--floats", floats, 1, 100'000'000'000,
+                 "In one copy (default 160000000; between ranks 1048576)");
   line.add_count("-c,--copies", copies, 1, 1'000'000, "Copies in each measurement (default 10)");
   line.add_count("--ring-bytes", ring_bytes, 4096, 1U << 30U,
                  "In each of a thread's two pinned buffers (default 4194304)");
@@ -49,7 +57,19 @@ std::optional<Options> parse_options(int argc, char** argv) {
   if (!common) return std::nullopt;
 
   options.common = *common;
-  if (common->backend.empty()) options.common.backend = "cuda";  // there is nothing to fall back to
+  if (options.mode == Mode::ranks) {
+    if (common->device || ring_bytes || (!common->backend.empty() && common->backend != "openmp")) {
+      throw miniapp::BadInput(
+          "-m ranks sends from the host's memory, so it takes no --device, no --ring-bytes, and no "
+          "--backend but openmp");
+    }
+    if (floats > most_message_floats)
+      throw miniapp::BadInput(
+          fmt::format("-n: a message holds at most {} floats", most_message_floats));
+    options.floats = usual_message_floats;
+  } else if (common->backend.empty()) {
+    options.common.backend = "cuda";  // there is nothing to fall back to
+  }
   options.floats = floats.value_or(options.floats);
   options.copies = copies.value_or(options.copies);
   options.ring_bytes = ring_bytes.value_or(options.ring_bytes);

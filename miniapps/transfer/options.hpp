@@ -5,10 +5,10 @@
 
 namespace transfer {
 
-enum class Mode { to_device, to_host, on_device, both, sweep, pipeline };
+enum class Mode { to_device, to_host, on_device, both, sweep, pipeline, ranks };
 
-inline const std::vector<std::string> mode_names{"to-device", "to-host", "on-device",
-                                                 "both",      "sweep",   "pipeline"};
+inline const std::vector<std::string> mode_names{"to-device", "to-host",  "on-device", "both",
+                                                 "sweep",     "pipeline", "ranks"};
 
 constexpr std::array<std::string_view, 2> backends{"cuda", "kokkos"};
 

@@ -1,1 +1,0 @@
-"""The check of a node, and what it shares with the tutorial. It needs only Python's own library."""
