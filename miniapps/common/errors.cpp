@@ -5,6 +5,7 @@
 #include <new>
 
 #include "miniapps/common/hdf5/file.hpp"
+#include "miniapps/common/mpi/needed.hpp"
 #include "miniapps/common/world.hpp"
 #include "support/text.hpp"
 
@@ -34,7 +35,7 @@ int guarded_main(const char* app, ExitStatus (*body)(int, char**), int argc, cha
   std::signal(SIGXFSZ, SIG_IGN);  // a write past `ulimit -f` then fails, and is reported
   try {
     if (hdf5::is_parallel()) hdf5::prepare_library();
-    world::join();
+    if (world::may_need_mpi({argv, argv + argc})) world::join();
     const ExitStatus status = body(argc, argv);
     const bool is_printed = std::fflush(stdout) == 0 && std::ferror(stdout) == 0;
     if (!is_printed && status == done) return fail("cannot write to stdout", missing_resource);

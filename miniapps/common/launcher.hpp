@@ -15,12 +15,16 @@ inline long first_number_in_environment(std::initializer_list<const char*> varia
   return 0;
 }
 
+/// Whether the launcher offers PMI, PMIx or their like, through which ranks find each other.
+inline bool has_process_manager() {
+  return std::ranges::any_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "PMI_ID",
+                                        "MPIRUN_RANK", "PALS_RANKID", "ALPS_APP_PE"},
+                             [](const char* variable) { return std::getenv(variable) != nullptr; });
+}
+
 /// Whether mpirun, srun or their like started this process, and waits for it to join the others.
 inline bool is_launched() {
-  return std::ranges::any_of(
-      std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "PMI_ID", "MPIRUN_RANK",
-                 "PALS_RANKID", "ALPS_APP_PE", "SLURM_STEP_NUM_TASKS"},
-      [](const char* variable) { return std::getenv(variable) != nullptr; });
+  return has_process_manager() || std::getenv("SLURM_STEP_NUM_TASKS") != nullptr;
 }
 
 struct Node {
