@@ -11,7 +11,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from checks.files import write_whole
+from sonde_tools.files import write_whole
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 AXES = {"×": "times as fast", "%": "% of the roof that a copy sets for one step a pass"}

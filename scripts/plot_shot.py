@@ -13,10 +13,9 @@ from typing import Any
 
 import h5py
 import numpy as np
-from checks.files import write_whole
-from checks.machine import Stop
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from sonde_tools.files import Stop, write_whole
 
 
 def draw(axes: Axes, values: Any, width: float, height: float) -> None:

@@ -14,8 +14,7 @@ import sys
 from pathlib import Path
 from statistics import median
 
-from checks.files import write_whole
-from checks.machine import Stop
+from sonde_tools.files import Stop, write_whole
 
 Series = dict[str, dict[int, list[float]]]
 

@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
-# One problem on 1, 2, 4, ... nodes, a rank for each GPU. NOT TESTED on a real scheduler: adapt the
-# options to your site.
+# One problem on 1, 2, 4, ... nodes, a rank for each GPU. Adapt the options to your site.
 #   . setup-env.sh cuda-mpi && sbatch --nodes 8 configs/slurm/scaling.sbatch [MINIAPP OPTION...]
 #   scripts/plot_sweep.py sweep-JOB/ranks-*.json
 #SBATCH --job-name=scaling
@@ -11,6 +10,11 @@
 set -euo pipefail
 cd "$SLURM_SUBMIT_DIR"
 [ $# -gt 0 ] || set -- acoustic -d 944 944 944 -so 8 --steps 200 --start noise --repeat 3
+
+# Ranks need srun's help to find each other. For MPICH, set SLURM_MPI_TYPE=pmi2.
+if [[ $(scontrol show config 2>&1) =~ MpiDefault\ +=\ (none|\(null\)) ]]; then
+  export SLURM_MPI_TYPE=${SLURM_MPI_TYPE:-pmix}
+fi
 
 out=sweep-$SLURM_JOB_ID
 for ((nodes = 1; nodes <= SLURM_JOB_NUM_NODES; nodes *= 2)); do

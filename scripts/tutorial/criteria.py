@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from checks.profiles import Rank
+from sonde_tools.profiles import Rank
 
 # Each wish that is not met yet is true.
 Missing = dict[str, bool]

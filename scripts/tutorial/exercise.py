@@ -15,11 +15,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from checks import machine, profiles
-from checks.machine import ROOT, Stop
+from sonde_tools import profiles, programs
+from sonde_tools.files import Stop
 
 from .criteria import EXERCISES, Exercise
 
+ROOT = Path(__file__).resolve().parents[2]
 TUTORIAL = ROOT / "docs/tutorial"
 SECONDS = 300
 
@@ -39,9 +40,9 @@ def parse() -> argparse.Namespace:
 
 
 def compiler_for(source: Path, exercise: Exercise) -> list[str]:
-    library = machine.prefix() / "lib"
+    library = programs.prefix() / "lib"
     if source.suffix == ".cu":
-        if (gpu := machine.device_of("cuda")).startswith("not available"):
+        if (gpu := programs.device_of("cuda")).startswith("not available"):
             raise Stop(
                 3,
                 f"this needs a GPU, and {gpu.partition(': ')[2]}. "
@@ -59,10 +60,10 @@ def compiler_for(source: Path, exercise: Exercise) -> list[str]:
 
 def build(source: Path, exercise: Exercise, program: Path) -> str:
     """Returns the compiler's complaint."""
-    library = machine.prefix() / "lib"
+    library = programs.prefix() / "lib"
     compiler, *flags = compiler_for(source, exercise)
     paths = [f"-I{ROOT}/profiler/include", f"-L{library}", "-Xlinker", f"-rpath={library}"]
-    done = machine.run(
+    done = programs.run(
         [*shlex.split(compiler), "-O2", source, *paths, *flags, "-o", program], SECONDS
     )
     if done.returncode == 127:
@@ -81,13 +82,13 @@ def try_out(source: Path, exercise: Exercise, saved: Path) -> list[str]:
             return [f"a program that compiles:\n{complaint}"]
         missing = []
         if exercise.takes_option:
-            done = machine.run([program, "-P", config], SECONDS)
-            refusal = machine.run([program, "-P", "runtime-reprot"], SECONDS)
+            done = programs.run([program, "-P", config], SECONDS)
+            refusal = programs.run([program, "-P", "runtime-reprot"], SECONDS)
             if refusal.returncode != 2 or "runtime-report" not in refusal.stderr:
                 missing.append("status 2 and Sonde's message for a wrong -P")
         else:
-            launcher = machine.launcher(exercise.ranks) if exercise.ranks > 1 else []
-            done = machine.run([*launcher, program], SECONDS, SONDE_CONFIG=config)
+            launcher = programs.launcher(exercise.ranks) if exercise.ranks > 1 else []
+            done = programs.run([*launcher, program], SECONDS, SONDE_CONFIG=config)
     if done.returncode != 0:
         return [f"a run that ends well, not with status {done.returncode}:\n{done.stderr}"]
     if f"result {exercise.result}" not in done.stdout.splitlines():
@@ -123,7 +124,7 @@ def attempt(options: argparse.Namespace) -> int:
             print(f"Your copy, to edit, is {own}.")
         missing = try_out(source, exercise, saved)
     if saved.exists():
-        print(machine.run([machine.prefix() / "bin/sonde", "report", saved], SECONDS).stdout)
+        print(programs.run([programs.prefix() / "bin/sonde", "report", saved], SECONDS).stdout)
         missing += [wish for wish, lacks in exercise.judge(profiles.load(saved)).items() if lacks]
         print(f"That profile is {os.path.relpath(saved)}.")
     print(

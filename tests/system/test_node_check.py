@@ -6,14 +6,8 @@ import shutil
 import sys
 from xml.etree import ElementTree
 
+from check_cases import HEAT, save_as_on_windows
 from harness import BIN, ROOT, SAMPLES, Case, module, strict_json
-
-HEAT = "heat -d 20 20 20 --steps 20"
-
-
-def save_as_on_windows(path, content):
-    text = json.dumps(content, indent=1) + "\n\n"
-    path.write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
 
 
 class NodeCheck(Case):
@@ -64,10 +58,9 @@ class NodeCheck(Case):
         self.assertRegex(self.check(0), r"\nCPU +heat +\S+ points/s .* passed\n")
         results, _ = self.outputs()
         stored = strict_json((SAMPLES / "sonde-node-check-v1.json").read_text())
-        self.assertEqual(
-            (results.keys(), results["results"][0].keys()),
-            (stored.keys(), stored["results"][0].keys()),
-        )
+        self.assertEqual(results["version"], stored["version"])
+        self.assertGreaterEqual(results.keys(), stored.keys())
+        self.assertGreaterEqual(results["results"][0].keys(), stored["results"][0].keys())
 
         self.scale_baseline(1e-10)
         self.assertRegex(self.check(1), r"(?s)SLOW: main/time_loop\S* took .*FAILED: heat on CPU")

@@ -1,15 +1,13 @@
-"""scripts/node-check.sh with its own suite, in real time. It needs a quiet node."""
+"""`sonde check` with its own suite, in real time. It needs a quiet node."""
 
 import subprocess
 
-from harness import BIN, ROOT, Case, gpu_problem
+from harness import BIN, Case, gpu_problem
 
 
 class NodeCheckPerf(Case):
     def check(self, status, *options):
-        return self.run_program(
-            [ROOT / "scripts/node-check.sh", "--baselines=kept", *options], status
-        ).stdout
+        return self.run_program(["sonde", "check", "--baselines=kept", *options], status).stdout
 
     def catches(self, kind, rival):
         self.check(0, "--only", kind, "--record")
@@ -20,9 +18,13 @@ class NodeCheckPerf(Case):
             finally:
                 process.kill()
 
+    def test_this_node_passes(self):
+        """Against the baselines in the usual place, if there are any."""
+        self.assertIn("\nPassed", self.run_program("sonde check").stdout)
+
     def test_a_competing_process_on_the_cpu(self):
         report = self.catches("cpu", "-d 300 300 300 --steps 1000000 --backend openmp")
-        self.assertRegex(report, "heat-cpu .* SLOW: main/time_loop")
+        self.assertRegex(report, "heat-cpu .* SLOW: main/time_loop.*; other processes took")
 
     def test_a_competing_process_on_the_gpu(self):
         if gpu_problem():

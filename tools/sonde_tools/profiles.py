@@ -56,11 +56,16 @@ class Rank:
                 seconds[key] = seconds.get(key, 0) + work["ns"] / 1e9
         if seconds:
             return seconds
+        if under not in rows:
+            return {}
+        # A row's wall time is that of its slowest thread, which need not be the same in each row.
+        thread = max(rows[under]["ns_by_thread"], key=lambda pair: pair[1], default=(0, 0))[0]
         for path, row in rows.items():
-            seconds[path] = row["wall_ns"] / 1e9
-            if path != under:
-                seconds[path.rpartition("/")[0]] -= seconds[path]
-        return seconds
+            inclusive = dict(row["ns_by_thread"]).get(thread, 0) / 1e9
+            seconds[path] = seconds.get(path, 0) + inclusive
+            if (parent := path.removesuffix(f"/{row['name']}")) != path and parent in rows:
+                seconds[parent] -= inclusive
+        return {path: max(own, 0) for path, own in seconds.items()}
 
 
 def load(path: Path) -> list[Rank]:

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import shlex
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from .machine import Stop
-
-VERSION = 1
+from ..files import Stop, printable, read_json, write_json
 
 
 @dataclass(frozen=True)
@@ -23,97 +21,61 @@ class Case:
     measure: str
     region: str
     tolerance: float  # percent
+    ranks: int = 0  # 0: without a launcher
+
+    @property
+    def command(self) -> str:
+        """All that a time depends on, besides the hardware."""
+        return f"{self.measure} (on {self.ranks} ranks)" if self.ranks else self.measure
 
 
 @dataclass(frozen=True)
 class Measured:
     command: str
-    seconds: float
-    parts: dict[str, float]
+    seconds: float  # of one run
+    parts: dict[str, float]  # sums over all runs, with the warm-up
 
 
-def write_whole(path: Path, content: str | bytes) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(content.encode() if isinstance(content, str) else content)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise Stop(3, f"cannot write '{path}': {error.strerror}") from None
+def is_amount(value: Any) -> bool:
+    return type(value) in (int, float) and -1 < value < 1e12
 
 
-def check_writable(directory: Path) -> None:
-    probe = directory / f".node-check-{os.getpid()}"
-    write_whole(probe, "")
-    probe.unlink()
+# What a value must be, in words and as a test.
+Rule = tuple[str, Callable[[Any], bool]]
+TEXT: Rule = ("a text", lambda v: isinstance(v, str) and bool(v.strip()) and "\0" not in v)
+POSITIVE: Rule = ("a number above 0", lambda v: is_amount(v) and v > 0)
+COUNT: Rule = ("a whole number from 1 to 4096", lambda v: type(v) is int and 1 <= v <= 4096)
+KIND: Rule = ("cpu or gpu", lambda v: v in ("cpu", "gpu"))
+AMOUNTS: Rule = (
+    "an object of numbers",
+    lambda v: isinstance(v, dict) and all(map(is_amount, v.values())),
+)
 
 
-def write_json(path: Path, kind: str, **content: object) -> None:
-    write_whole(path, json.dumps({"format": kind, "version": VERSION, **content}, indent=1) + "\n")
-
-
-def without_repeats(members: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A case that was copied and not renamed would otherwise take the place of the first."""
-    found: dict[str, Any] = {}
-    for key, value in members:
-        if key in found:
-            raise ValueError(f"the key '{key}' stands twice in one object")
-        found[key] = value
-    return found
-
-
-def read_json(path: Path, kind: str) -> Any:
-    try:
-        stored = json.loads(path.read_bytes(), object_pairs_hook=without_repeats)
-    except OSError as error:
-        raise Stop(3, f"cannot read '{path}': {error.strerror}") from None
-    except (ValueError, RecursionError) as error:
-        raise Stop(2, f"{path}: {error}") from None
-    if not isinstance(stored, dict) or stored.get("format") != kind:
-        raise Stop(2, f"{path}: it is no {kind}")
-    if (version := stored.get("version")) != VERSION:
-        raise Stop(2, f"{path}: it has version {version!r}, and this Sonde reads up to {VERSION}")
-    return stored
-
-
-def is_amount(value: object) -> bool:
-    return type(value) in (int, float) and isinstance(value, (int, float)) and -1 < value < 1e12
-
-
-def cases_in(path: Path, kind: str, **fields: type) -> dict[str, dict[str, Any]]:
-    """Each has exactly these fields."""
+def cases_in(path: Path, kind: str, optional: str = "", **rules: Rule) -> dict[str, dict[str, Any]]:
+    """Each has exactly these keys, but may lack the optional one."""
     cases = read_json(path, kind).get("cases")
     if not isinstance(cases, dict) or not cases:
         raise Stop(2, f"{path}: 'cases' must be an object with at least one member")
+    needed = [key for key in rules if key != optional]
     for name, case in cases.items():
-        if not isinstance(case, dict) or case.keys() != fields.keys():
-            raise Stop(2, f"{path}: case '{name}' must have just the keys {', '.join(fields)}")
-        for key, wanted in fields.items():
-            value = case[key]
-            if wanted is float and not (is_amount(value) and value > 0):
-                raise Stop(2, f"{path}: '{key}' of case '{name}' must be a number above 0")
-            if wanted is str and not (
-                isinstance(value, str) and value.strip() and "\0" not in value
-            ):
-                raise Stop(2, f"{path}: '{key}' of case '{name}' must be a text")
-            if wanted is dict and not (
-                isinstance(value, dict) and all(map(is_amount, value.values()))
-            ):
-                raise Stop(2, f"{path}: '{key}' of case '{name}' must be an object of numbers")
+        keys = list(case) if isinstance(case, dict) else []
+        faults = [f"has '{key}'" for key in keys if key not in rules]
+        if faults := faults + [f"lacks '{key}'" for key in needed if key not in keys]:
+            allowed = ", ".join(needed) + (f" and perhaps {optional}" if optional else "")
+            raise Stop(2, f"{path}: case '{name}' {faults[0]}; it takes just the keys {allowed}")
+        for key, value in case.items():
+            wanted, holds = rules[key]
+            if not holds(value):
+                raise Stop(2, f"{path}: '{key}' of case '{name}' must be {wanted}")
     return cases
 
 
 def read_suite(path: Path) -> list[Case]:
-    stored = cases_in(
-        path, "sonde-suite", on=str, verify=str, measure=str, region=str, tolerance=float
-    )
+    rules = dict(on=KIND, verify=TEXT, measure=TEXT, region=TEXT, tolerance=POSITIVE, ranks=COUNT)
+    stored = cases_in(path, "sonde-suite", "ranks", **rules)
     cases = [Case(name, **case) for name, case in stored.items()]
     for case in cases:
-        if case.on not in ("cpu", "gpu"):
-            raise Stop(2, f"{path}: 'on' of case '{case.name}' must be cpu or gpu")
         try:
             shlex.split(case.verify), shlex.split(case.measure)
         except ValueError as error:
@@ -122,18 +84,18 @@ def read_suite(path: Path) -> list[Case]:
 
 
 def baseline_path(directory: Path, hardware: str) -> Path:
-    return directory / f"{re.sub('[^a-z0-9]+', '-', hardware.lower()).strip('-')}.json"
+    return directory / f"{re.sub('[^a-z0-9]+', '-', hardware.lower()).strip('-')[:200]}.json"
 
 
 def read_baseline(path: Path) -> dict[str, Measured]:
     """Empty if there is none."""
-    if not path.exists():
+    if not os.path.exists(path):
         return {}
-    stored = cases_in(path, "sonde-baseline", command=str, seconds=float, parts=dict)
+    stored = cases_in(path, "sonde-baseline", command=TEXT, seconds=POSITIVE, parts=AMOUNTS)
     return {name: Measured(**case) for name, case in stored.items()}
 
 
-def write_baseline(path: Path, cases: dict[str, Measured], **about: str) -> None:
-    write_json(
-        path, "sonde-baseline", **about, cases={name: asdict(case) for name, case in cases.items()}
-    )
+def write_baseline(path: Path, cases: dict[str, Measured], **about: object) -> None:
+    stored = {name: asdict(case) for name, case in cases.items()}
+    write_json(path, "sonde-baseline", **about, cases=stored)
+    print(printable(f"Recorded {path}"))
