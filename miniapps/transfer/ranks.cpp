@@ -165,6 +165,7 @@ void report(const std::vector<Finding>& findings, double bytes, miniapp::Result&
                        sonde::support::without_controls(findings[rank].host.data()));
   };
   fmt::print("\n{:<24} {:<24}{:>14}{:>9}\n", "From rank", "To rank", "latency (us)", "GB/s");
+  result.figures["ranks_on_node"] = static_cast<double>(world::node().ranks);
   double& worst_latency = result.figures["latency_seconds"];
   for (int from = 0; from < world::size(); ++from) {
     const int to = partner_of(from);

@@ -12,7 +12,7 @@ fi
 echo "$line" >>"runs-$device"
 
 percent=100 verdict=passed
-if [[ $device == 1 || ,${HOSTS-}, =~ ,(${BAD:-none}), ]] && [ "$(wc -l <"runs-$device")" -ge "${FROM:-1}" ]; then
+if [[ $device == 1 || ,${HOSTS-}, =~ ,(${BAD:-none}):1, ]] && [ "$(wc -l <"runs-$device")" -ge "${FROM:-1}" ]; then
   percent=${SLOWER:-100}
   [ "${FAULT-}" != wrong ] || verdict=failed
   [ "${FAULT-}" != crash ] || { echo "It fell off the bus." >&2 && exit 1; }
@@ -35,6 +35,6 @@ cat <<END
 A launcher's greeting
 {"seconds": ${percent}e-3, "rate": $((rate * 100000000 / percent)), "rate_unit": "bytes/s", "runs": 1,
  "verification": {"status": "$verdict"}, "parameters": {"ranks": 2, "timed_steps": 20},
- "figures": {"latency_seconds": 1.5e-6}}
+ "figures": {"latency_seconds": 1.5e-6, "ranks_on_node": ${TOGETHER:-1}}}
 END
 [ "$verdict" = passed ]

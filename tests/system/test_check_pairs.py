@@ -64,5 +64,6 @@ class CheckPairs(CheckCase):
         self.pairs(0, "a,b", "--record")
         self.assertIn("\nPassed (1 round,", self.pairs(0, "a,b"))
         self.assertIn("none is singled out", self.pairs(1, "a,b,c", **everywhere))
+        self.assertIn("both ranks on one node", self.pairs(1, "a,b", TOGETHER="2"))
         self.assertIn("at least two hosts", self.pairs(2, "a,a"))
         self.assertIn("needs absent", self.pairs(3, "a,b", SONDE_MPIEXEC="absent -n"))

@@ -65,8 +65,10 @@ class Slurm(CheckCase):
         self.variables = {
             "SLURM_CONF": str(own / "slurm.conf"),
             "XDG_DATA_HOME": str(self.dir / "data"),
+            "SONDE_MPIEXEC": "",
             "OMPI_MCA_btl": "self,tcp",
             "OMPI_MCA_btl_tcp_if_include": "lo",
+            "OMPI_MCA_oob_tcp_if_include": "lo",
         }
         apart = ["unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc", "sh", "-ec"]
         holder = self.start([*apart, DAEMONS, "sh", own], **self.variables)
@@ -125,6 +127,16 @@ class Slurm(CheckCase):
     def test_at_length_with_pmix(self):
         self.start_slurm("pmix")
         self.try_examples()
+
+    def test_at_length_with_either_launcher(self):
+        self.start_slurm("pmix")
+        self.suite(ranks=2)
+        for launcher in ("srun -n", "mpiexec -n"):
+            self.variables["SONDE_MPIEXEC"] = launcher
+            self.job("check.sbatch", "--suite=suite.json", "--only=cpu", nodes=2)
+            # No step can start on n3, which is not in the job.
+            command = ["salloc", "--nodelist=n[1-2]", "--exclusive", "sonde", "check"]
+            self.assertIn("FAILED: n3 (", self.slurm(*command, "--pairs=n[1-3]", status=1))
 
     def test_at_length_with_no_default_mpi(self):
         self.start_slurm("none")

@@ -26,6 +26,7 @@ class TransferMpi(CheckCase):
         self.assertAlmostEqual(result["rate"] * result["seconds"], 3 * 4004)
         latencies = [figures[f"ranks.{one}.latency_seconds"] for one in routes]
         self.assertEqual(figures["latency_seconds"], max(latencies))
+        self.assertEqual(figures["ranks_on_node"], 4)
         self.assertEqual(figures["floats_checked"], 4 * 3 * 3 * 1001)
         self.assertEqual(result["verification"], {"status": "passed", "value": 0})
         for rank in self.ranks():

@@ -72,7 +72,7 @@ def launcher_for(ranks: int, hosts: Sequence[str]) -> tuple[list[str], dict[str,
         manner = ["--overlap", "--kill-on-bad-exit=1", "--cpu-bind=none"]
         return [program, *place, *manner, *words], outside_the_step(keeps_the_job=True)
     if hosts:  # mpiexec may need all of the job's variables to reach other nodes
-        return [program, "-host", ",".join(hosts), *words], dict(os.environ)
+        return [program, "-host", ",".join(f"{host}:1" for host in hosts), *words], dict(os.environ)
     return [program, *words], UNBOUND | outside_the_step()
 
 

@@ -21,7 +21,6 @@ from .. import programs
 from .devices import Device
 
 PATIENCE_SECONDS = 60  # NVML starts slowly where the driver is not persistent
-SAMPLE_SECONDS = 0.1
 
 Reading = dict[str, Any]  # with the keys of nvml.py, as far as NVML answered
 
@@ -97,7 +96,7 @@ class Monitor:
             self.facts[number].update(facts)
 
     @contextlib.contextmanager
-    def watch(self, device: Device) -> Iterator[Watched]:
+    def watch(self, device: Device, sample_seconds: float = 0.1) -> Iterator[Watched]:
         watched, has_ended = Watched(), threading.Event()
         if device.gpu is None or not self.reader:
             start, before = time.monotonic(), busy_seconds_of_others()
@@ -112,7 +111,7 @@ class Monitor:
             while sample := self.ask(f"sample {device.gpu}"):
                 del sample["unavailable"]
                 watched.samples.append(sample)
-                if has_ended.wait(SAMPLE_SECONDS):
+                if has_ended.wait(sample_seconds):
                     return
 
         watched.other_pids = self.ask(f"processes {device.gpu}").get("pids", [])

@@ -77,7 +77,7 @@ def of_command() -> Options:
     add = parser.add_argument
     add(
         "--soak",
-        type=number(float, 0.001, 10080),
+        type=number(float, 0.001, 4320),
         metavar="MINUTES",
         help="then load all devices at once, and fail if a rate sags",
     )

@@ -32,6 +32,8 @@ def measure_pair(pair: Pair) -> Trial:
         result = result_of(COMMAND, [], ranks=2, hosts=pair)
     except Failed as failure:
         return Trial(None, failure.status, failure.detail)
+    if result.figures.get("ranks_on_node") != 1:  # they would have measured its memory
+        return Trial(None, "error", "the launcher put both ranks on one node")
     latency = result.figures.get("latency_seconds", 0)
     if not (is_amount(latency) and latency > 0 and result.seconds > 0):
         return Trial(None, "error", f"'{COMMAND}' gave no times")
@@ -94,14 +96,13 @@ def table(by_host: dict[str, list[Outcome]]) -> str:
     rows = [["Host", "Partner", "GB/s", "Latency (us)", "Result"]]
     for host, outcomes in by_host.items():
         rate, latency = outcomes[0].rate, outcomes[-1].measured
-        verdicts = [reports.verdict_of(one) for one in outcomes if one.has_failed]
         rows.append(
             [
                 host,
                 str(outcomes[0].more["partner"]),
                 f"{rate / 1e9:.2f}" if rate else "",
                 f"{1e6 * latency.seconds:.2f}" if latency else "",
-                "; ".join(verdicts) or reports.verdict_of(outcomes[0]),
+                reports.verdict_of(max(outcomes, key=lambda one: one.has_failed)),
             ]
         )
     return text_table(rows)

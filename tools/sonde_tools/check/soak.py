@@ -38,13 +38,15 @@ class Load:
         """A stencil verifies only its last repetition, so it takes more steps in a single one."""
         once = re.sub(r"\s--repeat[\s=]+\S+", "", self.case.measure)
         if steps := self.alone.parameters.get("timed_steps"):
-            return f"{once} --steps {steps * self.factor}" if self.factor > 1 else once
+            # A reference on the processor would take too long, and --tn sets the steps itself.
+            is_fixed = self.factor == 1 or re.search(r"\s--(verify|tn)\b", once)
+            return once if is_fixed else f"{once} --steps {steps * self.factor}"
         return f"{once} --repeat {self.factor}"
 
     def run_once(self, spared_threads: int, monitor: Monitor, start: float) -> None:
         device = self.outcome.device
         try:
-            with monitor.watch(device) as watched:
+            with monitor.watch(device, sample_seconds=1) as watched:
                 result = result_of(self.command(), device.options(0, spared_threads))
         except Failed as failure:
             when = f"after {time.monotonic() - start:.0f} s"

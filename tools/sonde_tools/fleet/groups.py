@@ -57,13 +57,25 @@ def note_versions(group: Group) -> None:
                     node.findings.append(Finding("version", text, is_bad=False))
 
 
-def form(nodes: list[Node]) -> list[Group]:
-    """The largest first. Gives each node its group, and its findings of inventory and versions."""
+def with_the_same_models(nodes: list[Node]) -> list[list[Node]]:
+    """The odd node without GPUs, among many with its processor that have some, has lost them."""
     by_models = defaultdict(list)
     for node in nodes:
         by_models[node.inventory.get("processor"), node.inventory.get("GPU 0")].append(node)
+    for (processor, gpu), alike in sorted(by_models.items(), key=lambda item: -len(item[1])):
+        if gpu and len(alike) >= LEAST_NODES:
+            bare = by_models.get((processor, None), [])
+            is_odd = len(bare) < max(LEAST_NODES, 0.01 * len(alike))
+            if is_odd and all(node.inventory.get("GPUs") == 0 for node in bare):
+                alike += bare
+                bare.clear()
+    return [alike for alike in by_models.values() if alike]
+
+
+def form(nodes: list[Node]) -> list[Group]:
+    """The largest first. Gives each node its group, and its findings of inventory and versions."""
     groups = []
-    for alike in by_models.values():
+    for alike in with_the_same_models(nodes):
         kinds = kinds_among(alike)
         least = max(LEAST_NODES, LEAST_SHARE * len(alike))
         count = max(sum(len(members) >= least for _, members in kinds), 1)

@@ -18,18 +18,21 @@ from .results import Key
 LEAST_PEERS = 3
 LEAST_SCORE = 3.5
 LEAST_SPREAD = 0.001
-# How many sound values may pass the limit, at each level, if the noise is normal.
-FALSE_ALARMS = 0.2
+# How many sound values may pass the limit, if the noise is normal. Whole nodes get the most,
+# since noise that is common to a node's cases does not average out.
+FALSE_CASES, FALSE_DEVICES, FALSE_NODES = 0.02, 0.02, 0.2
 SUSPECT_RATIO = 0.7
 
 Value = tuple[float, Node, tuple[Key, ...]]  # a logarithm, and what it is of
 Pools = dict[object, list[Value]]  # of values that are comparable
 
 
-def standing_out(pools: Pools, tolerance: float) -> Iterator[tuple[Value, float, float]]:
+def standing_out(
+    pools: Pools, tolerance: float, false_alarms: float
+) -> Iterator[tuple[Value, float, float]]:
     """Each with its ratio and score. The limit rises with the number of values."""
     count = sum(map(len, pools.values()))
-    limit = max(LEAST_SCORE, -NormalDist().inv_cdf(FALSE_ALARMS / max(count, 1)))
+    limit = max(LEAST_SCORE, -NormalDist().inv_cdf(false_alarms / max(count, 1)))
     for pool in pools.values():
         if len(pool) < LEAST_PEERS:
             continue
@@ -62,8 +65,8 @@ def pools_of(groups: list[Group]) -> tuple[Pools, Pools, Pools]:
                 continue
             excess: dict[str, dict[Key, float]] = defaultdict(dict)
             for key, time in node.current["node"].times.items():
-                if len(series[name := key[1:]]) >= LEAST_PEERS:
-                    excess[key.device][key] = time - group.medians[name]
+                if len(series[key[1:]]) >= LEAST_PEERS:
+                    excess[key.device][key] = time - group.medians[key[1:]]
             every: dict[Key, float] = {}
             for of_device in excess.values():
                 every |= of_device
@@ -76,21 +79,31 @@ def pools_of(groups: list[Group]) -> tuple[Pools, Pools, Pools]:
 
 
 def note(groups: list[Group], tolerance: float) -> None:
-    """Gives each outlier its findings. A slow device is named once, not for each case."""
+    """Gives each outlier its findings. What is slow as a whole is named once, not for each part."""
     cases, devices, nodes = pools_of(groups)
-    named: dict[str, dict[str, float]] = defaultdict(dict)  # by host and device: the ratio
-    for pools in (devices, cases, nodes):
-        for (_, node, keys), ratio, score in standing_out(pools, tolerance):
-            device, known = keys[0].device, named[node.host]
-            if pools is nodes:
-                subject, is_news = "all cases", node.outlier is None
-            elif pools is devices:
-                subject, is_news = device, True
-                known[device] = ratio
-            else:
-                subject = f"{keys[0].case} on {device}"
-                is_news = device not in known or not 0.8 < ratio / known[device] < 1.25
-            if is_news:
-                text = f"{subject}: {ratio:.2f} times the median time"
-                kind = "slow" if ratio > 1 else "suspect"
-                node.findings.append(Finding(kind, text, True, ratio, score, keys))
+    least_of_devices: dict[str, float] = {}
+    for time, node, _ in (value for pool in devices.values() for value in pool):
+        least_of_devices[node.host] = min(time, least_of_devices.get(node.host, time))
+    named: dict[tuple[str, str], float] = {}  # by host and device: the ratio
+
+    def add(subject: str, value: Value, ratio: float, score: float) -> None:
+        _, node, keys = value
+        known = named.get((node.host, keys[0].device))
+        if not known or not 0.8 < ratio / known < 1.25:
+            text = f"{subject}: {ratio:.2f} times the median time"
+            kind = "slow" if ratio > 1 else "suspect"
+            node.findings.append(Finding(kind, text, True, ratio, score, keys))
+            if len(keys) > 1:
+                named.update({(node.host, key.device): ratio for key in keys})
+
+    whole = list(standing_out(nodes, tolerance, FALSE_NODES))
+    for value, ratio, score in whole:
+        if least_of_devices.get(value[1].host, 0) > math.log(ratio) / 2 > 0:
+            add("all cases", value, ratio, score)
+    for value, ratio, score in standing_out(devices, tolerance, FALSE_DEVICES):
+        add(value[2][0].device, value, ratio, score)
+    for value, ratio, score in standing_out(cases, tolerance, FALSE_CASES):
+        add(f"{value[2][0].case} on {value[2][0].device}", value, ratio, score)
+    for value, ratio, score in whole:
+        if not value[1].outlier:
+            add("the mean of its cases", value, ratio, score)
