@@ -59,7 +59,8 @@ def main() -> int:
         for problem in found.problems:
             print(one_line(f"sonde fleet: {problem}"), file=sys.stderr)
     if not found.results:
-        raise Stop(3, f"there is no result of 'sonde check' in {', '.join(map(str, given.places))}")
+        places = ", ".join(map(str, given.places))
+        raise Stop(3, f"no result of 'sonde check' in {places} could be read")
     fleet = summary.summarise(found, expected, given.tolerance, given.stale, given.nights)
     for name, make in ((given.csv, tables.csv), (given.html, page.html)):
         if name == "-":
