@@ -130,7 +130,7 @@ class Package(InstalledCase):
 
     def test_fetch_content(self):
         origin = self.dir / "origin"
-        for folder in ("cmake", "support", "profiler"):  # so the miniapps cannot be built
+        for folder in ("cmake", "configs", "support", "profiler", "tools"):  # and no miniapps
             shutil.copytree(ROOT / folder, origin / folder)
         for name in ("CMakeLists.txt", "LICENSE", ".gitignore"):
             shutil.copy(ROOT / name, origin)
