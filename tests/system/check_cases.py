@@ -31,7 +31,7 @@ class CheckCase(Case):
     def check(self, status, *options, before=(), **variables):
         command = [*before, *self.program, "--suite=suite.json", "--out=out", "--gpus=0", *options]
         variables.setdefault("XDG_DATA_HOME", str(self.dir / "data"))
-        done = self.run_program(command, status, **variables)
+        done = self.run_program(command, status, CUDA_VISIBLE_DEVICES="", **variables)
         self.assertNotIn("Traceback", done.stderr)
         return done.stdout + done.stderr
 

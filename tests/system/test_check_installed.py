@@ -9,7 +9,7 @@ class CheckInstalled(InstalledCase):
         prefix = self.install("miniapps")
         self.assertFalse(any(one.is_symlink() for one in (prefix / "share/sonde").rglob("*")))
         (self.dir / "sonde").symlink_to(prefix / "bin/sonde")
-        alone = {"XDG_DATA_HOME": str(self.dir)}
+        alone = {"XDG_DATA_HOME": str(self.dir / "data")}
         # The installed suite is read, though it is too long to run here.
         done = self.run_program("./sonde check --skip absent", 2, **alone)
         self.assertIn("heat-cpu", done.stderr)

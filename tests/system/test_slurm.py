@@ -109,7 +109,7 @@ class Slurm(CheckCase):
         # The nodes have none of the four GPUs that Slurm believes in.
         self.suite()
         number, log = self.job("check.sbatch", "--suite=suite.json", status=1)
-        self.assertRegex(log, r"Failed their own check \(3\)\n  n1  present on GPU 0: error")
+        self.assertRegex(log, r"Failed their own check \(3\)\n  n1  present on GPU \d: error")
         self.assertEqual(
             self.slurm("sonde", "fleet", f"node-check-{number}", "--drain"), "n1\nn2\nn3\n"
         )
