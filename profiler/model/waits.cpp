@@ -17,9 +17,10 @@ void Waiting::merge(const Waiting& other) {
 
 void ActivityFigures::merge(const ActivityFigures& other) {
   using Self = ActivityFigures;
-  for (const auto sum : {&Self::ns, &Self::lead_ns, &Self::visits, &Self::waits_squared,
-                         &Self::path_ns, &Self::cost_ns, &Self::passed_on_ns, &Self::cost_rates, &Self::quiet_visits,
-                         &Self::serial_ns, &Self::needless_visits, &Self::needless_ns})
+  for (const auto sum :
+       {&Self::ns, &Self::lead_ns, &Self::visits, &Self::waits_squared, &Self::path_ns,
+        &Self::cost_ns, &Self::passed_on_ns, &Self::cost_rates, &Self::quiet_visits,
+        &Self::serial_ns, &Self::needless_visits, &Self::needless_ns})
     this->*sum += other.*sum;
   waited.merge(other.waited);
 }

@@ -76,7 +76,7 @@ struct ActivityFigures {
   double path_ns = 0;          ///< on the critical path
   double cost_ns = 0;          ///< the waiting of others that its delays caused
   double passed_on_ns = 0;     ///< the part of that which came through a chain of waits
-  double cost_rates = 0;  ///< the sum of each visit's cost divided by its length
+  double cost_rates = 0;       ///< the sum of each visit's cost divided by its length
   double quiet_visits = 0;     ///< those that delayed nobody
   double serial_ns = 0;        ///< between two parallel regions
   double needless_visits = 0;  ///< of a small collective that another follows at once

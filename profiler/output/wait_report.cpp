@@ -71,17 +71,13 @@ std::string efficiency_table(const Waits& waits) {
 std::string waiting_table(const Waits& waits, const Layout& layout) {
   const auto rows = rows_by(waits, time_of_step);
   if (rows.empty()) return "";
-  TextTable table({{"Call", true},
-                   {"Kind", true},
-                   {"Calls"},
-                   {"Waiting"},
-                   {"Transfer"},
-                   {"Most on", true}},
-                  2 * layout.max_column_width);
+  TextTable table(
+      {{"Call", true}, {"Kind", true}, {"Calls"}, {"Waiting"}, {"Transfer"}, {"Most on", true}},
+      2 * layout.max_column_width);
   for (const Activity* row : rows) {
     Line line{0,
-              {printable(analysis::activity_text(*row)), "",
-               with_decimals(row->sum.visits, 0), seconds(0), seconds(row->sum.ns)}};
+              {printable(analysis::activity_text(*row)), "", with_decimals(row->sum.visits, 0),
+               seconds(0), seconds(row->sum.ns)}};
     if (waiting_in(*row) == 0) table.add(line);
     for (const WaitState state : row->sum.waited.states()) {
       if (line.cells[0].empty() && 20 * row->sum.waited[state] < waiting_in(*row)) break;
