@@ -56,10 +56,11 @@ Frame gpu_frame(std::string_view title, std::string_view full_name) {
 
 Frame host_frame(std::string_view title, std::string_view category) {
   if (category == "openmp") {
-    const FrameKind kind = title == "omp task"                 ? FrameKind::task
-                           : title.starts_with("omp parallel") ? FrameKind::parallel
-                                                               : FrameKind::barrier;
-    return {kind, title, category};
+    Frame frame{FrameKind::barrier, title, category};
+    split_call_site(frame);
+    if (frame.name == "omp task") frame.kind = FrameKind::task;
+    if (frame.name.starts_with("omp parallel")) frame.kind = FrameKind::parallel;
+    return frame;
   }
   Frame frame = model::frame_of_kind(category == "cuda" ? "cuda_api" : category, title);
   if (!is_call(frame.kind)) return frame;

@@ -89,7 +89,8 @@ class SavedTraces(Case):
             self.assertTrue(head["begin"] <= receive.ns <= head["end"])
 
     def test_a_file_without_lists_has_kinds_sites_and_launches(self):
-        saved = self.saved(without_lists(self.played("made", "json")))
+        old = without_lists(self.played("made", "json"))
+        saved = self.saved(old)
         text = self.played(saved)
         for line in (
             "frame\t2\tMPI_Recv\tmpi\t128\t0\t\t\tswap\thalo.cpp\t40\t0",
@@ -100,6 +101,10 @@ class SavedTraces(Case):
             'rank\t1\tn"ode',
         ):
             self.assertIn(line, text)
+        for name, kind in (("omp parallel f #0", 4), ("omp task", 5), ("omp taskwait", 6)):
+            other = old.replace('"work","cat":"region"', f'"{name} at g+0x1f","cat":"openmp"')
+            line = f"frame\t{kind}\t{name}\topenmp\t0\t0\t\t\tg\t\t0\t31"
+            self.assertIn(line, self.played(self.saved(other, "other")))
         ends = [one for one in self.events(saved) if one.rank == 0 and one.kind >= LAUNCH]
         self.assertEqual([one.kind for one in ends], [LAUNCH, ARRIVAL, ARRIVAL])
         self.assertEqual(len({one.link for one in ends}), 1)
