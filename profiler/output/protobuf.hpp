@@ -34,7 +34,7 @@ class Protobuf {
   }
 
   /// `fill` adds the fields of the inner message.
-  void message(std::uint32_t field, auto fill) {
+  void message(std::uint32_t field, const auto& fill) {
     varint(field << 3U | 2U);
     bytes_.push_back(0);
     const std::size_t start = bytes_.size();

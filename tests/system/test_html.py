@@ -3,14 +3,11 @@
 import gzip
 import json
 import os
-import shutil
 
-from harness import SAMPLES, Case, module
+from browser import PageCase
+from harness import SAMPLES
 from made_profiles import MS, profile_of
 from places import line_of
-
-PIXELS = "canvas => canvas.toDataURL()"
-CELLS = "rows => rows.map(row => [...row.children].map(cell => cell.textContent))"
 
 
 def sampled(stacks, **more):
@@ -23,38 +20,9 @@ def sampled(stacks, **more):
     return profile | more
 
 
-class Html(Case):
-    def open(self, name="report.html", **options):
-        api = module(self, "playwright.sync_api")
-        program = shutil.which("chromium") or shutil.which("chromium-browser")
-        if not program:
-            self.skipTest("there is no chromium")
-        driver = api.sync_playwright().start()
-        self.addCleanup(driver.stop)
-        browser = driver.chromium.launch(executable_path=program)
-        self.addCleanup(browser.close)
-        page = browser.new_page(offline=True, **options)
-        address = (self.dir / name).as_uri()
-        faults = []
-        page.on("pageerror", faults.append)
-        page.on("console", faults.append)
-        page.on("dialog", faults.append)
-        page.on("request", lambda request: request.url == address or faults.append(request.url))
-        self.addCleanup(lambda: self.assertEqual(faults, []))
-        page.goto(address)
-        return page
-
-    def drawn(self, page, section):
-        page.evaluate(
-            "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
-        )
-        return page.locator(f"#{section} canvas").first.evaluate(PIXELS)
-
+class Html(PageCase):
     def names(self, page):
         return page.locator("#Regions .body [role=gridcell]:first-child").all_text_contents()
-
-    def rows(self, page, section, part=".body [role=row]"):
-        return page.locator(f"#{section} {part}").evaluate_all(CELLS)
 
     def page_of(self, profile, *options):
         (self.dir / "profile").write_text(json.dumps(profile))
@@ -287,64 +255,6 @@ class Html(Case):
         self.assertNotEqual(self.drawn(page, "Timeline"), whole)
         page.locator("#runs").select_option(index=1)
         self.assertEqual(self.names(page), ["main", "set,up", "steps", "solve"])
-
-    def made_timeline(self):
-        (self.dir / "report.html").write_text(self.run_program("play_trace made page").stdout)
-        return self.open()
-
-    def test_the_verdict_the_arrows_and_the_critical_path_are_shown(self):
-        page = self.made_timeline()
-        self.assertEqual(page.locator("h2").all_text_contents(), ["Verdict", "Timeline"])
-        self.assertEqual(
-            page.locator("#Verdict p").all_text_contents(),
-            ["Half of the run is <b>waiting</b>.", "Rank 0 is late."],
-        )
-        data = page.evaluate("JSON.parse(document.getElementById('data').textContent).timeline")
-        self.assertEqual(
-            {track["name"]: track["critical"] for track in data["tracks"] if track["critical"]},
-            {"rank 0, main thread": [0, MS], "rank 1, main thread": [1_050_000, 2 * MS]},
-        )
-        self.assertEqual(data["arrows"][:10], [MS, 50_000, 3, 0, 2**33, 10_000, 50_000, 3, 0, 64])
-        self.assertEqual(data["arrows"][14::5], [None] * 4)
-        pictures = {self.drawn(page, "Timeline")}
-        for option in ("Arrows", "Critical path"):
-            page.get_by_label(option).uncheck()
-            pictures.add(self.drawn(page, "Timeline"))
-        self.assertEqual(len(pictures), 3)
-
-    def test_the_timeline_is_searched_and_a_range_is_summed(self):
-        page = self.made_timeline()
-        section, canvas = page.locator("#Timeline"), page.locator("#Timeline canvas")
-        whole = self.drawn(page, "Timeline")
-        canvas.press("r")
-        self.assertIn("messages sent: 2, with 8.59 GB", section.inner_text())
-        rows = {row[0]: row[1:] for row in self.rows(page, "Timeline")}
-        self.assertEqual(rows["work"], ["3", "1.79 ms", "1.79 ms", "900 µs", "1.79 ms"])
-        self.assertEqual(
-            rows['st"eps \\x5cx41 </script>'], ["2", "4.00 ms", "890 µs", "2.00 ms", "0 ns"]
-        )
-
-        box = canvas.bounding_box()
-        page.mouse.move(box["x"] + 170 + (box["width"] - 170) / 4, box["y"] + 9)
-        page.mouse.down()
-        page.mouse.move(box["x"] + 20, box["y"] + 9)
-        page.mouse.up()
-        self.drawn(page, "Timeline")
-        rows = {row[0]: row[1:] for row in self.rows(page, "Timeline")}
-        self.assertEqual(len(rows), 3)
-        count, total, *_, critical = rows["MPI_Recv at swap halo.cpp:40"]
-        self.assertEqual((count, critical), ("1", "0 ns"))
-        self.assertRegex(total, r"^(49[89]|50[012]) µs$")
-        canvas.press("Escape")
-        self.assertEqual((self.rows(page, "Timeline"), self.drawn(page, "Timeline")), ([], whole))
-
-        canvas.press("/")
-        page.keyboard.type("graphlaunch")
-        self.assertIn("2 found", section.inner_text())
-        self.assertNotEqual(self.drawn(page, "Timeline"), whole)
-        page.keyboard.press("Shift+Enter")
-        self.drawn(page, "Timeline")
-        self.assertRegex(section.inner_text(), r"(?s)2 of 2.*200 µs from 1.00 ms")
 
     def test_names_are_text(self):
         names = [

@@ -1,10 +1,21 @@
 """event-trace in Perfetto's own trace processor, without MPI."""
 
+import re
 from collections import Counter
 
 from harness import AWKWARD_NAMES, SAMPLES, Case
 from perfetto import PerfettoTrace
 from traces import ChromeTrace
+
+SKEWED_ARROWS = [
+    ("late sender", 1, "received", 0),
+    ("early to the lower rank", 1, "received", 0),
+    ("early to the higher rank", 0, "received", 1),
+    ("at once", 0, "received", 1),
+    ("launch early", 0, "early", 0),
+    ("launch graph", 0, "node 1", 0),
+    ("launch in time", 0, "in time", 0),
+]
 
 
 class Perfetto(Case):
@@ -17,16 +28,7 @@ class Perfetto(Case):
         trace = PerfettoTrace(self, self.skewed())
         self.assertCountEqual(
             [(tail.name, tail.rank, head.name, head.rank) for tail, head in trace.arrows],
-            [
-                ("late sender", 1, "received", 0),
-                ("early to the lower rank", 1, "received", 0),
-                ("early to the higher rank", 0, "received", 1),
-                ("at once", 0, "received", 1),
-                ("launch early", 0, "early", 0),
-                ("launch graph", 0, "node 1", 0),
-                ("launch graph", 0, "node 2", 0),
-                ("launch in time", 0, "in time", 0),
-            ],
+            [*SKEWED_ARROWS, ("launch graph", 0, "node 2", 0)],
         )
         self.assertEqual(trace.problems, {"flow_end_without_start": 2})  # wrong pair, never sent
         (note,) = ChromeTrace(self.dir / "trace.json").file["notes"]
@@ -40,6 +42,11 @@ class Perfetto(Case):
         text = self.skewed(more=250_100).read_text()
         self.assertEqual(text.count('"ph":"s","name":"message"'), 250_105)
         self.assertEqual(text.count('"bp":"e","name":"message"'), 250_106)
+        # The page keeps a share of them, and each of those has both of its ends.
+        page = self.run_program("sonde html trace.json -o -").stdout
+        arrows, one_in = re.search(r'"arrows":\[(.*?)\],"oneArrowIn":(\d+)', page).groups()
+        self.assertEqual(one_in, "4")
+        self.assertAlmostEqual(arrows.count(",") / 5 * 4 / 250_105, 1, delta=0.03)
 
     def test_the_page_counts_no_instant_as_work(self):
         self.run_program(["sonde", "html", self.skewed()])
@@ -93,16 +100,7 @@ class Perfetto(Case):
         self.assertEqual(trace.problems, {})
         self.assertCountEqual(
             [(tail.name, tail.rank, head.name, head.rank) for tail, head in trace.arrows],
-            [
-                ("late sender", 1, "received", 0),
-                ("early to the lower rank", 1, "received", 0),
-                ("early to the higher rank", 0, "received", 1),
-                ("at once", 0, "received", 1),
-                ("launch early", 0, "early", 0),
-                ("launch graph", 0, "node 1", 0),
-                ("node 1", 0, "node 2", 0),
-                ("launch in time", 0, "in time", 0),
-            ],
+            [*SKEWED_ARROWS, ("node 1", 0, "node 2", 0)],
         )
         self.assertEqual(
             [(s.depth, s.begin // 1000, s.ns) for s in trace.slices if s.track == "GPU"],
