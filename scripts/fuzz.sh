@@ -13,7 +13,7 @@ cmake --build build/fuzz --parallel "$(nproc)" --target "${harnesses[@]/#/fuzz_}
 corpus=build/fuzz/corpus
 mkdir -p $corpus/{config,profiles,traces}
 cp tests/samples/*.{cali,csv,json} tests/samples/advice/*.fault.json $corpus/profiles
-cp tests/samples/sonde-trace-v1.json $corpus/traces
+cp tests/samples/sonde-trace-* tests/samples/*.pftrace $corpus/traces
 gzip <tests/samples/sonde-trace-v1.json >$corpus/traces/gzipped
 echo 'runtime-report(output="a b",metadata(k=v)),include_regions="regex(a.*),startswith(m)"' >$corpus/config/seed
 sed -nE 's/^  ([a-z._-]+).*/",\1"/p' docs/profiler.md >build/fuzz/config.words
