@@ -165,6 +165,16 @@ void collectives() {
   MPI_File_open(MPI_COMM_WORLD, "data", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
   MPI_File_write_at_all(file, MPI_Offset{8} * rank, out.data(), 8, MPI_BYTE, MPI_STATUS_IGNORE);
   MPI_File_close(&file);
+
+  // A call in the course of another, as an MPI library may make.
+  const auto on_copy = [](MPI_Comm comm, int, void*, void*, void*, int* is_copied) {
+    *is_copied = 0;
+    return MPI_Barrier(comm);
+  };
+  int key = MPI_KEYVAL_INVALID;
+  MPI_Comm_create_keyval(on_copy, MPI_COMM_NULL_DELETE_FN, &key, nullptr);
+  MPI_Comm_set_attr(MPI_COMM_WORLD, key, nullptr);
+  MPI_Comm_dup(MPI_COMM_WORLD, &reversed);
   MPI_Barrier(MPI_COMM_WORLD);
 }
 

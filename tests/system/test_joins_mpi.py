@@ -11,8 +11,8 @@ TRACE = "sonde run -P event-trace,trace.mpi --"
 
 
 class JoinsMpi(MpiCase):
-    def trace(self, command, ranks=3, **variables):
-        self.run_program(f"{TRACE} {command}", ranks=ranks, **variables)
+    def trace(self, command, ranks=3):
+        self.run_program(f"{TRACE} {command}", ranks=ranks)
         return played(self)
 
     def messages(self, events):
@@ -82,8 +82,7 @@ class JoinsMpi(MpiCase):
         self.assertEqual(len(meetings), 21)
 
     def test_collectives_say_who_needs_whom(self):
-        """ROMIO calls MPI's functions itself."""
-        events = self.trace("mpi_joins collectives", OMPI_MCA_io="^ompio")
+        events = self.trace("mpi_joins collectives")
         meetings = self.collectives(events)
         self.assertEqual(
             [(m[0].row[4:], m[0].join, m[0].link, [one.peer for one in m]) for m in meetings],
@@ -100,7 +99,8 @@ class JoinsMpi(MpiCase):
                 ("File_open", "all", 3, [0, 0, 0]),
                 ("File_write_at_all", "all", 1, [0, 0, 0]),
                 ("File_close", "all", 2, [0, 0, 0]),
-                ("Barrier", "all", 4, [0, 0, 0]),
+                ("Comm_dup", "all", 4, [0, 0, 0]),
+                ("Barrier", "all", 5, [0, 0, 0]),
             ],
         )
         self.assertEqual([members[0].bytes for members in meetings[1:6]], [8, 8, 8, 24, 8])

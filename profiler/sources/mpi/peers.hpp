@@ -29,7 +29,8 @@ using Table = std::vector<int>;  ///< of ranks in MPI_COMM_WORLD, or of blocks
 
 /// Adds bytes or a message to a row, if the call has one.
 void count(Row row, MetricId use, const auto& what) {
-  if (row != nullptr) core::recorder().count(row, use, what);
+  if (row != nullptr) [[likely]]
+    core::recorder().count(row, use, what);
 }
 
 /// Held around this source's tables. It locks only under MPI_THREAD_MULTIPLE.
@@ -85,7 +86,8 @@ auto last_handle(Arguments... arguments) {
 
 inline std::uint64_t bytes_of(std::int64_t count, MPI_Datatype type) {
   MPI_Count size = 0;
-  if (count > 0) PMPI_Type_size_x(type, &size);
+  if (count > 0) [[likely]]
+    PMPI_Type_size_x(type, &size);
   return static_cast<std::uint64_t>(count * size);
 }
 

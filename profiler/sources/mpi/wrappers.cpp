@@ -25,7 +25,8 @@ constexpr auto only_timed = [](Row, auto real, auto... arguments) { return real(
 template <const auto& note>
 constexpr auto after = [](Row row, auto real, auto... arguments) {
   const int result = real(arguments...);
-  if (result == MPI_SUCCESS) quietly([&] { note(row, arguments...); });
+  if (result == MPI_SUCCESS) [[likely]]
+    quietly([&] { note(row, arguments...); });
   return result;
 };
 
