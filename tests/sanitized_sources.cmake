@@ -11,7 +11,7 @@ sonde_sources_of(openmp_files sonde-openmp "")
 sonde_sources_of(sampler_files sonde-sampler "^(sampler|stacks)/")
 
 add_library(sonde_under_thread SHARED ${core_files} "$<FILTER:$<TARGET_OBJECTS:sonde>,EXCLUDE,${measuring}>")
-target_link_libraries(sonde_under_thread PRIVATE sonde_reports)
+target_link_libraries(sonde_under_thread PRIVATE sonde_waits)
 set_target_properties(sonde_under_thread PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 add_library(openmp_under_thread SHARED ${openmp_files})
 add_library(sampler_under_thread MODULE ${sampler_files} ../support/file_thread.cpp
