@@ -38,7 +38,6 @@ void come_and_go(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     sonde::ConfigManager manager;
     manager.add("sample-report(output=/dev/null),callpath,sample.frequency=2000,sample.clock=wall");
-    manager.add("event-trace(output=/dev/null),sampling");
     manager.start();
     std::jthread([] {
       SONDE_SCOPE("short");
