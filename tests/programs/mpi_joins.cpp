@@ -54,12 +54,12 @@ void messages() {
   } else if (rank == 1) {
     receive(0, 0, twin);
     receive(0);
-    const MPI_Request third = post(0);
+    MPI_Request third = post(0);
     wait(post(0));
     wait(third);
     for (const bool has_any_source : {true, false}) {
-      const MPI_Request wild = has_any_source ? post(MPI_ANY_SOURCE) : post(0, MPI_ANY_TAG);
-      const MPI_Request named = post(0);
+      MPI_Request wild = has_any_source ? post(MPI_ANY_SOURCE) : post(0, MPI_ANY_TAG);
+      MPI_Request named = post(0);
       wait(wild);
       wait(named);
     }
