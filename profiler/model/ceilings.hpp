@@ -1,11 +1,13 @@
-// The most that a device was measured to do, in GB/s and GFLOP/s; 0 if unknown.
+// The most that a device was measured to do, in GB/s and GFLOP/s; 0 if unknown. A file for nvcc
+// includes this header, and nvcc 12.4 cannot evaluate the tables that model/profile.hpp would
+// bring.
 #pragma once
 
 #include <array>
+#include <map>
 #include <string>
 #include <vector>
 
-#include "model/profile.hpp"
 #include "support/numbers.hpp"
 
 namespace sonde::model {
@@ -32,7 +34,7 @@ struct Roof {
     return "roof." + device + '.' + member;
   }
 
-  static Roof in(const Metadata& metadata, const std::string& device) {
+  static Roof in(const std::map<std::string, std::string>& metadata, const std::string& device) {
     Roof roof;
     for (const auto& [name, member] : members()) {
       const auto found = metadata.find(key(device, name));

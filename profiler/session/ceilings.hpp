@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "model/ceilings.hpp"
+#include "model/profile.hpp"
 
 namespace sonde::session {
 
