@@ -3,11 +3,40 @@
 #include <sched.h>
 #include <sys/utsname.h>
 
+#include <array>
 #include <cstring>
 #include <fstream>
 #include <thread>
 
 namespace sonde::support {
+namespace {
+
+/// On Arm, Linux gives only the numbers of the core's designer and of its design.
+std::string arm_core_name(const std::string& implementer, const std::string& part) {
+  struct Core {
+    std::string_view implementer, part, name;
+  };
+  static constexpr auto cores = std::to_array<Core>({
+      {"0x41", "0xd08", "Arm Cortex-A72"},
+      {"0x41", "0xd0b", "Arm Cortex-A76"},
+      {"0x41", "0xd0c", "Arm Neoverse N1"},
+      {"0x41", "0xd40", "Arm Neoverse V1"},
+      {"0x41", "0xd49", "Arm Neoverse N2"},
+      {"0x41", "0xd4f", "Arm Neoverse V2"},
+      {"0x41", "0xd84", "Arm Neoverse V3"},
+      {"0x41", "0xd8e", "Arm Neoverse N3"},
+      {"0x43", "0x0af", "Cavium ThunderX2"},
+      {"0x46", "0x001", "Fujitsu A64FX"},
+      {"0x48", "0xd01", "HiSilicon TaiShan v110"},
+      {"0xc0", "0xac3", "AmpereOne"},
+  });
+  for (const Core& core : cores) {
+    if (core.implementer == implementer && core.part == part) return std::string(core.name);
+  }
+  return "Arm CPU, implementer " + implementer + ", part " + part;
+}
+
+}  // namespace
 
 std::string field_of(const std::filesystem::path& file, std::string_view key) {
   std::ifstream lines(file);
@@ -18,8 +47,10 @@ std::string field_of(const std::filesystem::path& file, std::string_view key) {
   return "";
 }
 
-std::string processor_name() {
-  const std::string name = field_of("/proc/cpuinfo", "model name");
+std::string processor_name(const std::filesystem::path& cpuinfo) {
+  if (const std::string part = field_of(cpuinfo, "CPU part"); !part.empty())
+    return arm_core_name(field_of(cpuinfo, "CPU implementer"), part);
+  const std::string name = field_of(cpuinfo, "model name");
   return name.empty() ? "CPU" : name;
 }
 

@@ -9,7 +9,8 @@ namespace sonde::support {
 /// The value in the first line of the form `key : value`; empty if there is none.
 std::string field_of(const std::filesystem::path& file, std::string_view key);
 
-std::string processor_name();
+/// Such as "AMD EPYC 7B13" or "Arm Neoverse V2". Different models have different names.
+std::string processor_name(const std::filesystem::path& cpuinfo = "/proc/cpuinfo");
 
 /// How many processors this thread may run on.
 int usable_processors();

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "support/function_names.hpp"
+#include "support/machine.hpp"
 #include "support/text.hpp"
 #include "support/whole_file.hpp"
 #include "tests/unit/helpers.hpp"
@@ -134,6 +135,21 @@ TEST(FunctionNames, OperatorsKeepTheirSigns) {
       {"{lambda()#1}::operator()() const", "operator()"},
       {"<module>", "<module>"}};
   for (const auto& [full, bare] : names) EXPECT_EQ(bare_name(full), bare);
+}
+
+TEST(Machine, AProcessorHasANameWithOrWithoutModelName) {
+  const Scratch scratch;
+  const auto name_in = [&](const std::string& cpuinfo) {
+    scratch.put("cpuinfo", "processor\t: 0\n" + cpuinfo);
+    return processor_name(scratch / "cpuinfo");
+  };
+  const std::string arm = "CPU implementer\t: 0x41\nCPU architecture: 8\nCPU variant\t: 0x0\n";
+  EXPECT_EQ(name_in("model\t\t: 1\nmodel name\t: AMD EPYC 7B13\n"), "AMD EPYC 7B13");
+  EXPECT_EQ(name_in(arm + "CPU part\t: 0xd4f\n"), "Arm Neoverse V2");
+  EXPECT_EQ(name_in("model name\t: ARMv8 Processor rev 1 (v8l)\n" + arm + "CPU part\t: 0xd0c\n"),
+            "Arm Neoverse N1");
+  EXPECT_EQ(name_in(arm + "CPU part\t: 0x001\n"), "Arm CPU, implementer 0x41, part 0x001");
+  EXPECT_EQ(name_in(""), "CPU");
 }
 
 TEST(FunctionNames, VeryLongSymbolsAreDemangled) {
