@@ -12,7 +12,11 @@
 namespace sonde::calibrate {
 namespace {
 
+#if defined(__aarch64__)
+constexpr int chains = 24;  ///< Neoverse V2 has four pipelines of four cycles, and 32 registers
+#else
 constexpr int chains = 12;  ///< enough to fill two pipelines, and few enough for 16 registers
+#endif
 constexpr int rounds = 4'000'000;
 
 std::atomic<double> sink;  ///< all threads add to it, so that the compiler keeps their work
@@ -26,8 +30,15 @@ template <class Real, int bytes>
   Vector sums[chains];  // NOLINT(modernize-avoid-c-arrays): a template would drop the attribute
   for (int chain = 0; chain < chains; ++chain) sums[chain] = factor + static_cast<Real>(chain);
   for (int round = 0; round < rounds; ++round) {
+#if defined(__aarch64__)
+    // NEON's multiply-add overwrites its addend, so any addend but the sum would need a copy.
+    const Vector tiny = factor * static_cast<Real>(0x1p-60);
+#pragma GCC unroll 24
+    for (Vector& sum : sums) sum += sum * tiny;
+#else
 #pragma GCC unroll 12
     for (Vector& sum : sums) sum = sum * factor + factor;
+#endif
   }
   for (int chain = 1; chain < chains; ++chain) sums[0] += sums[chain];
   for (std::size_t lane = 0; lane < bytes / sizeof(Real); ++lane) sink += sums[0][lane];

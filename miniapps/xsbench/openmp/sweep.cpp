@@ -132,8 +132,16 @@ class Sweeper {
       for (int c = 0; c < channel_count; ++c) own.at[v][c] = Vector{};
     }
     for (int entry = 0; entry < size_; ++entry) {
+#if defined(__aarch64__)
+      // NEON's multiply-add overwrites its addend. With the sum as the addend, nothing is copied.
+      const Segment& segment = *in_use_[entry];
+      evaluate(segment, energy, [&](int v, int c, const Vector& e, const Vector&) {
+        own.at[v][c] = (own.at[v][c] + segment.value[c]) + segment.slope[c] * (e - segment.limit);
+      });
+#else
       evaluate(*in_use_[entry], energy,
                [&](int v, int c, const Vector&, const Vector& xs) { own.at[v][c] += xs; });
+#endif
     }
     return own;
   }
@@ -174,10 +182,15 @@ class Sweeper {
 };
 
 using Vector2 = double __attribute__((vector_size(16)));
+#if defined(__aarch64__)
+constexpr int baseline_vectors = 3;  // the most whose sums and operands fit NEON's 32 registers
+#else
+constexpr int baseline_vectors = 2;
+#endif
 
 SIMD_BASELINE std::uint64_t sweep_baseline(const DataView& data, int material,
                                            std::span<const double> energies, const Probe& probe) {
-  return Sweeper<Vector2, 2>(data, material, energies[0]).run(energies, probe);
+  return Sweeper<Vector2, baseline_vectors>(data, material, energies[0]).run(energies, probe);
 }
 
 using Vector4 = double __attribute__((vector_size(32)));
