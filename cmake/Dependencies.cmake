@@ -63,6 +63,7 @@ endif()
 
 if(SONDE_MPI)
   string(APPEND summary "  MPI     on   standard ${MPI_C_VERSION}, started by ${MPIEXEC_EXECUTABLE}\n")
+  include(cmake/MpiFamilies.cmake)
 elseif(SONDE_CUDA)
   string(APPEND summary "  MPI     off  not in this configuration; '. setup-env.sh cuda-mpi' has it\n")
 else()

@@ -87,7 +87,7 @@ add_wanted() {
 # CMake keeps the package that it found first, so make it look again when the user names another.
 follow_roots() {
   local package variable
-  for package in Kokkos HDF5; do
+  for package in Kokkos HDF5 MPICH OpenMPI; do
     variable=${package}_ROOT
     if [ -n "${!variable-}" ] && ! grep -sqxF -- "${!variable}" "$build/$variable.txt"; then
       forget+=(-U "${package}_*")

@@ -23,8 +23,7 @@ if(SONDE_MPI)
   sonde_interposer(mpi SOURCES mpi/exports.cpp LIBRARIES sonde-mpi-entries EXPORTS MPI_*)
   # Link-time optimisation does not see the symbols that assembly defines.
   set_property(SOURCE mpi/entry.cpp mpi/exports.cpp mpi/trampoline.cpp PROPERTY COMPILE_OPTIONS -fno-lto)
-  sonde_library(sonde-mpi-wrappers MODULE SOURCES mpi/wrappers.cpp LIBRARIES sonde MPI::MPI_C)
-  target_compile_definitions(sonde-mpi-wrappers PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  sonde_mpi_module(sonde-mpi-wrappers SOURCES mpi/wrappers.cpp LIBRARIES sonde)
   add_dependencies(sonde-mpi-entries sonde-mpi-wrappers)
 endif()
 

@@ -1,6 +1,6 @@
 // The entry points, and their first calls. This library links no MPI and knows none of its types,
-// so it is safe in any process: it loads the wrappers if they were built for the MPI library that
-// the program has, and otherwise passes every call straight on.
+// so it is safe in any process: it loads the wrappers that were built for the MPI library that
+// the program has, and if there are none passes every call straight on.
 #include "sources/mpi/entry.hpp"
 
 #include <dlfcn.h>
@@ -8,7 +8,7 @@
 #include <cstdlib>
 
 #include "core/recorder.hpp"
-#include "symbols/linkage.hpp"
+#include "symbols/mpi_module.hpp"
 
 #define CALL(name, action)                                                               \
   SONDE_ASSEMBLY_FUNCTION("sonde_MPI_" #name, SONDE_JUMP_VIA("sonde_entry_MPI_" #name)); \
@@ -24,42 +24,16 @@
 namespace sonde::mpi {
 namespace {
 
-using symbols::Linkage;
-
-/// Every MPI library has this function, and no tool a reason to define it.
-constexpr const char* mark_of_a_library = "PMPI_Get_library_version";
-
-/// Some tools define PMPI_ functions too. They must not see the calls that Sonde makes itself.
-void bind_past_tools(void* wrappers, const Wrappers* inside) {
-  const std::optional<Linkage> own = symbols::linkage_at(inside);
-  own->for_each_slot([&](const Linkage::Slot& slot) {
-    if (!std::string_view(slot.name).starts_with("PMPI_")) return;
-    if (void* function = ::dlsym(wrappers, slot.name)) own->fill(slot, function);
-  });
-}
-
 /// Null if the wrappers cannot be used.
 const Wrappers* load_wrappers() {
   // The linker drops the MPI library if libsonde-mpi has all that a program calls.
   const bool has_mpi = sonde_entry_MPI_Init.next != nullptr;
-  const void* programs = nullptr;
-  symbols::for_each_module([&](const Linkage& module) {
-    if (programs == nullptr) programs = module.definition(mark_of_a_library);
-  });
-  const std::string path = core::recorder().library("mpi-wrappers");
-  void* library = ::dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
-  const void* table = library != nullptr ? ::dlsym(library, "sonde_mpi_wrappers") : nullptr;
-  const auto* wrappers = static_cast<const Wrappers*>(table);
-  std::string problem;
-  if (wrappers == nullptr) {
-    problem = std::string("its wrappers could not be loaded (") + ::dlerror() + ")";
-  } else if (has_mpi && programs != ::dlsym(library, mark_of_a_library)) {
-    problem = another_library;
-  }
-  core::recorder().announce(model::feature::mpi, problem);
-  if (!problem.empty()) return nullptr;
-  bind_past_tools(library, wrappers);
-  return wrappers;
+  const symbols::MpiModule module = symbols::open_mpi_module(
+      "mpi-wrappers", has_mpi,
+      [](const std::string& name) { return core::recorder().library(name); });
+  core::recorder().announce(model::feature::mpi, module.problem);
+  if (module.handle == nullptr) return nullptr;
+  return static_cast<const Wrappers*>(::dlsym(module.handle, "sonde_mpi_wrappers"));
 }
 
 }  // namespace

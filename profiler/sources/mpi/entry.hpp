@@ -6,6 +6,8 @@
 #include <atomic>
 #include <span>
 
+#include "symbols/mpi_module.hpp"
+
 /// The trampoline, which finds an entry's target and jumps there.
 extern "C" void sonde_first_call();
 
@@ -30,8 +32,7 @@ struct Wrappers {
   void (*control)(int level);
 };
 
-constexpr const char* another_library =
-    "the program's MPI library is not the one that Sonde was built with";
+constexpr const char* another_library = symbols::another_mpi_library;
 
 std::span<Entry* const> all_entries();
 
