@@ -24,8 +24,7 @@ set(adiak_libraries sonde-adiak sonde)
 if(SONDE_MPI)  # reports are then merged over ranks, as Caliper's are
   target_link_libraries(sonde-caliper INTERFACE sonde-mpi)
   list(PREPEND caliper_libraries sonde-mpi)
-  sonde_library(sonde-adiak-mpi MODULE SOURCES adiak_job.cpp LIBRARIES MPI::MPI_C)
-  target_compile_definitions(sonde-adiak-mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  sonde_mpi_module(sonde-adiak-mpi SOURCES adiak_job.cpp)
 endif()
 
 set(tree "${CMAKE_CURRENT_BINARY_DIR}/tree")

@@ -14,7 +14,7 @@
 
 #include "compat/adiak_job.hpp"
 #include "compat/notices.hpp"
-#include "symbols/modules.hpp"
+#include "symbols/mpi_module.hpp"
 
 namespace {
 
@@ -33,14 +33,14 @@ FindJob* find_job = nullptr;
 const char* job_problem = nullptr;  ///< why there is no job, if a communicator was given
 
 void open_job(const void* communicator) {
-  const void* programs = symbols::find_elsewhere("PMPI_Init");
-  void* module = ::dlopen(core::recorder().library("adiak-mpi").c_str(), RTLD_LAZY | RTLD_LOCAL);
-  if (module == nullptr) {
+  const auto path_of = [](const std::string& name) { return core::recorder().library(name); };
+  static const auto& module = *new auto(symbols::open_mpi_module("adiak-mpi", true, path_of));
+  if (::access(path_of("adiak-mpi").c_str(), F_OK) != 0) {
     job_problem = "this build of Sonde has no MPI support";
-  } else if (programs != ::dlsym(module, "PMPI_Init")) {
-    job_problem = "the program's MPI library is not the one that Sonde was built with";
+  } else if (module.handle == nullptr) {
+    job_problem = module.problem.c_str();
   } else {
-    find_job = reinterpret_cast<OpenJob*>(::dlsym(module, "sonde_adiak_job"))(communicator);
+    find_job = reinterpret_cast<OpenJob*>(::dlsym(module.handle, "sonde_adiak_job"))(communicator);
   }
 }
 
