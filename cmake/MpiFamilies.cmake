@@ -16,9 +16,11 @@ function(sonde_find_mpi_family package family_macro)
   if(root)
     list(GET root 0 root)
     set(places PATHS "${root}" NO_DEFAULT_PATH)
-    unset(SONDE_${package}_HEADER CACHE)
   else()
     set(places HINTS ${MPI_C_INCLUDE_DIRS} ENV CONDA_PREFIX)
+  endif()
+  if(root OR NOT EXISTS "${SONDE_${package}_HEADER}")
+    unset(SONDE_${package}_HEADER CACHE)
   endif()
   find_file(SONDE_${package}_HEADER mpi.h ${places} VALIDATOR sonde_is_of_family PATH_SUFFIXES
     include ${family} ${family}-${CMAKE_SYSTEM_PROCESSOR} include/${CMAKE_LIBRARY_ARCHITECTURE}/${family})
@@ -31,16 +33,17 @@ function(sonde_find_mpi_family package family_macro)
   endif()
 
   file(REAL_PATH "${SONDE_${package}_HEADER}" header)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${header}")
   cmake_path(GET header PARENT_PATH folder)
   add_library(sonde_mpi_${family} INTERFACE)
   if(family STREQUAL openmpi)
-    find_library(library mpi PATHS "${folder}/.." "/usr/lib64/${family}" PATH_SUFFIXES lib64 lib
+    find_library(sonde_libmpi mpi PATHS "${folder}/.." "/usr/lib64/${family}" PATH_SUFFIXES lib64 lib
       NO_DEFAULT_PATH NO_CACHE)
-    if(NOT library)
+    if(NOT sonde_libmpi)
       string(APPEND summary "          programs of ${package} are not measured: ${folder} has no library beside it\n")
       return(PROPAGATE summary)
     endif()
-    target_link_libraries(sonde_mpi_${family} INTERFACE "${library}")
+    target_link_libraries(sonde_mpi_${family} INTERFACE "${sonde_libmpi}")
   endif()
 
   # Only MPI's headers, since a conda environment has those of other libraries in the same folder.
