@@ -1,7 +1,7 @@
 add_compile_definitions(${runtime_definitions})
 
 # The values that the core, the sources and the reports share.
-sonde_internal_library(sonde_model model/call_tree.cpp model/frame.cpp model/metric.cpp
+sonde_internal_library(sonde_model model/call_tree.cpp model/figures.cpp model/frame.cpp model/metric.cpp
   model/profile.cpp model/summary.cpp)
 target_include_directories(sonde_model PUBLIC .)
 
@@ -19,6 +19,8 @@ sonde_internal_library(sonde_reports
   analysis/kernel_names.cpp analysis/kernel_stem.cpp analysis/kernels.cpp
   config/catalog.cpp config/configuration.cpp config/grammar.cpp config/help.cpp config/values.cpp
   config/regex.cpp
+  config/caliper_dialect.cpp config/caliper_names.cpp config/caliper_options.cpp config/caliper_query.cpp
+  config/caliper_settings.cpp output/cali_trace.cpp
   core/guest.cpp
   input/builder.cpp input/cali.cpp input/choice.cpp input/csv.cpp input/file.cpp
   input/import.cpp input/json.cpp input/json_tables.cpp input/metric_names.cpp input/saved.cpp
@@ -95,6 +97,7 @@ set(seldom_run session/api.cpp session/calibration.cpp session/delivery.cpp sess
 set_property(SOURCE ${seldom_run} PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 sonde_library(sonde SHARED
   SOURCES core/clock.cpp core/host_memory.cpp core/launch_labels.cpp core/process.cpp core/recording.cpp core/regions.cpp core/trace.cpp
+    core/watchers.cpp session/region_times.cpp
     session/recorder.cpp ${seldom_run}
   LIBRARIES sonde_reports sonde_symbols)
 
