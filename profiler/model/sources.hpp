@@ -70,6 +70,10 @@ inline constexpr auto source_table = std::to_array<Source>({
      .library = "sampler",
      .has_collector = true},
     {.name = "lines", .failure = "Source lines are missing"},  // of call sites and samples
+    {.name = "values"},  // that the program holds, as Caliper's numeric attributes
+    {.name = "loop_stats", .failure = "Iterations were not timed"},
+    {.name = "io", .failure = "The bytes read and written were not counted"},
+    {.name = "comm_stats", .failure = "The messages of visits were not counted", .needs = "mpi"},
 });
 
 /// A set of sources, with a bit for each row of the table. The bits of meters follow.
