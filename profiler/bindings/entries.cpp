@@ -20,7 +20,7 @@ const auto& recipe_texts() {
       std::string& help = all->emplace_back(recipe.name, recipe.help).second;
       for (const Option& option : options()) {
         if (recipe.has(option.traits))
-          help += fmt::format("\n  {:<27}{}", option.name, option.help);
+          help += fmt::format("\n  {:<26} {}", option.name, option.help);
       }
     }
     return all;

@@ -5,7 +5,7 @@ module sonde
   implicit none
   private
   public :: sonde_begin, sonde_begin_loop, sonde_end, sonde_iteration, sonde_set_metadata
-  public :: sonde_add_work, sonde_manager, sonde_version
+  public :: sonde_add_work, sonde_add_count, sonde_record_value, sonde_manager, sonde_version
 
   integer, parameter, public :: SONDE_OK = 0, SONDE_HELP = 1, SONDE_BAD_CONFIG = 2, &
                                 SONDE_BAD_OUTPUT = 3, SONDE_NO_GPU = 4
@@ -27,6 +27,10 @@ module sonde
 
   interface sonde_set_metadata
     module procedure set_text, set_int32, set_int64, set_real32, set_real64
+  end interface
+
+  interface sonde_add_count
+    module procedure count_int32, count_int64, count_real64
   end interface
 
   abstract interface
@@ -56,6 +60,16 @@ module sonde
       import
       real(c_double), value :: bytes, flops
       integer(c_int), value :: precision
+    end subroutine
+    subroutine c_add_count(name, number) bind(c, name="sonde_add_count")
+      import
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), value :: number
+    end subroutine
+    subroutine c_record_value(name, number) bind(c, name="sonde_record_value")
+      import
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), value :: number
     end subroutine
     subroutine c_set_text(key, value) bind(c, name="sonde_set_metadata")
       import
@@ -113,6 +127,30 @@ contains
   subroutine sonde_end(name)
     character(*), intent(in) :: name
     call c_end(name, len_trim(name, c_size_t))
+  end subroutine
+
+  subroutine count_int32(name, amount)
+    character(*), intent(in) :: name
+    integer(c_int32_t), intent(in) :: amount
+    call c_add_count(to_c(name), real(amount, c_double))
+  end subroutine
+
+  subroutine count_int64(name, amount)
+    character(*), intent(in) :: name
+    integer(c_int64_t), intent(in) :: amount
+    call c_add_count(to_c(name), real(amount, c_double))
+  end subroutine
+
+  subroutine count_real64(name, amount)
+    character(*), intent(in) :: name
+    real(c_double), intent(in) :: amount
+    call c_add_count(to_c(name), amount)
+  end subroutine
+
+  subroutine sonde_record_value(name, value)
+    character(*), intent(in) :: name
+    real(c_double), intent(in) :: value
+    call c_record_value(to_c(name), value)
   end subroutine
 
   function sonde_version() result(version)

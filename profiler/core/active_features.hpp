@@ -37,6 +37,7 @@ inline void raise_to(Peaks& peaks, const Peaks& other) {
 }
 
 class CallSites;
+struct Node;
 
 /// Any thread reads each member. The thread that adds, starts or stops a recipe writes it, under
 /// the lock of the managers, except where the member says otherwise.
@@ -45,6 +46,11 @@ struct ActiveFeatures {
   Relaxed<model::Features> wanted;
   /// What the recordings that are running need.
   Relaxed<model::Features> running;
+
+  /// Whether anything must be done at each enter and leave, and whether that includes the calls of
+  /// `watch`. Both are set under the Process's lock.
+  Relaxed<bool> has_hooks;
+  Relaxed<bool> takes_readings;
 
   /// A loop's block ends at whichever of the two lengths it reaches first.
   Relaxed<std::uint64_t> block_iterations{std::numeric_limits<std::uint64_t>::max()};
@@ -71,5 +77,14 @@ void watch();
 /// Looks now, unless the last look was too recent for much to have changed. For any thread.
 void refresh(Ticks now) noexcept;
 }  // namespace host_memory
+
+/// These take the readings of core/watchers.hpp on the calling thread.
+namespace watch {
+void before_enter(const Node& node) noexcept;
+void before_leave(const Node& node, Ticks now) noexcept;
+void iteration(const Node& loop) noexcept;
+/// What the thread has read and written since its last reading is the program's, or the profiler's.
+void read_own_io(bool is_programs) noexcept;
+}  // namespace watch
 
 }  // namespace sonde::core

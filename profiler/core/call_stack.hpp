@@ -182,16 +182,19 @@ class CallStack {
     return type.kind != FrameKind::gpu_call && type.kind != FrameKind::call;
   }
 
-  /// A few recipes act at every enter and leave: they follow memory, or forward regions to NVTX.
-  static bool has_hooks() {
-    namespace feature = model::feature;
-    constexpr model::Features hooked = feature::host_memory | feature::gpu_memory | feature::nvtx;
-    return (active.wanted.get() & hooked) != 0;
+  /// A few recipes act at every enter and leave: they follow memory, take readings, or forward
+  /// regions to NVTX.
+  static bool has_hooks() { return active.has_hooks.get(); }
+
+  static void refresh_host_memory(Ticks now) noexcept {
+    host_memory::refresh(now);
+    if (active.takes_readings.get()) watch::read_own_io(false);
   }
 
   [[gnu::noinline]] static void before_enter(Node& node) noexcept {
     const model::Features running = active.running.get();
-    if ((running & model::feature::host_memory) != 0) host_memory::refresh(Clock::now());
+    if (active.takes_readings.get()) watch::before_enter(node);
+    if ((running & model::feature::host_memory) != 0) refresh_host_memory(Clock::now());
     node.note_memory_in_use();
     // Nsight shows the calls of CUDA, MPI and OpenMP by itself.
     const bool is_named_by_the_program =
@@ -201,7 +204,8 @@ class CallStack {
   }
 
   [[gnu::noinline]] static void before_leave(Node& node, Ticks now) noexcept {
-    if ((active.running.get() & model::feature::host_memory) != 0) host_memory::refresh(now);
+    if (active.takes_readings.get()) watch::before_leave(node, now);
+    if ((active.running.get() & model::feature::host_memory) != 0) refresh_host_memory(now);
     if (std::exchange(node.is_in_nvtx, false)) active.nvtx_pop.get()();
   }
 

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "core/recovery.hpp"
+#include "model/figures.hpp"
 
 namespace sonde::core {
 
@@ -92,8 +93,7 @@ class IterationCounter {
     Node* node = search_.innermost_loop();
     if (node == nullptr || (tag != no_tag && !node->has_tag(tag)) || node->loop->shared != nullptr)
       return count_slowly(node, tag);
-    if ((active.running.get() & model::feature::loop_blocks) != 0)
-      cut_block_if_due({&nodes_, node});
+    if (is_timing()) time_iteration({&nodes_, node});
     node->loop->iterations.add(1);
     nodes_.note_changed(*node);
   }
@@ -184,7 +184,7 @@ class IterationCounter {
     Loop& loop = *open.node->loop;
     SharedCount* shared = loop.shared;
     if (shared == nullptr && open.store != &nodes_) shared = &open.store->share(loop);
-    if ((active.running.get() & model::feature::loop_blocks) != 0) cut_block_if_due(open);
+    if (is_timing()) time_iteration(open);
     if (shared != nullptr) {
       shared->add(static_cast<unsigned>(nodes_.thread()), count);
     } else {
@@ -193,8 +193,17 @@ class IterationCounter {
     open.store->note_changed(*open.node);
   }
 
+  static bool is_timing() {
+    return (active.wanted.get() & (model::feature::loop_blocks | model::feature::loop_stats)) != 0;
+  }
+
   /// The loop may be another thread's.
-  [[gnu::noinline]] static void cut_block_if_due(OpenLoop open) noexcept try {
+  [[gnu::noinline]] static void time_iteration(OpenLoop open) noexcept {
+    if ((active.running.get() & model::feature::loop_blocks) != 0) cut_block_if_due(open);
+    if ((active.wanted.get() & model::feature::loop_stats) != 0) watch::iteration(*open.node);
+  }
+
+  static void cut_block_if_due(OpenLoop open) noexcept try {
     Loop& loop = *open.node->loop;
     if (!loop.has_series.get()) open.store->start_series(*open.node);
     const auto cut = [&](bool is_locked) {

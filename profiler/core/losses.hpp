@@ -13,13 +13,15 @@ enum class Loss : std::uint8_t {
   visits,         ///< an allocation failed at their begin
   figures,        ///< an allocation failed while one was recorded or taken into a delta
   iterations,     ///< their loop is unknown
+  io_readings,    ///< the thread's counts could not be read
 };
 
 constexpr std::array loss_descriptions{
     "Visits counted in a row (too many paths), to leave memory to the program",
     "Visits that were not measured, for lack of memory",
     "Figures that were lost, for lack of memory",
-    "Iterations that were not counted, because no loop was open for their thread, or several were"};
+    "Iterations that were not counted, because no loop was open for their thread, or several were",
+    "Region edges at which the bytes read and written could not be counted"};
 
 /// Any thread adds to a count, and the thread that takes a delta resets it.
 inline std::array<std::atomic<std::int64_t>, loss_descriptions.size()> loss_counts{};
@@ -39,7 +41,7 @@ inline void warn_of_short_memory() noexcept {
 inline void take_losses(model::Caveats& caveats) {
   for (std::size_t loss = 0; loss < loss_counts.size(); ++loss) {
     if (loss_counts[loss] == 0) continue;
-    if (static_cast<Loss>(loss) != Loss::iterations) warn_of_short_memory();
+    if (static_cast<Loss>(loss) < Loss::iterations) warn_of_short_memory();
     double& amount = caveats[""].omissions[loss_descriptions[loss]];
     amount += static_cast<double>(loss_counts[loss].exchange(0));
   }

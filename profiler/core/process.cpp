@@ -20,14 +20,62 @@ void Process::stand_down_in_child() {
   is_forked_ = true;
   active.wanted.set(0);
   active.running.set(0);
+  active.has_hooks.set(false);
   __atomic_store_n(&sonde_detail_measuring, 0, __ATOMIC_RELAXED);
 }
 
 void Process::follow(model::Features needs) {
-  get();
+  namespace feature = model::feature;
+  Process& process = get();
   memory_budget::limit_arenas();
+  if ((needs & (feature::loop_stats | feature::io | feature::comm_stats)) != 0) Watchers::prepare();
+  if ((needs & feature::io) != 0) own_tree();
+  const std::scoped_lock lock(process.mutex_);
   active.wanted.set(active.wanted.get() | needs);
+  process.publish_hooks();
   __atomic_store_n(&sonde_detail_measuring, 1, __ATOMIC_RELAXED);
+}
+
+void Process::publish_hooks() {
+  namespace feature = model::feature;
+  const model::Features hooked = feature::host_memory | feature::gpu_memory | feature::nvtx;
+  const model::Features watched = feature::loop_stats | feature::io | feature::comm_stats |
+                                  (has_held_values_.get() ? feature::values : 0);
+  active.takes_readings.set((active.wanted.get() & watched) != 0);
+  active.has_hooks.set((active.wanted.get() & (hooked | watched)) != 0);
+}
+
+const FigureIds* Process::figure(const model::Figure& description) {
+  constexpr std::size_t most_figures = 240;  // so that a profile can be read back
+  const MarkedLock lock(mutex_);
+  const std::string& name = description.front().name;
+  if (const auto known = figures_.find(name); known != figures_.end())
+    return known->second.size() == description.size() ? &known->second : nullptr;
+  const auto is_taken = [&](const model::Metric& one) {
+    return metrics_.find(one.name).has_value();
+  };
+  const bool is_programs = description.front().source.empty();
+  if (is_programs &&
+      (figures_.size() >= most_figures || std::ranges::any_of(description, is_taken)))
+    return nullptr;
+  FigureIds ids;
+  for (const model::Metric& metric : description) ids.push_back(metrics_.add(metric));
+  return &(figures_[name] = std::move(ids));
+}
+
+void Process::take_readings() {
+  if (this_tree != nullptr && (active.wanted.get() & model::feature::io) != 0)
+    guarded([] { this_tree->watchers.io.charge(this_tree->stack.current_path()); });
+  for (std::size_t index = 0; index < trees_.size() && !figures_.empty(); ++index) {
+    trees_[index]->watchers.readings.take_delta([&](PathId path, model::MetricId id, double value) {
+      const model::Metric& metric = metrics_[id];
+      if (metric.unit.empty() && value != std::floor(value)) metrics_.raise_decimals(id, 6);
+      add_to_running([&](Recording& to) {
+        const auto [known, is_new] = to.metered.try_emplace({path, id}, value);
+        if (!is_new) known->second = model::combined(metric.combine, known->second, value);
+      });
+    });
+  }
 }
 
 ThreadTree& Process::claim_tree(std::size_t preferred) {
@@ -81,6 +129,7 @@ void Process::take_delta(bool is_last) {
       add_to_running([&](Recording& to) { to.threads[thread].traffic[peer] += amounts; });
     });
   });
+  take_readings();
   thread = Intervals::thread;
   const Ticks overlap = intervals_.take_delta(now, is_last, sink);
   changes_.last_delta.set(now);

@@ -57,6 +57,18 @@ class Process {
     return metrics_.add(description);
   }
 
+  /// A figure that was described before keeps its numbers. Null if another has one of its names, or
+  /// if there are too many.
+  const FigureIds* figure(const model::Figure& description);
+
+  /// The program has given a value to hold, which must be read from now on if a recipe wants it.
+  void expect_held_values() {
+    if (has_held_values_.get()) return;
+    const MarkedLock lock(mutex_);
+    has_held_values_.set(true);
+    publish_hooks();
+  }
+
   [[nodiscard]] model::Metrics metrics() const {
     const std::scoped_lock lock(mutex_);
     return metrics_;
@@ -157,6 +169,9 @@ class Process {
     }
   }
 
+  void take_readings();
+  void publish_hooks();
+
   void publish_needs() {
     model::Features needs = 0;
     for (const Recording* recording : running_) needs |= recording->needs;
@@ -190,8 +205,10 @@ class Process {
   pthread_key_t thread_end_{};
   std::set<Recording*> running_;
   model::Metrics metrics_;
-  model::Caveats caveats_;                ///< mismatches and omissions since the last delta
-  decltype(Recording::metered) metered_;  ///< since the last delta
+  std::map<std::string, FigureIds> figures_;  ///< by the name of their first metric
+  Relaxed<bool> has_held_values_;             ///< any thread reads it without the lock
+  model::Caveats caveats_;                    ///< mismatches and omissions since the last delta
+  decltype(Recording::metered) metered_;      ///< since the last delta
   bool warned_of_mismatch_ = false;
   model::Metadata metadata_;
   Peaks peaks_{};  ///< since the last delta

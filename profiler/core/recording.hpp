@@ -94,7 +94,7 @@ struct Recording {
   bool is_spoiled = false;  ///< for lack of memory, it misses a delta or the moment of a start
   model::Caveats caveats;
   Peaks peaks{};
-  std::map<std::pair<PathId, model::MetricId>, double> metered;
+  std::map<std::pair<PathId, model::MetricId>, double> metered;  ///< of meters and of readings
 };
 
 }  // namespace sonde::core

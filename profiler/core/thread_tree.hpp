@@ -3,6 +3,7 @@
 
 #include "core/iterations.hpp"
 #include "core/recording.hpp"
+#include "core/watchers.hpp"
 
 namespace sonde::core {
 
@@ -82,6 +83,8 @@ class ThreadTree {
     team.leave(nullptr);
     recovery.close_all(Clock::now());
     iterations.stop_helping();
+    watchers.program.release_all();
+    watchers.io.forget();
     stack.set_parent(CallStack::automatic_parent);
   }
 
@@ -92,6 +95,7 @@ class ThreadTree {
   Recovery recovery{stack, search};
   TeamMember team{stack, recovery};
   Traffic traffic;
+  Watchers watchers;
 };
 
 }  // namespace sonde::core

@@ -31,7 +31,7 @@ std::vector<const model::Source*> sources_in(model::Features features);
 /// The bit of such a source; 0 if there is none of this name.
 model::Features feature_of(std::string_view name);
 
-/// The built-in metrics, and those of the meters.
+/// The built-in metrics, and those of the meters and the built-in figures.
 const model::Metrics& known_metrics();
 
 }  // namespace sonde::metrics

@@ -42,6 +42,11 @@ MetricId Metrics::add(const Metric& metric) {
   return by_name_[metric.name] = MetricId(MetricId::first_added + added_.size() - 1);
 }
 
+void Metrics::raise_decimals(MetricId id, int decimals) {
+  int& own = added_.at(id.index - MetricId::first_added).decimals;
+  own = std::max(own, decimals);
+}
+
 std::optional<MetricId> Metrics::find(std::string_view name) const {
   if (const auto known = by_name_.find(name); known != by_name_.end()) return known->second;
   const auto found = std::ranges::find(builtins(), name, &Metric::name);

@@ -16,6 +16,11 @@ namespace sonde::model {
 /// How two values become one, as when a filter merges two paths. With `none` the result is unknown.
 enum class Combine : std::uint8_t { sum, min, max, none };
 
+template <class Value>
+Value combined(Combine how, Value a, Value b) {
+  return how == Combine::min ? std::min(a, b) : how == Combine::max ? std::max(a, b) : a + b;
+}
+
 enum class Extent : std::uint8_t {
   subtree,  ///< recorded for the path itself, and shown together with the paths below it
   self,     ///< recorded and shown for the path itself
@@ -52,10 +57,26 @@ struct BasicMetric {
 
 using Metric = BasicMetric<std::string>;
 
+enum class Statistic : std::uint8_t { sum, min, max, avg };
+
+/// A column with a title of its own, for a statistic of a figure; see model/figures.hpp.
+struct Selection {
+  std::string figure;
+  Statistic of_readings;
+  /// For a table with one line for all ranks; nothing for a table of single ranks. The mean of the
+  /// readings is always over all ranks.
+  std::optional<Statistic> of_ranks;
+  std::string title;
+  std::string attribute{};  ///< in a .cali file, if that is not the title
+  std::string unit{};
+};
+
 /// The metrics that a user has asked to see.
 struct MetricNames {
   std::set<std::string, std::less<>> names;
   bool all = false;  ///< that were measured
+  std::vector<Selection> selections{};
+  std::set<std::string, std::less<>> hidden{};  ///< of those that a report shows unasked
 
   [[nodiscard]] bool has(const Metric& metric) const { return all || names.contains(metric.name); }
 };
@@ -170,6 +191,8 @@ class Metrics {
  public:
   /// A name that was added before keeps its number and its description.
   MetricId add(const Metric& metric);
+  /// Makes tables show at least so many decimals of an added metric.
+  void raise_decimals(MetricId id, int decimals);
   /// An added metric hides a built-in one of the same name.
   [[nodiscard]] std::optional<MetricId> find(std::string_view name) const;
   /// The number here of a metric of `other`; one that has no values if it is not here.

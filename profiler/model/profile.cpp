@@ -4,10 +4,7 @@ namespace sonde::model {
 
 void combine(Column<Number>& column, PathId path, Combine how, Number value) {
   const Number* known = column.find(path);
-  column[path] = known == nullptr      ? value
-                 : how == Combine::min ? std::min(*known, value)
-                 : how == Combine::max ? std::max(*known, value)
-                                       : *known + value;
+  column[path] = known == nullptr ? value : combined(how, *known, value);
 }
 
 void Profile::add(PathId path, MetricId metric, Number value) {

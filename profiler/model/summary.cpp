@@ -74,6 +74,8 @@ std::vector<PathId> Summary::merge(const Summary& other) {
     places[path] = tree.add(places[other.tree.parent(path)], other.tree[path]);
   for (const MetricId theirs : other.metrics.ids()) {
     const MetricId ours = theirs.is_builtin() ? theirs : metrics.add(other.metrics[theirs]);
+    if (!ours.is_builtin() && metrics[ours].unit.empty())
+      metrics.raise_decimals(ours, other.metrics[theirs].decimals);
     other.for_each(theirs, [&](PathId path, RankStats stats) { merge(places[path], ours, stats); });
     if (other.unavailable.contains(theirs)) unavailable.insert(ours);
   }

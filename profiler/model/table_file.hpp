@@ -40,6 +40,7 @@ struct TableFile {
   std::vector<Metric> metrics;
   std::vector<Record> records;  ///< at most one for a path of a rank
   bool has_ranks = false;
+  bool has_node_order = true;  ///< a .cali file numbers its paths in the order visited
   Metadata metadata;
   /// The root's records are of what lies outside all regions, as Caliper's are, and not of the
   /// whole run, as Sonde's are.

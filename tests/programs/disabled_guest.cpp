@@ -12,6 +12,8 @@ int main() {
   SONDE_END(name());
   SONDE_LOOP_BEGIN(name());
   SONDE_LOOP_END(name());
+  SONDE_COUNT(name(), *name());
+  SONDE_VALUE(name(), *name());
   SONDE_METADATA(name(), name());
   return evaluations;
 }

@@ -27,6 +27,7 @@ class Bindings(InstalledCase):
         self.assertEqual(profile.visits(), {"steps": 1, "steps/update": 3})
         self.assertEqual(profile.rows["steps"]["iterations"], 3)
         self.assertEqual(profile.rows["steps"]["tallies"], {"bytes": 24, "fp32_flops": 6})
+        self.assertLessEqual({("cells", 12), ("dt", 0.5)}, profile.rows["steps"]["metrics"].items())
         expected = dict(
             scheme="update", cells="-5", particles="5000000000", dt="0.1", courant="0.5"
         )
@@ -53,6 +54,8 @@ class Bindings(InstalledCase):
                     for _ in range(3):
                         sonde.iteration()
                         sonde.add_work(8, 2)
+                        sonde.add_count("cells", 4)
+                        sonde.record_value("dt", 0.5)
                         with contextlib.suppress(KeyError):
                             fail()
                 print(fall(1), fall.__doc__)
@@ -73,6 +76,9 @@ class Bindings(InstalledCase):
         )
         self.assertEqual(profile.rows["main/steps"]["iterations"], 3)
         self.assertEqual(profile.rows["main/steps"]["tallies"], {"bytes": 24, "fp64_flops": 6})
+        self.assertLessEqual(
+            {("cells", 12), ("dt", 0.5)}, profile.rows["main/steps"]["metrics"].items()
+        )
         expected = {"steps": "3", "restart": "true"}
         self.assertLessEqual(expected.items(), profile.file["metadata"].items())
 

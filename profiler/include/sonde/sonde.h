@@ -86,6 +86,18 @@ typedef enum sonde_precision { SONDE_FP32 = 32, SONDE_FP64 = 64 } sonde_precisio
  * work is theirs. An amount that is negative or not finite is taken as 0. */
 SONDE_API void sonde_add_work(double bytes, double flops, sonde_precision precision);
 
+/* ---- The program's own metrics ---- */
+
+/* Both give a number to the innermost region open on this thread, or else to the region that the
+ * thread works under. The name becomes a column of the reports: of the sum of the amounts, with
+ * those of the regions inside, or of the largest value. A number that is not finite is left out. */
+SONDE_API void sonde_add_count(const char* name, double amount);
+SONDE_API void sonde_record_value(const char* name, double value);
+
+/* For Caliper's attributes: the value is recorded at each begin and end on this thread, until it
+ * is replaced. NaN stands for no value. With `reads_first`, the change is such a moment too. */
+SONDE_API void sonde_detail_hold_value(const char* name, double value, int reads_first);
+
 /* ---- Threads ---- */
 
 /* A place in the tree of regions, valid for the life of the process. */
@@ -155,6 +167,18 @@ SONDE_API const char* sonde_check_config(const char* config);
 SONDE_API const char* sonde_recipe_name(size_t index);
 SONDE_API const char* sonde_recipe_help(const char* recipe);
 
+/* For Caliper's RegionProfile: times that the program reads by itself. `visit` gets the exclusive
+ * and the inclusive seconds of each path of regions, and of the whole time with a null name. */
+typedef struct sonde_detail_times sonde_detail_times;
+typedef void sonde_detail_time_visitor(void* context, const char* name, double exclusive,
+                                       double inclusive);
+SONDE_API sonde_detail_times* sonde_detail_times_create(void);
+SONDE_API void sonde_detail_times_run(sonde_detail_times* times, int is_running);
+SONDE_API void sonde_detail_times_clear(sonde_detail_times* times);
+SONDE_API void sonde_detail_times_read(sonde_detail_times* times, sonde_detail_time_visitor* visit,
+                                       void* context);
+SONDE_API void sonde_detail_times_destroy(sonde_detail_times* times);
+
 /* The library's version, such as "0.1.0". */
 SONDE_API const char* sonde_version(void);
 
@@ -171,6 +195,8 @@ SONDE_API const char* sonde_version(void);
 #define SONDE_ITERATION() ((void)0)
 #define SONDE_WORK(bytes, flops, precision) \
   ((void)sizeof(bytes), (void)sizeof(flops), (void)sizeof(precision))
+#define SONDE_COUNT(name, amount) ((void)sizeof(name), (void)sizeof(amount))
+#define SONDE_VALUE(name, value) ((void)sizeof(name), (void)sizeof(value))
 #define SONDE_METADATA(key, value) ((void)sizeof(key), (void)sizeof(value))
 #else
 #define SONDE_BEGIN(name) sonde_begin(name)
@@ -178,6 +204,8 @@ SONDE_API const char* sonde_version(void);
 #define SONDE_LOOP_BEGIN(name) sonde_begin_loop(name)
 #define SONDE_ITERATION() sonde_iteration()
 #define SONDE_WORK(bytes, flops, precision) sonde_add_work(bytes, flops, precision)
+#define SONDE_COUNT(name, amount) sonde_add_count(name, amount)
+#define SONDE_VALUE(name, value) sonde_record_value(name, value)
 #define SONDE_METADATA(key, value) sonde_set_metadata(key, value)
 #endif
 

@@ -23,6 +23,9 @@ program guest
   do step = 1, 3
     call sonde_iteration()
     call sonde_add_work(8d0, 2d0, SONDE_FP32)
+    call sonde_add_count("cells", 3)
+    call sonde_add_count("cells", 1d0)
+    call sonde_record_value("dt", 0.5d0)
     call sonde_begin(padded)
     call sonde_end("update")
   end do

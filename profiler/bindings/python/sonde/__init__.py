@@ -20,11 +20,13 @@ __all__ = [
     "ConfigError",
     "ConfigManager",
     "Region",
+    "add_count",
     "add_work",
     "begin",
     "end",
     "iteration",
     "loop",
+    "record_value",
     "region",
     "set_metadata",
 ]
@@ -60,6 +62,8 @@ _begin_loop = _bind("begin_loop_n", None, c_char_p, c_size_t, may_wait=False)
 _end = _bind("end_n", None, c_char_p, c_size_t, may_wait=False)
 _iteration = _bind("count_iteration", None, may_wait=False)
 _add_work = _bind("add_work", None, c_double, c_double, c_int, may_wait=False)
+_add_count = _bind("add_count", None, c_char_p, c_double, may_wait=False)
+_record_value = _bind("record_value", None, c_char_p, c_double, may_wait=False)
 _set_metadata = _bind("set_metadata", None, c_char_p, c_char_p)
 _create = _bind("manager_create", c_void_p)
 _destroy = _bind("manager_destroy", None, c_void_p)
@@ -153,6 +157,16 @@ def add_work(bytes_moved: float, flops: float, precision: int = 64) -> None:
     if precision not in (32, 64):
         raise ValueError(f"the precision is 32 or 64, not {precision!r}")
     _add_work(bytes_moved, flops, precision)
+
+
+def add_count(name: str, amount: float = 1) -> None:
+    """Adds to a counter of the innermost region, which becomes a column of the reports."""
+    _add_count(_encoded(name), float(amount))
+
+
+def record_value(name: str, value: float) -> None:
+    """Gives a value to the innermost region; reports show the largest."""
+    _record_value(_encoded(name), float(value))
 
 
 def set_metadata(key: str, value: object) -> None:
