@@ -111,11 +111,15 @@ class ProcessRecorder final : public Recorder,
   }
 
   void count(Node* row, MetricId amount, std::uint64_t bytes) noexcept override {
-    guarded([&] { this_tree->nodes.count(*row, amount, bytes); });
+    guarded([&] {
+      this_tree->nodes.count(*row, amount, bytes);
+      this_tree->watchers.messages.count(amount, -1, bytes);
+    });
   }
   void count(Node* row, MetricId amount, const Message& message) noexcept override {
     guarded([&] {
       this_tree->nodes.count(*row, amount, message.bytes);
+      this_tree->watchers.messages.count(amount, message.peer, message.bytes);
       if (message.peer < 0) return;
       const bool is_sent = amount == "sent";
       const bool is_one_sided = message.tag < 0;
