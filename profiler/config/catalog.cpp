@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "config/grammar.hpp"
-#include "config/values.hpp"
+#include "config/setters.hpp"
 #include "metrics/meters.hpp"
 
 namespace sonde::config {
@@ -23,7 +23,7 @@ using output::Options;
 namespace feature = model::feature;
 
 constexpr unsigned all = text | table_file | lossless | timeline | web_page;
-constexpr unsigned of_regions = region_table | table_file | lossless | web_page;
+constexpr unsigned of_samples = lists_samples | files_samples;
 constexpr unsigned any_rows = takes_gpu_rows | takes_other_rows;
 constexpr unsigned with_calls = any_rows | lists_mpi_calls | tabulates_kernels | advises;
 
@@ -66,8 +66,11 @@ constexpr auto recipe_table = std::to_array<Recipe>({
      "region_profile.json", &output::region_profile},
     {"runtime-profile", "The same as .cali", table_file | any_rows, 0, "region_profile.cali",
      &output::region_profile},
-    {"spot", "Minimum, average and maximum over ranks as .cali, for Thicket", table_file | any_rows,
-     0, "DATE_PID_RANDOM.cali", &output::spot},
+    {"spot", "Minimum, average and maximum over ranks as .cali, for Thicket",
+     table_file | any_rows | spreads, 0, "DATE_PID_RANDOM.cali", &output::spot},
+    {"sample-profile", "Samples of each region and function as .cali, for Hatchet",
+     table_file | any_rows | files_samples, feature::samples, "sample_profile.cali",
+     &output::sample_profile},
     {"cuda-activity-profile", "Host and GPU times as json-split, for Hatchet",
      table_file | takes_other_rows, feature::gpu, "cuda_profile.json",
      &output::gpu_activity_profile},
@@ -86,47 +89,18 @@ struct Format {
 constexpr auto format_table = std::to_array<Format>({
     {"json-split", table_file, ".json", Encoding::json_split},
     {"json", table_file | has_json, ".json", Encoding::json},
-    {"cali", table_file, ".cali", Encoding::cali},
+    {"cali", table_file | timeline, ".cali", Encoding::cali},
     {"csv", table_file | has_csv, ".csv", Encoding::csv},
     {"hatchet", table_file, "", {}},
     {"chrome", timeline, "", {}},
     {"otf2", timeline, ".otf2", {}},
 });
 
-using Apply = decltype(Option::apply);
-
-Apply show(const std::vector<std::string>& metrics) {
-  return [=](Settings& settings, const std::string& value) {
-    if (to_bool(value)) settings.options.metrics.names.insert(metrics.begin(), metrics.end());
-  };
-}
-
-/// Stores what `parse` makes of the value at the end of a chain of members of the settings.
-template <class Parse, class... Members>
-Apply set(Parse parse, Members... members) {
-  return [=](Settings& settings, const std::string& value) {
-    (settings.*....*members) = parse(value);
-  };
-}
-
-Apply set_option(auto parse, auto... members) { return set(parse, &Settings::options, members...); }
-
-Apply by(bool Breakdown::*flag) { return set_option(to_bool, &Options::by, flag); }
 Apply filter(auto test) { return set(to_name_test, &Settings::filter, test); }
-
-auto whole_from(long long least) {
-  return [=](const std::string& value) { return to_whole(value, least); };
-}
 
 void set_output(Settings& settings, const std::string& value) {
   if (value.empty()) throw ConfigError("expected stdout, stderr or a path");
   settings.output = value;
-}
-
-Apply ask(model::Features source) {
-  return [=](Settings& settings, const std::string& value) {
-    if (to_bool(value)) settings.asked |= source;
-  };
 }
 
 void set_format(Settings& settings, const std::string& value) {
@@ -160,9 +134,20 @@ void set_sampling(Settings& settings, const std::string& value) {
   if (!to_bool(value)) settings.welcome &= ~feature::samples;
 }
 
-/// For options that ask for what the reports always do.
-void always_on(Settings& /*settings*/, const std::string& value) {
-  if (!to_bool(value)) throw ConfigError("it is always on in Sonde");
+/// For options that Caliper needs, and that change nothing here.
+void accept(Settings& /*settings*/, const std::string& value) { to_bool(value); }
+
+void set_series(Settings& settings, const std::string& value) {
+  settings.options.with_series = settings.options.loops.series = to_bool(value);
+}
+
+void set_inclusive(Settings& settings, const std::string& value) {
+  if (!to_bool(value)) settings.options.metrics.names.insert("own_time");
+}
+
+std::size_t to_width(const std::string& value) {
+  constexpr std::size_t any = std::size_t{1} << 30U;
+  return value == "0" || value == "-1" ? any : to_whole(value, 4);
 }
 
 std::vector<Option> fixed_options() {
@@ -231,9 +216,10 @@ std::vector<Option> fixed_options() {
       {"show_kernels", "", "GPU time of each kernel", lists_kernels, by(&Breakdown::kernels)},
       {"show_threads", "", "Each thread by itself", lists_threads | lists_samples,
        by(&Breakdown::threads)},
-      {"show_regions", "", "Accepted for Caliper's sake; always on", lists_threads, always_on},
+      {"show_regions", "", "A row for each region (the default); false gives one for all",
+       lists_threads, by(&Breakdown::regions)},
       {"sample.frequency", "HZ", "Samples a second of each thread's CPU time (default 200)",
-       lists_samples | lossless | web_page, set_frequency},
+       of_samples | lossless | web_page, set_frequency},
       {"sample.clock", "cpu|wall", "With wall, samples also show time spent blocked (default cpu)",
        lists_samples | of_regions, set_clock},
       {"callsite", "", "A row for each function and line that makes a CUDA or MPI call",
@@ -246,48 +232,54 @@ std::vector<Option> fixed_options() {
        by(&Breakdown::ranks)},
       {"sample.maxrows", "N", "Functions listed (default 20; 0 for all)", lists_samples,
        set_option(whole_from(0), &Options::max_functions)},
-      {"source.location", "", "A table of source lines, as file:line", lists_samples,
+      {"source.location", "", "Samples by source line, as file:line", of_samples,
        by(&Breakdown::lines)},
-      {"source.function", "", "Accepted for Caliper's sake; always on", lists_samples, always_on},
-      {"source.module", "", "Accepted for Caliper's sake; always on", lists_samples, always_on},
+      {"source.function", "", "Samples by function (the default)", of_samples,
+       by(&Breakdown::functions)},
+      {"source.module", "", "Samples by module (the default of sample-report)", of_samples,
+       by(&Breakdown::modules)},
       {"summary", "", "A line for each loop (the default)", lists_loops,
        set_option(to_bool, &Options::loops, &LoopOptions::summary)},
-      {"timeseries", "", "Each loop over time, in blocks (the default)", lists_loops,
-       set_option(to_bool, &Options::loops, &LoopOptions::series)},
       {"time_interval", "SECONDS", "The length of a block (default 0.5)", lists_loops,
        set_option(to_nanoseconds, &Options::loops, &LoopOptions::block_ns)},
       {"iteration_interval", "N", "Blocks of N iterations instead", lists_loops,
        set_option(whole_from(1), &Options::loops, &LoopOptions::block_iterations)},
-      {"timeseries.maxrows", "N", "Join blocks into at most N lines (default 20; 0 for all)",
-       lists_loops, set_option(whole_from(0), &Options::loops, &LoopOptions::max_blocks)},
       {"target_loops", "NAMES", "Show only these loops", lists_loops,
        set_option(to_name_test, &Options::loops, &LoopOptions::targets)},
+      {"timeseries", "", "Each loop over time, in blocks (the default of loop-report)",
+       lists_loops | spreads, set_series},
+      {"timeseries.maxrows", "N", "Join blocks into at most N lines (default 20; 0 for all)",
+       lists_loops | spreads, set_option(whole_from(0), &Options::loops, &LoopOptions::max_blocks)},
+      {"event.timestamps", "", "Accepted for Caliper's sake; events always have them", timeline,
+       accept},
       {"cuda.activities", "", "The same as trace.cuda", timeline, ask(feature::gpu)},
       {"output.format", "FORMAT",
-       "cali, json-split, json or csv for a profile; chrome or otf2 for a trace; json for advice; "
-       "json or csv for kernels",
+       "cali, json-split, json or csv for a profile; chrome, otf2 or cali for a trace; json for "
+       "advice; json or csv for kernels",
        table_file | timeline | has_json | has_csv, set_format},
       {"flush.interval", "SECONDS", "Keep the file current during the run, in case it is killed",
        table_file | lossless | web_page,
        [](Settings& s, const std::string& value) { s.interval_ns = to_nanoseconds(value); }},
-      {"time.inclusive", "", "Add the column 'time (inc)'", table_file, show({"time"})},
-      {"node.order", "", "Accepted for Caliper's sake; rows are in the order visited", table_file,
-       always_on},
+      {"time.inclusive", "", "Add the column 'time (inc)'; a trace always has it",
+       table_file | timeline, show({"time"})},
+      {"node.order", "", "The column 'Node order' of a .cali file (the default)", table_file,
+       set_option(to_bool, &Options::with_node_order)},
       {"output.append", "", "Add to an existing file (the default); false replaces it", text,
        set(to_bool, &Settings::append)},
       {"print.metadata", "", "Print the run's metadata above the table", text,
        set_option(to_bool, &Options::layout, &Layout::with_metadata)},
-      {"max_column_width", "N", "Cut longer names in the middle (default 48)", text,
-       set_option(whole_from(4), &Options::layout, &Layout::max_column_width)},
+      {"max_column_width", "N", "Cut longer names in the middle (default 48; 0 for no limit)", text,
+       set_option(to_width, &Options::layout, &Layout::max_column_width)},
       {"min_share", "PERCENT", "Fold the rows with less of the time into one for each parent", text,
        set_min_share},
       {"order_by_time", "", "Longest rows first", region_table,
        set_option(to_bool, &Options::layout, &Layout::order_by_time)},
       {"order_as_visited", "", "Rows in the order first visited (the default)", region_table,
-       always_on},
+       accept},
       {"time.exclusive", "", "Exclusive time over several ranks; one rank always has it",
        region_table | table_file, show({"own_time"})},
-      {"calc.inclusive", "", "Accepted for Caliper's sake; always on", region_table, always_on},
+      {"calc.inclusive", "", "Inclusive time is always shown; false adds time.exclusive",
+       region_table, set_inclusive},
   };
 }
 
@@ -299,6 +291,7 @@ std::vector<Option> all_options() {
         std::ranges::find(table.rbegin(), table.rend(), option.traits, &Option::traits);
     table.insert(like == table.rend() ? table.end() : like.base(), option);
   };
+  std::ranges::for_each(caliper_options(), add);
   for (const model::Source& source : model::source_table) {
     if (source.rows.empty()) continue;
     const model::Features bit = model::feature_of(source.name);
@@ -311,34 +304,6 @@ std::vector<Option> all_options() {
   return table;
 }
 
-constexpr auto unsupported = std::to_array<std::string_view>({
-    // Recipes
-    "callpath-sample-report",
-    "hatchet-sample-profile",
-    "load",
-    "nvprof",
-    "rocm-activity-profile",
-    "rocm-activity-report",
-    "roctx",
-    // Options
-    "adiak.import_categories",
-    "comm.stats",
-    "io.bytes",
-    "level",
-    "loop.stats",
-    "main_thread_only",
-    "mem.pages",
-    "openmp.efficiency",
-    "openmp.threads",
-    "openmp.times",
-    "profile.hip",
-    "show_thread_type",
-    "time.variance",
-    "topdown.all",
-    "topdown.toplevel",
-    "trace.io",
-});
-
 }  // namespace
 
 std::span<const Recipe> recipes() { return recipe_table; }
@@ -347,8 +312,6 @@ std::span<const Option> options() {
   static const auto* const table = new std::vector(all_options());  // reports refer to it at exit
   return *table;
 }
-
-std::span<const std::string_view> unsupported_words() { return unsupported; }
 
 std::optional<Encoding> encoding_named(std::string_view format) {
   const auto* found = std::ranges::find(format_table, format, &Format::name);
@@ -362,6 +325,9 @@ bool can_write(const Recipe& recipe, std::string_view format) {
 void settle_format(const Recipe& recipe, Settings& settings) {
   settings.extension = std::filesystem::path(recipe.default_output).extension();
   if (settings.extension == ".cali") settings.options.encoding = Encoding::cali;
+  const bool names_cali =
+      settings.output.ends_with(".cali") || settings.output.ends_with(".cali.gz");
+  if (recipe.has(timeline) && settings.format.empty() && names_cali) settings.format = "cali";
   if (settings.format.empty()) return;
   const Format& format = *std::ranges::find(format_table, settings.format, &Format::name);
   if (recipe.has(text) && !can_write(recipe, format.name)) {

@@ -30,6 +30,8 @@ enum Trait : unsigned {
   tabulates_kernels = 1U << 15U,
   has_json = 1U << 16U,  ///< a text report that can be written as JSON instead
   has_csv = 1U << 17U,
+  spreads = 1U << 24U,  ///< a table file with one record for all ranks
+  files_samples = 1U << 25U,
 };
 
 /// The writer of a trace depends on its format, and `nvtx` has none.
@@ -91,8 +93,8 @@ std::optional<output::Encoding> encoding_named(std::string_view format);
 /// A default output with this stem gets a name that no other run's has.
 constexpr std::string_view unique_stem = "DATE_PID_RANDOM";
 
-/// Caliper's recipes and options that Sonde lacks.
-std::span<const std::string_view> unsupported_words();
+/// The names of the recipes that have any of the traits, for people.
+std::string recipes_with(unsigned traits);
 
 /// The text of `-P help`.
 std::string help_text();

@@ -1,6 +1,6 @@
 #include "config/configuration.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 #include <ranges>
@@ -9,8 +9,9 @@
 #include "analysis/kernel_names.hpp"
 #include "analysis/sample_clock.hpp"
 #include "analysis/small_rows.hpp"
-#include "config/grammar.hpp"
+#include "config/caliper_names.hpp"
 #include "metrics/meters.hpp"
+#include "model/figures.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"
 
@@ -42,14 +43,21 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 /// `within` is the recipe in whose parentheses the word stands, if any.
 [[noreturn]] void reject(const std::string& word, const Recipe* within) {
-  if (std::ranges::count(unsupported_words(), word) > 0) {
-    throw ConfigError(fmt::format("Sonde does not support Caliper's '{}'", word));
+  if (const LackedWord* lacked = find(lacked_words(), word))
+    throw Unsupported(
+        fmt::format("Sonde does not support Caliper's '{}': {}", word, lacked->remark));
+  if (const Option* option = find(options(), word); option != nullptr && within != nullptr) {
+    throw Unsupported(fmt::format("{} has no option '{}', which is for {}", within->name, word,
+                                  recipes_with(option->traits)));
   }
+  if (find(recipes(), word) != nullptr)
+    throw ConfigError(fmt::format("{} is a recipe, and cannot stand for an option", word));
   std::vector<std::string_view> valid;
   for (const Option& option : options()) {
     if (within == nullptr || within->has(option.traits)) valid.push_back(option.name);
   }
   if (within == nullptr) std::ranges::transform(recipes(), back_inserter(valid), &Recipe::name);
+  std::ranges::transform(lacked_words(), back_inserter(valid), &LackedWord::name);
   const std::string lowered = support::lower_case(word.substr(0, 64));
   const auto distance = [&](std::string_view name) { return edit_distance(lowered, name); };
   const std::string_view nearest = std::ranges::min(valid, {}, distance);
@@ -57,21 +65,24 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::string message =
       fmt::format("Unknown {}: {}", within != nullptr ? "option" : "config or parameter", word);
   if (within != nullptr) message += fmt::format(" (in {})", within->name);
-  if (2 * distance(nearest) <= nearest.size())
+  if (2 * distance(nearest) <= nearest.size() && find(lacked_words(), nearest) == nullptr)
     message += fmt::format(". Did you mean '{}'?", nearest);
-  throw ConfigError(message);
+  throw UnknownWord(message);
 }
 
 void apply(const Choice& choice, Settings& settings) {
   try {
     choice.option->apply(settings, choice.value);
+  } catch (const Unsupported&) {
+    throw;
   } catch (const ConfigError& error) {
     throw ConfigError(fmt::format("Option {}: {}", choice.option->name, error.what()));
   }
 }
 
 /// Checks the value too, so that a bad one is an error even where another takes priority.
-Choice choice_of(const Item& item, const Recipe* within) {
+Choice choice_of(const Item& given, const Recipe* within) {
+  const Item item = renamed(given);
   const Option* option = find(options(), item.name);
   if (option == nullptr || (within != nullptr && !within->has(option->traits))) {
     reject(item.name, within);
@@ -124,9 +135,15 @@ model::Features Report::required() const {
   if (options.by.rank_pairs) all |= feature::mpi;
   if (options.by.call_paths && recipe->has(lossless | web_page)) all |= feature::samples;
   const model::Metrics& known = metrics::known_metrics();
-  for (const std::string& name : options.metrics.names) {
-    if (const auto metric = known.find(name)) all |= metrics::feature_of(known[*metric].source);
-  }
+  // A metric that is not known beforehand may be one of the program's values.
+  const auto source_of = [&](std::optional<model::MetricId> metric) {
+    return metric ? metrics::feature_of(known[*metric].source) : feature::values;
+  };
+  for (const std::string& name : options.metrics.names) all |= source_of(known.find(name));
+  for (const model::Selection& one : options.metrics.selections)
+    all |= source_of(find_statistic(known, one.figure, one.of_readings));
+  if (options.metrics.all || recipe->has(lossless | web_page)) all |= feature::values;
+  if (options.with_series) all |= feature::loop_blocks;
   for (const model::Source* source : metrics::sources_in(all))
     all |= metrics::feature_of(source->needs);
   const bool has_calls = ((all | settings.welcome) & (calls | feature::openmp)) != 0;
@@ -164,6 +181,10 @@ model::Profile Report::view_of(model::Profile profile) const {
   for (const std::string& name : settings.options.metrics.names) {
     if (!view.metrics.find(name))
       view.caveats[name] = {model::SourceStatus::absent, "there is no metric of this name"};
+  }
+  for (const model::Selection& one : settings.options.metrics.selections) {
+    if (!find_statistic(view.metrics, one.figure, one.of_readings))
+      view.caveats[one.figure] = {model::SourceStatus::absent, "the run has no such value"};
   }
   return view;
 }
@@ -210,7 +231,8 @@ bool Configuration::asks_for_help(std::string_view text) {
 
 void Configuration::add(std::string_view text) {
   std::vector<std::pair<const Recipe*, std::vector<Choice>>> wanted;
-  for (const Item& item : parse_items(text)) {
+  for (const Item& given : parse_items(text)) {
+    const Item item = renamed(given);
     if (const Recipe* recipe = find(recipes(), item.name)) {
       wanted.emplace_back(recipe, choices_of(item, *recipe));
     } else {
@@ -229,7 +251,7 @@ void Configuration::add(std::string_view text) {
 
 void Configuration::set_default(const std::string& recipe, const std::string& option,
                                 const std::string& value) {
-  const Recipe* within = find(recipes(), recipe);
+  const Recipe* within = find(recipes(), renamed({recipe, std::nullopt}).name);
   if (within == nullptr && !recipe.empty()) reject(recipe, nullptr);
   Choice choice = choice_of({option, value}, within);
   (within != nullptr ? recipe_defaults_[within] : top_level_).push_back(std::move(choice));
@@ -250,6 +272,7 @@ void Configuration::add_report(const Recipe& recipe, std::vector<Choice> choices
   // Samples that could disturb the program are taken only on request.
   if (support::cpu_timers_interrupt_calls()) settings.welcome &= ~feature::samples;
   settings.append = recipe.has(Trait::text);
+  settings.options.by.modules = !recipe.has(files_samples);
   std::set<const Option*> taken;  // the first choice of each option wins
   for (const Choice& choice : choices) {
     const Option& option = *choice.option;

@@ -115,6 +115,12 @@ std::vector<std::string> parse_words(std::string_view text) {
   return words;
 }
 
+std::string in_quotes(std::string_view word) {
+  std::string text = "\"";
+  for (const char c : word) text += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
+  return text + '"';
+}
+
 std::string unquoted(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(spaces), text.size()));
   text = text.substr(0, text.find_last_not_of(spaces) + 1);

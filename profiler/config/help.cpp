@@ -4,7 +4,6 @@
 #include "config/catalog.hpp"
 
 namespace sonde::config {
-namespace {
 
 std::string recipes_with(unsigned traits) {
   std::vector<std::string_view> with;
@@ -14,8 +13,6 @@ std::string recipes_with(unsigned traits) {
   if (without.size() == 1) return fmt::format("every recipe but {}", without[0]);
   return fmt::to_string(fmt::join(with, ", "));
 }
-
-}  // namespace
 
 std::string help_text() {
   std::string help =
@@ -37,7 +34,7 @@ std::string help_text() {
     group = option.traits;
     const bool takes_word = !option.value.empty() && !option.value.starts_with('(');
     const auto usage = fmt::format("{}{}{}", option.name, takes_word ? "=" : "", option.value);
-    help += fmt::format("  {:<27}{}\n", usage, option.help);
+    help += fmt::format("  {:<26} {}\n", usage, option.help);
   }
   return help;
 }

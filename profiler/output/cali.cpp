@@ -1,16 +1,9 @@
-// Caliper's own format: a tree of nodes, of which some define attributes, and records that name
-// them.
-#include <fmt/format.h>
-
+// A table file in Caliper's own format.
 #include <cmath>
-#include <set>
 #include <span>
 
-#include "model/cali.hpp"
-#include "model/names.hpp"
+#include "output/cali_text.hpp"
 #include "output/encodings.hpp"
-#include "output/json_text.hpp"
-#include "support/text.hpp"
 
 namespace sonde::output {
 namespace {
@@ -21,12 +14,12 @@ using model::PathId;
 using model::TableFile;
 using namespace model::cali;
 
-class CaliFile {
+class CaliFile : CaliText {
  public:
   explicit CaliFile(const TableFile& table) : table_(table) {}
 
   std::string run() {
-    text_.reserve(room_for(table_.records.size(), 120 + 20 * table_.metrics.size()));
+    text.reserve(room_for(table_.records.size(), 120 + 20 * table_.metrics.size()));
     alias_ = attribute("attribute.alias", string_type, no_events);
     unit_ = attribute("attribute.unit", string_type, no_events);
     if (table_.has_ranks)
@@ -39,39 +32,15 @@ class CaliFile {
     define_paths();
     for (const TableFile::Metric& metric : table_.metrics)
       metrics_.push_back(define(metric, is_count(metric) ? whole_type : double_type));
-    order_ = define({"Node order", channel_ ? "min#min#aggregate.slot" : "min#aggregate.slot", ""},
-                    whole_type);
+    const char* order = channel_ ? "min#min#aggregate.slot" : "min#aggregate.slot";
+    if (table_.has_node_order) order_ = define({"Node order", order, ""}, whole_type);
     for (std::size_t record = 0; record < table_.records.size(); ++record) put(record);
     for (const auto& [name, channel] : table_.channels) put(name, channel);
     put_metadata();
-    return std::move(text_);
+    return std::move(text);
   }
 
  private:
-  /// The data is not last, where readers would drop it if it were empty.
-  Id node(Id its_attribute, std::string_view data, std::optional<Id> parent = {}) {
-    append(text_, "__rec=node,id={},data=", next_);
-    for (const char c : support::printable(data)) {
-      if (c == '\\' || c == ',' || c == '=') text_ += '\\';
-      text_ += c;
-    }
-    append(text_, ",attr={}", its_attribute);
-    if (parent) append(text_, ",parent={}", *parent);
-    text_ += '\n';
-    return next_++;
-  }
-
-  Id attribute(std::string name, Id type, int flags, const char* prefix = "metric.") {
-    while (name.empty() || !taken_.insert(name).second) name.insert(0, prefix);
-    return node(name_attribute, name, node(flags_attribute, std::to_string(flags), type));
-  }
-
-  Id attribute_of(const model::Frame& frame) {
-    const auto [known, is_new] = kinds_.try_emplace({frame.kind, frame.source});
-    if (is_new) known->second = attribute(kind_attribute(frame), string_type, of_thread | nested);
-    return known->second;
-  }
-
   void define_paths() {
     for (const names::Kind& kind : std::span(names::kinds).first(names::declared_kinds))
       attribute_of({kind.kind, "", kind.source});
@@ -113,19 +82,23 @@ class CaliFile {
     if (table_.tree.kind(path) == FrameKind::kernel && parent != model::root_path)
       references.push_back(nodes_[parent]);
     if (channel_) references.push_back(*channel_);
-    text_ += "__rec=ctx";
-    if (references.size() > 0) append(text_, ",ref={}", fmt::join(references, "="));
-    append(text_, ",attr={}", order_);
-    std::string data = std::to_string(path);
+    std::string attributes;
+    std::string data;
+    const auto add = [&](Id its_attribute, auto value) {
+      append(attributes, "={}", its_attribute);
+      append(data, "={}", value);
+    };
+    if (order_) add(*order_, path);
     for (std::size_t metric = 0; metric < metrics_.size(); ++metric) {
-      const double* value = table_.metrics[metric].values.find(record);
-      if (value == nullptr) continue;
-      append(text_, "={}", metrics_[metric]);
-      append(data, "={}", *value);
+      if (const double* value = table_.metrics[metric].values.find(record))
+        add(metrics_[metric], *value);
     }
-    if (rank_) append(text_, "={}", *rank_);
-    if (rank_) append(data, "={}", rank);
-    text_.append(",data=").append(data) += '\n';
+    if (rank_) add(*rank_, rank);
+    if (references.size() == 0 && data.empty()) return;
+    text += "__rec=ctx";
+    if (references.size() > 0) append(text, ",ref={}", fmt::join(references, "="));
+    if (!data.empty()) append(text, ",attr{},data{}", attributes, data);
+    text += '\n';
   }
 
   void put(const std::string& name, const TableFile::Channel& channel) {
@@ -152,8 +125,8 @@ class CaliFile {
         data.push_back(value);
       }
       if (data.empty()) continue;
-      text_ += fmt::format("__rec=ctx,ref={},attr={},data={}\n", loops[record.loop],
-                           fmt::join(attributes, "="), fmt::join(data, "="));
+      text += fmt::format("__rec=ctx,ref={},attr={},data={}\n", loops[record.loop],
+                          fmt::join(attributes, "="), fmt::join(data, "="));
     }
   }
 
@@ -161,29 +134,18 @@ class CaliFile {
     model::Metadata metadata = table_.metadata;
     metadata[names::version_key] = std::to_string(names::table_version);
     if (table_.has_ranks) metadata.erase(names::rank_column);
-    std::vector<Id> values;
-    for (const auto& [key, value] : metadata) {
-      values.push_back(
-          node(attribute(key, string_type, of_process | no_events | global, names::reserved_prefix),
-               value));
-    }
-    text_ += fmt::format("__rec=globals,ref={}\n", fmt::join(values, "="));
+    put_globals(metadata);
   }
 
   const TableFile& table_;
-  std::string text_;
-  Id next_ = first_id;
-  std::set<std::string> taken_{"path", "cali.attribute.name", "cali.attribute.type",
-                               "cali.attribute.prop"};
   Id alias_ = 0;
   Id unit_ = 0;
-  Id order_ = 0;
+  std::optional<Id> order_;
   Id channel_name_ = 0;
   std::optional<Id> block_;
   std::optional<Id> rank_;
   std::optional<Id> channel_;
-  std::map<std::pair<FrameKind, std::string_view>, Id> kinds_;  ///< by kind and source
-  std::vector<Id> nodes_;                                       ///< by path
+  std::vector<Id> nodes_;  ///< by path
   std::vector<Id> metrics_;
 };
 

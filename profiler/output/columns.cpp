@@ -1,5 +1,7 @@
 #include "output/columns.hpp"
 
+#include "model/figures.hpp"
+
 namespace sonde::output {
 namespace {
 
@@ -22,6 +24,32 @@ Cell quotient(const Row& row, MetricId above, std::optional<RankStats> below, au
     if (below && below->ranks == 0) return Cell{std::nullopt, true};
     return !below || below->sum == 0 ? Cell{} : Cell{compute(stats, *below)};
   });
+}
+
+Over over_of(model::Statistic statistic) {
+  constexpr std::array all{Over::total, Over::min, Over::max, Over::avg};
+  return all.at(static_cast<std::size_t>(statistic));
+}
+
+/// Nothing if the summary has no such figure.
+std::optional<Column> column_of(const model::Selection& selection, const model::Metrics& metrics) {
+  const auto id = find_statistic(metrics, selection.figure, selection.of_readings);
+  const auto count = metrics.find(selection.figure + ".count");
+  const bool is_mean = selection.of_readings == model::Statistic::avg;
+  if (!id || (is_mean && !count)) return std::nullopt;
+  const Over over = selection.of_ranks && !is_mean ? over_of(*selection.of_ranks) : Over::total;
+  Column made = column(selection.title, *id, over, metrics);
+  made.attribute = selection.attribute != selection.title ? selection.attribute : "";
+  made.unit = selection.unit.empty() && metrics[*id].unit == "ns" ? "sec" : selection.unit;
+  if (!is_mean) return made;
+  made.decimals = std::max(made.decimals, 2);
+  made.cell = [sum = made.cell, readings = column("", *count, over, metrics).cell](const Row& row) {
+    Cell mean = sum(row);
+    const double divisor = readings(row).value.value_or(0);
+    mean.value = mean.value && divisor > 0 ? std::optional(*mean.value / divisor) : std::nullopt;
+    return mean;
+  };
+  return made;
 }
 
 /// The optional columns, with Caliper's titles and in its ways to show several ranks.
@@ -68,6 +96,7 @@ class Appender {
     if (shows("host_peak")) plain("Mem HWM MB", "host_peak", Over::max);
     if (shows("gpu_peak")) plain("GPU Mem HWM MB", "gpu_peak", Over::max);
     described(true);
+    selected();
   }
 
  private:
@@ -90,21 +119,63 @@ class Appender {
   void described(bool builtin) {
     for (const MetricId id : summary_.metrics.ids()) {
       const model::Metric& metric = summary_.metrics[id];
-      if (id.is_builtin() != builtin || metric.title.empty() || !shows(id) ||
+      if (id.is_builtin() != builtin || metric.title.empty() || !shows(id) || is_selected(id) ||
           std::ranges::count(columns_, id, &Column::metric) > 0)
         continue;
       const std::size_t first = columns_.size();
       suffixed(metric.title, id);
-      const bool is_unmeasured = summary_.caveats.has_failed(metric.source);
+      if (across_ranks_ && metric.shown == model::Shown::always &&
+          metric.combine == model::Combine::sum && metric.source.empty())
+        plain(metric.title + " (total)", id, Over::total);
       for (Column& added : std::span(columns_).subspan(first)) {
         if (metric.scale() == 1 && metric.source.empty()) added.unit = metric.unit;
-        added.cell = [is_unmeasured, cell = added.cell](const Row& row) {
-          const Cell found = cell(row);
-          return is_unmeasured && !found.value && is_row(row.summary.tree.kind(row.path))
-                     ? Cell{std::nullopt, true}
-                     : found;
-        };
+        mark_if_unmeasured(added, metric);
       }
+    }
+  }
+
+  void mark_if_unmeasured(Column& added, const model::Metric& metric) const {
+    if (!summary_.caveats.has_failed(metric.source)) return;
+    added.cell = [cell = added.cell](const Row& row) {
+      const Cell found = cell(row);
+      return !found.value && is_row(row.summary.tree.kind(row.path)) ? Cell{std::nullopt, true}
+                                                                     : found;
+    };
+  }
+
+  /// Those for this kind of table. Over ranks, the selections of one rank serve for a figure that
+  /// has no others.
+  [[nodiscard]] std::vector<model::Selection> selections() const {
+    std::vector<model::Selection> found;
+    for (model::Selection one : asked_.selections) {
+      const auto is_its_spread = [&](const model::Selection& other) {
+        return other.of_ranks && other.figure == one.figure;
+      };
+      if (across_ranks_ && std::ranges::none_of(asked_.selections, is_its_spread))
+        one.of_ranks = one.of_readings;
+      if (one.of_ranks.has_value() == across_ranks_) found.push_back(std::move(one));
+    }
+    return found;
+  }
+
+  [[nodiscard]] bool is_selected(MetricId id) const {
+    return !id.is_builtin() && std::ranges::any_of(selections(), [&](const auto& one) {
+      return find_statistic(summary_.metrics, one.figure, one.of_readings) == id;
+    });
+  }
+
+  void selected() {
+    for (const model::Selection& selection : selections()) {
+      std::optional<Column> made = column_of(selection, summary_.metrics);
+      if (!made || !made->metric) continue;
+      const model::Metric& metric = summary_.metrics[*made->metric];
+      if (const auto same = std::ranges::find(columns_, made->title, &Column::title);
+          same != columns_.end()) {
+        if (same->metric == made->metric) continue;
+        made->title += " (" + metric.name + ')';
+      }
+      mark_if_unmeasured(*made, metric);
+      columns_.push_back(std::move(*made));
     }
   }
 

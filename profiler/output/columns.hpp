@@ -30,6 +30,7 @@ struct Column {
   std::function<Cell(const Row&)> cell;
   std::optional<MetricId> metric{};  ///< if it shows one as it is
   std::string unit{};                ///< that another tool's file has stated
+  std::string attribute{};           ///< in a .cali file, if a query has named it
 };
 
 using Columns = std::vector<Column>;

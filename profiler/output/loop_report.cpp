@@ -1,5 +1,6 @@
 // loop-report: the pace of each loop, in all and over time.
 #include "model/lacks.hpp"
+#include "output/loop_series.hpp"
 #include "output/page.hpp"
 #include "output/short_tables.hpp"
 #include "support/text.hpp"
@@ -54,29 +55,9 @@ void add_series(const std::vector<Block>& blocks, std::size_t max_lines, Summary
 }
 
 Summary tabulate(const Profile& profile, const Options& options) {
-  const LoopOptions& wanted = options.loops;
   Summary summary(profile);
   summary.tree = {};
-  std::map<PathId, std::vector<Block>> series;  // a loop is one line, wherever it ran
-  const bool lacks_iterations = model::lack::in(profile.metadata, model::lack::iterations);
-  if (lacks_iterations) summary.unavailable = {"iterations", "slowest_rate", "fastest_rate"};
-  for (const PathId row : profile.tree.rows()) {
-    const model::Frame frame = profile.tree[row];
-    if (frame.kind != FrameKind::loop || (wanted.targets && !wanted.targets(frame.name))) continue;
-    const PathId path = summary.tree.add(root_path, frame);
-    if (!lacks_iterations) summary.add(path, "iterations", profile.value(row, "iterations"));
-    summary.add(path, "time", profile.wall_ns(row));
-    std::ranges::copy(profile.blocks.get(row), std::back_inserter(series[path]));
-  }
-  for (const auto& [path, recorded] : series) {
-    const std::vector<Block> blocks = joined(recorded, [&](const Block& block) {
-      // The recorder cuts by a clock that is calibrated only at the end.
-      return wanted.block_iterations > 0 ? block.iterations >= wanted.block_iterations
-                                         : block.ns >= wanted.block_ns - wanted.block_ns / 10;
-    });
-    add_rates(blocks, summary, path);
-    if (wanted.series) add_series(blocks, wanted.max_blocks, summary, path);
-  }
+  add_loops(profile, profile.tree.rows(), options.loops, summary, root_path);
   return summary;
 }
 
@@ -132,6 +113,30 @@ std::string print(const Summary& summary, const Options& options) {
 }
 
 }  // namespace
+
+void add_loops(const Profile& profile, std::span<const PathId> rows, const LoopOptions& wanted,
+               Summary& summary, PathId top) {
+  std::map<PathId, std::vector<Block>> series;  // a loop is one line, wherever it ran
+  const bool lacks_iterations = model::lack::in(profile.metadata, model::lack::iterations);
+  if (lacks_iterations) summary.unavailable.insert({"iterations", "slowest_rate", "fastest_rate"});
+  for (const PathId row : rows) {
+    const model::Frame frame = profile.tree[row];
+    if (frame.kind != FrameKind::loop || (wanted.targets && !wanted.targets(frame.name))) continue;
+    const PathId path = summary.tree.add(top, frame);
+    if (!lacks_iterations) summary.add(path, "iterations", profile.value(row, "iterations"));
+    summary.add(path, "time", profile.wall_ns(row));
+    std::ranges::copy(profile.blocks.get(row), std::back_inserter(series[path]));
+  }
+  for (const auto& [path, recorded] : series) {
+    const std::vector<Block> blocks = joined(recorded, [&](const Block& block) {
+      // The recorder cuts by a clock that is calibrated only at the end.
+      return wanted.block_iterations > 0 ? block.iterations >= wanted.block_iterations
+                                         : block.ns >= wanted.block_ns - wanted.block_ns / 10;
+    });
+    add_rates(blocks, summary, path);
+    if (wanted.series) add_series(blocks, wanted.max_blocks, summary, path);
+  }
+}
 
 const TextWriter loop_report{tabulate, print};
 

@@ -26,10 +26,23 @@ void add_team(const Team& team, Summary& summary, PathId path) {
   summary.add(path, "most_work", working.most);
 }
 
+void add_threads(const Team& team, Summary& summary, PathId path) {
+  for (const auto& [thread, ns] : team.total) {
+    add_team({{{thread, ns}}, team.waiting}, summary,
+             summary.tree.add(path, {FrameKind::thread, "thread " + std::to_string(thread)}));
+  }
+}
+
 Summary tabulate(const Profile& profile, const Options& options) {
   const model::CallTree& tree = profile.tree;
   const model::Column<Team> teams = analysis::teams_of(profile);
   Summary summary(profile);
+  if (!options.by.regions && !teams.get(root_path).total.empty()) {
+    const PathId all = summary.tree.add(root_path, {FrameKind::region, "(all parallel regions)"});
+    add_team(teams.get(root_path), summary, all);
+    if (options.by.threads) add_threads(teams.get(root_path), summary, all);
+    return summary;
+  }
   std::vector<bool> has_children(tree.size());
   for (const PathId row : tree.rows()) has_children[tree.parent(row)] = true;
   std::vector<PathId> places(tree.size());
@@ -38,12 +51,8 @@ Summary tabulate(const Profile& profile, const Options& options) {
     if (row == root_path || team.total.empty() || is_only_waiting) return;
     places[row] = summary.tree.add(places[tree.parent(row)], tree.frame_id(row));
     add_team(team, summary, places[row]);
-    if (!options.by.threads || tree.kind(row) != FrameKind::parallel) return;
-    for (const auto& [thread, ns] : team.total) {
-      add_team(
-          {{{thread, ns}}, team.waiting}, summary,
-          summary.tree.add(places[row], {FrameKind::thread, "thread " + std::to_string(thread)}));
-    }
+    if (options.by.threads && tree.kind(row) == FrameKind::parallel)
+      add_threads(team, summary, places[row]);
   });
   return summary;
 }
@@ -54,13 +63,17 @@ std::string print(const Summary& summary, const Options& options) {
   if (summary.ranks > 1) columns.push_back(column("Time (thread) (min)", "time", Over::min));
   columns.push_back(column("Time (thread)" + suffix, "time", Over::avg));
   if (summary.ranks > 1) columns.push_back(column("Time (thread) (max)", "time", Over::max));
-  columns.insert(columns.end(), {column("Time (total)" + suffix, "thread_time", Over::avg),
-                                 column("Time (work)" + suffix, "work", Over::avg),
-                                 column("Time (barrier)" + suffix, "wait", Over::avg),
-                                 percent("Work %", "work", "thread_time"),
-                                 percent("Barrier %", "wait", "thread_time"),
-                                 column("Min work/thread", "least_work", Over::min),
-                                 column("Max work/thread", "most_work", Over::max)});
+  columns.push_back(column("Time (total)" + suffix, "thread_time", Over::avg));
+  if (options.teams.times) {
+    columns.push_back(column("Time (work)" + suffix, "work", Over::avg));
+    columns.push_back(column("Time (barrier)" + suffix, "wait", Over::avg));
+  }
+  if (options.teams.shares) {
+    columns.push_back(percent("Work %", "work", "thread_time"));
+    columns.push_back(percent("Barrier %", "wait", "thread_time"));
+  }
+  columns.push_back(column("Min work/thread", "least_work", Over::min));
+  columns.push_back(column("Max work/thread", "most_work", Over::max));
   append_ranks(summary, columns);
   return page(summary, options, tree_table(summary, options, "Path", columns),
               "No parallel region was measured.");

@@ -23,6 +23,9 @@ struct Breakdown {
   bool call_sites = false;
   bool call_paths = false;
   bool lines = false;
+  bool functions = true;
+  bool modules = true;
+  bool regions = true;
 };
 
 struct AdviceOptions {
@@ -39,12 +42,22 @@ struct LoopOptions {
   analysis::NameTest targets;
 };
 
+/// The columns of openmp-report.
+struct TeamOptions {
+  bool times = true;
+  bool shares = true;
+};
+
 struct Options {
   model::MetricNames metrics{};  ///< beyond the report's basic columns
   Layout layout{};
   Breakdown by{};
   AdviceOptions advice{};
   LoopOptions loops{};
+  TeamOptions teams{};
+  bool with_variance = false;                 ///< of spot
+  bool with_series = false;                   ///< of spot
+  bool with_node_order = true;                ///< of a .cali file
   std::size_t max_functions = 20;             ///< of sample-report
   Encoding encoding = Encoding::json_split;   ///< of a table file
   std::optional<Encoding> instead_of_text{};  ///< of a text report that is wanted as data

@@ -77,21 +77,23 @@ class Tabulator {
     };
     const model::FrameId leaf = function_of(profile_.tree.frame_id(stack.path));
     const model::Location place = profile_.tree[stack.path].location;
-    charge(tree.add(section(by_function), leaf));
+    const auto with_leaf = [&](PathId path) { return by_.functions ? tree.add(path, leaf) : path; };
+    if (by_.functions) charge(tree.add(section(by_function), leaf));
     if (by_.lines) {
       model::Frame line = tree.frames()[leaf];
       line.location = place;
       charge(tree.add(section(by_line), line));
     }
-    charge(tree.add(section(by_module),
-                    {FrameKind::group, place.module.empty() ? "(no module)" : place.module}));
-    if (has_rows_) charge(tree.add(place_of(stack.row), leaf));
+    if (by_.modules) {
+      charge(tree.add(section(by_module),
+                      {FrameKind::group, place.module.empty() ? "(no module)" : place.module}));
+    }
+    if (has_rows_ || !by_.functions) charge(with_leaf(place_of(stack.row)));
     if (by_.threads || by_.ranks) {
       const std::string rank = by_.ranks ? fmt::format("rank {}", profile_.rank) : "";
       const std::string thread = by_.threads ? fmt::format("thread {}", stack.thread) : "";
       const char* gap = by_.threads && by_.ranks ? ", " : "";
-      charge(
-          tree.add(tree.add(section(by_thread), {FrameKind::region, rank + gap + thread}), leaf));
+      charge(with_leaf(tree.add(section(by_thread), {FrameKind::region, rank + gap + thread})));
     }
     if (by_.call_paths) {
       PathId path = section(by_call_path);
@@ -188,8 +190,9 @@ std::string section_table(const Summary& summary, const Options& options, PathId
   const bool has_sites = section == by_region && has_call_sites(summary);
   const char* heading = section.data();  // NOLINT(*-stringview-data-usage): a zero follows it
   const char* second = section == by_line ? by_function : has_sites ? "Call site" : nullptr;
+  const bool has_modules = section != by_module && options.by.modules;
   TextTable table =
-      table_of({heading, second, section == by_module ? "" : by_module}, columns, options.layout);
+      table_of({heading, second, has_modules ? by_module : ""}, columns, options.layout);
   double hidden_ns = 0;
   for (const auto [path, depth] : analysis::depth_first(summary, by, top)) {
     if (!is_shown[path]) {
@@ -197,7 +200,7 @@ std::string section_table(const Summary& summary, const Options& options, PathId
       continue;
     }
     const model::Frame frame = summary.tree[path];
-    const std::string_view module = is_row(frame.kind) ? "" : frame.location.module;
+    const std::string_view module = is_row(frame.kind) || !has_modules ? "" : frame.location.module;
     std::string name = name_at(frame, depth, options.layout);
     if (!is_row(frame.kind) && (section == by_region || section == by_thread))
       name.insert(0, "|- ");

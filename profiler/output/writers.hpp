@@ -57,6 +57,7 @@ extern const FileWriter html_report;
 extern const TextWriter spot;
 extern const FileWriter region_profile;
 extern const FileWriter gpu_activity_profile;
+extern const FileWriter sample_profile;
 
 /// Sonde's own lossless format, whatever the options.
 extern const FileWriter sonde_profile;

@@ -1,4 +1,6 @@
 // The C API for managers and metadata, and what happens at load and at exit.
+#include "config/caliper_dialect.hpp"
+#include "config/caliper_settings.hpp"
 #include "session/job.hpp"
 #include "session/manager.hpp"
 #include "session/pending_output.hpp"
@@ -12,7 +14,10 @@ using namespace sonde::session;
 namespace streams = core::streams;
 
 void on(const sonde_manager* manager, auto call) noexcept {
-  if (manager != nullptr) serialised(call);
+  if (manager == nullptr) return;
+  core::watch::read_own_io(true);
+  serialised(call);
+  core::watch::read_own_io(false);
 }
 
 std::string text_of(const char* text) { return text != nullptr ? text : ""; }
@@ -23,23 +28,65 @@ void set_metadata(const char* key, const auto& value) noexcept {
   guarded([&] { core::Process::get().set_metadata(text_of(key), fmt::format("{}", value)); });
 }
 
+/// `origin` names where the configuration comes from.
+void start_unchecked(std::string_view origin, const std::string& config) {
+  const auto warn = [&](std::string_view message, std::string_view outcome = "") {
+    if (this_run().part <= Part::command)
+      core::warn(fmt::format("{}: {}{}", origin, message, outcome));
+  };
+  constexpr std::string_view is_lost = " (nothing is measured)";
+  config::Translation usable;
+  try {
+    usable =
+        config::CaliperDialect().translate(config, config::CaliperDialect::Tolerance::any_item);
+  } catch (const config::ConfigError& error) {
+    return warn(error.what(), is_lost);
+  }
+  sonde_manager& manager = managers().alive.emplace_back();
+  if (this_run().part != Part::whole) manager.leave_checks_to_the_run();
+  const sonde_status status = manager.add(usable.text);
+  for (const std::string& warning : usable.warnings) {
+    const bool is_all_left_out = status == SONDE_OK && sonde_detail_on() == 0;
+    if (config::speaks_for_the_job()) warn(warning, is_all_left_out ? is_lost : "");
+  }
+  if (status == SONDE_HELP) {
+    streams::write(streams::Stream::error, manager.message());
+  } else if (status != SONDE_OK) {
+    warn(manager.message(), status == SONDE_NO_GPU ? "" : is_lost);
+  }
+  manager.start();
+}
+
+void start_as_caliper_would() {
+  config::CaliperSettings settings;
+  try {
+    settings = config::read_caliper_settings();
+  } catch (const config::ConfigError& error) {
+    if (config::speaks_for_the_job())
+      core::warn(fmt::format("{}; of Caliper's settings only the variable CALI_CONFIG is used",
+                             error.what()));
+    settings.config = text_of(std::getenv("CALI_CONFIG"));
+  }
+  if (!settings.config.empty())
+    serialised([&] { start_unchecked("CALI_CONFIG", settings.config); });
+  if (settings.from_services.empty()) return;
+  std::string unused;
+  for (const auto& [key, value] : settings.unused)
+    unused +=
+        (unused.empty() ? "" : ", ") + (key == "CALI_SERVICES_ENABLE" ? "services " + value : key);
+  if (!unused.empty() && config::speaks_for_the_job()) {
+    core::warn(fmt::format("Caliper's services are run as {}; these settings have no effect: {}",
+                           settings.from_services, unused));
+  }
+  serialised([&] { start_unchecked("CALI_SERVICES_ENABLE", settings.from_services); });
+}
+
 void configure_from_environment() {
-  const char* variable =
-      text_of(std::getenv("SONDE_CONFIG")).empty() ? "CALI_CONFIG" : "SONDE_CONFIG";
-  const std::string config = text_of(std::getenv(variable));
-  if (config.empty() || this_run().part == Part::launcher) return;
-  serialised([&] {
-    sonde_manager& manager = managers().alive.emplace_back();
-    if (this_run().part != Part::whole) manager.leave_checks_to_the_run();
-    const sonde_status status = manager.add(config);
-    if (status == SONDE_HELP) {
-      streams::write(streams::Stream::error, manager.message());
-    } else if (status != SONDE_OK && this_run().part <= Part::command) {
-      core::warn(fmt::format("{}: {}{}", variable, manager.message(),
-                             status == SONDE_NO_GPU ? "" : " (nothing is measured)"));
-    }
-    manager.start();
-  });
+  const core::GuestScope guest;
+  if (this_run().part == Part::launcher) return;
+  const std::string config = text_of(std::getenv("SONDE_CONFIG"));
+  if (config.empty()) return start_as_caliper_would();
+  serialised([&] { start_unchecked("SONDE_CONFIG", config); });
 }
 
 [[gnu::constructor]] void at_load() {
@@ -48,7 +95,7 @@ void configure_from_environment() {
     this_run();
     library_path("");
   });
-  configure_from_environment();
+  guarded(configure_from_environment);
 }
 
 bool is_in_the_allocator(std::uintptr_t address) {

@@ -1,3 +1,4 @@
+#include "config/caliper_names.hpp"
 #include "config/configuration.hpp"
 #include "config/grammar.hpp"
 #include "config/values.hpp"
@@ -56,12 +57,14 @@ TEST(Configuration, NamesAMisspeltWordAndTheNearestValidOne) {
       adding("cuda-activity-report(show-kernel)"),
       FailsWith(
           "Unknown option: show-kernel (in cuda-activity-report). Did you mean 'show_kernels'?"));
-  EXPECT_THAT(adding("runtime-report(show_kernels)"), FailsWith("Unknown option: show_kernels"));
-  EXPECT_THAT(adding("runtime-report(sonde-profile)"), FailsWith("Unknown option: sonde-profile"));
+  EXPECT_THAT(
+      adding("runtime-report(show_kernels)"),
+      FailsWith("runtime-report has no option 'show_kernels', which is for cuda-activity-report"));
+  EXPECT_THAT(adding("runtime-report(sonde-profile)"), FailsWith("sonde-profile is a recipe"));
 }
 
 TEST(Configuration, RefusesByNameWhatOnlyCaliperHas) {
-  for (const std::string_view word : unsupported_words()) {
+  for (const auto& [word, remark] : lacked_words()) {
     EXPECT_THAT(adding("runtime-report," + std::string(word)),
                 FailsWith("does not support Caliper's '" + std::string(word)));
   }
