@@ -3,6 +3,7 @@
 #include "job/merge.hpp"
 #include "job/relay.hpp"
 #include "job/tree.hpp"
+#include "output/cali_trace.hpp"
 #include "output/html.hpp"
 #include "output/notes.hpp"
 #include "output/traces.hpp"
@@ -138,6 +139,10 @@ struct Round {
     const auto as_json = [&](const auto& write) {
       fill(output::chrome_trace(write, to.is_compressed()));
     };
+    const auto as_cali = [&](const auto& write) {
+      fill(output::cali_trace(write, to.is_compressed()));
+    };
+    if (own->report.settings.format == "cali") return to.stream(as_cali, summary.metadata);
     if (own->report.settings.format != "otf2") return to.stream(as_json, summary.metadata);
     if (open_otf2_trace == nullptr) throw std::runtime_error("libsonde-otf2 was not loaded");
     const auto as_otf2 = [&](const std::string& directory, const std::string& name) {
