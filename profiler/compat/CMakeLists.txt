@@ -9,8 +9,8 @@ set(CALIPER_HAVE_MPI ${SONDE_MPI})
 set(CALIPER_HAVE_CUPTI ${SONDE_CUDA})
 configure_file(caliper-config.h.in include/caliper/caliper-config.h @ONLY)
 
-sonde_library(sonde-caliper SHARED SOURCES attributes.cpp control.cpp LIBRARIES sonde_reports EXPORTS cali_*)
-sonde_library(sonde-adiak SHARED SOURCES adiak_facts.cpp adiak_values.cpp LIBRARIES sonde_symbols EXPORTS adiak_*)
+sonde_library(sonde-caliper SHARED SOURCES attributes.cpp control.cpp region_profile.cpp LIBRARIES sonde_reports EXPORTS cali_*)
+sonde_library(sonde-adiak SHARED SOURCES adiak_facts.cpp adiak_store.cpp adiak_values.cpp LIBRARIES sonde_symbols EXPORTS adiak_*)
 foreach(target sonde-caliper sonde-adiak)
   target_link_libraries(${target} PUBLIC sonde)
   target_include_directories(${target} PUBLIC $<INSTALL_INTERFACE:compat/include>
@@ -19,10 +19,13 @@ endforeach()
 # The macros do not call it, but it is what warns of the CALI_ variables that have no effect.
 sonde_always_link(sonde-caliper)
 
+include(fortran.cmake)
+
 set(caliper_libraries sonde-caliper sonde)
 set(adiak_libraries sonde-adiak sonde)
 if(SONDE_MPI)  # reports are then merged over ranks, as Caliper's are
-  target_link_libraries(sonde-caliper INTERFACE sonde-mpi)
+  # Also as its own dependency: a Fortran program calls none of MPI's C names, so a linker drops it.
+  target_link_libraries(sonde-caliper PUBLIC sonde-mpi)
   list(PREPEND caliper_libraries sonde-mpi)
   sonde_library(sonde-adiak-mpi MODULE SOURCES adiak_job.cpp LIBRARIES MPI::MPI_C)
   target_compile_definitions(sonde-adiak-mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
@@ -46,11 +49,18 @@ foreach(package caliper adiak)
 
   # For a Makefile that says -lcaliper: a linker script, and beside it the libraries that it names.
   set(files "")
+  if(package STREQUAL caliper AND fortran_archive)
+    set(files " ${fortran_archive}")
+  endif()
   foreach(library IN LISTS ${package}_libraries)
     file(CREATE_LINK ../../lib/lib${library}.so.0 "${tree}/lib/lib${library}.so.0" SYMBOLIC)
     string(APPEND files " lib${library}.so.0")
   endforeach()
   file(WRITE "${tree}/lib/lib${package}.so" "/* GNU ld script */\nINPUT(${files} )\n")
 endforeach()
+if(SONDE_MPI)  # libsonde-mpi looks for it beside the name that it was linked by
+  file(CREATE_LINK ../../lib/libsonde-mpi-entries.so.0 "${tree}/lib/libsonde-mpi-entries.so.0" SYMBOLIC)
+endif()
+file(CREATE_LINK libcaliper.so "${tree}/lib/libcaliper-mpi.so" SYMBOLIC)  # older versions had it
 
 install(DIRECTORY "${tree}/" include "${CMAKE_CURRENT_BINARY_DIR}/include" DESTINATION compat)

@@ -11,8 +11,10 @@
 #include <atomic>
 #include <chrono>
 #include <filesystem>
+#include <fstream>
 
 #include "compat/adiak_job.hpp"
+#include "compat/adiak_store.hpp"
 #include "compat/notices.hpp"
 #include "symbols/modules.hpp"
 
@@ -53,7 +55,13 @@ Job usable_job() {
   throw std::runtime_error("MPI is not running, or has no communicator");
 }
 
-std::string set_of(const auto& items) { return fmt::format("[{}]", fmt::join(items, ",")); }
+Items set_of(adiak_type_t type, const auto& texts) {
+  Items items{{adiak_set, "", static_cast<int>(texts.size())}};
+  for (const std::string& text : texts) items.push_back({type, text});
+  return items;
+}
+
+Items one(adiak_type_t type, const auto& value) { return {{type, fmt::format("{}", value)}}; }
 
 std::string user_name(bool in_full) {
   passwd entry{};
@@ -94,41 +102,56 @@ std::string cluster_name() {
   return start.empty() ? host : start;
 }
 
-std::string libraries() {
+Items libraries() {
   std::vector<std::string> paths;
   for (const symbols::Module& module : symbols::loaded_modules()) {
     if (!module.path.empty()) paths.push_back(module.path);
   }
-  return set_of(paths);
+  return set_of(adiak_path, paths);
 }
 
-std::string adiak_version() {
-  return fmt::format("{}.{}.{}", ADIAK_VERSION, ADIAK_MINOR_VERSION, ADIAK_POINT_VERSION);
+Items command_line() {
+  std::ifstream file("/proc/self/cmdline");
+  std::vector<std::string> words;
+  for (std::string word; std::getline(file, word, '\0');) words.push_back(word);
+  return set_of(adiak_string, words);
 }
+
+Items own_version() {
+  return one(adiak_version,
+             fmt::format("{}.{}.{}", ADIAK_VERSION, ADIAK_MINOR_VERSION, ADIAK_POINT_VERSION));
+}
+
+fs::path executable() { return fs::read_symlink("/proc/self/exe"); }
 
 struct Fact {
   std::string_view name;
-  std::string (*find)();  ///< throws std::runtime_error with the reason if there is no value
+  std::string_view subcategory;
+  Items (*find)();  ///< throws std::runtime_error with the reason if there is no value
+  bool is_in_every_report = false;
 };
 
 constexpr auto facts = std::to_array<Fact>({
-    {"adiakversion", adiak_version},
-    {"user", [] { return user_name(true); }},
-    {"uid", [] { return user_name(false); }},
-    {"launchdate", [] { return std::to_string(launch_date); }},
-    {"launchday", [] { return std::to_string(launch_date - launch_date % 86400); }},
-    {"executable", [] { return fs::read_symlink("/proc/self/exe").filename().string(); }},
-    {"executablepath", [] { return fs::read_symlink("/proc/self/exe").string(); }},
-    {"working_directory", [] { return fs::current_path().string(); }},
-    {"libraries", libraries},
-    {"cluster", cluster_name},
-    {"jobsize", [] { return std::to_string(is_alone() ? 1 : usable_job().size); }},
-    {"numhosts", [] { return std::to_string(hosts().size()); }},
-    {"hostlist", [] { return set_of(hosts()); }},
-    {"mpi_version", [] { return usable_job().standard; }},
-    {"mpi_library", [] { return usable_job().library; }},
-    {"mpi_library_vendor", [] { return mpi_vendor_and_version().first; }},
-    {"mpi_library_version", [] { return mpi_vendor_and_version().second; }},
+    {"adiakversion", "runinfo", own_version},
+    {"user", "runinfo", [] { return one(adiak_string, user_name(true)); }},
+    {"uid", "runinfo", [] { return one(adiak_string, user_name(false)); }},
+    {"launchdate", "runinfo", [] { return one(adiak_date, launch_date); }},
+    {"launchday", "runinfo", [] { return one(adiak_date, launch_date - launch_date % 86400); }},
+    {"executable", "binary", [] { return one(adiak_string, executable().filename().string()); }},
+    {"executablepath", "binary", [] { return one(adiak_path, executable().string()); }},
+    {"working_directory", "runinfo", [] { return one(adiak_path, fs::current_path().string()); }},
+    {"libraries", "binary", libraries},
+    {"cmdline", "runinfo", command_line, true},
+    {"hostname", "host", [] { return one(adiak_string, host_name()); }, true},
+    {"cluster", "host", [] { return one(adiak_string, cluster_name()); }},
+    {"jobsize", "mpi", [] { return one(adiak_uint, is_alone() ? 1 : usable_job().size); }},
+    {"numhosts", "mpi", [] { return one(adiak_uint, hosts().size()); }},
+    {"hostlist", "host", [] { return set_of(adiak_string, hosts()); }},
+    {"mpi_version", "mpi", [] { return one(adiak_version, usable_job().standard); }},
+    {"mpi_library", "mpi", [] { return one(adiak_string, usable_job().library); }},
+    {"mpi_library_vendor", "mpi", [] { return one(adiak_string, mpi_vendor_and_version().first); }},
+    {"mpi_library_version", "mpi",
+     [] { return one(adiak_version, mpi_vendor_and_version().second); }},
 });
 
 /// `name` is that of one of the facts.
@@ -136,8 +159,9 @@ int record(std::string_view name) noexcept {
   int status = -1;
   guarded([&] {
     try {
-      const std::string value = std::ranges::find(facts, name, &Fact::name)->find();
-      sonde_set_metadata(std::string(name).c_str(), value.c_str());
+      const Fact& fact = *std::ranges::find(facts, name, &Fact::name);
+      const Label label{std::string(name), adiak_general, std::string(fact.subcategory)};
+      (fact.is_in_every_report ? remember : publish)(label, fact.find());
       status = 0;
     } catch (const std::runtime_error& error) {
       notice("Adiak's '{}' is not recorded: {}", name, error.what());
@@ -169,22 +193,22 @@ void adiak_fini(void) {
   rusage used{};
   ::getrusage(RUSAGE_SELF, &used);
   const std::chrono::duration<double> elapsed = steady_clock::now() - launch;
-  if (wants_wall_time) sonde_set_metadata_double("walltime", elapsed.count());
-  if (wants_cpu_time) sonde_set_metadata_double("cputime", seconds(used.ru_utime));
-  if (wants_system_time) sonde_set_metadata_double("systime", seconds(used.ru_stime));
+  const auto record_time = [](const char* name, double time) {
+    guarded([&] { publish({name, adiak_performance, "timing"}, one(adiak_timeval, time)); });
+  };
+  if (wants_wall_time) record_time("walltime", elapsed.count());
+  if (wants_cpu_time) record_time("cputime", seconds(used.ru_utime));
+  if (wants_system_time) record_time("systime", seconds(used.ru_stime));
 }
 
 int adiak_walltime(void) { return ask_for(wants_wall_time); }
 int adiak_cputime(void) { return ask_for(wants_cpu_time); }
 int adiak_systime(void) { return ask_for(wants_system_time); }
 
-// Every report has the command line and the host name already.
-int adiak_cmdline(void) { return 0; }
-int adiak_hostname(void) { return 0; }
-
 int adiak_flush(const char* /*location*/) { return 0; }
-int adiak_clean(void) { return 0; }
 
+int adiak_cmdline(void) { return record("cmdline"); }
+int adiak_hostname(void) { return record("hostname"); }
 int adiak_adiakversion(void) { return record("adiakversion"); }
 int adiak_user(void) { return record("user"); }
 int adiak_uid(void) { return record("uid"); }

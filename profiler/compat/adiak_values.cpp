@@ -1,4 +1,4 @@
-// adiak_namevalue: from a type string and C data to text.
+// adiak_namevalue: from a type string and C data to items.
 #include <adiak.h>
 
 #include <algorithm>
@@ -8,6 +8,7 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "compat/adiak_store.hpp"
 #include "compat/notices.hpp"
 
 namespace {
@@ -27,14 +28,15 @@ std::string text_of_value(Value value) {
 }
 
 struct Scalar {
-  std::array<std::string_view, 5> codes;  ///< the unused ones are empty
+  adiak_type_t type;
+  std::array<std::string_view, 3> codes;  ///< the unused ones are empty
   std::size_t size;
   std::string (*in_memory)(const char* address);
   std::string (*as_argument)(std::va_list* arguments);
 };
 
 template <class Value, class Promoted = Value>
-constexpr Scalar scalar(auto... codes) {
+constexpr Scalar scalar(adiak_type_t type, auto... codes) {
   const auto in_memory = [](const char* address) {
     std::array<Value, 1> value;
     std::memcpy(&value, address, sizeof value);
@@ -43,19 +45,32 @@ constexpr Scalar scalar(auto... codes) {
   const auto as_argument = [](std::va_list* arguments) {
     return text_of_value(static_cast<Value>(va_arg(*arguments, Promoted)));
   };
-  return {{codes...}, sizeof(std::array<Value, 1>), in_memory, as_argument};
+  return {type, {codes...}, sizeof(std::array<Value, 1>), in_memory, as_argument};
 }
 
 /// A code follows a '%'. It comes here before any code that it starts with.
 constexpr std::array scalars{
-    scalar<std::int8_t, int>("i8"),  scalar<std::int16_t, int>("i16"),
-    scalar<std::int64_t>("i64"),     scalar<int>("i32", "i", "d"),
-    scalar<std::uint8_t, int>("u8"), scalar<std::uint16_t, int>("u16"),
-    scalar<std::uint64_t>("u64"),    scalar<unsigned>("u32", "u"),
-    scalar<float, double>("f32"),    scalar<double>("f64", "f", "lf"),
-    scalar<long long>("lld"),        scalar<unsigned long long>("llu"),
-    scalar<long>("ld", "D"),         scalar<unsigned long>("lu"),
-    scalar<const timeval*>("t"),     scalar<const char*>("s", "v", "r", "p", "j"),
+    scalar<std::int8_t, int>(adiak_int, "i8"),
+    scalar<std::int16_t, int>(adiak_int, "i16"),
+    scalar<std::int64_t>(adiak_longlong, "i64"),
+    scalar<int>(adiak_int, "i32", "i", "d"),
+    scalar<std::uint8_t, int>(adiak_uint, "u8"),
+    scalar<std::uint16_t, int>(adiak_uint, "u16"),
+    scalar<std::uint64_t>(adiak_ulonglong, "u64"),
+    scalar<unsigned>(adiak_uint, "u32", "u"),
+    scalar<float, double>(adiak_double, "f32"),
+    scalar<double>(adiak_double, "f64", "f", "lf"),
+    scalar<long long>(adiak_longlong, "lld"),
+    scalar<unsigned long long>(adiak_ulonglong, "llu"),
+    scalar<long>(adiak_long, "ld"),
+    scalar<unsigned long>(adiak_ulong, "lu"),
+    scalar<long>(adiak_date, "D"),
+    scalar<const timeval*>(adiak_timeval, "t"),
+    scalar<const char*>(adiak_string, "s"),
+    scalar<const char*>(adiak_version, "v"),
+    scalar<const char*>(adiak_catstring, "r"),
+    scalar<const char*>(adiak_path, "p"),
+    scalar<const char*>(adiak_jsonstring, "j"),
 };
 
 /// A scalar, or a container that is laid out as a C array or struct.
@@ -124,44 +139,49 @@ Type take_type(std::string_view& text, std::va_list* sizes) {
 }
 
 // NOLINTNEXTLINE(misc-no-recursion)
-std::string text_at(const char* address, const Type& type) {
-  if (type.scalar != nullptr) return type.scalar->in_memory(address);
+void add_items_at(const char* address, const Type& type, Items& items) {
+  if (type.scalar != nullptr)
+    return items.push_back({type.scalar->type, type.scalar->in_memory(address)});
   if (address == nullptr && type.count > 0) throw std::invalid_argument("its address is null");
-  const bool is_range = type.brackets == "<>";
-  std::string text;
+  const adiak_type_t container = type.brackets == "{}"   ? adiak_list
+                                 : type.brackets == "[]" ? adiak_set
+                                 : type.brackets == "()" ? adiak_tuple
+                                                         : adiak_range;
+  items.push_back({container, "", static_cast<int>(type.count * type.parts.size())});
   for (std::size_t index = 0; index < type.count; ++index) {
     for (const Type& part : type.parts)
-      text += (is_range ? "-" : ",") + text_at(address + index * type.stride + part.offset, part);
+      add_items_at(address + index * type.stride + part.offset, part, items);
   }
-  text.erase(0, 1);
-  return is_range ? text : type.brackets[0] + text + type.brackets[1];
 }
 
-std::string text_of_arguments(std::string_view type, std::va_list* arguments) {
+Items items_of_arguments(std::string_view type, std::va_list* arguments) {
   const auto expect_end = [&] {
     skip_filler(type);
     if (!type.empty()) throw std::invalid_argument("more follows the type");
   };
   if (const Scalar* one = take_scalar(type)) {
     expect_end();
-    return one->as_argument(arguments);
+    return {{one->type, one->as_argument(arguments)}};
   }
   const char* address = va_arg(*arguments, const char*);
   const Type container = take_type(type, arguments);
   expect_end();
-  return text_at(address, container);
+  Items items;
+  add_items_at(address, container, items);
+  return items;
 }
 
 }  // namespace
 
-int adiak_namevalue(const char* name, int /*category*/, const char* /*subcategory*/,
-                    const char* type, ...) {
+int adiak_namevalue(const char* name, int category, const char* subcategory, const char* type,
+                    ...) {
   std::va_list arguments;
   va_start(arguments, type);
   int status = -1;
   guarded([&] {
     try {
-      sonde_set_metadata(name, text_of_arguments(text_of(type), &arguments).c_str());
+      publish({text_of(name), category, text_of(subcategory)},
+              items_of_arguments(text_of(type), &arguments));
       status = 0;
     } catch (const std::invalid_argument& error) {
       notice("Adiak value '{}' of type '{}' is not recorded: {}", text_of(name), text_of(type),

@@ -1,26 +1,32 @@
-// Caliper's regions, attributes and globals, as Sonde's regions and metadata.
+// Caliper's regions, attributes and globals, as Sonde's regions, metrics and metadata.
 #include <caliper/cali.h>
 #include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
+#include <cstring>
 #include <deque>
 #include <map>
 #include <shared_mutex>
 
 #include "compat/notices.hpp"
+#include "support/numbers.hpp"
 
 namespace {
 
 using namespace sonde::compat;
 
-enum class Meaning { region, loop, iteration, metadata, none };
+enum class Meaning { region, loop, iteration, metadata, number, none };
 
-Meaning meaning_of(std::string_view name, int properties) {
+Meaning meaning_of(std::string_view name, cali_attr_type type, int properties) {
   if ((properties & CALI_ATTR_GLOBAL) != 0) return Meaning::metadata;
   if (name.starts_with("iteration#")) return Meaning::iteration;
-  if ((properties & (CALI_ATTR_NESTED | CALI_ATTR_ASVALUE)) != CALI_ATTR_NESTED)
-    return Meaning::none;
+  if ((properties & (CALI_ATTR_NESTED | CALI_ATTR_ASVALUE)) != CALI_ATTR_NESTED) {
+    const bool is_number =
+        type == CALI_TYPE_INT || type == CALI_TYPE_UINT || type == CALI_TYPE_DOUBLE;
+    return is_number ? Meaning::number : Meaning::none;
+  }
   return name == "loop" ? Meaning::loop : Meaning::region;
 }
 
@@ -31,7 +37,7 @@ struct Attribute {
   std::string name;
   cali_attr_type type;
   int properties;
-  Meaning meaning = meaning_of(name, properties);
+  Meaning meaning = meaning_of(name, type, properties);
   std::atomic<bool> has_warned = false;  ///< any thread sets it; the other members never change
 };
 
@@ -97,6 +103,30 @@ bool leave_innermost(const Attribute& attribute) {
   return true;
 }
 
+double number_of(double value) { return value; }
+double number_of(std::string_view text) {
+  return sonde::support::number_in<double>(text).value_or(std::nan(""));
+}
+double number_of(std::integral auto value) { return static_cast<double>(value); }
+
+/// Caliper takes a snapshot before an attribute changes, unless the attribute skips events.
+void hold(const Attribute& attribute, double value) {
+  const bool is_event = (attribute.properties & CALI_ATTR_SKIP_EVENTS) == 0;
+  sonde_detail_hold_value(attribute.name.c_str(), value, is_event ? 1 : 0);
+}
+
+/// From whichever of the types has this size.
+template <class Wide, class... Narrow>
+bool widen(const void* data, size_t size, Wide& wide) {
+  const auto take = [&](auto narrow) {
+    if (size != sizeof narrow) return false;
+    std::memcpy(&narrow, data, size);
+    wide = +narrow;
+    return true;
+  };
+  return (take(Narrow{}) || ...) || take(Wide{});
+}
+
 enum class Put { inside, instead };
 
 void put(cali_id_t id, const auto& value, Put where) noexcept {
@@ -114,11 +144,13 @@ void put(cali_id_t id, const auto& value, Put where) noexcept {
         return sonde_iteration();
       case Meaning::metadata:
         return sonde_set_metadata(attribute->name.c_str(), fmt::format("{}", value).c_str());
+      case Meaning::number:
+        return hold(*attribute, number_of(value));
       case Meaning::none:
         if (attribute->has_warned || attribute->has_warned.exchange(true)) return;
         return notice(
-            "Caliper attribute '{}' is not recorded: Sonde keeps only nested strings, "
-            "as regions, and globals, as metadata",
+            "Caliper attribute '{}' is not recorded: Sonde keeps nested strings as regions, "
+            "numbers as metrics, and globals as metadata",
             attribute->name);
     }
   });
@@ -152,6 +184,12 @@ cali_id_t cali_create_attribute(const char* name, cali_attr_type type, int prope
   return id;
 }
 
+cali_id_t cali_create_attribute_with_metadata(const char* name, cali_attr_type type, int properties,
+                                              int /*count*/, const cali_id_t* /*keys*/,
+                                              const cali_variant_t* /*values*/) {
+  return cali_create_attribute(name, type, properties);
+}
+
 cali_id_t cali_make_loop_iteration_attribute(const char* loop) {
   cali_id_t id = CALI_INV_ID;
   guarded([&] {
@@ -178,6 +216,47 @@ int cali_attribute_properties(cali_id_t attribute) {
   return found != nullptr ? found->properties : CALI_ATTR_DEFAULT;
 }
 
+cali_variant_t cali_make_variant(cali_attr_type type, const void* data, size_t size) {
+  cali_variant_t made{type, size, {}};
+  bool is_good = data != nullptr;
+  if (type == CALI_TYPE_STRING) {
+    made.value.unmanaged_const_ptr = data;
+    is_good = is_good || size == 0;
+  } else if (is_good && type == CALI_TYPE_INT) {
+    is_good = widen<int64_t, int8_t, int16_t, int32_t>(data, size, made.value.v_int);
+  } else if (is_good && type == CALI_TYPE_DOUBLE) {
+    is_good = widen<double, float>(data, size, made.value.v_double);
+  } else if (is_good) {
+    is_good = widen<uint64_t, uint8_t, uint16_t, uint32_t>(data, size, made.value.v_uint);
+  }
+  return is_good ? made : cali_variant_t{};
+}
+
+void cali_detail_put(cali_id_t attribute, cali_variant_t value, bool replaces) {
+  const Put where = replaces ? Put::instead : Put::inside;
+  switch (value.type) {
+    case CALI_TYPE_INV:
+      return notice("an empty value for a Caliper attribute");
+    case CALI_TYPE_STRING: {
+      const std::string_view text(static_cast<const char*>(value.value.unmanaged_const_ptr),
+                                  value.size);
+      return put(attribute, text, where);
+    }
+    case CALI_TYPE_INT:
+      return put(attribute, value.value.v_int, where);
+    case CALI_TYPE_DOUBLE:
+      return put(attribute, value.value.v_double, where);
+    case CALI_TYPE_BOOL:
+      return put(attribute, value.value.v_uint != 0, where);
+    default:
+      return put(attribute, value.value.v_uint, where);
+  }
+}
+
+void cali_set(cali_id_t attribute, const void* value, size_t size) {
+  cali_detail_put(attribute, cali_make_variant(cali_attribute_type(attribute), value, size), true);
+}
+
 void cali_begin(cali_id_t attribute) { put(attribute, true, Put::inside); }
 void cali_begin_int(cali_id_t attribute, int value) { put(attribute, value, Put::inside); }
 void cali_begin_double(cali_id_t attribute, double value) { put(attribute, value, Put::inside); }
@@ -194,6 +273,7 @@ void cali_end(cali_id_t attribute) {
   guarded([&] {
     const Attribute* found = Attributes::get().at(attribute);
     if (found == nullptr) return notice("the end of an unknown Caliper attribute");
+    if (found->meaning == Meaning::number) return hold(*found, std::nan(""));
     const bool makes_regions = found->meaning == Meaning::region || found->meaning == Meaning::loop;
     if (!makes_regions || leave_innermost(*found)) return;
     notice("Caliper attribute '{}' was ended, but no value had begun through it on that thread",

@@ -4,21 +4,35 @@
 #include <caliper/cali.h>
 #include <caliper/cali_datatracker.h>
 #include <dlfcn.h>
-#include <unistd.h>
 
 #include <cstdlib>
 #include <cstring>
 
 #include "compat/notices.hpp"
-#include "config/grammar.hpp"
+#include "config/caliper_dialect.hpp"
+#include "config/caliper_settings.hpp"
+#include "support/text.hpp"
 
 namespace {
 
 using namespace sonde::compat;
+using namespace sonde::config;
 
 struct Manager {
   sonde::ConfigManager profiler;
+  CaliperDialect dialect;
   std::string error;
+};
+
+/// What any manager has defined, since a check is of no manager.
+struct Definitions {
+  static Definitions& get() {
+    static auto* const all = new Definitions;
+    return *all;
+  }
+
+  std::mutex mutex;  ///< guards the dialect, for all threads
+  CaliperDialect dialect;
 };
 
 void on(const cali_ConfigManager* self, auto call) noexcept {
@@ -33,50 +47,47 @@ void hand_over(const char* text, cali_SHROUD_array* array) {
   array->elem_len = std::strlen(array->addr.ccharp);
 }
 
-std::string in_quotes(std::string_view word) {
-  std::string text = "\"";
-  for (const char c : word) text += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
-  return text + '"';
+void define(const cali_ConfigManager* self, const char* what, auto call) noexcept {
+  on(self, [&](Manager& manager) {
+    try {
+      call(manager.dialect);
+      const std::scoped_lock lock(Definitions::get().mutex);
+      call(Definitions::get().dialect);
+    } catch (const ConfigError& error) {
+      notice("Caliper's {} has no effect: {}", what, error.what());
+    }
+  });
 }
 
-/// `config` without the items that are the program's own, which go to `extra`.
-std::string without_extras(const char* config, cali_detail_extra* extra, void* context) try {
-  if (extra == nullptr) return text_of(config);
-  std::string kept;
-  for (const auto& [name, value, in_parentheses] : sonde::config::parse_items(text_of(config))) {
-    std::string item = in_quotes(name);
-    if (value) item += in_parentheses ? "(" + *value + ")" : "=" + in_quotes(*value);
-    const char* fault = sonde_check_config(item.c_str());
-    if (std::string_view(text_of(fault)).starts_with("Unknown config or parameter")) {
-      extra(context, name.c_str(), value.value_or("").c_str());
-    } else {
-      kept += item + ',';
-    }
-  }
-  return kept;
-} catch (const sonde::config::ConfigError&) {
-  return config;  // the fault is reported when this is read again
+/// The items that are the program's own go to `extra`, unless that is null.
+Translation translate(CaliperDialect& dialect, const char* config, cali_detail_extra* extra,
+                      void* context) {
+  const CaliperDialect::OnUnknown hand_on = [&](const Item& item) {
+    extra(context, item.name.c_str(), item.value.value_or("").c_str());
+  };
+  return dialect.translate(text_of(config), CaliperDialect::Tolerance::what_caliper_has,
+                           extra != nullptr ? hand_on : nullptr);
 }
 
 void follow_setting(std::string_view key, std::string_view value) {
-  // Other threads always see the main thread's regions, and Sonde prints only warnings.
-  if (key == "CALI_CALIPER_ATTRIBUTE_DEFAULT_SCOPE" && value == "process") return;
-  if (key == "CALI_LOG_VERBOSITY" && (value == "0" || value == "1")) return;
+  if (is_always_followed(key, value)) return;
   const bool asks_to_measure = key == "CALI_SERVICES_ENABLE" || key == "CALI_CONFIG" ||
                                key == "CALI_CONFIG_FILE" || key == "CALI_CONFIG_PROFILE";
-  if (asks_to_measure && value.empty()) return;
   const char* advice = asks_to_measure ? "; name a recipe in the variable CALI_CONFIG instead" : "";
   const auto text = fmt::format("Caliper's setting {}={} has no effect{}", key, value, advice);
   Notices::get().add(text, !asks_to_measure);
 }
 
+/// libsonde has read the same settings, and has spoken of those that it runs as recipes or cannot
+/// read.
 [[gnu::constructor]] void at_load() {
   guarded([] {
-    for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
-      const std::string_view setting = *entry;
-      const std::size_t equals = setting.find('=');
-      if (setting.starts_with("CALI_") && !setting.starts_with("CALI_CONFIG="))
-        follow_setting(setting.substr(0, equals), setting.substr(equals + 1));
+    try {
+      const CaliperSettings settings = read_caliper_settings();
+      if (!settings.from_services.empty() || !speaks_for_the_job()) return;
+      for (const auto& [key, value] : settings.unused) follow_setting(key, value);
+    } catch (const ConfigError&) {
+      return;
     }
   });
 }
@@ -124,7 +135,17 @@ bool cali_detail_add(cali_ConfigManager* self, const char* config, cali_detail_e
                      void* context) {
   bool is_added = false;
   on(self, [&](Manager& manager) {
-    const sonde_status status = manager.profiler.add(without_extras(config, extra, context));
+    Translation usable;
+    try {
+      usable = translate(manager.dialect, config, extra, context);
+    } catch (const ConfigError& error) {
+      manager.error = sonde::support::without_controls(error.what());
+      return;
+    }
+    for (const std::string& warning : usable.warnings) {
+      if (speaks_for_the_job()) Notices::get().add(warning, false);
+    }
+    const sonde_status status = manager.profiler.add(usable.text);
     is_added = status == SONDE_OK || status == SONDE_NO_GPU;
     if (!is_added) manager.error = manager.profiler.message();
     if (status == SONDE_NO_GPU) notice("{}", manager.profiler.message());
@@ -134,9 +155,18 @@ bool cali_detail_add(cali_ConfigManager* self, const char* config, cali_detail_e
 }
 
 void cali_detail_check(const char* config, cali_detail_extra* extra, cali_SHROUD_array* message) {
-  const char* fault = "out of memory";
-  guarded([&] { fault = sonde_check_config(without_extras(config, extra, nullptr).c_str()); });
-  hand_over(text_of(fault), message);
+  std::string fault = "out of memory";
+  guarded([&] {
+    std::unique_lock lock(Definitions::get().mutex);
+    CaliperDialect dialect = Definitions::get().dialect;
+    lock.unlock();
+    try {
+      fault = text_of(sonde_check_config(translate(dialect, config, extra, nullptr).text.c_str()));
+    } catch (const ConfigError& error) {
+      fault = sonde::support::without_controls(error.what());
+    }
+  });
+  hand_over(fault.c_str(), message);
 }
 
 void cali_ConfigManager_add(cali_ConfigManager* self, const char* config) {
@@ -165,7 +195,9 @@ void cali_ConfigManager_set_default_parameter_for_config(cali_ConfigManager* sel
                                                          const char* recipe, const char* key,
                                                          const char* value) {
   on(self, [&](Manager& manager) {
-    if (manager.profiler.set_default(text_of(recipe), text_of(key), text_of(value)) != SONDE_OK)
+    if (manager.dialect.set_default(text_of(recipe), text_of(key), text_of(value))) return;
+    if (manager.profiler.set_default(text_of(recipe), text_of(key), text_of(value)) != SONDE_OK &&
+        speaks_for_the_job())
       notice("the program's default for '{}' has no effect: {}", text_of(key),
              manager.profiler.message());
   });
@@ -183,12 +215,16 @@ void cali_ConfigManager_flush(cali_ConfigManager* self) {
   on(self, [](Manager& manager) { manager.profiler.flush(); });
 }
 
-void cali_ConfigManager_add_config_spec(cali_ConfigManager* /*self*/, const char* /*json*/) {
-  notice("Caliper's add_config_spec has no effect: Sonde's recipes are fixed");
+void cali_ConfigManager_add_config_spec(cali_ConfigManager* self, const char* json) {
+  define(self, "add_config_spec", [&](CaliperDialect& to) { to.define_recipe(text_of(json)); });
 }
 
-void cali_ConfigManager_add_option_spec(cali_ConfigManager* /*self*/, const char* /*json*/) {
-  notice("Caliper's add_option_spec has no effect: Sonde's options are fixed");
+void cali_ConfigManager_add_option_spec(cali_ConfigManager* self, const char* json) {
+  define(self, "add_option_spec", [&](CaliperDialect& to) { to.define_options(text_of(json)); });
+}
+
+void cali_detail_load(cali_ConfigManager* self, const char* file) {
+  define(self, "load", [&](CaliperDialect& to) { to.load(text_of(file)); });
 }
 
 void cali_config_set(const char* key, const char* value) {

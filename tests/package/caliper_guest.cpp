@@ -105,7 +105,6 @@ void unsupported() {
   cali::ConfigManager manager;
   const int number = 0;
   for (int round = 0; round < 2; ++round) {
-    cali::Annotation("level", CALI_ATTR_NESTED).begin(round).end();
     cali_begin_string_byname("color", "red");
     cali_end_byname("color");
     cali_end(cali_region_attr_id);

@@ -150,7 +150,7 @@ class Caliper(InstalledCase):
     def test_what_sonde_cannot_do_warns_once_by_name(self):
         done = self.run_program("caliper_guest unsupported", LATER="sonde-profile")
         self.assertEqual(done.stdout, "-1-1-1-1-10\n" * 2)
-        attributes = ["'level'", "'color'", "'region'", "unknown Caliper attribute"]
+        attributes = ["'color'", "'region'", "unknown Caliper attribute"]
         calls = [
             "CALI_TIMER_UNIT",
             "cali_flush",

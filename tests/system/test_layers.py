@@ -13,7 +13,12 @@ INCLUDE = re.compile(r'^\s*#\s*include\s*["<](.*?)[">]', re.M)
 SEARCHED = (".", "profiler", "profiler/include", "profiler/compat/include")
 # The only places for the headers of libraries that a build may lack.
 OPTIONAL = {
-    "mpi.h": ("miniapps/common/mpi/", "profiler/sources/mpi/", "profiler/compat/adiak_job.cpp"),
+    "mpi.h": (
+        "miniapps/common/mpi/",
+        "profiler/sources/mpi/",
+        "profiler/compat/adiak_job.cpp",
+        "profiler/compat/include/caliper/cali-mpi.h",
+    ),
     "hdf5.h": ("miniapps/common/hdf5/file.cpp",),
     "cupti.h": ("profiler/sources/cuda/",),
 }

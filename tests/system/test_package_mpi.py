@@ -3,7 +3,7 @@
 import re
 
 from harness import table
-from installed import InstalledCase
+from installed import PROJECTS, InstalledCase
 
 
 class PackageMpi(InstalledCase):
@@ -17,6 +17,18 @@ class PackageMpi(InstalledCase):
         self.assert_runs_from_the_tree(built / "mpi_guest")
         self.run_program([built / "mpi_guest"], ranks=2, SONDE_CONFIG="sonde-profile,profile.mpi")
         self.assertEqual([rank.visits()["MPI_Barrier"] for rank in self.ranks()], [1, 1])
+
+    def test_a_makefile_links_an_mpi_program_to_caliper(self):
+        compat = self.prefix / "compat"
+        flags = [
+            f"-I{compat}/include",
+            f"-L{compat}/lib",
+            "-Wl,-rpath,$ORIGIN/moved tree/compat/lib",
+        ]
+        source = PROJECTS / "halo_guest.c"
+        self.run_program([self.tool("mpicc"), source, "-o", "guest", *flags, "-lcaliper"])
+        report = self.run_program("./guest", ranks=2, CALI_CONFIG="runtime-report,region.count")
+        self.assertEqual(table(report.stderr, "Path")["halo"]["Calls (total)"], 6)
 
     def test_a_caliper_program_has_one_report_for_the_job(self):
         search = f"-DCMAKE_PREFIX_PATH={self.prefix}/compat"

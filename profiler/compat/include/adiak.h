@@ -4,11 +4,14 @@
 #define SONDE_ADIAK_H
 
 #include <sonde/sonde.h>
+#include <stddef.h>
 #include <sys/time.h>
 
 #define ADIAK_VERSION 0
 #define ADIAK_MINOR_VERSION 5
 #define ADIAK_POINT_VERSION 0
+#define ADIAK_HAVE_LONGLONG 1
+#define ADIAK_HAVE_JSONSTRING 1
 
 /* Values of every category are kept alike. */
 typedef int adiak_category_t;
@@ -21,6 +24,55 @@ typedef int adiak_category_t;
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+typedef enum {
+  adiak_type_unset,
+  adiak_long,
+  adiak_ulong,
+  adiak_int,
+  adiak_uint,
+  adiak_double,
+  adiak_date,
+  adiak_timeval,
+  adiak_version,
+  adiak_string,
+  adiak_catstring,
+  adiak_path,
+  adiak_range,
+  adiak_set,
+  adiak_list,
+  adiak_tuple,
+  adiak_longlong,
+  adiak_ulonglong,
+  adiak_jsonstring
+} adiak_type_t;
+
+/* The level of measurement. */
+typedef enum {
+  adiak_numerical_unset,
+  adiak_categorical,
+  adiak_ordinal,
+  adiak_interval,
+  adiak_rational
+} adiak_numerical_t;
+
+typedef struct adiak_datatype_t {
+  adiak_type_t dtype;
+  adiak_numerical_t numerical;
+  int num_elements;
+  int num_subtypes;
+  struct adiak_datatype_t** subtype;
+} adiak_datatype_t;
+
+/* A date is in v_long; any text, and a struct timeval, behind v_ptr. */
+typedef union adiak_value_t {
+  long v_long;
+  long long v_longlong;
+  int v_int;
+  double v_double;
+  void* v_ptr;
+  union adiak_value_t* v_subval;
+} adiak_value_t;
 
 /* Takes the address of an MPI_Comm, or NULL. Only the facts of an MPI job need this call. */
 SONDE_API void adiak_init(void* communicator);
@@ -59,9 +111,19 @@ SONDE_API int adiak_walltime(void);
 SONDE_API int adiak_cputime(void);
 SONDE_API int adiak_systime(void);
 
-/* These have nothing to do: values are written with each report, and Sonde owns their memory. */
+/* Has nothing to do: values are written with each report. */
 SONDE_API int adiak_flush(const char* location);
+/* Frees the values that adiak_tool.h reads. Reports still have them. */
 SONDE_API int adiak_clean(void);
+
+/* For adiak.hpp: a value is a scalar as text, or a container that is followed by its items. */
+typedef struct adiak_detail_item {
+  adiak_type_t type;
+  const char* text;
+  int count;
+} adiak_detail_item;
+SONDE_API int adiak_detail_set(const char* name, int category, const char* subcategory,
+                               const adiak_detail_item* items, size_t count);
 
 /* For adiak.hpp: the shortest text that reads back as `value`, in any locale. */
 typedef struct adiak_detail_text {

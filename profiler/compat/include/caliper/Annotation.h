@@ -4,6 +4,9 @@
 #if defined(__cplusplus) && !defined(SONDE_CALI_ANNOTATION_H)
 #define SONDE_CALI_ANNOTATION_H
 
+#include <caliper/common/Variant.h>
+
+#include <map>
 #include <sonde/sonde.hpp>
 #include <string>
 #include <type_traits>
@@ -60,37 +63,49 @@ class Annotation {
   Annotation(const char* name, int properties = CALI_ATTR_DEFAULT)
       : name_(name ? name : ""), properties_(properties) {}
 
+  /// The attribute's own metadata is not kept.
+  using MetadataListType = std::map<const char*, Variant>;
+  Annotation(const char* name, const MetadataListType& /*metadata*/,
+             int properties = CALI_ATTR_DEFAULT)
+      : Annotation(name, properties) {}
+
   Annotation& begin() { return begin(true); }
-  Annotation& begin(bool value) { return put(cali_begin_string, CALI_TYPE_BOOL, text(value)); }
-  Annotation& begin(int value) { return put(cali_begin_int, CALI_TYPE_INT, value); }
-  Annotation& begin(double value) { return put(cali_begin_double, CALI_TYPE_DOUBLE, value); }
-  Annotation& begin(const char* value) { return put(cali_begin_string, CALI_TYPE_STRING, value); }
+  Annotation& begin(const Variant& value) { return put(value, false); }
+  Annotation& begin(const char* value) { return begin(Variant(value)); }
   Annotation& begin(const std::string& value) { return begin(value.c_str()); }
+  Annotation& begin(bool value) { return begin(Variant(value)); }
+  Annotation& begin(int value) { return begin(Variant(value)); }
+  Annotation& begin(double value) { return begin(Variant(value)); }
+  Annotation& begin(cali_attr_type type, const void* data, uint64_t size) {
+    return begin(Variant(type, data, size));
+  }
   template <class Integer, class = IfInteger<Integer>>
   Annotation& begin(Integer value) {
-    return put(cali_begin_string, CALI_TYPE_INT, std::to_string(+value).c_str());
+    return begin(Variant(+value));
   }
 
-  Annotation& set(bool value) { return put(cali_set_string, CALI_TYPE_BOOL, text(value)); }
-  Annotation& set(int value) { return put(cali_set_int, CALI_TYPE_INT, value); }
-  Annotation& set(double value) { return put(cali_set_double, CALI_TYPE_DOUBLE, value); }
-  Annotation& set(const char* value) { return put(cali_set_string, CALI_TYPE_STRING, value); }
+  Annotation& set(const Variant& value) { return put(value, true); }
+  Annotation& set(const char* value) { return set(Variant(value)); }
   Annotation& set(const std::string& value) { return set(value.c_str()); }
+  Annotation& set(bool value) { return set(Variant(value)); }
+  Annotation& set(int value) { return set(Variant(value)); }
+  Annotation& set(double value) { return set(Variant(value)); }
+  Annotation& set(cali_attr_type type, const void* data, uint64_t size) {
+    return set(Variant(type, data, size));
+  }
   template <class Integer, class = IfInteger<Integer>>
   Annotation& set(Integer value) {
-    return put(cali_set_string, CALI_TYPE_INT, std::to_string(+value).c_str());
+    return set(Variant(+value));
   }
 
   void end() { cali_end_byname(name_.c_str()); }
 
  private:
-  static const char* text(bool value) { return value ? "true" : "false"; }
-
   /// As in Caliper, only strings make regions.
-  template <class Value>
-  Annotation& put(void (*function)(cali_id_t, Value), cali_attr_type type, Value value) {
-    const int storage = type == CALI_TYPE_STRING ? CALI_ATTR_DEFAULT : CALI_ATTR_ASVALUE;
-    function(cali_create_attribute(name_.c_str(), type, properties_ | storage), value);
+  Annotation& put(const Variant& value, bool replaces) {
+    const int storage = value.type() == CALI_TYPE_STRING ? CALI_ATTR_DEFAULT : CALI_ATTR_ASVALUE;
+    cali_detail_put(cali_create_attribute(name_.c_str(), value.type(), properties_ | storage),
+                    value.c_variant(), replaces);
     return *this;
   }
 

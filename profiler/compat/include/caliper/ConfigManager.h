@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace cali {
@@ -29,8 +30,8 @@ class ConfigManager {
     return cali_detail_add(self(), config, keep, &extra);
   }
 
-  /// Always fails, with a message: Sonde's recipes are fixed.
-  void load(const char* /*file*/) { add("load"); }
+  /// A JSON file of option specs and config specs.
+  void load(const char* file) { cali_detail_load(self(), file); }
 
   bool error() const { return cali_ConfigManager_error(self()); }
 

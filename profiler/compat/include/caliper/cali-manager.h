@@ -34,6 +34,7 @@ SONDE_API cali_ConfigManager* cali_ConfigManager_new(cali_ConfigManager* self);
 /* Writes the reports first, if the manager has been started since its last flush. */
 SONDE_API void cali_ConfigManager_delete(cali_ConfigManager* self);
 
+/* A recipe or an option that only Caliper has is no error: it is left out, with a warning. */
 SONDE_API void cali_ConfigManager_add(cali_ConfigManager* self, const char* config);
 /* Whether any add has failed, and why the last one to fail did. */
 SONDE_API bool cali_ConfigManager_error(const cali_ConfigManager* self);
@@ -52,7 +53,8 @@ SONDE_API void cali_ConfigManager_start(cali_ConfigManager* self);
 SONDE_API void cali_ConfigManager_stop(cali_ConfigManager* self);
 SONDE_API void cali_ConfigManager_flush(cali_ConfigManager* self);
 
-/* Sonde's recipes and options are fixed, so these only warn, once. */
+/* An option of plain selections adds its columns. Any other option, and any recipe, is left out
+ * with a warning when a configuration names it. */
 SONDE_API void cali_ConfigManager_add_config_spec(cali_ConfigManager* self, const char* json);
 SONDE_API void cali_ConfigManager_add_option_spec(cali_ConfigManager* self, const char* json);
 
@@ -63,6 +65,7 @@ SONDE_API bool cali_detail_add(cali_ConfigManager* self, const char* config,
                                cali_detail_extra* extra, void* context);
 SONDE_API void cali_detail_check(const char* config, cali_detail_extra* extra,
                                  cali_SHROUD_array* message);
+SONDE_API void cali_detail_load(cali_ConfigManager* self, const char* file);
 
 #ifdef __cplusplus
 }

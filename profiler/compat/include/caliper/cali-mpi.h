@@ -3,6 +3,13 @@
 
 #include <sonde/sonde.h>
 
+/* Programs rely on this header for MPI's. */
+#ifdef __has_include
+#if __has_include(<mpi.h>)
+#include <mpi.h>
+#endif
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif

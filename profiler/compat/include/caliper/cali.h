@@ -5,6 +5,7 @@
 #include <caliper/cali_definitions.h>
 #include <caliper/cali_macros.h>
 #include <caliper/caliper-config.h>
+#include <caliper/common/cali_variant.h>
 #include <sonde/sonde.h>
 
 #ifdef __cplusplus
@@ -20,7 +21,7 @@ SONDE_API void cali_end_phase(const char* name);
 SONDE_API void cali_begin_comm_region(const char* name);
 SONDE_API void cali_end_comm_region(const char* name);
 
-/* ---- Attributes. cali_types.h says which make regions or metadata; any other warns once. ---- */
+/* ---- Attributes. cali_types.h says what becomes of their values; any other warns once. ---- */
 
 SONDE_API extern cali_id_t cali_region_attr_id;
 SONDE_API extern cali_id_t cali_loop_attr_id;
@@ -28,6 +29,11 @@ SONDE_API extern cali_id_t cali_phase_attr_id;
 
 /* An attribute that exists keeps its type and properties. */
 SONDE_API cali_id_t cali_create_attribute(const char* name, cali_attr_type type, int properties);
+/* The attribute's own metadata is not kept. */
+SONDE_API cali_id_t cali_create_attribute_with_metadata(const char* name, cali_attr_type type,
+                                                        int properties, int count,
+                                                        const cali_id_t keys[],
+                                                        const cali_variant_t values[]);
 /* Each of its values counts one iteration of the innermost loop. */
 SONDE_API cali_id_t cali_make_loop_iteration_attribute(const char* loop);
 SONDE_API cali_id_t cali_find_attribute(const char* name);
@@ -39,6 +45,7 @@ SONDE_API void cali_begin(cali_id_t attribute);
 SONDE_API void cali_begin_int(cali_id_t attribute, int value);
 SONDE_API void cali_begin_double(cali_id_t attribute, double value);
 SONDE_API void cali_begin_string(cali_id_t attribute, const char* value);
+SONDE_API void cali_set(cali_id_t attribute, const void* value, size_t size);
 SONDE_API void cali_set_int(cali_id_t attribute, int value);
 SONDE_API void cali_set_double(cali_id_t attribute, double value);
 SONDE_API void cali_set_string(cali_id_t attribute, const char* value);

@@ -20,8 +20,8 @@ typedef enum {
   CALI_TYPE_PTR
 } cali_attr_type;
 
-/* A global attribute is metadata, and one that is nested and not stored as a value makes regions.
- * The other properties tune Caliper's records, and change no report. */
+/* A global attribute is metadata, one that is nested and not stored as a value makes regions, and
+ * any other number is a metric. The remaining properties tune Caliper's records. */
 typedef enum {
   CALI_ATTR_DEFAULT = 0,
   CALI_ATTR_ASVALUE = 1,
@@ -34,7 +34,15 @@ typedef enum {
   CALI_ATTR_NESTED = 256,
   CALI_ATTR_GLOBAL = 512,
   CALI_ATTR_UNALIGNED = 1024,
-  CALI_ATTR_AGGREGATABLE = 2048
+  CALI_ATTR_AGGREGATABLE = 2048,
+  CALI_ATTR_LEVEL_0 = 0x0,
+  CALI_ATTR_LEVEL_1 = 0x10000,
+  CALI_ATTR_LEVEL_2 = 0x20000,
+  CALI_ATTR_LEVEL_3 = 0x30000,
+  CALI_ATTR_LEVEL_4 = 0x40000,
+  CALI_ATTR_LEVEL_5 = 0x50000,
+  CALI_ATTR_LEVEL_6 = 0x60000,
+  CALI_ATTR_LEVEL_7 = 0x70000
 } cali_attr_properties;
 
 #endif
