@@ -3,6 +3,7 @@
 #include "job/merge.hpp"
 #include "job/relay.hpp"
 #include "job/tree.hpp"
+#include "output/cali_trace.hpp"
 #include "output/html.hpp"
 #include "output/notes.hpp"
 #include "output/traces.hpp"
@@ -147,11 +148,12 @@ struct Round {
   /// Opens the sink of the report's format, for `fill`.
   void write_trace(const Summary& summary, auto fill) {
     const Destination& to = own->destination;
-    const auto as_file = [&](const auto& write) {
-      const bool is_binary = own->report.settings.format == "perfetto";
-      fill((is_binary ? output::perfetto_trace : output::chrome_trace)(write, to.is_compressed()));
-    };
-    if (own->report.settings.format != "otf2") return to.stream(as_file, summary.metadata);
+    const auto& format = own->report.settings.format;
+    const auto open = format == "perfetto" ? output::perfetto_trace
+                      : format == "cali"   ? output::cali_trace
+                                           : output::chrome_trace;
+    const auto as_file = [&](const auto& write) { fill(open(write, to.is_compressed())); };
+    if (format != "otf2") return to.stream(as_file, summary.metadata);
     if (open_otf2_trace == nullptr) throw std::runtime_error("libsonde-otf2 was not loaded");
     const auto as_otf2 = [&](const std::string& directory, const std::string& name) {
       fill(std::unique_ptr<model::TraceSink>(
