@@ -5,6 +5,7 @@
 #include <string>
 
 #include "miniapps/acoustic/physics.hpp"
+#include "miniapps/acoustic/spread.hpp"
 #include "miniapps/common/simd.hpp"
 #include "miniapps/stencil/fields.hpp"
 
@@ -22,8 +23,9 @@ constexpr Array corrected = 3;  ///< a field: w; empty for OT2
 constexpr Array damping_x = 4;  ///< d is the sum of these three, each along its axis
 constexpr Array damping_y = 5;
 constexpr Array damping_z = 6;
-constexpr Array source = 7;  ///< what a wavelet of 1 adds to each point of Setup::source
-constexpr Array traces = 8;  ///< for each sample, a value for each point of Setup::receivers
+constexpr Array source = 7;   ///< what a wavelet of 1 adds to each of the source's nodes
+constexpr Array traces = 8;   ///< for each sample, a value for each receiver
+constexpr Array spreads = 9;  ///< a Spread for each listed receiver
 
 /// A sweep over a box.
 enum class Pass {
@@ -35,13 +37,19 @@ enum class Pass {
 constexpr Array input_of(Pass pass) { return pass == Pass::ot4 ? corrected : current; }
 constexpr Array output_of(Pass pass) { return pass == Pass::correction ? corrected : other; }
 
+/// On a 2-D grid, a point stands in for its own neighbours along y, whose weight is zero.
+inline Layout for_sweeps(Layout layout) {
+  if (layout.is_flat()) layout.row = 0;
+  return layout;
+}
+
 template <class Real>
 struct Setup {
   stencil::FieldPlan plan;
   int radius = 0;
   Weights<Real> weights{};
-  Box source;
-  Box receivers;
+  Box receivers;  ///< the nodes that have one each; empty if the receivers are listed
+  int listed_receivers = 0;
   Box nonzero;  ///< outside this, the time levels are always zero
   bool is_tuned = false;
   miniapp::Simd simd = miniapp::Simd::automatic;
@@ -57,7 +65,10 @@ class Backend {
   virtual void sweep(Pass pass, const Box& box) = 0;
 
   /// Adds the source to the other level, and copies the current one's receivers to that sample.
-  virtual void inject_and_record(Real wavelet, std::uint64_t sample) = 0;
+  virtual void inject_and_record(const Box& nodes, Real wavelet, std::uint64_t sample) = 0;
+
+  /// Reads the current level at the listed receivers, into that sample.
+  virtual void record_listed(std::uint64_t sample) = 0;
 
   /// Applies the free surface to the current level.
   virtual void reflect_top() = 0;

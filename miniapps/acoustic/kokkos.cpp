@@ -20,7 +20,8 @@ struct Sweep {
 
   KOKKOS_FUNCTION void operator()(int k, int j, int column) const {
     const int halo = layout.halo;
-    const Real damping_yz = Kind == Pass::correction ? 0 : along_y(j - halo) + along_z(k - halo);
+    const Real damping_yz =
+        Kind == Pass::correction ? 0 : along_y(j - layout.halo_y()) + along_z(k - halo);
     const FieldView<const Real>& u = Kind == Pass::ot4 ? level : input;
     columns.walk(column, [&](int i) {
       const Real sum = laplacian<Radius>(weights, stencil::around(&input(i, j, k), layout));
@@ -48,8 +49,8 @@ class KokkosBackend final : public Backend<Real> {
     });
   }
 
-  void inject_and_record(Real wavelet, std::uint64_t sample) override {
-    const Box nodes = fields_.in_view(setup_.source);
+  void inject_and_record(const Box& source_nodes, Real wavelet, std::uint64_t sample) override {
+    const Box nodes = fields_.in_view(source_nodes);
     const FieldView<Real> next = fields_.field(other);
     const Kokkos::View<const Real*> strengths = fields_.flat(source);
     Kokkos::parallel_for(
@@ -66,6 +67,17 @@ class KokkosBackend final : public Backend<Real> {
           const auto [i, j, k] = receivers.point(n);
           values(sample * receivers.points() + n) = u(i, j, k);
         });
+  }
+
+  void record_listed(std::uint64_t sample) override {
+    const Layout layout = fields_.layout();
+    const int count = setup_.listed_receivers;
+    const auto* receivers = reinterpret_cast<const Spread<Real>*>(fields_.flat(spreads).data());
+    const Real* u = fields_.flat(current).data() + layout.index(0, 0, 0);
+    const Kokkos::View<Real*> values = fields_.flat(traces);
+    Kokkos::parallel_for(
+        "acoustic::interpolate", Range(0, count),
+        KOKKOS_LAMBDA(int n) { values(sample * count + n) = receivers[n].interpolate(u, layout); });
   }
 
   void reflect_top() override {
@@ -85,11 +97,11 @@ class KokkosBackend final : public Backend<Real> {
     const Box points = fields_.in_view(box);
     Kokkos::parallel_for(
         label, stencil::Columns::of(points),
-        Sweep<Real, Radius, Kind>{fields_.layout(), setup_.weights, stencil::Columns(points),
-                                  fields_.field(input_of(Kind)), fields_.field(current),
-                                  fields_.field(courant), fields_.flat(damping_x),
-                                  fields_.flat(damping_y), fields_.flat(damping_z),
-                                  fields_.field(output_of(Kind))});
+        Sweep<Real, Radius, Kind>{for_sweeps(fields_.layout()), setup_.weights,
+                                  stencil::Columns(points), fields_.field(input_of(Kind)),
+                                  fields_.field(current), fields_.field(courant),
+                                  fields_.flat(damping_x), fields_.flat(damping_y),
+                                  fields_.flat(damping_z), fields_.field(output_of(Kind))});
   }
 
   Setup<Real> setup_;

@@ -25,7 +25,7 @@ struct Operands {
 template <class Real, class Fields>
 Operands<Real> operands_of(Pass pass, const Setup<Real>& setup, const Fields& fields) {
   return {pass,
-          fields.layout(),
+          for_sweeps(fields.layout()),
           setup.weights,
           fields.origin(input_of(pass)),
           fields.origin(current),

@@ -10,22 +10,27 @@ enum class Autotune { off, basic, aggressive, max };
 
 struct Options {
   stencil::Options shared;
-  Problem problem;  ///< without the shape, the spacing and the time axis
-  std::string model;
+  Problem problem;  ///< without the grid, the survey and the time axis
   Autotune autotune = Autotune::off;
+  TimeAxis time;
 
-  // As given.
-  std::optional<Index3> shape;
-  std::optional<double> spacing;
-  std::optional<double> dt;
-  std::optional<double> end_time;
-  std::optional<std::uint64_t> steps;
+  // Empty if not given.
+  std::string model;
+  std::string dataset;  ///< of the model
+  std::string receivers;
+  std::string shots;
+  std::string wavelet;
+  std::optional<std::uint64_t> dimensions;
+  std::vector<int> shape;
+  std::vector<double> spacing;
+  std::vector<double> origin;
+  std::vector<double> source;
 };
 
 /// Nothing if there is no more to do, as after --help. Throws BadInput.
 std::optional<Options> parse_options(int argc, char** argv);
 
-/// The problem with its shape and spacing, which may come from the model file.
-Problem settle_grid(const Options& options);
+/// As stencil::check_files().
+void check_files(const Options& options);
 
 }  // namespace acoustic

@@ -2,7 +2,8 @@
 //
 // With c = (v tau / h)^2, the squared Courant number, and d = eta h^2 / tau, the scheme is
 //   (u' - 2u + u_before) + c d (u' - u) = c L(w),
-// where L is h^2 times the Laplacian, and w is u for OT2, or u + c L(u) / 12 for OT4.
+// where h is the spacing along z, L is h^2 times the Laplacian, and w is u for OT2, or
+// u + c L(u) / 12 for OT4.
 #pragma once
 
 #include <array>
@@ -14,9 +15,14 @@ namespace acoustic {
 
 constexpr int max_radius = 8;
 
-/// From the centre outwards. The centre's is that of all three axes together.
 template <class Real>
-using Weights = std::array<Real, max_radius + 1>;
+struct Weights {
+  std::array<Real, max_radius + 1> of;  ///< from the centre, whose weight is that of all axes
+  Real x_scale;                         ///< (h / the spacing along x)^2
+  Real y_scale;                         ///< likewise, or 0 on a 2-D grid
+
+  HOST_DEVICE Real operator[](int distance) const { return of[distance]; }
+};
 
 /// `u(di, dj, dk)` reads the field around the point.
 template <int Radius, class Real, class Field>
@@ -24,8 +30,8 @@ HOST_DEVICE auto laplacian(const Weights<Real>& weights, Field u) {
   auto sum = weights[0] * u(0, 0, 0);
   UNROLL
   for (int r = 1; r <= Radius; ++r) {
-    sum += weights[r] *
-           ((u(0, 0, -r) + u(0, 0, r)) + (u(0, -r, 0) + u(0, r, 0)) + (u(-r, 0, 0) + u(r, 0, 0)));
+    sum += weights[r] * ((u(0, 0, -r) + u(0, 0, r)) + weights.y_scale * (u(0, -r, 0) + u(0, r, 0)) +
+                         weights.x_scale * (u(-r, 0, 0) + u(r, 0, 0)));
   }
   return sum;
 }
@@ -49,7 +55,7 @@ HOST_DEVICE void reflect(Real* top, int halo) {
   for (int k = 1; k <= halo; ++k) top[-k] = -top[k];
 }
 
-constexpr int laplacian_flops(int radius) { return 1 + 7 * radius; }
+constexpr int laplacian_flops(int radius, int axes) { return 1 + (2 * axes + 1) * radius; }
 constexpr int advance_flops = 10;  // with two to sum the damping's terms
 constexpr int correct_flops = 3;
 

@@ -1,25 +1,24 @@
 #include "miniapps/acoustic/problem.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <cmath>
 #include <numbers>
 
 #include "miniapps/common/errors.hpp"
+#include "miniapps/common/hdf5/checksum.hpp"
 #include "miniapps/stencil/options.hpp"
 
 namespace acoustic {
 namespace {
 
-constexpr double default_end_time = 1250;
-
 /// The dt at which the shortest wave that weights of this radius can carry stops being stable.
-double critical_dt(int radius, double spacing, double max_velocity) {
+double critical_dt(int radius, std::size_t axes, double spacing, double max_velocity) {
   const std::vector<double> weights = derivative_weights(radius);
   double sum = -std::abs(weights[0]);
   for (const double weight : weights) sum += 2 * std::abs(weight);
-  return std::sqrt(4 / (3 * sum)) * spacing / max_velocity;
+  return std::sqrt(4 / (static_cast<double>(axes) * sum)) * spacing / max_velocity;
 }
 
 double to_four_digits(double number) {
@@ -40,18 +39,32 @@ double samples_until(double end_time, double dt) {
   return std::ceil((static_cast<Real>(end_time) + static_cast<Real>(dt)) / static_cast<Real>(dt));
 }
 
+std::string hex(std::uint64_t number) { return fmt::format("{:016x}", number); }
+
+template <std::size_t Width>
+std::string checksum_of(const std::vector<std::array<double, Width>>& rows) {
+  namespace hdf5 = miniapp::hdf5;
+  const hdf5::Shape shape{rows.size(), Width};
+  return hex(hdf5::checksum(shape, hdf5::whole(shape), hdf5::Type::float64, rows.data()));
+}
+
 }  // namespace
 
+std::string spacing_text(const Problem& problem) {
+  if (problem.has_one_spacing()) return fmt::to_string(problem.spacing[0]);
+  return fmt::to_string(fmt::join(problem.along_axes(problem.spacing), " x "));
+}
+
 Box Problem::physical() const {
-  const Index3 low{absorbing, absorbing, has_free_surface ? 0 : absorbing};
+  const Index3 low{absorbing, is_flat ? 0 : absorbing, has_free_surface ? 0 : absorbing};
   return {low, {low[0] + shape[0], low[1] + shape[1], low[2] + shape[2]}};
 }
 
-Index3 Problem::padded() const { return physical().grown(absorbing).high; }
+Index3 Problem::padded() const { return physical().grown(margin(absorbing)).high; }
 
 stencil::Footprint Problem::footprint() const {
-  return scheme == Scheme::ot4 ? stencil::Footprint{2 * radius(), true}
-                               : stencil::Footprint{radius(), false};
+  return scheme == Scheme::ot4 ? stencil::Footprint{2 * radius(), true, is_flat}
+                               : stencil::Footprint{radius(), false, is_flat};
 }
 
 std::vector<double> derivative_weights(int radius) {
@@ -66,26 +79,34 @@ std::vector<double> derivative_weights(int radius) {
 }
 
 double stability_bound(const Problem& problem, double max_velocity) {
+  const std::vector<double> spacings = problem.along_axes(problem.spacing);
+  double mean = 0;  // of 1 / spacing^2
+  for (const double spacing : spacings)
+    mean += 1 / (spacing * spacing * static_cast<double>(spacings.size()));
   // OT4 is stable up to sqrt(3) times this, and takes steps of 1.73 dt.
-  return critical_dt(problem.radius(), problem.spacing, max_velocity);
+  return critical_dt(problem.radius(), spacings.size(),
+                     problem.has_one_spacing() ? spacings[0] : 1 / std::sqrt(mean), max_velocity);
 }
 
-void settle_time_axis(Problem& problem, double max_velocity, std::optional<double> dt,
-                      std::optional<double> end_time, std::optional<std::uint64_t> steps) {
+void settle_time_axis(Problem& problem, double max_velocity, const TimeAxis& given) {
+  const auto& [dt, end_time, steps, needs_whole_microseconds] = given;
+  const std::vector<double> spacings = problem.along_axes(problem.spacing);
   const double bound = stability_bound(problem, max_velocity);
   if (dt && *dt > bound) {
     throw miniapp::BadInput(fmt::format(
         "--dt: {} ms is above the stability bound of {:.6g} ms for order {}, a spacing of {} m and "
         "{} km/s",
-        *dt, rounded_down(bound), problem.order, problem.spacing, max_velocity));
+        *dt, rounded_down(bound), problem.order, spacing_text(problem), max_velocity));
   }
   // Devito takes the order for the radius here, which errs on the safe side.
-  problem.dt =
-      dt.value_or(to_four_digits(critical_dt(problem.order, problem.spacing, max_velocity)));
+  double usual = to_four_digits(
+      critical_dt(problem.order, spacings.size(), std::ranges::min(spacings), max_velocity));
+  if (needs_whole_microseconds && usual > 1e-3) usual = std::floor(usual * 1000 + 1e-6) / 1000;
+  problem.dt = dt.value_or(usual);
   const bool is_single = problem.precision == Precision::float32;
   if (is_single) problem.dt = static_cast<float>(problem.dt);
 
-  const double end = end_time.value_or(0) > 0 ? *end_time : default_end_time;
+  const double end = end_time.value_or(0) > 0 ? *end_time : problem.is_flat ? 750 : 1250;
   const double samples =
       is_single ? samples_until<float>(end, problem.dt) : samples_until<double>(end, problem.dt);
   if (!steps && !(samples >= 3 && samples - 2 <= stencil::max_steps)) {
@@ -102,7 +123,7 @@ double damping_at(const Problem& problem, int axis, int index) {
   if (beyond <= 0) return 0;
   constexpr double turn = 2 * std::numbers::pi;
   const double depth = (beyond + 1.0) / problem.absorbing;
-  return 1.5 * std::log(1000.0) / (problem.absorbing * problem.spacing) *
+  return 1.5 * std::log(1000.0) / (problem.absorbing * problem.spacing[axis]) *
          (depth - std::sin(turn * depth) / turn);
 }
 
@@ -113,11 +134,9 @@ miniapp::Values identity_of(const Problem& problem) {
   };
   miniapp::Values values{{"app", "acoustic"},
                          {"nx", count(problem.shape[0])},
-                         {"ny", count(problem.shape[1])},
                          {"nz", count(problem.shape[2])},
                          {"space_order", count(problem.order)},
                          {"nbl", count(problem.absorbing)},
-                         {"spacing", problem.spacing},
                          {"dt", problem.dt},
                          {"free_surface", count(problem.has_free_surface ? 1 : 0)},
                          {"kernel", name(scheme_names, problem.scheme)},
@@ -125,10 +144,31 @@ miniapp::Values identity_of(const Problem& problem) {
                          {"interp", name(interpolation_names, problem.interpolation)},
                          {"start", name(start_names, problem.start)},
                          {"model", name({"layered", "constant", "file"}, problem.model)}};
-  if (problem.model == Model::file) {
-    values["model_checksum"] = fmt::format("{:016x}", problem.model_checksum);
-  }
+  if (problem.model == Model::file) values["model_checksum"] = hex(problem.model_checksum);
+  values[problem.is_flat ? "ndim" : "ny"] = count(problem.is_flat ? 2 : problem.shape[1]);
+  const auto add_point = [&](const std::string& prefix, const Point& point) {
+    for (const int axis : problem.axes()) values[prefix + axis_names[axis]] = point[axis];
+  };
+  if (problem.has_one_spacing()) values["spacing"] = problem.spacing[0];
+  if (!problem.has_one_spacing()) add_point("spacing_", problem.spacing);
+  if (problem.origin != Point{}) add_point("origin_", problem.origin);
+
+  const auto& [sources, has_shots, receivers, wavelet] = problem.survey;
+  const auto add_list = [&](const std::string& key, const std::vector<Point>& points) {
+    values[key] = std::uint64_t{points.size()};
+    values[key + "_checksum"] = checksum_of(points);
+  };
+  if (has_shots) add_list("shots", sources);
+  if (!has_shots && !sources.empty())
+    values["source"] = fmt::to_string(fmt::join(problem.along_axes(sources.front()), " "));
+  if (!receivers.empty()) add_list("receivers", receivers);
+  if (!wavelet.points.empty()) values["wavelet_checksum"] = checksum_of(wavelet.points);
+  if (wavelet.frequency != Wavelet().frequency) values["frequency"] = wavelet.frequency;
   return values;
+}
+
+std::vector<std::string> optional_identity_keys() {
+  return {"ndim", "origin_x", "receivers", "wavelet_checksum", "frequency", "source"};
 }
 
 }  // namespace acoustic

@@ -1,6 +1,7 @@
 #include "miniapps/acoustic/propagator.hpp"
 
 #include <cmath>
+#include <cstring>
 #include <sonde/sonde.hpp>
 
 #include "miniapps/acoustic/survey.hpp"
@@ -26,10 +27,10 @@ void write_coefficients(const Job& job, stencil::Fields& fields) {
   const Problem& problem = job.problem;
   const Index3 low = job.domain.owned.low;
   const double tau = problem.tau();
-  const double spacing = problem.spacing;
+  const double spacing = problem.spacing[2];
 
   const int margin = problem.scheme == Scheme::ot4 ? problem.radius() : 0;
-  stencil::fill<Real>(fields, courant, fields.layout().owned().grown(margin),
+  stencil::fill<Real>(fields, courant, fields.layout().owned().grown(problem.margin(margin)),
                       [&](int i, int j, int k) {
                         const double number =
                             job.medium.velocity(low[0] + i, low[1] + j, low[2] + k) * tau / spacing;
@@ -44,15 +45,15 @@ void write_coefficients(const Job& job, stencil::Fields& fields) {
       }
     });
   }
+}
 
-  const Box nodes = source_nodes(problem).within(job.domain.owned);
-  fields.write(source, [&](void* memory) {
-    for (int n = 0; n < nodes.points(); ++n) {
-      const Index3 node = nodes.point(n);
-      const double distance = job.medium.velocity(node[0], node[1], node[2]) * tau;
-      static_cast<Real*>(memory)[n] =
-          static_cast<Real>(source_weight(problem, node) * distance * distance);
-    }
+template <class Real>
+void write_receivers(const Job& job, stencil::Fields& fields) {
+  if (job.problem.survey.receivers.empty()) return;
+  fields.write(spreads, [&](void* memory) {
+    auto* next = static_cast<Spread<Real>*>(memory);
+    for (const Point& place : job.problem.survey.receivers)
+      *next++ = spread_of<Real>(job.problem, job.domain, place);
   });
 }
 
@@ -66,22 +67,30 @@ Setup<Real> set_up(const Job& job, const miniapp::Device& device) {
   Setup<Real> setup;
   setup.radius = problem.radius();
   const std::vector<double> weights = derivative_weights(setup.radius);
+  const auto scale = [&](int axis) {
+    return std::pow(job.problem.spacing[2] / job.problem.spacing[axis], 2);
+  };
+  const double y_scale = problem.is_flat ? 0 : scale(1);
   for (int r = 0; r <= setup.radius; ++r) {
-    setup.weights[r] = static_cast<Real>(r == 0 ? 3 * weights[0] : weights[r]);
+    setup.weights.of[r] = static_cast<Real>(weights[r] * (r == 0 ? scale(0) + y_scale + 1 : 1));
   }
-  setup.source = domain.share_of(source_nodes(problem));
-  setup.receivers = domain.share_of(receiver_nodes(problem));
+  setup.weights.x_scale = static_cast<Real>(scale(0));
+  setup.weights.y_scale = static_cast<Real>(y_scale);
+  setup.listed_receivers = static_cast<int>(problem.survey.receivers.size());
+  if (setup.listed_receivers == 0) setup.receivers = domain.share_of(receiver_nodes(problem));
   const Box grid{{0, 0, problem.has_free_surface ? -depth : 0}, domain.grid};
   setup.nonzero = grid.within(domain.owned.grown(depth)).seen_from(domain.owned.low);
 
-  setup.plan = stencil::plan_fields(device, sizeof(Real), sides, depth, halo.buffer_size);
+  setup.plan =
+      stencil::plan_fields(device, sizeof(Real), sides, problem.footprint(), halo.buffer_size);
   std::vector<std::size_t>& sizes = setup.plan.sizes;
-  sizes.resize(traces + 1);
+  sizes.resize(spreads + 1);
   sizes[courant] = sizes[current];
   sizes[corrected] = problem.scheme == Scheme::ot4 ? sizes[current] : 0;
   for (int axis = 0; axis < 3; ++axis) sizes[damping_x + axis] = sides[axis] + widest_vector;
-  sizes[source] = setup.source.points();
-  sizes[traces] = problem.samples() * setup.receivers.points();
+  sizes[source] = std::size_t{widest_spread} * widest_spread * widest_spread;
+  sizes[traces] = problem.samples() * (setup.receivers.points() + setup.listed_receivers);
+  sizes[spreads] = setup.listed_receivers * sizeof(Spread<Real>) / sizeof(Real);
   return setup;
 }
 
@@ -89,6 +98,25 @@ template <class Real>
 Propagator<Real>::Propagator(const Job& job, std::unique_ptr<Backend<Real>> backend)
     : job_(job), backend_(std::move(backend)), halo_(job.halo, backend_->fields()) {
   write_coefficients<Real>(job, backend_->fields());
+  write_receivers<Real>(job, backend_->fields());
+}
+
+template <class Real>
+void Propagator<Real>::aim(std::optional<std::size_t> shot) {
+  shot_ = shot;
+  if (!shot) return fields().write(traces, [](void* /*zeros*/) {});
+  const auto spread = spread_of<double>(job_.problem, job_.domain, source_of(job_.problem, *shot));
+  const Index3& low = job_.domain.owned.low;
+  source_nodes_ = spread.nodes;
+  fields().write(source, [&](void* memory) {
+    for (int n = 0; n < source_nodes_.points(); ++n) {
+      const auto [i, j, k] = source_nodes_.point(n);
+      const double distance =
+          job_.medium.velocity(low[0] + i, low[1] + j, low[2] + k) * job_.problem.tau();
+      static_cast<Real*>(memory)[n] =
+          static_cast<Real>(spread.weight(i, j, k) * distance * distance);
+    }
+  });
 }
 
 template <class Real>
@@ -100,14 +128,15 @@ void Propagator<Real>::set_level(Array level, Start start) {
 
 template <class Real>
 void Propagator<Real>::start() {
-  for (const Array level : {current, other}) set_level(level, job_.problem.start);
+  for (const Array level : {current, other})
+    set_level(level, shot_ ? job_.problem.start : Start::rest);
   reflect_top();
 }
 
 template <class Real>
 void Propagator<Real>::update(const Box& box) {
   if (job_.problem.scheme == Scheme::ot2) return backend_->sweep(Pass::ot2, box);
-  backend_->sweep(Pass::correction, box.grown(job_.problem.radius()));
+  backend_->sweep(Pass::correction, box.grown(job_.problem.margin(job_.problem.radius())));
   backend_->sweep(Pass::ot4, box);
 }
 
@@ -120,27 +149,32 @@ void Propagator<Real>::reflect_top() {
 
 template <class Real>
 void Propagator<Real>::step(std::uint64_t number) {
+  if (!shot_) return;
   halo_.exchange_and([&](const Box& box) { update(box); });
   {
     SONDE_SCOPE("sources_and_receivers");
-    backend_->inject_and_record(static_cast<Real>(wavelet(job_.problem, number)), number);
+    const Survey& survey = job_.problem.survey;
+    const double strength = survey.wavelet.at(static_cast<double>(number) * job_.problem.dt);
+    backend_->inject_and_record(source_nodes_, static_cast<Real>(strength), number);
+    if (!survey.receivers.empty()) backend_->record_listed(number);
   }
   fields().swap_levels();
   reflect_top();
 }
 
+/// The nodes of a listed receiver may lie on several ranks. The first is left with the sum, and the
+/// others with zeros.
 template <class Real>
-stencil::Stored Propagator<Real>::stored_traces(std::uint64_t samples) const {
-  const Box all = receiver_nodes(job_.problem);
-  const Box mine = all.within(job_.domain.owned);
-  const auto over_time = [](const Box& nodes, std::uint64_t rows) {
-    return Box{{0, nodes.low[0], nodes.low[1]},
-               {static_cast<int>(rows), nodes.high[0], nodes.high[1]}};
-  };
-  const Box whole = over_time(all, samples);
-  return {"/traces", traces, stencil::shape_of(whole.sides()),
-          stencil::block_of(over_time(mine, mine.empty() ? 0 : samples), whole,
-                            over_time(mine, job_.problem.samples()))};
+void Propagator<Real>::gather() {
+  if (job_.problem.survey.receivers.empty() || job_.domain.is_whole()) return;
+  SONDE_SCOPE("gather_traces");
+  const miniapp::HostArray<Real> sums(fields().plan().sizes[traces]);
+  const std::size_t bytes = sums.span().size_bytes();
+  fields().read(traces, [&](const void* memory) { std::memcpy(sums.data(), memory, bytes); });
+  miniapp::world::sum_each(sums.span());
+  fields().write(traces, [&](void* memory) {
+    if (miniapp::world::is_first()) std::memcpy(memory, sums.data(), bytes);
+  });
 }
 
 template <class Real>
@@ -149,7 +183,7 @@ std::vector<stencil::Stored> Propagator<Real>::state(std::uint64_t steps) const 
   const Layout& layout = backend_->fields().layout();
   return {stencil::stored_field("/current", current, grid, job_.domain, layout),
           stencil::stored_field("/previous", other, grid, job_.domain, layout),
-          stored_traces(steps + 1)};
+          stored_traces(job_, steps + 1)};
 }
 
 template <class Real>
@@ -174,17 +208,40 @@ std::string Propagator<Real>::autotune(std::size_t count) {
   return names[best];
 }
 
-template Setup<float> set_up(const Job&, const miniapp::Device&);
-template Setup<double> set_up(const Job&, const miniapp::Device&);
+Box held_receivers(const Job& job) {
+  const Box all = receiver_numbers(job.problem);
+  if (!job.problem.survey.receivers.empty())
+    return job.domain.is_whole() || miniapp::world::is_first() ? all : Box{};
+  const Box nodes = receiver_nodes(job.problem);
+  const Box mine = nodes.within(job.domain.owned).seen_from(nodes.low);
+  return mine.empty() ? Box{} : mine;
+}
+
+stencil::Stored stored_traces(const Job& job, std::uint64_t samples) {
+  const Box mine = held_receivers(job);
+  const auto over_time = [](const Box& numbers, std::uint64_t rows) {
+    return Box{{0, numbers.low[0], numbers.low[1]},
+               {static_cast<int>(rows), numbers.high[0], numbers.high[1]}};
+  };
+  const Box whole = over_time(receiver_numbers(job.problem), samples);
+  const stencil::Stored stored{"/traces", traces, stencil::shape_of(whole.sides()),
+                               stencil::block_of(over_time(mine, mine.empty() ? 0 : samples), whole,
+                                                 over_time(mine, job.problem.samples()))};
+  const bool is_one_line = job.problem.is_flat || !job.problem.survey.receivers.empty();
+  return is_one_line ? stored.squeezed(2) : stored;
+}
+
 stencil::Work work_of(const Problem& problem) {
   const std::uint64_t bytes = problem.precision == Precision::float32 ? 4 : 8;
-  const std::uint64_t stencil = laplacian_flops(problem.radius());
+  const std::uint64_t stencil = laplacian_flops(problem.radius(), problem.is_flat ? 2 : 3);
   // A step reads u, the level before and the velocity, and writes u'. OT4 first reads u and the
   // velocity to write w, and then reads that too.
   if (problem.scheme == Scheme::ot2) return {4 * bytes, stencil + advance_flops};
   return {8 * bytes, 2 * stencil + advance_flops + correct_flops};
 }
 
+template Setup<float> set_up(const Job&, const miniapp::Device&);
+template Setup<double> set_up(const Job&, const miniapp::Device&);
 template class Propagator<float>;
 template class Propagator<double>;
 

@@ -22,16 +22,30 @@ Setup<Real> set_up(const Job& job, const miniapp::Device& device);
 
 stencil::Work work_of(const Problem& problem);
 
+/// The receivers whose traces this rank holds after gather(), as a part of receiver_numbers().
+Box held_receivers(const Job& job);
+
+/// The first `samples` rows of the traces, as a dataset of the shape (samples, nx, ny), or
+/// (samples, receivers) if those are listed or the grid is 2-D.
+stencil::Stored stored_traces(const Job& job, std::uint64_t samples);
+
 template <class Real>
 class Propagator final : public stencil::Simulation {
  public:
-  /// Gives the backend the velocities, the damping and the source.
+  /// Gives the backend the velocities, the damping and the receivers.
   Propagator(const Job& job, std::unique_ptr<Backend<Real>> backend);
+
+  /// Places the source of that shot. With none, the rank sits a run out, with zeros for results.
+  void aim(std::optional<std::size_t> shot);
+  [[nodiscard]] std::optional<std::size_t> shot() const { return shot_; }
 
   stencil::Fields& fields() override { return backend_->fields(); }
   [[nodiscard]] miniapp::Values identity() const override { return identity_of(job_.problem); }
+  [[nodiscard]] std::vector<std::string> optional_keys() const override {
+    return optional_identity_keys();
+  }
   [[nodiscard]] stencil::Work step_work() const override {
-    return work_of(job_.problem).on(job_.domain.owned);
+    return work_of(job_.problem).on(shot_ ? job_.domain.owned : Box{});
   }
   void start() override;
   void step(std::uint64_t number);
@@ -39,11 +53,9 @@ class Propagator final : public stencil::Simulation {
     step(first);
     return first;
   }
+  void gather() override;
   [[nodiscard]] std::vector<stencil::Stored> state(std::uint64_t steps) const override;
   void resume() override { reflect_top(); }
-
-  /// The first `samples` rows of the traces, as a dataset of the shape (samples, nx, ny).
-  [[nodiscard]] stencil::Stored stored_traces(std::uint64_t samples) const;
 
   /// Times the first `count` of the backend's tunings, keeps the best and returns its name. It
   /// overwrites the state.
@@ -57,6 +69,8 @@ class Propagator final : public stencil::Simulation {
   Job job_;
   std::unique_ptr<Backend<Real>> backend_;
   stencil::Halo halo_;
+  std::optional<std::size_t> shot_;
+  Box source_nodes_;  ///< in the rank's own indices
 };
 
 }  // namespace acoustic

@@ -13,7 +13,8 @@ namespace {
 using miniapp::Verdict;
 namespace world = miniapp::world;
 
-/// With 40 absorbing points, from rest. Devito 4.8.23 and an independent program agree on these.
+/// With 40 absorbing points, from rest. These are from Devito 4.8.23; one point along y stands
+/// for a 2-D grid.
 struct Known {
   Index3 shape;
   double spacing;
@@ -33,6 +34,8 @@ constexpr Index3 brick{60, 50, 40};
 constexpr std::array known_norms{
     Known{{51, 51, 51}, 15, 1.941, 645, 327.538062},
     Known{{100, 100, 100}, 15, 1.941, 259, 320.066210},
+    Known{{51, 1, 51}, 15, 2.377, 317, 577.644991},
+    Known{{200, 1, 150}, 15, 2.224, 339, 370.801330, 8, Model::layered, true},
     Known{brick, 15, 1.816, 167, 297.456338, 8},
     Known{brick, 15, 4.529, 68, 188.945129, 4, Model::constant},
     Known{brick, 15, 1.941, 156, 178.887340, 4, Model::layered, true},
@@ -47,14 +50,17 @@ constexpr std::array known_norms{
 
 const Known* find_known(const Problem& problem) {
   if (problem.absorbing != 40 || problem.start != Start::rest) return nullptr;
+  const auto& [sources, has_shots, receivers, wavelet] = problem.survey;
+  if (!sources.empty() || !receivers.empty() || wavelet != Wavelet()) return nullptr;
   const auto choices = [](const auto& of) {
-    return std::tuple(of.shape, of.spacing, of.order, of.model, of.has_free_surface, of.scheme,
+    return std::tuple(of.shape, of.order, of.model, of.has_free_surface, of.scheme,
                       of.interpolation);
   };
   for (const Known& known : known_norms) {
     const double dt =
         problem.precision == Precision::float32 ? static_cast<float>(known.dt) : known.dt;
-    if (choices(known) == choices(problem) && dt == problem.dt &&
+    if (choices(known) == choices(problem) && problem.is_flat == (known.shape[1] == 1) &&
+        problem.has_one_spacing() && known.spacing == problem.spacing[0] && dt == problem.dt &&
         known.samples == problem.samples()) {
       return &known;
     }
@@ -126,19 +132,22 @@ void judge(const Problem& problem, stencil::Fields& fields, stencil::Outcome& ou
 }
 
 template <class Real>
-void compare_with_reference(const Job& job, stencil::Fields& fields, stencil::Outcome& outcome) {
+void compare_with_reference(const Job& job, Propagator<Real>& run, stencil::Outcome& outcome) {
   SONDE_SCOPE("verify_against_reference");
+  stencil::Fields& fields = run.fields();
   const miniapp::Progress progress("Computing the reference");
   // Whatever the run's own mode, so that a fault in that shows.
   const stencil::HaloPlan basic =
       plan_halo(job.domain, job.problem.footprint(), stencil::HaloMode::basic);
   const Job again{job.problem, job.medium, job.domain, basic};
   Propagator<double> reference(again, make_reference_backend(set_up<double>(again, host())));
+  reference.aim(run.shot());
   reference.start();
   for (std::uint64_t step = 1; step <= job.problem.steps; ++step) {
     reference.step(step);
     if (step % (job.problem.steps / 100 + 1) == 0) progress.update(step, job.problem.steps);
   }
+  reference.gather();
 
   const auto share = [](double error, double of) { return error == 0 ? 0 : error / of; };
   double in_traces = 0;
@@ -182,7 +191,7 @@ std::uint64_t reference_bytes(const Job& job) {
 
 template void judge<float>(const Problem&, stencil::Fields&, stencil::Outcome&);
 template void judge<double>(const Problem&, stencil::Fields&, stencil::Outcome&);
-template void compare_with_reference<float>(const Job&, stencil::Fields&, stencil::Outcome&);
-template void compare_with_reference<double>(const Job&, stencil::Fields&, stencil::Outcome&);
+template void compare_with_reference<float>(const Job&, Propagator<float>&, stencil::Outcome&);
+template void compare_with_reference<double>(const Job&, Propagator<double>&, stencil::Outcome&);
 
 }  // namespace acoustic

@@ -11,10 +11,10 @@ namespace acoustic {
 template <class Real>
 void judge(const Problem& problem, stencil::Fields& fields, stencil::Outcome& outcome);
 
-/// Solves the problem again with the reference, on the same ranks, and compares the traces and the
+/// Solves the shot again with the reference, on the same ranks, and compares the traces and the
 /// last field.
 template <class Real>
-void compare_with_reference(const Job& job, stencil::Fields& fields, stencil::Outcome& outcome);
+void compare_with_reference(const Job& job, Propagator<Real>& run, stencil::Outcome& outcome);
 
 /// The host memory that this takes.
 std::uint64_t reference_bytes(const Job& job);

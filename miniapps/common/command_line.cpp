@@ -62,6 +62,31 @@ void CommandLine::add_shape(const std::string& names, std::optional<std::array<i
       ->option_text("NX NY NZ");
 }
 
+template <class Number>
+void CommandLine::add_numbers(const std::string& names, std::vector<Number>& values,
+                              std::size_t fewest, std::pair<Number, Number> range,
+                              const std::string& shown_as, const std::string& help) {
+  const auto store = [=, this, &values](const std::vector<std::string>& texts) {
+    if (texts.size() < fewest || texts.size() > 3) {
+      throw BadInput(
+          fmt::format("{}: expected {}, not '{}'", label(names), shown_as, fmt::join(texts, " ")));
+    }
+    values.clear();
+    for (const std::string& text : texts)
+      values.push_back(number_in(text, range.first, range.second, label(names)));
+  };
+  app_->add_option_function<std::vector<std::string>>(names, store, help)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->trigger_on_parse()  // so that the last one counts, if it is given twice
+      ->option_text(shown_as);
+}
+
+template void CommandLine::add_numbers(const std::string&, std::vector<int>&, std::size_t,
+                                       std::pair<int, int>, const std::string&, const std::string&);
+template void CommandLine::add_numbers(const std::string&, std::vector<double>&, std::size_t,
+                                       std::pair<double, double>, const std::string&,
+                                       const std::string&);
+
 void CommandLine::add_real(const std::string& names, std::optional<double>& value, double least,
                            double most, const std::string& help) {
   const auto store = [=, this, &value](const std::string& text) {

@@ -42,6 +42,12 @@ class CommandLine {
   void add_shape(const std::string& names, std::optional<std::array<int, 3>>& value, int least,
                  int most, const std::string& help);
 
+  /// From `fewest` to three numbers, such as one for each axis. `Number` is int or double.
+  template <class Number>
+  void add_numbers(const std::string& names, std::vector<Number>& values, std::size_t fewest,
+                   std::pair<Number, Number> range, const std::string& shown_as,
+                   const std::string& help);
+
   /// A finite real number from `least` to `most`.
   void add_real(const std::string& names, std::optional<double>& value, double least, double most,
                 const std::string& help);

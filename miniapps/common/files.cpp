@@ -29,12 +29,12 @@ void refuse_clashes(const std::vector<NamedFile>& files) {
 
 }  // namespace
 
-void check_hdf5_files(std::vector<NamedFile> files, const CommonOptions& options) {
+void check_files(std::vector<NamedFile> files, const CommonOptions& options) {
   std::erase_if(files, [](const NamedFile& file) { return file.path.empty(); });
   together([&] {
     if (!world::is_first()) return;
     for (const NamedFile& file : files) {
-      hdf5::require_library(file.option);
+      if (file.is_hdf5) hdf5::require_library(file.option);
       if (!file.is_written) continue;
       if (sonde::support::is_stream(file.path)) {
         throw BadInput(fmt::format("{}: '{}' is not a regular file", file.option, file.path));

@@ -10,10 +10,11 @@ struct NamedFile {
   std::string path;  ///< empty if the option was not given
   bool is_written;
   std::string may_replace{};  ///< the option of a file that is read before this one is written
+  bool is_hdf5 = true;
 };
 
-/// Throws on every rank if this build has no HDF5, or if a file that is to be written cannot be, or
-/// would replace another of these or --json.
-void check_hdf5_files(std::vector<NamedFile> files, const CommonOptions& options);
+/// Throws on every rank if this build lacks HDF5 for one of them, or if a file that is to be
+/// written cannot be, or would replace another of these or --json.
+void check_files(std::vector<NamedFile> files, const CommonOptions& options);
 
 }  // namespace miniapp

@@ -30,6 +30,8 @@ Node node();
 void barrier();
 double sum(double value);
 std::uint64_t sum(std::uint64_t value);  ///< modulo 2^64
+void sum_each(std::span<float> values);  ///< in place
+void sum_each(std::span<double> values);
 double max(double value);
 std::string from_rank(int sender, std::string text);
 

@@ -57,8 +57,10 @@ stencil::Outcome run(const Problem& problem, const stencil::Options& options,
     output.emplace(options.output, diffusion, problem.steps, diffusion.snapshot_kind());
   }
   stencil::Outcome outcome;
-  outcome.timed = run_time_loop(diffusion, problem.steps, options, output ? &*output : nullptr,
-                                [&] { output->publish(); });
+  outcome.timed =
+      run_time_loop(diffusion, problem.steps, options, output ? &*output : nullptr, [&] {
+        if (output) output->publish();
+      });
   diffusion.judge(outcome);
   return outcome;
 }
@@ -84,8 +86,8 @@ miniapp::ExitStatus run_app(int argc, char** argv, MakeBackend make_backend) {
   const stencil::Domain domain = stencil::decompose(problem.grid, footprint.depth,
                                                     miniapp::world::rank(), miniapp::world::size());
   const stencil::HaloPlan halo = plan_halo(domain, footprint, options.halo);
-  const Setup setup{stencil::plan_fields(device, sizeof(double), domain.owned.sides(),
-                                         footprint.depth, halo.buffer_size),
+  const Setup setup{stencil::plan_fields(device, sizeof(double), domain.owned.sides(), footprint,
+                                         halo.buffer_size),
                     problem.dt, is_tuned(options, device), options.simd,
                     Box{{}, problem.grid}.seen_from(domain.owned.low)};
   check_files(options);

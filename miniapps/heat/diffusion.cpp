@@ -59,7 +59,7 @@ stencil::SnapshotKind Diffusion::snapshot_kind() const {
   const auto time_after = [dt = problem_.dt](std::uint64_t n) {
     return dt * static_cast<double>(n);
   };
-  return {field, 1, time_after, {{"units", "1"}, {"time_units", "1"}}, {}};
+  return {field, {1, 1, 1}, time_after, {{"units", "1"}, {"time_units", "1"}}, {}};
 }
 
 void Diffusion::judge(stencil::Outcome& outcome) {

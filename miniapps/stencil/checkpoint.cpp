@@ -35,6 +35,7 @@ void load(const hdf5::File& file, const Stored& stored, Fields& fields) {
 
 void save_checkpoint(const std::string& path, Simulation& simulation, std::uint64_t steps_done) {
   SONDE_SCOPE("write_checkpoint");
+  simulation.gather();
   miniapp::Values attributes = simulation.identity();
   attributes["steps"] = steps_done;
   const hdf5::SharedFile file(path, format, attributes);
@@ -56,9 +57,7 @@ std::uint64_t load_checkpoint(const std::string& path, Simulation& simulation,
   std::uint64_t steps_done = 0;
   miniapp::together([&] {
     hdf5::require_format(file.emplace(path, hdf5::File::Mode::read), format);
-    const miniapp::Values identity = simulation.identity();
-    hdf5::require_attributes(*file, {*identity.find("app")});
-    hdf5::require_attributes(*file, identity);
+    require_same_problem(*file, simulation);
     steps_done = hdf5::count_in(*file, "/", "steps");
     if (steps_done <= steps) return;
     throw miniapp::BadInput(

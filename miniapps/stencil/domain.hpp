@@ -13,6 +13,9 @@ struct Domain {
   Index3 place{};  ///< of this rank among them
   Box owned;       ///< in the indices of the whole grid
 
+  /// Whether this rank has the grid to itself.
+  [[nodiscard]] bool is_whole() const { return ranks == Index3{1, 1, 1}; }
+
   /// The rank that lies `step` away, or nobody.
   [[nodiscard]] int neighbour(const Index3& step) const;
 

@@ -11,10 +11,15 @@ constexpr std::size_t cpu_line = 64;
 }  // namespace
 
 FieldPlan plan_fields(const miniapp::Device& device, std::size_t element_bytes, const Index3& sides,
-                      int halo, std::size_t buffer_size) {
+                      Footprint footprint, std::size_t buffer_size) {
+  const int halo = footprint.depth;
   const bool is_on_host = device.gpu < 0;
   const auto line = static_cast<int>((is_on_host ? cpu_line : gpu_line) / element_bytes);
   Layout layout{sides, halo, round_up(sides[2] + 2 * halo, line), sides[1] + 2 * halo};
+  if (footprint.is_flat) {
+    layout.rows = 1;
+    layout.row += line;  // kernels read whole vectors, and no row of the halo follows the last one
+  }
   if (is_on_host) {
     // With strides of many times a power of two, a stencil's points crowd into a few cache sets.
     if (layout.row % (8 * line) == 0) layout.row += line;

@@ -30,7 +30,7 @@ struct FieldPlan {
 
 /// A plan with the two time levels.
 FieldPlan plan_fields(const miniapp::Device& device, std::size_t element_bytes, const Index3& sides,
-                      int halo, std::size_t buffer_size);
+                      Footprint footprint, std::size_t buffer_size);
 
 /// Buffers that MPI can use.
 struct Mailbox {

@@ -49,9 +49,11 @@ struct Box {
             low[2] + static_cast<int>(position % side(2))};
   }
 
-  [[nodiscard]] Box grown(int by) const {
-    return {{low[0] - by, low[1] - by, low[2] - by}, {high[0] + by, high[1] + by, high[2] + by}};
+  [[nodiscard]] Box grown(const Index3& by) const {
+    return {{low[0] - by[0], low[1] - by[1], low[2] - by[2]},
+            {high[0] + by[0], high[1] + by[1], high[2] + by[2]}};
   }
+  [[nodiscard]] Box grown(int by) const { return grown({by, by, by}); }
 
   /// The same points, counted from `origin`.
   [[nodiscard]] Box seen_from(const Index3& origin) const {
@@ -78,7 +80,8 @@ struct Box {
   bool operator==(const Box&) const = default;
 };
 
-/// A rank's points, from (0, 0, 0), with `halo` layers around them and some padding.
+/// A rank's points, from (0, 0, 0), with `halo` layers around them and some padding. A 2-D grid is
+/// flat: it has one point along y, and no halo there.
 struct Layout {
   Index3 sides{};
   int halo = 0;
@@ -87,6 +90,9 @@ struct Layout {
   std::int64_t plane = 0;  ///< elements from one i to the next
 
   [[nodiscard]] Box owned() const { return {{}, sides}; }
+  [[nodiscard]] HOST_DEVICE bool is_flat() const { return rows == 1; }
+  [[nodiscard]] HOST_DEVICE int halo_y() const { return is_flat() ? 0 : halo; }
+  [[nodiscard]] Index3 halos() const { return {halo, halo_y(), halo}; }
   [[nodiscard]] int planes() const { return sides[0] + 2 * halo; }
   [[nodiscard]] std::size_t size() const { return planes() * plane; }
 
@@ -101,7 +107,7 @@ struct Layout {
 
   /// From the start of the array.
   [[nodiscard]] HOST_DEVICE std::int64_t index(int i, int j, int k) const {
-    return offset(i + halo, j + halo, k + halo);
+    return offset(i + halo, j + halo_y(), k + halo);
   }
 };
 

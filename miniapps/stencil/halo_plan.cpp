@@ -30,6 +30,7 @@ Box layers(const Domain& domain, Footprint footprint, HaloMode mode, const Index
       box = box.with(axis, from, from + depth);
       continue;
     }
+    if (axis == 1 && footprint.is_flat) continue;
     // Basic faces take the halo along, which passes the edges on. Beyond the grid there is nobody
     // to send an edge, though a free surface has values there; so they too go with the face.
     const auto takes_halo = [&](int side) {

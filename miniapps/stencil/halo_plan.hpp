@@ -13,6 +13,7 @@ enum class HaloMode { basic, diag, diag2, overlap, overlap2, full };
 struct Footprint {
   int depth = 1;
   bool has_edges = false;  ///< points that are off along two axes at once
+  bool is_flat = false;    ///< nothing along y, on a 2-D grid
 };
 
 /// A box of points, in the rank's own indices, and its place in the buffer for sending or

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "miniapps/common/errors.hpp"
-#include "miniapps/common/files.hpp"
 #include "miniapps/stencil/xdmf.hpp"
 
 namespace stencil {
@@ -48,15 +47,16 @@ bool parse(miniapp::CommandLine& line, int argc, char** argv, Options& options, 
   return true;
 }
 
-void check_files(const Options& options, const std::string& model) {
-  const std::string xdmf = options.output.empty() ? "" : xdmf_beside(options.output).string();
-  miniapp::check_hdf5_files({{"--output", options.output, true},
-                             {"its XDMF", xdmf, true},
-                             {"--checkpoint", options.checkpoint, true, "--restart"},
-                             {"--restart", options.restart, false},
-                             {"--model", model, false}},
-                            options.common);
-  if (const std::string_view caveat = xdmf_caveat(options.output); !caveat.empty())
+void check_files(const Options& options, std::vector<miniapp::NamedFile> inputs,
+                 bool is_output_hdf5) {
+  const bool has_xdmf = is_output_hdf5 && !options.output.empty();
+  inputs.insert(inputs.begin(),
+                {{"--output", options.output, true, "", is_output_hdf5},
+                 {"its XDMF", has_xdmf ? xdmf_beside(options.output).string() : "", true},
+                 {"--checkpoint", options.checkpoint, true, "--restart"},
+                 {"--restart", options.restart, false}});
+  miniapp::check_files(std::move(inputs), options.common);
+  if (const std::string_view caveat = xdmf_caveat(options.output); has_xdmf && !caveat.empty())
     fmt::print("Note: {}.\n", caveat);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "miniapps/common/device.hpp"
+#include "miniapps/common/files.hpp"
 #include "miniapps/common/simd.hpp"
 #include "miniapps/stencil/halo_plan.hpp"
 
@@ -28,8 +29,9 @@ struct Options {
 bool parse(miniapp::CommandLine& line, int argc, char** argv, Options& options,
            Variant last = Variant::tuned);
 
-/// As miniapp::check_hdf5_files(). `model` may be empty.
-void check_files(const Options& options, const std::string& model = "");
+/// As miniapp::check_files(), with the miniapp's own `inputs`.
+void check_files(const Options& options, std::vector<miniapp::NamedFile> inputs = {},
+                 bool is_output_hdf5 = true);
 
 /// Never `best`. Throws if the backend lacks the one asked for.
 Variant settle_variant(const Options& options, const miniapp::Device& device);

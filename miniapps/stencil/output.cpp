@@ -24,13 +24,13 @@ miniapp::Values with(miniapp::Values values, const miniapp::Values& more) {
 std::string snapshot_name(std::uint64_t steps) { return fmt::format("/snapshots/{:010}", steps); }
 
 /// The steps of the whole snapshots in a file; none unless it is an output of that problem.
-std::vector<std::uint64_t> snapshots_in(const std::string& path, const miniapp::Values& identity) {
+std::vector<std::uint64_t> snapshots_in(const std::string& path, const Simulation& simulation) {
   std::vector<std::uint64_t> steps;
   if (::access(path.c_str(), R_OK) != 0) return steps;
   try {
     const hdf5::File file(path, hdf5::File::Mode::read);
     hdf5::require_format(file, format);
-    hdf5::require_attributes(file, identity);
+    require_same_problem(file, simulation);
     if (!file.has("/snapshots")) return steps;
     // A killed run's last snapshot may lack its attributes.
     for (const std::string& name : file.members("/snapshots")) {
@@ -80,7 +80,7 @@ void Output::add_snapshot(std::uint64_t steps) {
 void Output::keep_snapshots(std::uint64_t steps) {
   file_.edit([&](const hdf5::File& file) {
     for (const std::filesystem::path& path : file_.earlier_files()) {
-      for (const std::uint64_t after : snapshots_in(path, simulation_.identity())) {
+      for (const std::uint64_t after : snapshots_in(path, simulation_)) {
         if (after > steps || !snapshots_.insert(after).second) continue;
         file.copy(hdf5::File(path, hdf5::File::Mode::read), snapshot_name(after));
       }
@@ -91,8 +91,8 @@ void Output::keep_snapshots(std::uint64_t steps) {
 std::vector<Frame> Output::frames() const {
   std::vector<Frame> frames;
   for (const std::uint64_t steps : snapshots_) {
-    Frame& frame = frames.emplace_back(Frame{kind_.time_after(steps), kind_.field.shape,
-                                             std::vector(3, kind_.spacing), kind_.beside});
+    Frame& frame = frames.emplace_back(
+        Frame{kind_.time_after(steps), kind_.field.shape, kind_.spacing, kind_.beside});
     frame.quantities.insert(frame.quantities.begin(), {kind_.field.dataset, snapshot_name(steps)});
   }
   return frames;

@@ -11,8 +11,8 @@ namespace stencil {
 
 /// What a miniapp's snapshots are.
 struct SnapshotKind {
-  Stored field;  ///< its dataset is the name that a viewer shows
-  double spacing = 1;
+  Stored field;                 ///< its dataset is the name that a viewer shows
+  std::vector<double> spacing;  ///< along each axis of the dataset
   std::function<double(std::uint64_t steps)> time_after;
   miniapp::Values attributes;
   std::vector<Frame::Quantity> beside;  ///< other datasets of the same shape, shown with each

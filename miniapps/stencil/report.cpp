@@ -28,7 +28,7 @@ Report::Report(const Options& options, const miniapp::Device& device, const Doma
   }
   miniapp::print_device(device);
   print_field("Variant", variant);
-  if (miniapp::world::size() > 1) {
+  if (!domain.is_whole()) {
     const char* route = device.gpu < 0                    ? ""
                         : miniapp::world::is_cuda_aware() ? ", straight from the GPU"
                                                           : ", through pinned host memory";

@@ -12,6 +12,12 @@ struct Stored {
   Array array;
   miniapp::hdf5::Shape shape;
   miniapp::hdf5::Block block;
+
+  /// Without an axis along which the dataset has one element.
+  [[nodiscard]] Stored squeezed(int axis) const {
+    return {dataset, array, miniapp::hdf5::squeezed(shape, axis),
+            miniapp::hdf5::squeezed(block, axis)};
+  }
 };
 
 inline miniapp::hdf5::Shape shape_of(const Index3& sides) { return {sides.begin(), sides.end()}; }
@@ -49,6 +55,9 @@ class Simulation {
   /// The miniapp's name and all that decides its results, but for the number of steps.
   [[nodiscard]] virtual miniapp::Values identity() const = 0;
 
+  /// Keys that the identity has for some problems only.
+  [[nodiscard]] virtual std::vector<std::string> optional_keys() const { return {}; }
+
   /// Of all points of this rank.
   [[nodiscard]] virtual Work step_work() const = 0;
 
@@ -59,11 +68,17 @@ class Simulation {
   /// `limit`. Returns the last step taken. On a device it may return before they are done.
   virtual std::uint64_t pass(std::uint64_t first, std::uint64_t limit) = 0;
 
+  /// Sums what the ranks each hold a part of, so that the state can be saved or judged.
+  virtual void gather() {}
+
   /// All that is needed to go on after `steps` steps.
   [[nodiscard]] virtual std::vector<Stored> state(std::uint64_t steps) const = 0;
 
   /// Called once that state has been read back.
   virtual void resume() {}
 };
+
+/// Throws BadInput, naming what differs, unless the file has the simulation's identity.
+void require_same_problem(const miniapp::hdf5::File& file, const Simulation& simulation);
 
 }  // namespace stencil

@@ -95,7 +95,8 @@ Timed run_time_loop(Simulation& simulation, std::uint64_t steps, const Options& 
     return run_steps(simulation, done, steps, options, output, timed);
   });
   if (options.snapshot_every && output->last_snapshot() < steps) output->add_snapshot(steps);
-  if (output != nullptr) finish_output();
+  simulation.gather();
+  finish_output();
   if (!options.checkpoint.empty()) save_checkpoint(options.checkpoint, simulation, steps);
   timed.timing = miniapp::summarise(seconds);
   return timed;

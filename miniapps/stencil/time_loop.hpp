@@ -14,7 +14,7 @@ struct Timed {
 };
 
 /// Runs from the start, or from --restart, until `steps` are done. Of repeated runs only the last
-/// writes files. `output` may be null; if it is not, `finish_output` must publish it.
+/// writes files. `output` may be null. `finish_output` is called before the last checkpoint.
 Timed run_time_loop(Simulation& simulation, std::uint64_t steps, const Options& options,
                     Output* output, const std::function<void()>& finish_output);
 

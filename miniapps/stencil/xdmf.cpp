@@ -73,15 +73,17 @@ std::string to_xdmf(const std::filesystem::path& hdf5_file, const std::vector<Fr
 )";
   for (const Frame& frame : frames) {
     const std::string sides = fmt::to_string(fmt::join(frame.shape, " "));
+    const std::size_t axes = frame.shape.size();
     text += fmt::format(R"(      <Grid Name="frame" GridType="Uniform">
         <Time Value="{}"/>
-        <Topology TopologyType="3DCoRectMesh" Dimensions="{}"/>
-        <Geometry GeometryType="ORIGIN_DXDYDZ">
-          <DataItem Dimensions="3" Precision="8" Format="XML">0 0 0</DataItem>
-          <DataItem Dimensions="3" Precision="8" Format="XML">{}</DataItem>
+        <Topology TopologyType="{}DCoRectMesh" Dimensions="{}"/>
+        <Geometry GeometryType="ORIGIN_DXDY{}">
+          <DataItem Dimensions="{}" Precision="8" Format="XML">{}</DataItem>
+          <DataItem Dimensions="{}" Precision="8" Format="XML">{}</DataItem>
         </Geometry>
 )",
-                        frame.time, sides, fmt::join(frame.spacing, " "));
+                        frame.time, axes, sides, axes == 3 ? "DZ" : "", axes,
+                        fmt::join(std::vector(axes, 0), " "), axes, fmt::join(frame.spacing, " "));
     for (const auto& [name, dataset] : frame.quantities) {
       text += fmt::format(R"(        <Attribute Name="{}" AttributeType="Scalar" Center="Node">
           <DataItem Dimensions="{}" NumberType="Float" Precision="{}" Format="HDF">{}:{}</DataItem>

@@ -10,7 +10,7 @@
 
 namespace stencil {
 
-/// Datasets of one shape at one time, on the points of a regular grid.
+/// Datasets of one shape at one time, on the points of a regular grid of two or three axes.
 struct Frame {
   struct Quantity {
     std::string name;

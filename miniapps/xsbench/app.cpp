@@ -100,8 +100,8 @@ miniapp::ExitStatus run_app(int argc, char** argv, MakeBackend make_backend) {
   if (!startup) return miniapp::done;
   settle_for(startup->device, *options);
   if (options->binary != Binary::none) {
-    miniapp::check_hdf5_files({{"-b", options->data_file, options->binary == Binary::write}},
-                              shared.common);
+    miniapp::check_files({{"-b", options->data_file, options->binary == Binary::write}},
+                         shared.common);
   }
 
   // XSBench's OpenMP version calls the fully sorted strategy -k 1, and job scripts rely on that.

@@ -1,3 +1,4 @@
+#include "miniapps/acoustic/cuda/flat.hpp"
 #include "miniapps/acoustic/cuda/tuned.hpp"
 #include "miniapps/stencil/cuda/fields.hpp"
 
@@ -23,6 +24,13 @@ __global__ void sources_and_receivers(Layout layout, Box nodes, const Real* stre
 }
 
 template <class Real>
+__global__ void listed_receivers(Layout layout, const Spread<Real>* receivers, int count,
+                                 const Real* u, Real* values) {
+  const int n = blockIdx.x * block + threadIdx.x;
+  if (n < count) values[n] = receivers[n].interpolate(u, layout);
+}
+
+template <class Real>
 __global__ void free_surface(Layout layout, Box top, Real* u) {
   const unsigned n = blockIdx.x * block + threadIdx.x;
   if (n < top.points()) reflect(u + layout.offset(top.point(n)), layout.halo);
@@ -32,7 +40,12 @@ template <class Real>
 class CudaBackend final : public Backend<Real> {
  public:
   explicit CudaBackend(const Setup<Real>& setup) : setup_(setup), fields_(setup.plan) {
-    if (setup.is_tuned) tuned_.emplace(setup);
+    if (setup.is_tuned && setup.plan.layout.is_flat()) {
+      flat_.emplace(setup.radius);
+    } else if (setup.is_tuned) {
+      tuned_.emplace(setup);
+    }
+    if (setup.listed_receivers > 0) miniapp::cuda::preload(listed_receivers<Real>);
     miniapp::cuda::preload(sources_and_receivers<Real>);
     miniapp::cuda::preload(plain_kernel(Pass::ot2));
   }
@@ -42,17 +55,26 @@ class CudaBackend final : public Backend<Real> {
   void sweep(Pass pass, const Box& box) override {
     const Operands<Real> operands = operands_of(pass, setup_, fields_);
     if (tuned_) return tuned_->sweep(operands, box);
+    if (flat_) return flat_->sweep(operands, box);
     plain_kernel(pass)<<<stencil::point_grid(box), stencil::point_block>>>(operands, box);
     CUDA_CHECK(cudaGetLastError());
   }
 
-  void inject_and_record(Real wavelet, std::uint64_t sample) override {
-    const std::int64_t threads = std::max(setup_.source.points(), setup_.receivers.points());
+  void inject_and_record(const Box& nodes, Real wavelet, std::uint64_t sample) override {
+    const std::int64_t threads = std::max(nodes.points(), setup_.receivers.points());
     if (threads == 0) return;
     sources_and_receivers<<<blocks_for(threads, block), block>>>(
-        fields_.layout(), setup_.source, fields_.data(source), wavelet, fields_.origin(other),
+        fields_.layout(), nodes, fields_.data(source), wavelet, fields_.origin(other),
         setup_.receivers, fields_.origin(current),
         fields_.data(traces) + sample * setup_.receivers.points());
+    CUDA_CHECK(cudaGetLastError());
+  }
+
+  void record_listed(std::uint64_t sample) override {
+    const int count = setup_.listed_receivers;
+    listed_receivers<<<blocks_for(count, block), block>>>(
+        fields_.layout(), reinterpret_cast<const Spread<Real>*>(fields_.data(spreads)), count,
+        fields_.origin(current), fields_.data(traces) + sample * count);
     CUDA_CHECK(cudaGetLastError());
   }
 
@@ -64,10 +86,14 @@ class CudaBackend final : public Backend<Real> {
   }
 
   [[nodiscard]] std::vector<std::string> tunings() const override {
+    if (flat_) return flat_->tunings();
     return tuned_ ? tuned_->tunings() : std::vector<std::string>();
   }
 
-  void use_tuning(std::size_t index) override { tuned_->use_tuning(index); }
+  void use_tuning(std::size_t index) override {
+    if (tuned_) tuned_->use_tuning(index);
+    if (flat_) flat_->use_tuning(index);
+  }
 
  private:
   using Kernel = void (*)(Operands<Real>, Box);
@@ -82,6 +108,7 @@ class CudaBackend final : public Backend<Real> {
   Setup<Real> setup_;
   stencil::CudaFields<Real> fields_;
   std::optional<TunedSweeps<Real>> tuned_;
+  std::optional<FlatSweeps<Real>> flat_;
 };
 
 }  // namespace

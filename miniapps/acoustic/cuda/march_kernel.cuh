@@ -59,23 +59,12 @@ __device__ Piece<Real> start_sum(const Weights<Real>& weights, const Tile& tile,
     const Piece<Real> right = tile.at[threadIdx.y + Radius + r][threadIdx.x + Rim];
 #pragma unroll
     for (int e = 0; e < width; ++e) {
-      const Real around = (along_z(e - r) + along_z(e + r)) + (left.at[e] + right.at[e]);
-      sum.at[e] = fma(weights[r], around + behind[r - 1].at[e], sum.at[e]);
+      const Real in_tile =
+          fma(weights.y_scale, left.at[e] + right.at[e], along_z(e - r) + along_z(e + r));
+      sum.at[e] = fma(weights[r], fma(weights.x_scale, behind[r - 1].at[e], in_tile), sum.at[e]);
     }
   }
   return sum;
-}
-
-template <class Real>
-__device__ void store(Real* row, int k, const Box& box, const Piece<Real>& piece) {
-  if (k >= box.low[2] && k + piece.width <= box.high[2]) {
-    *reinterpret_cast<Piece<Real>*>(row + k) = piece;
-    return;
-  }
-#pragma unroll
-  for (int e = 0; e < piece.width; ++e) {
-    if (k + e >= box.low[2] && k + e < box.high[2]) row[k + e] = piece.at[e];
-  }
 }
 
 template <class Real, int Radius, int Rows, int Pieces>
@@ -131,7 +120,7 @@ __global__ void __launch_bounds__(Rows* Pieces)
 #pragma unroll
     for (int m = 0; m < Radius * width; ++m) {
       Real& sum = sums[m / width].at[m % width];
-      sum = fma(a.weights[m / width + 1], ahead.at[m % width], sum);
+      sum = fma(a.weights[m / width + 1], a.weights.x_scale * ahead.at[m % width], sum);
     }
 
     if (i >= i0 && is_inside) {
@@ -151,7 +140,7 @@ __global__ void __launch_bounds__(Rows* Pieces)
               advance(u.at[e], before.at[e], c.at[e], damping_x + damping_yz.at[e], sum.at[e]);
         }
       }
-      store(a.output + row, k, box, u);
+      stencil::store_piece(a.output + row, k, box, u);
     }
 
     const Piece<Real> started = start_sum<Radius, Memory::rim>(a.weights, stage.input, behind);

@@ -36,9 +36,8 @@ void OpenmpBackend<Real>::sweep(Pass pass, const Box& box) {
 }
 
 template <class Real>
-void OpenmpBackend<Real>::inject_and_record(Real wavelet, std::uint64_t sample) {
+void OpenmpBackend<Real>::inject_and_record(const Box& nodes, Real wavelet, std::uint64_t sample) {
   const Layout& layout = fields_.layout();
-  const Box& nodes = setup_.source;
   Real* next = fields_.origin(other);
   const Real* strengths = fields_.data(source);
   for (int n = 0; n < nodes.points(); ++n) {
@@ -50,12 +49,22 @@ void OpenmpBackend<Real>::inject_and_record(Real wavelet, std::uint64_t sample) 
   const Real* u = fields_.origin(current);
   Real* values = fields_.data(traces) + sample * receivers.points();
   const int k = receivers.low[2];
-#pragma omp parallel for
+#pragma omp parallel for if (receivers.side(1) > 1)
   for (int i = receivers.low[0]; i < receivers.high[0]; ++i) {
     for (int j = receivers.low[1]; j < receivers.high[1]; ++j) {
       values[receivers.position(i, j, k)] = u[layout.offset(i, j, k)];
     }
   }
+}
+
+template <class Real>
+void OpenmpBackend<Real>::record_listed(std::uint64_t sample) {
+  const auto* receivers = reinterpret_cast<const Spread<Real>*>(fields_.data(spreads));
+  const Real* u = fields_.origin(current);
+  const int count = setup_.listed_receivers;
+  Real* values = fields_.data(traces) + sample * count;
+#pragma omp parallel for if (count > 100)
+  for (int n = 0; n < count; ++n) values[n] = receivers[n].interpolate(u, fields_.layout());
 }
 
 template <class Real>

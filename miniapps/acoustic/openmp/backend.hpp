@@ -12,7 +12,8 @@ class OpenmpBackend : public Backend<Real> {
 
   stencil::Fields& fields() override { return fields_; }
   void sweep(Pass pass, const Box& box) override;
-  void inject_and_record(Real wavelet, std::uint64_t sample) override;
+  void inject_and_record(const Box& nodes, Real wavelet, std::uint64_t sample) override;
+  void record_listed(std::uint64_t sample) override;
   void reflect_top() override;
   [[nodiscard]] std::vector<std::string> tunings() const override;
   void use_tuning(std::size_t index) override { tuning_ = index; }

@@ -29,11 +29,14 @@ class ReferenceBackend final : public OpenmpBackend<double> {
   [[nodiscard]] double second_derivatives(const double* point) const {
     const Layout& layout = fields_.layout();
     double sum = setup_.weights[0] * *point;
-    for (const std::int64_t stride : {layout.plane, std::int64_t{layout.row}, std::int64_t{1}}) {
+    const auto add = [&](std::int64_t stride, double scale) {
       for (int r = 1; r <= setup_.radius; ++r) {
-        sum += setup_.weights[r] * (point[r * stride] + point[-r * stride]);
+        sum += scale * setup_.weights[r] * (point[r * stride] + point[-r * stride]);
       }
-    }
+    };
+    add(layout.plane, setup_.weights.x_scale);
+    if (!layout.is_flat()) add(layout.row, setup_.weights.y_scale);
+    add(1, 1);
     return sum;
   }
 

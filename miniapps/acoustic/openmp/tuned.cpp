@@ -34,6 +34,7 @@ void sweep_vectors(const Operands<Real>& a, int i, int j, std::int64_t k, int en
   using L = Lanes<Real, Bytes>;
   const std::int64_t row = a.layout.row;
   const std::int64_t plane = a.layout.plane;
+  const std::int64_t next = a.layout.is_flat() ? plane : row;
   const Weights<Real> weights = a.weights;
   const Real* input = a.input + a.layout.offset(i, j, 0);
   const Real* u = Kind == Pass::ot4 ? a.u + a.layout.offset(i, j, 0) : input;
@@ -42,10 +43,10 @@ void sweep_vectors(const Operands<Real>& a, int i, int j, std::int64_t k, int en
   const Real* damping_z = a.damping[2];
   const Real damping_xy = Kind == Pass::correction ? 0 : a.damping[0][i] + a.damping[1][j];
   for (; k < end; k += L::width, to += L::width) {
-    __builtin_prefetch(input + k + row + Radius * plane);
-    __builtin_prefetch(c + k + row);
-    __builtin_prefetch(before + k + row);
-    if constexpr (Kind == Pass::ot4) __builtin_prefetch(u + k + row);
+    __builtin_prefetch(input + k + next + Radius * plane);
+    __builtin_prefetch(c + k + next);
+    __builtin_prefetch(before + k + next);
+    if constexpr (Kind == Pass::ot4) __builtin_prefetch(u + k + next);
     typename L::Vector result = laplacian<Radius>(weights, [&](int di, int dj, int dk) {
       return L::load(input + k + di * plane + dj * row + dk);
     });

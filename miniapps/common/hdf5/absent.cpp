@@ -23,6 +23,8 @@ void File::close() {}
 bool File::has(const std::string&) const { return false; }
 std::vector<std::string> File::members(const std::string&) const { return {}; }
 std::optional<Value> File::attribute(const std::string&, const std::string&) const { return {}; }
+std::vector<std::string> File::attribute_keys(const std::string&) const { return {}; }
+std::vector<double> File::numbers(const std::string&, const std::string&) const { return {}; }
 Shape File::shape(const std::string&) const { return {}; }
 void File::read(const std::string&, const Block&, Type, void*) const {}
 void File::set(const std::string&, const Values&, Strings) const {}

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <utility>
 
@@ -178,13 +177,8 @@ std::optional<Value> File::attribute(const std::string& name, const std::string&
   const Handle attribute =
       check(H5Aopen_by_name(id_, name.c_str(), key.c_str(), H5P_DEFAULT, H5P_DEFAULT), what);
   const Handle type = check(H5Aget_type(attribute), what);
-  const hssize_t count = H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute)));
-  if (count != 1) {  // such as the spacing along each axis
-    std::array<double, 3> three{};
-    const bool is_read = count == 3 && H5Aread(attribute, H5T_NATIVE_DOUBLE, three.data()) >= 0;
-    if (is_read && three[0] == three[1] && three[1] == three[2]) return three[0];
+  if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1)
     throw BadInput(fmt::format("{} in '{}' must be a single value", what, name_));
-  }
   if (H5Tget_class(type) == H5T_STRING) {
     std::string text;
     check(read_text(attribute, type, text), what);
@@ -196,6 +190,30 @@ std::optional<Value> File::attribute(const std::string& name, const std::string&
   std::uint64_t integer = 0;
   check(H5Aread(attribute, H5T_NATIVE_UINT64, &integer), what);
   return integer;
+}
+
+std::vector<std::string> File::attribute_keys(const std::string& name) const {
+  std::vector<std::string> keys;
+  const H5A_operator2_t add = [](hid_t, const char* key, const H5A_info_t*, void* list) {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(key);
+    return 0;
+  };
+  check(H5Aiterate_by_name(id_, name.c_str(), H5_INDEX_NAME, H5_ITER_INC, nullptr, add, &keys,
+                           H5P_DEFAULT),
+        name);
+  return keys;
+}
+
+std::vector<double> File::numbers(const std::string& name, const std::string& key) const {
+  const std::string what = fmt::format("the attribute '{}'", key);
+  const Handle attribute =
+      check(H5Aopen_by_name(id_, name.c_str(), key.c_str(), H5P_DEFAULT, H5P_DEFAULT), what);
+  const H5T_class_t kind = H5Tget_class(Handle(H5Aget_type(attribute)));
+  if (kind != H5T_INTEGER && kind != H5T_FLOAT) return {};
+  std::vector<double> values(
+      check(H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))), what));
+  if (!values.empty()) check(H5Aread(attribute, H5T_NATIVE_DOUBLE, values.data()), what);
+  return values;
 }
 
 Shape File::shape(const std::string& dataset) const {

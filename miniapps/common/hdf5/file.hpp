@@ -37,6 +37,17 @@ inline Block whole(const Shape& shape) {
   return {shape, Shape(shape.size()), Shape(shape.size()), shape};
 }
 
+/// Without an axis along which there is one element, in the file and in memory.
+inline Shape squeezed(Shape shape, int axis) {
+  shape.erase(shape.begin() + axis);
+  return shape;
+}
+
+inline Block squeezed(const Block& block, int axis) {
+  return {squeezed(block.count, axis), squeezed(block.start_in_file, axis),
+          squeezed(block.start_in_memory, axis), squeezed(block.memory, axis)};
+}
+
 /// To be called before MPI is started.
 void prepare_library();
 
@@ -69,6 +80,9 @@ class File {
   [[nodiscard]] std::vector<std::string> members(const std::string& group) const;
   [[nodiscard]] std::optional<Value> attribute(const std::string& name,
                                                const std::string& key) const;
+  [[nodiscard]] std::vector<std::string> attribute_keys(const std::string& name) const;
+  /// All values of an attribute that is there; none if they are not numbers.
+  [[nodiscard]] std::vector<double> numbers(const std::string& name, const std::string& key) const;
   [[nodiscard]] Shape shape(const std::string& dataset) const;
   void read(const std::string& dataset, const Block& block, Type type, void* memory) const;
 

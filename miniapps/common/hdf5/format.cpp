@@ -20,13 +20,20 @@ void require_format(const File& file, const Format& format) {
   }
 }
 
-void require_attributes(const File& file, const Values& expected) {
+void require_attributes(const File& file, const Values& expected,
+                        const std::vector<std::string>& optional) {
   std::vector<std::string> differences;
   for (const auto& [key, value] : expected) {
     const std::optional<Value> found = file.attribute("/", key);
     if (found == value) continue;
     differences.push_back(fmt::format("{} is {} in the file and {} in this run", key,
                                       found ? to_text(*found) : "missing", to_text(value)));
+  }
+  for (const std::string& key : optional) {
+    if (const auto found = file.attribute("/", key); found && !expected.contains(key)) {
+      differences.push_back(
+          fmt::format("{} is {} in the file and not set in this run", key, to_text(*found)));
+    }
   }
   if (differences.empty()) return;
   throw BadInput(

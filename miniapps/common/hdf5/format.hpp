@@ -14,8 +14,9 @@ struct Format {
 
 void require_format(const File& file, const Format& format);
 
-/// The root attributes must have these values.
-void require_attributes(const File& file, const Values& expected);
+/// The root attributes must have these values, and be none of `optional` that `expected` lacks.
+void require_attributes(const File& file, const Values& expected,
+                        const std::vector<std::string>& optional = {});
 
 void require_shape(const File& file, const std::string& dataset, const Shape& expected);
 

@@ -37,8 +37,8 @@ void SharedFile::edit(const std::function<void(const File&)>& change) const {
   });
 }
 
-void SharedFile::add(const std::string& dataset, const Shape& shape, const Values& attributes,
-                     const Block& block, Type type, const void* memory) const {
+void SharedFile::create(const std::string& dataset, const Shape& shape, const Values& attributes,
+                        Type type) const {
   together([&] {  // first, since a write that fails inside the library ruins the whole file
     constexpr std::uint64_t for_metadata = 1U << 16U;
     const std::uint64_t element = type == Type::float64 ? 8 : 4;
@@ -50,7 +50,11 @@ void SharedFile::add(const std::string& dataset, const Shape& shape, const Value
     file.create(dataset, shape, type);
     file.set(dataset, attributes);
   });
-  const auto write = [&](File::Mode mode) {
+}
+
+void SharedFile::write(const std::string& dataset, const Block& block, Type type,
+                       const void* memory) const {
+  const auto write_in = [&](File::Mode mode) {
     File file(path_, mode, target_);
     file.write(dataset, block, type, memory);
     file.close();
@@ -58,11 +62,11 @@ void SharedFile::add(const std::string& dataset, const Shape& shape, const Value
   // Open MPI overflows a buffer on a long name, and ROMIO takes a colon for a file system's prefix.
   const bool suits_mpi =
       path_.native().size() < 200 && path_.native().find(':') == std::string::npos;
-  if (is_parallel() && world::size() > 1 && suits_mpi) return write(File::Mode::change_together);
+  if (is_parallel() && world::size() > 1 && suits_mpi) return write_in(File::Mode::change_together);
   for (int turn = 0; turn < world::size(); ++turn) {
     together([&] {
       if (turn == world::rank() && std::ranges::count(block.count, 0) == 0) {
-        write(File::Mode::change);
+        write_in(File::Mode::change);
       }
     });
   }

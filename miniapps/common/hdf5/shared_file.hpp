@@ -16,9 +16,17 @@ class SharedFile {
   /// Runs `change` on the first rank alone.
   void edit(const std::function<void(const File&)>& change) const;
 
-  /// Adds a dataset, of which each rank gives its block; that may be empty.
+  void create(const std::string& dataset, const Shape& shape, const Values& attributes,
+              Type type) const;
+
+  /// Each rank gives its block of a dataset; that may be empty.
+  void write(const std::string& dataset, const Block& block, Type type, const void* memory) const;
+
   void add(const std::string& dataset, const Shape& shape, const Values& attributes,
-           const Block& block, Type type, const void* memory) const;
+           const Block& block, Type type, const void* memory) const {
+    create(dataset, shape, attributes, type);
+    write(dataset, block, type, memory);
+  }
 
   void publish() const;
 

@@ -26,6 +26,8 @@ Node node() { return node_by_environment(); }
 void barrier() {}
 double sum(double value) { return value; }
 std::uint64_t sum(std::uint64_t value) { return value; }
+void sum_each(std::span<float> /*values*/) {}
+void sum_each(std::span<double> /*values*/) {}
 double max(double value) { return value; }
 std::string from_rank(int /*sender*/, std::string text) { return text; }
 bool is_cuda_aware() { return false; }

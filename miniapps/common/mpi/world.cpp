@@ -28,6 +28,15 @@ Number reduce(Number value, MPI_Datatype type, MPI_Op operation) {
   return value;
 }
 
+template <class Real>
+void sum_in_pieces(std::span<Real> values, MPI_Datatype type) {
+  constexpr std::size_t piece = std::size_t{1} << 22U;  // the library may take a copy of each
+  for (std::size_t from = 0; size() > 1 && from < values.size(); from += piece) {
+    const auto count = static_cast<int>(std::min(piece, values.size() - from));
+    MPI_Allreduce(MPI_IN_PLACE, &values[from], count, type, MPI_SUM, MPI_COMM_WORLD);
+  }
+}
+
 Node survey_node() {
   MPI_Comm here = MPI_COMM_NULL;
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &here);
@@ -85,6 +94,8 @@ void barrier() {
 
 double sum(double value) { return reduce(value, MPI_DOUBLE, MPI_SUM); }
 std::uint64_t sum(std::uint64_t value) { return reduce(value, MPI_UINT64_T, MPI_SUM); }
+void sum_each(std::span<float> values) { sum_in_pieces(values, MPI_FLOAT); }
+void sum_each(std::span<double> values) { sum_in_pieces(values, MPI_DOUBLE); }
 double max(double value) { return reduce(value, MPI_DOUBLE, MPI_MAX); }
 
 std::string from_rank(int sender, std::string text) {

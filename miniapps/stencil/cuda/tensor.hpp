@@ -3,12 +3,9 @@
 
 #include <cuda.h>
 
-#include "miniapps/stencil/grid.hpp"
+#include "miniapps/stencil/piece.hpp"
 
 namespace stencil {
-
-/// Tiles move in pieces of 16 bytes.
-constexpr int piece_bytes = 16;
 
 struct Tensor {
   CUtensorMap map;     ///< for the tensor memory accelerator, on GPUs that have one

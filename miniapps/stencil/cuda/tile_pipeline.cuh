@@ -9,13 +9,6 @@
 
 namespace stencil {
 
-/// Neighbours along z, which one instruction loads or stores.
-template <class Real>
-struct alignas(piece_bytes) Piece {
-  static constexpr int width = piece_bytes / sizeof(Real);
-  Real at[width];
-};
-
 template <class Real, int Rows, int Pieces>
 struct alignas(128) Tile {
   static constexpr unsigned bytes = Rows * Pieces * piece_bytes;

@@ -9,7 +9,7 @@
 
 namespace stencil {
 
-/// A field with its halo, so the rank's point (0, 0, 0) has the index `halo` on each axis.
+/// A field with its halo, so the rank's point (0, 0, 0) has the indices Layout::halos().
 template <class Real>
 using FieldView = Kokkos::View<Real***, Kokkos::LayoutRight, Kokkos::MemoryUnmanaged>;
 
@@ -76,7 +76,7 @@ class KokkosFields final : public Fields {
 
   /// A box of the rank's points, in the indices of a FieldView.
   [[nodiscard]] Box in_view(const Box& box) const {
-    return box.seen_from({-layout().halo, -layout().halo, -layout().halo});
+    return box.seen_from({-layout().halo, -layout().halo_y(), -layout().halo});
   }
 
   void write(Array array, const std::function<void(void*)>& fill) override {

@@ -1,0 +1,26 @@
+# Sets with_segyio, and defines sonde_segyio if the library is there.
+set(with_segyio OFF)
+if(NOT SONDE_SEGYIO)
+  string(APPEND summary "  SEG-Y   off  SONDE_SEGYIO is off\n")
+  return()
+endif()
+
+find_path(SONDE_SEGYIO_INCLUDE_DIR segyio/segy.h HINTS ENV segyio_ROOT PATH_SUFFIXES include)
+find_library(SONDE_SEGYIO_LIBRARY segyio HINTS ENV segyio_ROOT PATH_SUFFIXES lib64 lib)
+if(NOT SONDE_SEGYIO_INCLUDE_DIR OR NOT SONDE_SEGYIO_LIBRARY)
+  list(APPEND wanted segyio)
+  string(APPEND summary "  SEG-Y   off  segyio not found; set segyio_ROOT\n")
+  return()
+endif()
+
+file(STRINGS "${SONDE_SEGYIO_INCLUDE_DIR}/segyio/segy.h" has_interface REGEX "int segy_get_bfield *\\(")
+if(NOT has_interface)
+  string(APPEND summary "  SEG-Y   off  the segyio found has another C interface than version 1\n")
+  return()
+endif()
+
+set(with_segyio ON)
+add_library(sonde_segyio INTERFACE)
+target_include_directories(sonde_segyio SYSTEM INTERFACE ${SONDE_SEGYIO_INCLUDE_DIR})
+target_link_libraries(sonde_segyio INTERFACE ${SONDE_SEGYIO_LIBRARY})
+string(APPEND summary "  SEG-Y   on   with segyio\n")
