@@ -23,6 +23,7 @@ MINIAPPS = "|".join(file.parent.name for file in ROOT.glob("miniapps/*/main.cpp"
 HAS_CUDA = (BIN / "gpu_guest").exists()
 HAS_HDF5 = os.environ.get("SONDE_TEST_HDF5") == "ON"
 HAS_OTF2 = os.environ.get("SONDE_TEST_OTF2") == "ON"
+HAS_SEGYIO = os.environ.get("SONDE_TEST_SEGYIO") == "ON"
 IS_SANITIZED = bool(os.environ.get("SONDE_TEST_SANITIZE"))
 # Goes before a sanitized program: older sanitizers fail under newer kernels' address randomisation.
 STEADY_ADDRESSES = f"setarch {platform.machine()} -R" if shutil.which("setarch") else ""

@@ -5,12 +5,14 @@ from harness import Case, module
 BRICK = "-d 60 50 40 --tn 300"
 CUBE = "-d 50 50 50 --spacing 20 --tn 1000"
 
-# Arguments, dt, nt and the norm, from Devito 4.8.23 and an independent program.
+# Arguments, dt, nt and the norm, from Devito 4.8.23.
 SHORT_NORMS = [
     (f"{BRICK} -so 8", 1.816, 167, 297.456338),
     (f"{BRICK} --constant", 4.529, 68, 188.945129),
     (f"{BRICK} --fs", 1.941, 156, 178.887340),
     (f"{BRICK} -k OT4", 1.941, 156, 313.053349),
+    ("-nd 2", 2.377, 317, 577.644991),
+    ("-d 200 150 -so 8 --fs", 2.224, 339, 370.801330),
 ]
 LONG_NORMS = [
     ("", 1.941, 645, 327.538062),

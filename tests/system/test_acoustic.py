@@ -103,7 +103,7 @@ class Acoustic(StencilCase):
         for arguments, message in {
             "-so 5": "-so/--space_order: .*even",
             "-so 18": "-so/--space_order: .* 2 to 16",
-            "-d 50 50": "-d/--shape: expected three",
+            "-d 50": "-d/--shape: expected NX",
             "-d 50 0 50": "-d/--shape: .*'0'",
             "-d 50 50 2": "nz must be at least 3",
             "-d 39990 9 9": "no side may be above",
@@ -114,7 +114,7 @@ class Acoustic(StencilCase):
             "--spacing 0": "--spacing",
             "--tn 5 --steps 5": "not both",
             "-dtype float16": "-dtype/--dtype: expected float32",
-            "-nd 2": "-nd/--ndim",
+            "-nd 1": "-nd/--ndim",
             "-f": "forward problem only",
             "--checkpointing": "see --checkpoint",
             "-opt noop": "see --variant",

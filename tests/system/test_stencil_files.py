@@ -66,11 +66,11 @@ class StencilFiles(StencilCase):
             self.write_model("bad.h5", velocity)
             self.assert_refused("acoustic --model bad.h5", r"'bad.h5'.*\(3, 4, 5\).*positive")
         for velocity, attributes, message in (
-            (good[0], {}, r"shape \(9, 10\); it must be"),
+            (good[0, 0], {}, r"shape \(10\); it must be"),
             (good * 1500, {}, "units = 'm/s'"),
             (good, {"units": "mph"}, "km/s or m/s, not 'mph'"),
             (good, {"spacing": -1}, "spacing must be"),
-            (good, {"spacing": [1, 2, 3]}, "'spacing' .* single value"),
+            (good, {"spacing": [1, 2]}, "2 values, for 3 axes"),
             (good.astype("S3"), {}, "cannot read /velocity"),
         ):
             self.write_model("bad.h5", velocity, **attributes)

@@ -4,8 +4,10 @@
 #include <map>
 #include <random>
 
+#include "miniapps/acoustic/cuda/flat_march.hpp"
 #include "miniapps/acoustic/problem.hpp"
 #include "miniapps/common/errors.hpp"
+#include "miniapps/stencil/openmp/fields.hpp"
 #include "miniapps/stencil/openmp/strips.hpp"
 
 namespace {
@@ -181,6 +183,58 @@ TEST(Acoustic, WeightsDifferentiatePolynomialsUpToTheirOrder) {
       for (int k = 1; k <= radius; ++k) sum += 2 * weights[k] * std::pow(k, power);
       EXPECT_NEAR(sum, power == 2 ? 2 : 0, 1e-15 * std::pow(radius, power));
     }
+  }
+}
+
+/// Runs every thread of the GPU's 2-D kernel on the host, in arrays that are laid out as on a GPU.
+template <class Real, int Radius>
+void check_flat_march(acoustic::Pass pass, const stencil::Box& box) {
+  SCOPED_TRACE(testing::Message() << sizeof(Real) << " bytes, radius " << Radius << ", pass "
+                                  << int(pass));
+  miniapp::Device gpu;
+  gpu.gpu = 0;
+  acoustic::Setup<Real> setup;
+  setup.plan = stencil::plan_fields(gpu, sizeof(Real), {9, 1, 30}, {2 * Radius, true, true}, 0);
+  setup.plan.sizes.assign(acoustic::damping_z + 1, setup.plan.layout.size());
+  setup.weights = {{-3, 1.5, -0.25, 0.125, -0.5, 0.75, 0.25, -1, 2}, 0.5, 0};
+  const stencil::OpenmpFields<Real> marched(setup.plan);
+  const stencil::OpenmpFields<Real> plain(setup.plan);
+  std::mt19937 random(Radius);
+  for (stencil::Array array = 0; array <= acoustic::damping_z; ++array) {
+    for (std::size_t n = 0; n < setup.plan.layout.size(); ++n)
+      marched.data(array)[n] = plain.data(array)[n] =
+          std::uniform_real_distribution<Real>()(random);
+  }
+  marched.data(acoustic::damping_y)[0] = plain.data(acoustic::damping_y)[0] = 0;
+
+  constexpr int width = stencil::Piece<Real>::width;
+  for (int i = box.low[0]; i < box.high[0]; i += 4) {
+    for (int k = stencil::round_down(box.low[2], width); k < box.high[2]; k += width) {
+      acoustic::march_flat<Radius>(operands_of(pass, setup, marched), box, i,
+                                   std::min(i + 4, box.high[0]), k);
+    }
+  }
+  const auto sweep = pass == acoustic::Pass::correction
+                         ? acoustic::sweep_point<Radius, true, Real>
+                         : acoustic::sweep_point<Radius, false, Real>;
+  for (unsigned n = 0; n < box.points(); ++n)
+    sweep(operands_of(pass, setup, plain), box.point(n)[0], 0, box.point(n)[2]);
+  const auto output = [&](const auto& fields) {
+    return std::vector<double>(fields.data(output_of(pass)),
+                               fields.data(output_of(pass)) + setup.plan.layout.size());
+  };
+  EXPECT_THAT(output(marched), testing::Pointwise(testing::DoubleNear(1e-5), output(plain)));
+}
+
+TEST(Acoustic, TheMarchOfA2dGridUpdatesItsBoxAsThePlainSweepDoes) {
+  using acoustic::Pass;
+  const stencil::Box all{{0, 0, 0}, {9, 1, 30}};
+  for (const auto& [pass, box] : {std::pair(Pass::ot2, all),
+                                  {Pass::ot4, {{2, 0, 3}, {7, 1, 21}}},
+                                  {Pass::correction, all.grown({1, 0, 1})}}) {
+    check_flat_march<float, 1>(pass, box);
+    check_flat_march<float, 5>(pass, box);
+    check_flat_march<double, 8>(pass, box);
   }
 }
 
