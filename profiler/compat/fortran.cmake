@@ -12,9 +12,11 @@ set(made "${CMAKE_CURRENT_BINARY_DIR}/fortran")
 set(names caliper_functions caliper_types caliper_mod)
 list(TRANSFORM names REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/include/caliper/fortran/\\0.f90" OUTPUT_VARIABLE sources)
 list(TRANSFORM names APPEND .o OUTPUT_VARIABLE objects)
+list(TRANSFORM names APPEND .f90 OUTPUT_VARIABLE copies)  # so that no path is compiled into a message
 file(MAKE_DIRECTORY "${made}")
 add_custom_command(OUTPUT "${made}/${fortran_archive}" DEPENDS ${sources} WORKING_DIRECTORY "${made}" VERBATIM
-  COMMAND "${SONDE_FORTRAN_COMPILER}" -O1 -fPIC -c ${sources}
+  COMMAND "${CMAKE_COMMAND}" -E copy ${sources} .
+  COMMAND "${SONDE_FORTRAN_COMPILER}" -O1 -fPIC -c ${copies}
   COMMAND "${CMAKE_AR}" rcs ${fortran_archive} ${objects})
 add_custom_target(sonde_caliper_mod DEPENDS "${made}/${fortran_archive}")
 add_dependencies(sonde-caliper sonde_caliper_mod)

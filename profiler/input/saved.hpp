@@ -32,7 +32,4 @@ bool is_trace(std::string_view start);
 /// those of the header, no rank comes twice, a track's times never fall, and an end has its begin.
 void play_trace(const std::filesystem::path& path, model::TraceSink& sink);
 
-/// Throws as load() does.
-analysis::Timeline load_timeline(const std::filesystem::path& path);
-
 }  // namespace sonde::input

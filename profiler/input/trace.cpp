@@ -66,10 +66,4 @@ void play_trace(const std::filesystem::path& path, model::TraceSink& sink) {
   });
 }
 
-analysis::Timeline load_timeline(const std::filesystem::path& path) {
-  analysis::TimelineSink sink;
-  play_trace(path, sink);
-  return sink.take();
-}
-
 }  // namespace sonde::input

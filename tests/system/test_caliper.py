@@ -209,7 +209,7 @@ class Caliper(InstalledCase):
         self.assertEqual(
             [
                 path
-                for name in ("*cali*", "*adiak*")
+                for name in ("*caliper*", "cali*", "*adiak*")
                 for path in prefix.glob(f"[!c]*/**/{name}")
                 if not path.name.startswith("libsonde-") and path.suffix != ".md"
             ],

@@ -344,7 +344,13 @@ class CaliperFiles(Case):
         """The values that were parsed so far must be destroyed without memory."""
         items = b"{}," * 1_500_000
         (self.dir / "list.gz").write_bytes(gzip.compress(b"[" + items + b"0]", 1))
-        (self.dir / "trace.gz").write_bytes(gzip.compress(b'{"displayTimeUnit":0\n[' + items, 1))
+        (self.dir / "trace.gz").write_bytes(
+            gzip.compress(
+                b'{"displayTimeUnit":0,"traceEvents":[\n{"ph":"M","name":"sonde_rank","args":['
+                + items,
+                1,
+            )
+        )
         for words in ("report list.gz", "html trace.gz"):
             for megabytes in (60, 90, 120):
                 done = self.run_program(f"sonde {words}", 3, limits=f"-v {megabytes}000")

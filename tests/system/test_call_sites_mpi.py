@@ -130,7 +130,8 @@ class CallSitesMpi(MpiCase):
     def test_advice_names_functions_and_lines(self):
         (self.dir / "advice.json").write_text("an earlier report")
         text = self.report(
-            "advice,advice(output.format=json,output=advice.json),sonde-profile", "late"
+            "advice,advice(output.format=json,output=advice.json),advice.replay=false,sonde-profile",
+            "late",
         )
         receive = f"call_sites.cpp:{line_of('call_sites.cpp', 'late')}"
         self.assertIn(f"late-sender in late ({receive}): up to", text)

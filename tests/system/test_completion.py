@@ -20,6 +20,7 @@ LINES = {
     "sonde report inpu": "sonde report input.dat",
     "sonde convert --to fol": "sonde convert --to folded",
     "sonde convert --to=sp": "sonde convert --to=spot",
+    "sonde whatif --spe": "sonde whatif --speedup",
     "sonde fle": "sonde fleet",
     "sonde fleet --dr": "sonde fleet --drain",
     "sonde check --so": "sonde check --soak",

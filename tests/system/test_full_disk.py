@@ -5,6 +5,7 @@ import select
 import shutil
 
 from harness import BIN, HAS_OTF2, Case
+from traces import ChromeTrace
 
 KB = 1024
 MB = KB * KB
@@ -73,7 +74,7 @@ class FullDisk(Case):
         command = f"greedy_guest growing_file 50000 1 {900 * KB}"
         config = "event-trace(output=here.json.gz),event-trace(output=../whole)"
         self.on_small_disk(MB, command, config)
-        self.assertEqual((self.dir / "whole.json").read_text().count('"name":"event"'), 50_000)
+        self.assertEqual(ChromeTrace(self.dir / "whole.json").counts()["event"], 50_000)
 
     def test_the_scratch_file_makes_way_for_a_program_that_fills_the_disk(self):
         command = f"greedy_guest growing_file 10000 99 {MB}"

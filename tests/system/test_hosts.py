@@ -1,6 +1,7 @@
 """Hosts that change the process around the profiler, or end it in odd ways."""
 
 from harness import Case
+from traces import ChromeTrace
 
 WITH_THREADS = "sonde-profile,mem.highwatermark,sampling,flush.interval=0.01"
 
@@ -51,7 +52,7 @@ class Hosts(Case):
         self.check_work("no_standard_streams", config="sonde-profile,event-trace,runtime-report")
         trace = (self.dir / "trace.json").read_text()
         self.assertNotIn("sonde: ", trace)
-        self.assertEqual(trace.count("enough to spill"), 10_000)
+        self.assertEqual(ChromeTrace(self.dir / "trace.json").counts()["enough to spill"], 10_000)
 
     def test_with_no_descriptor_left_the_report_goes_to_stderr(self):
         done = self.run_program(

@@ -296,7 +296,9 @@ class Html(PageCase):
         )
 
     def test_calls_have_their_sites_in_a_run_and_from_its_profile(self):
-        self.run_program("sonde run -P html-report,sonde-profile -- call_sites late", ranks=2)
+        self.run_program(
+            "sonde run -P html-report,advice.replay=false,sonde-profile -- call_sites late", ranks=2
+        )
         self.run_program("sonde html sonde_profile.json -o saved.html")
         site = f"call_sites.cpp:{line_of('call_sites.cpp', 'late')}"
         page = self.open()

@@ -10,7 +10,8 @@ from installed import BUILD, CMAKE, MAIN_JOB, InstalledCase
 
 # What a library may export besides the declarations of the headers.
 ENTRY_POINTS = {
-    "libsonde": "sonde_detail_(recorder|exceptions|launch_labels|tree_variable|path_in)",
+    "libsonde": "sonde_detail_(recorder|exceptions|launch_labels|tree_variable|path_in"
+    "|track_of|now)",
     "libsonde-mpi": r"MPI_\w+",
     "libsonde-mpi-entries": r"sonde_entry_MPI_\w+|__gmon_start__",
     "libsonde-openmp": r"GOMP_\w+|ompt_start_tool",

@@ -71,7 +71,7 @@ class ShortMemory(Case):
         whole = self.starved("sonde-profile", 0, 0).stderr
         visits = self.profile().visits()
         noted = 0
-        for first in range(1, min(int(re.search(r"allocations: (\d+)", whole)[1]), 300)):
+        for first in range(1, int(re.search(r"allocations: (\d+)", whole)[1])):
             self.check_files()
             self.starved("sonde-profile", first, first)
             if self.files() and self.profile().visits() != visits:

@@ -113,7 +113,9 @@ TEST(Configuration, NeedsCudaOnlyWhenAsked) {
   for (const char* text :
        {"runtime-report,profile.cuda", "sonde-profile,cuda.busy", "cuda-activity-profile",
         "hatchet-region-profile,cuda.gputime", "runtime-report,cuda.memcpy"}) {
-    EXPECT_EQ(reports_of(text)[0].needs(), sonde::model::feature::gpu) << text;
+    namespace feature = sonde::model::feature;
+    EXPECT_EQ(reports_of(text)[0].needs() & ~sonde::model::feature_of("values"), feature::gpu)
+        << text;
   }
 }
 

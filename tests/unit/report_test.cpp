@@ -154,6 +154,7 @@ TEST(Report, NoRecipeWithAllItsColumnsDividesByZeroTime) {
 
   for (const config::Recipe& recipe : config::recipes()) {
     if (std::holds_alternative<std::monostate>(recipe.writer)) continue;
+    if (recipe.has(config::lists_waits)) continue;  // which is made from events
     std::string words(recipe.name);
     for (const config::Option& option : config::options()) {
       if (option.value.empty()) (words += ',') += option.name;
