@@ -9,6 +9,7 @@ using model::Activity;
 using model::SampledLine;
 
 double weight_of(const SampledLine& line, const model::ActivityFigures& sum, Weight weight) {
+  if (weight == Weight::awake) return line.awake_ns;
   if (weight == Weight::time) return line.ns;
   if (weight == Weight::path) return line.path_ns;
   return line.blamed - sum.cost_rates * line.quiet_ns / std::max(sum.quiet_visits, 1.0);
@@ -64,9 +65,10 @@ std::vector<Blame::Share> functions_of(std::span<const Activity* const> activiti
     }
     double total = 0;
     for (const auto& [name, sums] : functions) total += std::max(sums.first, 0.0);
-    const double whole = weight == Weight::time   ? sum.ns
-                         : weight == Weight::path ? sum.path_ns
-                                                  : sum.cost_ns;
+    const double whole = weight == Weight::time    ? sum.ns
+                         : weight == Weight::awake ? total
+                         : weight == Weight::path  ? sum.path_ns
+                                                   : sum.cost_ns;
     for (const auto& [key, line] : activity->lines) {
       const auto [net, gained] = functions[line.place.function];
       if (const double own = weight_of(line, sum, weight); own > 0 && net > 0)

@@ -17,6 +17,7 @@ std::string activity_text(const model::Activity& activity);
 
 enum class Weight : std::uint8_t {
   time,
+  awake,  ///< the time in which a thread wanted a processor
   path,   ///< on the critical path
   delay,  ///< by how much a visit that others waited for had more of it than the other visits
 };

@@ -40,8 +40,8 @@ void Activity::merge(const Activity& other) {
   for (const auto& [key, line] : other.lines) {
     const auto [own, is_new] = lines.try_emplace(key, line);
     if (is_new) continue;
-    for (const auto figure :
-         {&SampledLine::ns, &SampledLine::path_ns, &SampledLine::blamed, &SampledLine::quiet_ns})
+    for (const auto figure : {&SampledLine::ns, &SampledLine::path_ns, &SampledLine::blamed,
+                              &SampledLine::quiet_ns, &SampledLine::awake_ns})
       own->second.*figure += line.*figure;
   }
 }

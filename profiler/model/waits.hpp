@@ -92,10 +92,11 @@ struct SampledLine {
   double path_ns = 0;
   double blamed = 0;  ///< each sample times the cost of its visit, divided by the visit's length
   double quiet_ns = 0;
+  double awake_ns = 0;  ///< not blocked
 
   static auto fields(auto& self) {
-    auto& [a, b, c, d, e] = self;
-    return std::tie(a, b, c, d, e);
+    auto& [a, b, c, d, e, f] = self;
+    return std::tie(a, b, c, d, e, f);
   }
 };
 

@@ -146,8 +146,12 @@ void RankBalance::balance(Mail& mail, const Graph& graph, const Movable& movable
   for (std::size_t phase = 0; phase < phases_.size(); ++phase) {
     const Sum& sum = sums[phases_[phase].key];
     if (sum.ranks != ranks_ || sum.movable == 0) continue;
-    // Ranks below the mean can get no more than the others are able to give.
-    const double change = std::min(sum.load / sum.ranks - load_of(phase), sum.movable);
+    // What divides this work unevenly often divides the rest of a step so too, and a cure evens out
+    // both. But no rank that has too little of it is relieved of other work.
+    constexpr double most_beside = 10;
+    const double to_even = sum.movable / sum.ranks - movable_ns[phase];
+    const double change = std::clamp(sum.load / sum.ranks - load_of(phase),
+                                     to_even > 0 ? to_even : most_beside * to_even, sum.movable);
     if (movable_ns[phase] > 0)
       shares[phase] = std::max(change / movable_ns[phase], -1.0);
     else

@@ -106,6 +106,7 @@ void Tally::add_samples(const Graph& graph, const Blames& blames) {
     const Blame& blame = blames.works[sample.work];
     model::SampledLine& line = lines_[{work.label, sample.line}];
     line.ns += sample.ns;
+    line.awake_ns += sample.ns - sample.blocked_ns;
     const double share = work.ns > 0 ? sample.ns / static_cast<double>(work.ns) : 0;
     line.path_ns += share * blame.on_path;
     line.blamed += share * blame.cost;

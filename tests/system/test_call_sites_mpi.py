@@ -147,7 +147,7 @@ class CallSitesMpi(MpiCase):
         found = {one["rule"]: one for one in file["findings"]}
         for rule, function, rank in (("late-sender", "late", 0), ("rank-imbalance", "compute", 1)):
             one = found[rule]
-            self.assertEqual(one.keys(), sample["findings"][0].keys())
+            self.assertEqual(one.keys(), {*sample["findings"][0], "at_most_seconds", "predicted"})
             self.assertEqual(
                 (one["region"], one["function"], one["line"], one["kernel"], one["rank"]),
                 (None, function, line_of("call_sites.cpp", function), None, rank),

@@ -326,6 +326,16 @@ TEST(WaitRules, Imbalance) {
   EXPECT_THAT(findings(steps_of(4, 8, [](int, int step) { return 1 + step; })), testing::IsEmpty());
 }
 
+TEST(WaitRules, OtherWorkLimitsTheGainOfEvenWork) {
+  MadeJob job(4);
+  for (int step = 0; step < 8; ++step) {
+    for (int rank = 0; rank < 4; ++rank) job.work(rank, "solve", (rank == 2 ? 70 : 30) * ms);
+    job.work(0, "log", 22 * ms);
+    job.collective();
+  }
+  EXPECT_NEAR(findings(job).at(0).gain_ns, 8 * (70 - 40 - 22) * ms, ms);
+}
+
 TEST(WaitRules, ALateSenderIsTheSameToARankThatPolls) {
   expect_only(chain(), "late-sender", 5 * 3);
   expect_only(chain(400), "late-sender", 5 * 3);

@@ -210,8 +210,9 @@ std::optional<Finding> shared_cores(const Case& of) {
       "Give each a core: mpirun --map-by slot:PE=THREADS or srun --cpus-per-task, and "
       "OMP_PLACES=cores. If the node has too few, start fewer.";
   const Family all{of.waits.ranked([](const Activity& one) { return one.sum.ns; }), {}, {}};
-  place_by_samples(all, Weight::time, std::max(of.job().work_ns, of.job().team_work_ns), "the work",
-                   finding);
+  double awake_ns = 0;
+  for (const Blame::Share& one : functions_of(all.members, Weight::awake)) awake_ns += one.weight;
+  place_by_samples(all, Weight::awake, awake_ns, "the busy time", finding);
   return finding;
 }
 
