@@ -43,6 +43,7 @@ void open_job(const void* communicator) {
     job_problem = module.problem.c_str();
   } else {
     find_job = reinterpret_cast<OpenJob*>(::dlsym(module.handle, "sonde_adiak_job"))(communicator);
+    is_first_rank = find_job().value_or(Job{}).rank == 0;
   }
 }
 

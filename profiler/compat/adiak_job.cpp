@@ -28,12 +28,13 @@ std::optional<sonde::compat::Job> find_job() {
   PMPI_Initialized(&has_started);
   PMPI_Finalized(&has_ended);
   if (has_started == 0 || has_ended != 0 || communicator == MPI_COMM_NULL) return std::nullopt;
-  int size = 1, major = 0, minor = 0, length = 0;
+  int size = 1, rank = 0, major = 0, minor = 0, length = 0;
   std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> library{};
   PMPI_Comm_size(communicator, &size);
+  PMPI_Comm_rank(communicator, &rank);
   PMPI_Get_version(&major, &minor);
   PMPI_Get_library_version(library.data(), &length);
-  return {{size, std::to_string(major) + "." + std::to_string(minor), library.data(), hosts}};
+  return {{size, rank, std::to_string(major) + "." + std::to_string(minor), library.data(), hosts}};
 }
 
 }  // namespace

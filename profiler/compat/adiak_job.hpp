@@ -9,6 +9,7 @@ namespace sonde::compat {
 
 struct Job {
   int size = 1;
+  int rank = 0;
   std::string standard, library;
   std::set<std::string> (*hosts)(const std::string& own);  ///< collective
 };

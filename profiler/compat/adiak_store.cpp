@@ -107,8 +107,24 @@ struct Record {
   Record(Label its_label, std::span<const Item> items)
       : label(std::move(its_label)), content(items) {}
 
+  [[nodiscard]] bool is_of(int category) const {
+    return category == adiak_category_all || category == label.category;
+  }
+
+  void show_to(adiak_nameval_cb_t visit, void* context) {
+    visit(label.name.c_str(), label.category, label.subcategory.c_str(), &content.value,
+          &content.type, context);
+  }
+
   Label label;
   Value content;
+};
+
+struct Tool {
+  int category;
+  adiak_nameval_cb_t visit;
+  bool is_on_all_ranks;
+  void* context;
 };
 
 struct Store {
@@ -117,16 +133,23 @@ struct Store {
     return *store;
   }
 
-  std::mutex mutex;  ///< guards the records, for all threads
+  std::mutex mutex;  ///< guards the other members, for all threads
   std::map<std::string, std::shared_ptr<Record>, std::less<>> records;
+  std::vector<Tool> tools;
 };
 
 }  // namespace
 
 void remember(const Label& label, const Items& value) {
-  auto record = std::make_shared<Record>(label, value);
-  const std::scoped_lock lock(Store::get().mutex);
-  Store::get().records[label.name] = std::move(record);
+  const auto record = std::make_shared<Record>(label, value);
+  std::unique_lock lock(Store::get().mutex);
+  Store::get().records[label.name] = record;
+  const std::vector<Tool> tools = Store::get().tools;
+  lock.unlock();  // a tool may set values
+  for (const Tool& tool : tools) {
+    if (record->is_of(tool.category) && (tool.is_on_all_ranks || is_first_rank))
+      record->show_to(tool.visit, tool.context);
+  }
 }
 
 void publish(const Label& label, const Items& value) {
@@ -156,6 +179,7 @@ int adiak_clean(void) {
   guarded([] {
     const std::scoped_lock lock(Store::get().mutex);
     Store::get().records.clear();
+    Store::get().tools.clear();
   });
   return 0;
 }
@@ -165,15 +189,19 @@ void adiak_list_namevals(int /*version*/, int category, adiak_nameval_cb_t visit
   guarded([&] {
     const std::scoped_lock lock(Store::get().mutex);
     for (const auto& [name, record] : Store::get().records) {
-      if (category == adiak_category_all || category == record->label.category)
-        listed.push_back(record);
+      if (record->is_of(category)) listed.push_back(record);
     }
   });
-  for (const auto& record : listed) {
-    const auto& [name, its_category, subcategory] = record->label;
-    visit(name.c_str(), its_category, subcategory.c_str(), &record->content.value,
-          &record->content.type, context);
-  }
+  for (const auto& record : listed) record->show_to(visit, context);
+}
+
+void adiak_register_cb(int /*version*/, int category, adiak_nameval_cb_t visit, int on_all_ranks,
+                       void* context) {
+  guarded([&] {
+    const std::scoped_lock lock(Store::get().mutex);
+    if (visit != nullptr)
+      Store::get().tools.push_back({category, visit, on_all_ranks != 0, context});
+  });
 }
 
 int adiak_get_nameval(const char* name, adiak_datatype_t** type, adiak_value_t** value,

@@ -23,6 +23,9 @@ struct Label {
   std::string subcategory{};
 };
 
+/// Set by adiak_init, which the program calls before other threads use Adiak.
+inline bool is_first_rank = true;
+
 /// For adiak_tool.h alone.
 void remember(const Label& label, const Items& value);
 

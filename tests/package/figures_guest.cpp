@@ -154,6 +154,27 @@ void adiak_tool(const Words& /*words*/) {
   std::cout << adiak_get_nameval("int", nullptr, nullptr, nullptr, nullptr) << '\n';
 }
 
+void adiak_callback(const Words& /*words*/) {
+  const auto tell = [](const char* name, int /*category*/, const char* /*subcategory*/,
+                       adiak_value_t* /*value*/, adiak_datatype_t* type, void* context) {
+    std::cout << static_cast<const char*>(context) << name;
+    for (const int in_words : {1, 0}) {
+      char* text = adiak_type_to_string(type, in_words);
+      std::cout << '|' << text;
+      std::free(text);
+    }
+    std::cout << '\n';
+  };
+  std::array<char, 2> mark{{'>', 0}};
+  adiak::value("earlier", 1);
+  adiak_register_cb(1, adiak_general, tell, 0, mark.data());
+  adiak::value("pairs", std::map<std::string, double>{{"a", 1}});
+  adiak::value("other", 1, adiak_performance);
+  adiak::value("count", 2UL);
+  adiak::clean();
+  adiak::value("later", 1);
+}
+
 void region_profile(const Words& /*words*/) {
   const auto nap = [](const char* region) {
     CALI_CXX_MARK_SCOPE(region);
@@ -182,9 +203,14 @@ void region_profile(const Words& /*words*/) {
 
 int main(int argc, char** argv) {
   const std::map<std::string, void (*)(const Words&)> scenarios = {
-      {"kernels", kernels},       {"attributes", attributes},
-      {"counts", counts},         {"many_names", many_names},
-      {"steps", steps},           {"files", files},
-      {"adiak_tool", adiak_tool}, {"region_profile", region_profile}};
+      {"adiak_callback", adiak_callback},
+      {"kernels", kernels},
+      {"attributes", attributes},
+      {"counts", counts},
+      {"many_names", many_names},
+      {"steps", steps},
+      {"files", files},
+      {"adiak_tool", adiak_tool},
+      {"region_profile", region_profile}};
   scenarios.at(argv[1])({argv + 2, argv + argc});
 }

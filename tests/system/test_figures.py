@@ -118,6 +118,12 @@ class Figures(CaliperCase):
             ],
         )
 
+    def test_a_tool_is_told_of_each_new_value(self):
+        self.assertEqual(
+            self.run_program("figures_guest adiak_callback").stdout,
+            ">pairs|list of tuple of string, double|{(%s, %f)}\n>count|unsigned long|%lu\n",
+        )
+
     def test_a_program_reads_the_times_of_its_regions(self):
         own, inclusive = (
             {name: float(value) for name, value in (word.split("=") for word in line.split())}

@@ -12,6 +12,7 @@ from installed import BUILD, CMAKE, MAIN_JOB, InstalledCase
 ENTRY_POINTS = {
     "libsonde": "sonde_detail_(recorder|exceptions|launch_labels|tree_variable|path_in"
     "|track_of|now)",
+    "libsonde-caliper": r"cali_detail_buffered_\w+",  # for caliper_mod
     "libsonde-mpi": r"MPI_\w+",
     "libsonde-mpi-entries": r"sonde_entry_MPI_\w+|__gmon_start__",
     "libsonde-openmp": r"GOMP_\w+|ompt_start_tool",
@@ -59,8 +60,8 @@ class Package(InstalledCase):
         prefix = self.install()
         headers = {
             "libsonde": ["include/sonde/sonde.h"],
-            "libsonde-caliper": list(prefix.glob("compat/include/caliper/*.h")),
-            "libsonde-adiak": ["compat/include/adiak.h"],
+            "libsonde-caliper": list(prefix.glob("compat/include/caliper/**/*.h")),
+            "libsonde-adiak": ["compat/include/adiak.h", "compat/include/adiak_tool.h"],
         }
         libraries = {path.stem: path for path in prefix.glob("lib/*.so")}
         self.assertLessEqual(set(headers), set(libraries))
