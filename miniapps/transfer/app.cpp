@@ -6,7 +6,9 @@
 #include "miniapps/common/console.hpp"
 #include "miniapps/common/memory.hpp"
 #include "miniapps/common/startup.hpp"
+#include "miniapps/common/world.hpp"
 #include "miniapps/transfer/experiment.hpp"
+#include "miniapps/transfer/peers.hpp"
 #include "miniapps/transfer/pipeline.hpp"
 #include "miniapps/transfer/ranks.hpp"
 
@@ -15,7 +17,9 @@ namespace {
 
 using miniapp::print_field;
 
-bool is_series(Mode mode) { return mode != Mode::sweep && mode != Mode::pipeline; }
+bool is_series(Mode mode) {
+  return mode != Mode::sweep && mode != Mode::pipeline && mode != Mode::memory;
+}
 
 /// With that many destinations for a series of copies.
 miniapp::MemoryNeed memory_for(const Options& options, const miniapp::Device& device,
@@ -32,6 +36,10 @@ miniapp::MemoryNeed memory_for(const Options& options, const miniapp::Device& de
         return {slots + 1, slots + 1};
       case Mode::sweep:
         return {1, 1};
+      case Mode::peers:
+        return {0, 2};
+      case Mode::memory:
+        return {0, 1};
       default:
         return {2, 1};
     }
@@ -86,11 +94,15 @@ void print_inputs(const Options& options, std::uint64_t slots, miniapp::Result& 
   miniapp::print_device(result.device);
   print_field(
       "Mode",
-      fmt::format("{}, {}{} floats ({})", result.variant,
-                  is_series(options.mode) ? fmt::format("{} copies of ", options.copies) : "",
-                  miniapp::with_commas(options.floats),
-                  in_units(static_cast<double>(options.floats * sizeof(float)))));
-  if (is_series(options.mode) && slots < options.copies) {
+      options.floats == 0
+          ? result.variant
+          : fmt::format("{}, {}{} floats ({})", result.variant,
+                        is_series(options.mode) ? fmt::format("{} copies of ", options.copies) : "",
+                        miniapp::with_commas(options.floats),
+                        in_units(static_cast<double>(options.floats * sizeof(float)))));
+  if (options.mode == Mode::peers && options.copies > 1) {
+    fmt::print("Note: the copies of a run share one destination, so only the last is checked.\n");
+  } else if (is_series(options.mode) && slots < options.copies) {
     fmt::print("Note: the copies share {} destinations, so only the last {} are checked.\n", slots,
                slots);
   }
@@ -101,9 +113,33 @@ void print_inputs(const Options& options, std::uint64_t slots, miniapp::Result& 
   std::fflush(stdout);
 }
 
+/// A backend for each GPU of the node.
+std::vector<std::unique_ptr<Backend>> make_peers(const Options& options, MakeBackend make_backend) {
+  SONDE_SCOPE("create_context");
+  if (miniapp::world::size() > 1)
+    throw miniapp::BadInput(
+        "-m peers uses all GPUs of its node; start one process, with no launcher");
+  std::vector<miniapp::Device> gpus;
+  try {
+    for (miniapp::CommonOptions one = options.common;;) {
+      one.device = gpus.size();
+      gpus.push_back(miniapp::find_gpu(one));
+    }
+  } catch (const miniapp::MissingResource&) {
+    if (gpus.size() < 2)
+      throw miniapp::MissingResource("-m peers needs two GPUs, and there is one");
+  }
+  std::vector<std::unique_ptr<Backend>> peers(gpus.size());
+  std::ranges::transform(gpus, peers.begin(),
+                         [&](const auto& gpu) { return make_backend(options, gpu); });
+  return peers;
+}
+
 void run(const Options& options, std::uint64_t slots, MakeBackend make_backend,
          miniapp::Result& result) {
   SONDE_SCOPE("main");
+  if (options.mode == Mode::peers)
+    return measure_peers(options, make_peers(options, make_backend), result);
   std::unique_ptr<Backend> backend;
   miniapp::together([&] {
     SONDE_SCOPE("create_context");
@@ -114,6 +150,7 @@ void run(const Options& options, std::uint64_t slots, MakeBackend make_backend,
   print_field("Context",
               fmt::format("{:.3f} ms to create", 1e3 * result.figures["context_seconds"]));
   Experiment experiment(options, *backend, result);
+  if (options.mode == Mode::memory) return check_memory(experiment);
 #if SONDE_WITH_CUDA
   if (result.device.gpu >= 0) {
     result.figures["copy_engines"] = copy_engines();

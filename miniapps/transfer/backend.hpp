@@ -17,6 +17,16 @@ HOST_DEVICE float pattern(std::uint64_t place) {
 /// What a destination holds before its data arrives.
 constexpr float poison = -1;
 
+/// Words that use all their 32 bits, unlike the floats of the pattern.
+struct Bits {
+  std::uint64_t seed;
+  std::uint32_t flipped;
+
+  [[nodiscard]] HOST_DEVICE std::uint32_t at(std::uint64_t place) const {
+    return static_cast<std::uint32_t>(miniapp::scramble(seed, place)) ^ flipped;
+  }
+};
+
 enum class Memory { pageable, pinned, device };
 
 enum class Call {
@@ -33,6 +43,9 @@ struct Array {
 
   [[nodiscard]] Array part(std::size_t first, std::size_t count) const {
     return {memory, {data, data.get() + first}, count};
+  }
+  [[nodiscard]] std::uint32_t* words() const {
+    return reinterpret_cast<std::uint32_t*>(data.get());
   }
   [[nodiscard]] std::size_t bytes() const { return size * sizeof(float); }
 };
@@ -60,6 +73,15 @@ class Backend {
   virtual void fill_with_pattern(const Array& array) = 0;
   virtual void fill_with_poison(const Array& array) = 0;
   virtual std::uint64_t count_wrong(const Array& array) = 0;
+  virtual void fill_with_bits(const Array& array, Bits bits) = 0;
+  virtual std::uint64_t count_wrong_bits(const Array& array, Bits bits) = 0;
+  virtual std::uint64_t free_bytes() = 0;
+
+  /// With a backend for each of several GPUs, this comes before the other calls of one.
+  virtual void make_current() {}
+
+  /// Lets copies go straight to another GPU's memory. Returns false if they cannot.
+  virtual bool reach(int /*gpu*/) { return false; }
 };
 
 /// These create the context, or start Kokkos.

@@ -59,5 +59,6 @@ class Experiment {
 void measure_copies(Experiment& experiment, std::size_t slots);
 void measure_sweep(Experiment& experiment);
 void measure_pipeline(Experiment& experiment);
+void check_memory(Experiment& experiment);
 
 }  // namespace transfer

@@ -1,4 +1,5 @@
 #include "miniapps/common/kokkos/runtime.hpp"
+#include "miniapps/common/memory.hpp"
 #include "miniapps/transfer/backend.hpp"
 
 namespace transfer {
@@ -30,7 +31,8 @@ Array allocate_in(Memory memory, const std::string& label, std::size_t size) {
 
 class KokkosBackend final : public Backend {
  public:
-  explicit KokkosBackend(const miniapp::Device& device) : runtime_(device) {}
+  explicit KokkosBackend(const miniapp::Device& device)
+      : gpu_bytes_(device.gpu_bytes), runtime_(device) {}
 
   [[nodiscard]] std::string name_of(Call call) const override {
     return std::array{"deep_copy", "deep_copy on a space", ""}.at(static_cast<std::size_t>(call));
@@ -79,7 +81,33 @@ class KokkosBackend final : public Backend {
     return total;
   }
 
+  void fill_with_bits(const Array& array, Bits bits) override {
+    std::uint32_t* words = array.words();
+    Kokkos::parallel_for(
+        "transfer::fill_bits", Range(0, array.size),
+        KOKKOS_LAMBDA(std::size_t n) { words[n] = bits.at(n); });
+    wait();
+  }
+
+  std::uint64_t count_wrong_bits(const Array& array, Bits bits) override {
+    const std::uint32_t* words = array.words();
+    std::uint64_t total = 0;
+    Kokkos::parallel_reduce(
+        "transfer::compare_bits", Range(0, array.size),
+        KOKKOS_LAMBDA(std::size_t n, std::uint64_t & wrong) {
+          wrong += words[n] == bits.at(n) ? 0 : 1;
+        },
+        total);
+    return total;
+  }
+
+  /// Kokkos does not tell, so for a GPU it is all of its memory.
+  std::uint64_t free_bytes() override {
+    return gpu_bytes_ > 0 ? gpu_bytes_ : miniapp::available_host_bytes();
+  }
+
  private:
+  std::uint64_t gpu_bytes_;
   miniapp::kokkos::Runtime runtime_;
   Kokkos::DefaultExecutionSpace space_;
 };

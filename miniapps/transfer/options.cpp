@@ -24,7 +24,9 @@ constexpr const char* modes =
     "  both        to the device and to the host, in turn and at once (cuda)\n"
     "  sweep       single copies of every size, with latency and half-bandwidth size\n"
     "  pipeline    copy, compute and copy back in chunks, over several streams (cuda)\n"
-    "  ranks       latency and bandwidth between pairs of MPI ranks; it needs no GPU\n";
+    "  ranks       latency and bandwidth between pairs of MPI ranks; it needs no GPU\n"
+    "  peers       from each GPU of this node to each other one (cuda)\n"
+    "  memory      checks a pattern over most of the GPU's memory\n";
 
 constexpr std::uint64_t usual_message_floats = std::uint64_t{1} << 20U;
 constexpr std::uint64_t most_message_floats = 500'000'000;  ///< MPI counts bytes in an int
@@ -45,7 +47,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
       examples);
   line.add_choice("-m,--mode", options.mode, mode_names, "What to measure; --list says more");
   line.add_count("-n,--floats", floats, 1, 100'000'000'000,
-                 "In one copy (default 160000000; between ranks 1048576)");
+                 "In one copy (default 160000000; between ranks 1048576), or in all for -m memory");
   line.add_count("-c,--copies", copies, 1, 1'000'000, "Copies in each measurement (default 10)");
   line.add_count("--ring-bytes", ring_bytes, 4096, 1U << 30U,
                  "In each of a thread's two pinned buffers (default 4194304)");
@@ -70,6 +72,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
   } else if (common->backend.empty()) {
     options.common.backend = "cuda";  // there is nothing to fall back to
   }
+  if (options.mode == Mode::memory) options.floats = 0;
   options.floats = floats.value_or(options.floats);
   options.copies = copies.value_or(options.copies);
   options.ring_bytes = ring_bytes.value_or(options.ring_bytes);
@@ -80,11 +83,13 @@ std::optional<Options> parse_options(int argc, char** argv) {
   if (options.mode != Mode::pipeline && (streams || chunks || work)) {
     throw miniapp::BadInput("--streams, --chunks and --work are for -m pipeline");
   }
-  if (copies && (options.mode == Mode::sweep || options.mode == Mode::pipeline)) {
+  if (copies && (options.mode == Mode::sweep || options.mode == Mode::pipeline ||
+                 options.mode == Mode::memory)) {
     throw miniapp::BadInput(fmt::format("-c/--copies does not apply to -m {}; see --repeat", mode));
   }
   if (common->backend == "kokkos" &&
-      (options.mode == Mode::both || options.mode == Mode::pipeline)) {
+      (options.mode == Mode::both || options.mode == Mode::pipeline ||
+       options.mode == Mode::peers)) {
     throw miniapp::BadInput(fmt::format("-m {} needs the cuda backend's streams", mode));
   }
   return options;

@@ -5,17 +5,17 @@
 
 namespace transfer {
 
-enum class Mode { to_device, to_host, on_device, both, sweep, pipeline, ranks };
+enum class Mode { to_device, to_host, on_device, both, sweep, pipeline, ranks, peers, memory };
 
-inline const std::vector<std::string> mode_names{"to-device", "to-host",  "on-device", "both",
-                                                 "sweep",     "pipeline", "ranks"};
+inline const std::vector<std::string> mode_names{
+    "to-device", "to-host", "on-device", "both", "sweep", "pipeline", "ranks", "peers", "memory"};
 
 constexpr std::array<std::string_view, 2> backends{"cuda", "kokkos"};
 
 struct Options {
   miniapp::CommonOptions common;
   Mode mode = Mode::to_device;
-  std::uint64_t floats = 160'000'000;
+  std::uint64_t floats = 160'000'000;  ///< for Mode::memory, 0 stands for most of it
   std::uint64_t copies = 10;
   std::uint64_t ring_bytes = std::uint64_t{4} << 20U;  ///< in each of a thread's two buffers
 

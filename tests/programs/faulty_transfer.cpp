@@ -1,4 +1,5 @@
-// transfer on a backend that leaves out the last float of its seventh copy.
+// transfer on a backend that leaves out the last float of its seventh copy, and in whose memory
+// one bit is stuck at 1.
 #include "miniapps/transfer/app.hpp"
 
 namespace {
@@ -23,6 +24,15 @@ class FaultyBackend final : public Backend {
   void fill_with_pattern(const Array& array) override { sound_->fill_with_pattern(array); }
   void fill_with_poison(const Array& array) override { sound_->fill_with_poison(array); }
   std::uint64_t count_wrong(const Array& array) override { return sound_->count_wrong(array); }
+  std::uint64_t free_bytes() override { return sound_->free_bytes(); }
+
+  void fill_with_bits(const Array& array, Bits bits) override {
+    sound_->fill_with_bits(array, bits);
+    sound_->fill_with_bits(array.part(0, 1), {bits.seed, bits.flipped ^ (~bits.at(0) & 1U << 31U)});
+  }
+  std::uint64_t count_wrong_bits(const Array& array, Bits bits) override {
+    return sound_->count_wrong_bits(array, bits);
+  }
 
  private:
   std::unique_ptr<Backend> sound_;

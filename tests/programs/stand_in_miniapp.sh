@@ -9,6 +9,13 @@ if [[ $line == *" --list "* ]]; then
   echo "  cuda    $([ "${device/cpu/0}" -lt "${GPUS:-2}" ] && echo NVIDIA H200 || echo "not available: there is no GPU $device")"
   exit
 fi
+if [[ $line == *" -m memory "* ]]; then # on GPU 1, it gets the share $FREE, and finds what $PATTERN says
+  [ "$device" = 1 ] || FREE=0.9 PATTERN=passed
+  echo '{"seconds": 1, "rate": 1, "rate_unit": "bytes/s", "runs": 1, "parameters": {},'
+  echo "\"verification\": {\"status\": \"${PATTERN:-passed}\"},"
+  echo "\"figures\": {\"memory.share\": ${FREE:-0.9}, \"memory.bytes\": 135e9}}"
+  exit
+fi
 echo "$line" >>"runs-$device"
 
 percent=100 verdict=passed

@@ -134,6 +134,14 @@ class CheckGpus(CheckCase):
         self.assertRegex(self.check(1, SLOWER="50"), "GPU 1 +memory-rate .* SUSPECT: 173% ")
         self.assertIn("unavailable: a MIG", self.check(0, SLOWER="700", NVML_mig="1"))
 
+    def test_the_pattern_must_be_right_over_most_of_the_memory(self):
+        self.assertRegex(self.check(0), "GPU 1 +memory-pattern +passed: 135 GB, 90% of its memory")
+        for variables, status in (({"PATTERN": "failed"}, "wrong"), ({"FREE": "0.4"}, "error")):
+            self.check(1, **variables)
+            self.assertEqual(list(self.failures()), [("GPU 1", "memory-pattern")])
+            self.assertEqual(self.rows()["GPU 1", "memory-pattern"]["status"], status)
+            self.check(0, "--skip=memory-pattern", **variables)
+
     def test_a_slow_case_is_explained(self):
         self.check(0, "--record")
         self.check(1, SLOWER="130", NVML_processes="1")

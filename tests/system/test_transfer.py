@@ -21,6 +21,8 @@ class Transfer(Case):
             "-m sideways": "-m/--mode",
             "--streams 2": "are for -m pipeline",
             "-m sweep -c 3": "does not apply",
+            "-m memory -c 3": "does not apply",
+            "--backend kokkos -m peers": "needs the cuda backend",
             "--backend openmp": "no backend 'openmp'",
             "--backend kokkos -m pipeline": "needs the cuda backend",
         }.items():
@@ -55,6 +57,18 @@ class Transfer(Case):
         for mode in ("to-device", "to-host", "sweep"):
             result = self.result(f"faulty_{KOKKOS} -m {mode}", status=1)
             self.assertEqual(result["verification"], {"status": "failed", "value": 1})
+
+    def test_the_pattern_covers_its_pieces_and_finds_a_stuck_bit(self):
+        self.require_kokkos()
+        floats = 2**26 + 5
+        result = self.result(f"{KOKKOS} -m memory -n {floats}")
+        self.assertEqual(result["verification"], {"status": "passed", "value": 0})
+        figures = result["figures"]
+        self.assertEqual(
+            (figures["memory.bytes"], figures["floats_checked"]), (4 * floats, 2 * floats)
+        )
+        result = self.result(f"faulty_{KOKKOS} -m memory", status=1)
+        self.assertEqual(result["verification"], {"status": "failed", "value": 1})
 
     def test_a_copy_that_does_not_fit_is_refused(self):
         self.require_kokkos()

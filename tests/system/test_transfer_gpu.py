@@ -27,6 +27,16 @@ class TransferGpu(GpuCase):
             ratio = profile.gpu("ns", f"main/{row}") / 1e9 / figures[f"{row}.arrived_seconds"]
             self.assertAlmostEqual(ratio, 1, delta=0.03, msg=row)
 
+    def test_the_pattern_covers_most_of_the_memory(self):
+        result = self.result("transfer -m memory")
+        self.assertEqual(result["verification"], {"status": "passed", "value": 0})
+        self.assertGreater(result["figures"]["memory.share"], 0.8)
+        result = self.result("faulty_transfer -m memory -n 1000003", status=1)
+        self.assertEqual(result["verification"], {"status": "failed", "value": 1})
+
+    def test_peers_needs_two_gpus(self):
+        self.assert_refused("transfer -m peers", "needs two GPUs", 3, CUDA_VISIBLE_DEVICES="0")
+
     def test_every_mode_at_odd_sizes(self):
         for options in (
             "-n 1",

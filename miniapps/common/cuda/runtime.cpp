@@ -69,6 +69,13 @@ Event::Event(unsigned flags) {
   event_.reset(event);
 }
 
+std::uint64_t free_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  CUDA_CHECK(cudaMemGetInfo(&free, &total));
+  return free;
+}
+
 int attribute(cudaDeviceAttr which) {
   int device = 0;
   int value = 0;

@@ -120,7 +120,8 @@ class Event {
   std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)> event_{nullptr, cudaEventDestroy};
 };
 
-/// Of the current device.
+// Of the current device.
 int attribute(cudaDeviceAttr which);
+std::uint64_t free_bytes();
 
 }  // namespace miniapp::cuda

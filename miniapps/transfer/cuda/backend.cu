@@ -18,6 +18,17 @@ __global__ void compare(const float* data, std::size_t size, unsigned long long*
   if (n < size && data[n] != pattern(n)) atomicAdd(wrong, 1);
 }
 
+__global__ void fill_bits(std::uint32_t* words, std::size_t size, Bits bits) {
+  const std::size_t n = std::size_t{blockIdx.x} * block + threadIdx.x;
+  if (n < size) words[n] = bits.at(n);
+}
+
+__global__ void compare_bits(const std::uint32_t* words, std::size_t size, Bits bits,
+                             unsigned long long* wrong) {
+  const std::size_t n = std::size_t{blockIdx.x} * block + threadIdx.x;
+  if (n < size && words[n] != bits.at(n)) atomicAdd(wrong, 1);
+}
+
 /// An Array that keeps its owner alive.
 template <class Owner>
 Array owned(Memory memory, std::size_t size) {
@@ -70,6 +81,33 @@ class CudaBackend final : public Backend {
     compare<<<blocks_for(array.size, block), block>>>(array.data.get(), array.size, wrong_.data());
     CUDA_CHECK(cudaGetLastError());
     return wrong_.to_host().front();
+  }
+
+  void fill_with_bits(const Array& array, Bits bits) override {
+    fill_bits<<<blocks_for(array.size, block), block>>>(array.words(), array.size, bits);
+    CUDA_CHECK(cudaGetLastError());
+    wait();
+  }
+
+  std::uint64_t count_wrong_bits(const Array& array, Bits bits) override {
+    wrong_.set_to_zero();
+    compare_bits<<<blocks_for(array.size, block), block>>>(array.words(), array.size, bits,
+                                                           wrong_.data());
+    CUDA_CHECK(cudaGetLastError());
+    return wrong_.to_host().front();
+  }
+
+  std::uint64_t free_bytes() override { return miniapp::cuda::free_bytes(); }
+
+  void make_current() override { CUDA_CHECK(cudaSetDevice(device_.gpu)); }
+
+  bool reach(int gpu) override {
+    int can = 0;
+    CUDA_CHECK(cudaDeviceCanAccessPeer(&can, device_.gpu, gpu));
+    if (can == 0) return false;
+    const cudaError_t result = cudaDeviceEnablePeerAccess(gpu, 0);
+    cudaGetLastError();  // forgets a refusal, as for more peers than the GPU takes
+    return result == cudaSuccess;
   }
 
  private:

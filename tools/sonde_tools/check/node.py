@@ -10,7 +10,7 @@ from contextlib import closing
 
 from .. import programs
 from ..files import Stop, check_writable, one_line, printable
-from . import devices, health, inventory, promises, reports, soak, suites, trials
+from . import devices, health, inventory, memory, promises, reports, soak, suites, trials
 from .baselines import Baselines
 from .devices import Device
 from .launch import Result
@@ -19,7 +19,7 @@ from .options import Options
 from .outcomes import Outcome
 from .suites import Case
 
-BUILT_IN = ("inventory", "health", *(promise.name for promise in promises.PROMISES))
+BUILT_IN = ("inventory", "health", memory.NAME, *(promise.name for promise in promises.PROMISES))
 NODE = Device("Node", "node")
 
 
@@ -110,6 +110,7 @@ def run_all(
         return outcomes
     wanted = [promise for promise in promises.PROMISES if promise.name not in options.skip]
     outcomes += [promises.judge(promise, gpu, monitor) for gpu in gpus for promise in wanted]
+    outcomes += [memory.judge(gpu) for gpu in gpus if memory.NAME not in options.skip]
     if options.soak:
         print(f"Soaking for {options.soak:g} min", flush=True)
         outcomes += soak.soak(measured, options.soak, baselines, options.record, monitor)
