@@ -70,7 +70,7 @@ inline constexpr auto source_table = std::to_array<Source>({
      .library = "sampler",
      .has_collector = true},
     {.name = "lines", .failure = "Source lines are missing"},  // of call sites and samples
-    {.name = "graph"},  // of who waits for whom, which is made from events
+    {.name = "graph"},   // of who waits for whom, which is made from events
     {.name = "values"},  // that the program holds, as Caliper's numeric attributes
     {.name = "loop_stats", .failure = "Iterations were not timed"},
     {.name = "io", .failure = "The bytes read and written were not counted"},

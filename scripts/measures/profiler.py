@@ -90,7 +90,7 @@ def call_sites(bench: Bench) -> None:
 
 
 def events(bench: Bench) -> None:
-    """The trace goes to the temporary directory, and takes 2.4 GB there."""
+    """The trace goes to the temporary directory, and takes 2.8 GB there."""
     command = [str(bench.build / "bin/region_pair"), "1785715"]
     with tempfile.TemporaryDirectory() as scratch:
         done, megabytes = run_for_peak(command, SONDE_CONFIG=f"event-trace,outdir={scratch}")
