@@ -44,6 +44,7 @@ int what_if(const Arguments& given) {
   if (format != "text" && format != "json")
     refuse("--format: expected text or json, not '{}'", format);
   std::vector<Change> changes;
+  changes.reserve(given.changes.size() + 1);
   for (const auto& [option, value] : given.changes) changes.push_back(change_of(option, value));
   if (given.has_ideal_network) changes.emplace_back();
   const std::uint64_t room = support::memory_left_on_node() / 2;

@@ -3,7 +3,6 @@
 #include <adiak_tool.h>
 
 #include <cmath>
-#include <list>
 #include <map>
 #include <memory>
 #include <span>
@@ -60,7 +59,8 @@ struct Value {
       return;
     }
     for (int index = 0; index < item.count; ++index) {
-      Value& part = parts.emplace_back(items);
+      std::unique_ptr<Value> made(new Value(items));
+      Value& part = *parts.emplace_back(std::move(made));
       part_types.push_back(&part.type);
       part_values.push_back(part.value);
     }
@@ -98,7 +98,7 @@ struct Value {
   std::string text;
   timeval time{};
   adiak_datatype_t no_type{};
-  std::list<Value> parts;
+  std::vector<std::unique_ptr<Value>> parts;
   std::vector<adiak_datatype_t*> part_types;
   std::vector<adiak_value_t> part_values;
 };

@@ -73,7 +73,7 @@ template <class T, class Combine>
 std::string climb(Ranks& ranks, const Place& place, T& value, Combine combine) {
   std::string failure;
   for (const int child : place.children)
-    receive<T>(ranks, child, failure, [&](T other) { combine(value, std::move(other)); });
+    receive<T>(ranks, child, failure, [&](T&& other) { combine(value, std::move(other)); });
   if (place.parent) send(ranks, *place.parent, value, failure);
   return failure;
 }

@@ -99,8 +99,8 @@ std::vector<Fix> choose_fixes(const model::Waits& waits, double least_ns, std::s
   }
   std::erase_if(candidates, [&](const Candidate& one) { return 2 * one.promise_ns < least_ns; });
   std::ranges::stable_sort(candidates, std::greater{}, &Candidate::promise_ns);
-  std::vector<Fix> fixes;
-  for (const Candidate& candidate : candidates) fixes.push_back(candidate.fix);
+  std::vector<Fix> fixes(candidates.size());
+  std::ranges::transform(candidates, fixes.begin(), &Candidate::fix);
   const auto first = std::span(fixes).first(std::min(fixes.size(), most));
   if (std::ranges::count(first, Fix::Kind::overlap, &Fix::kind) > 0)
     fixes.insert(fixes.begin(), Fix{});

@@ -231,7 +231,8 @@ model::Waits Tally::total(Mail& mail, const Graph& graph, const model::Events& e
   }
   find_servers(mail, graph, figures);
   add_activities(graph);
-  model::Waits all = mail.agree(std::move(waits_), [](auto& own, auto other) { own.merge(other); });
+  model::Waits all =
+      mail.agree(std::move(waits_), [](auto& own, auto&& other) { own.merge(other); });
   all.end_ns = path_end_ns_;
   all.begin_ns = std::min(-mail.most(-begin_ns_), all.end_ns);
   all.crowds = find_crowds(mail, events, awake_ns, all.run_ns(), habits);

@@ -216,7 +216,7 @@ TEST(WaitGraph, SmallWindowsChangeLittle) {
   job.in_parallel([&](model::Ranks& ranks, model::Events& events) {
     const Waits waits =
         waits::analyse(ranks, events, waits::Request{.predicts = true, .window_events = 1000});
-    EXPECT_NEAR(waited(waits, WaitState::collective), 3000 * 9 * ms, 3000 * 9 * ms / 100);
+    EXPECT_NEAR(waited(waits, WaitState::collective), 3000.0 * 9 * ms, 30.0 * 9 * ms);
     EXPECT_NEAR(waits.fixes.at(0).gain_ns, 3000 * 2.25 * ms, 3000 * 2.25 * ms / 50);
   });
 }
@@ -333,7 +333,7 @@ TEST(WaitRules, OtherWorkLimitsTheGainOfEvenWork) {
     job.work(0, "log", 22 * ms);
     job.collective();
   }
-  EXPECT_NEAR(findings(job).at(0).gain_ns, 8 * (70 - 40 - 22) * ms, ms);
+  EXPECT_NEAR(findings(job).at(0).gain_ns, 8.0 * (70 - 40 - 22) * ms, ms);
 }
 
 TEST(WaitRules, ALateSenderIsTheSameToARankThatPolls) {

@@ -39,7 +39,8 @@ HOST_DEVICE void march_flat(const Operands<Real>& a, const Box& box, int from, i
     std::array<Piece, 2 * rim + 1> along_z;
     UNROLL
     for (int n = -rim; n <= rim; ++n)
-      along_z[rim + n] = n == 0 ? along_x[Radius] : load_piece(a.input + (at + n * width));
+      along_z[rim + n] =
+          n == 0 ? along_x[Radius] : load_piece(a.input + (at + std::int64_t{n} * width));
 
     UNROLL
     for (int e = 0; e < width; ++e) {
