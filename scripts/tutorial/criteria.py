@@ -13,7 +13,7 @@ Missing = dict[str, bool]
 
 @dataclass(frozen=True)
 class Exercise:
-    result: int
+    result: int | None  # None for one with an input: the starter's result for that input
     hint: str
     judge: Callable[[list[Rank]], Missing]
     ranks: int = 1
@@ -24,7 +24,10 @@ def marked(ranks: list[Rank]) -> Missing:
     run = ranks[0]
     paths = ("main", "main/assemble", "main/solve", "main/check")
     return {
-        **{f"a region {path}": path not in run.rows for path in paths},
+        **{
+            f"a region {path}, from the function {path.rpartition('/')[2]}": path not in run.rows
+            for path in paths
+        },
         "50 iterations counted in main/solve": run.total("iterations", "main/solve") != 50,
     }
 
@@ -66,10 +69,12 @@ def overlapped(ranks: list[Rank]) -> Missing:
 def on_the_roofline(ranks: list[Rank]) -> Missing:
     run = ranks[0]
     points = 20 * 4_000_000
+    reused = sum(row.get("metrics", {}).get("steps_without_a_copy", 0) for row in run.rows.values())
     return {
         "the bytes that main/update must move": run.metric("bytes", "main/update") != 16 * points,
         "its fp64 operations": run.metric("fp64_flops", "main/update") != 4 * points,
-        "no copy_back": run.calls("copy_back") > 0,
+        "no copy between the steps, so that update reads the array which it wrote last; "
+        "exercise_watch tells": reused != 19,
     }
 
 
@@ -98,7 +103,7 @@ def with_an_option(ranks: list[Rank]) -> Missing:
 
 EXERCISES = {
     1: Exercise(
-        299981,
+        None,
         "SONDE_FUNCTION() names a region after its function. "
         "A loop takes SONDE_LOOP_SCOPE before it and SONDE_ITERATION() inside.",
         marked,
@@ -121,19 +126,19 @@ EXERCISES = {
         overlapped,
     ),
     6: Exercise(
-        125371,
+        None,
         "A point's neighbours come from the cache, so it reads one double and writes one. "
         "Two vectors can be swapped.",
         on_the_roofline,
     ),
-    7: Exercise(472422786, "Neighbouring rows cost nearly the same.", balanced, ranks=2),
+    7: Exercise(None, "Neighbouring rows cost nearly the same.", balanced, ranks=2),
     8: Exercise(
-        36228307,
+        None,
         "Look at the column Calls of sonde diff. sonde::set_metadata takes a key and a value.",
         as_before,
     ),
     9: Exercise(
-        78498,
+        None,
         "docs/api.md has the five calls of a manager that you need: "
         "create, add, message, start and destroy.",
         with_an_option,

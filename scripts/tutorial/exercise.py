@@ -8,7 +8,9 @@ from __future__ import annotations
 
 import argparse
 import difflib
+import functools
 import os
+import random
 import shlex
 import shutil
 import sys
@@ -23,6 +25,7 @@ from .criteria import EXERCISES, Exercise
 ROOT = Path(__file__).resolve().parents[2]
 TUTORIAL = ROOT / "docs/tutorial"
 SECONDS = 300
+SEE_RECORDED = "Add --recorded to see a real run judged"
 
 
 def parse() -> argparse.Namespace:
@@ -39,16 +42,17 @@ def parse() -> argparse.Namespace:
     return parser.parse_args()
 
 
+@functools.cache
+def why_no_gpu() -> str:
+    return programs.device_of("cuda").partition("not available: ")[2]
+
+
 def compiler_for(source: Path, exercise: Exercise) -> list[str]:
     library = programs.prefix() / "lib"
     if source.suffix == ".cu":
-        if (gpu := programs.device_of("cuda")).startswith("not available"):
-            raise Stop(
-                3,
-                f"this needs a GPU, and {gpu.partition(': ')[2]}. "
-                "Add --recorded to see a real run judged",
-            )
-        return ["nvcc", "-std=c++17", "-arch=native", "-lsonde"]
+        if why_no_gpu() and not shutil.which("nvcc"):
+            raise Stop(3, f"this needs a GPU, and {why_no_gpu()}. {SEE_RECORDED}")
+        return ["nvcc", "-std=c++17", *["-arch=native"] * (not why_no_gpu()), "-lsonde"]
     if exercise.ranks > 1:
         if not (library / "libsonde-mpi.so").exists():
             raise Stop(3, "this needs MPI; run '. setup-env.sh mpi' or cuda-mpi")
@@ -62,7 +66,8 @@ def build(source: Path, exercise: Exercise, program: Path) -> str:
     """Returns the compiler's complaint."""
     library = programs.prefix() / "lib"
     compiler, *flags = compiler_for(source, exercise)
-    paths = [f"-I{ROOT}/profiler/include", f"-L{library}", "-Xlinker", f"-rpath={library}"]
+    paths = [f"-I{ROOT}/profiler/include", f"-I{TUTORIAL}/exercises"]
+    paths += [f"-L{library}", "-Xlinker", f"-rpath={library}"]
     done = programs.run(
         [*shlex.split(compiler), "-O2", source, *paths, *flags, "-o", program], SECONDS
     )
@@ -71,7 +76,24 @@ def build(source: Path, exercise: Exercise, program: Path) -> str:
     return done.stderr or "the compiler failed" if done.returncode != 0 else ""
 
 
-def try_out(source: Path, exercise: Exercise, saved: Path) -> list[str]:
+def expected_line(starter: Path, exercise: Exercise, scratch: str, given: dict[str, str]) -> str:
+    if exercise.result is not None:
+        return f"result {exercise.result}"
+    program = Path(scratch, "starter").resolve()
+    if complaint := build(starter, exercise, program):
+        raise Stop(3, f"{starter} does not compile:\n{complaint}")
+    done = programs.run([*launcher_for(exercise), program], SECONDS, **given)
+    for line in done.stdout.splitlines():
+        if line.startswith("result "):
+            return line
+    raise Stop(3, f"{starter} gave no result:\n{done.stderr}")
+
+
+def launcher_for(exercise: Exercise) -> list[str]:
+    return programs.launcher(exercise.ranks) if exercise.ranks > 1 else []
+
+
+def try_out(source: Path, starter: Path, exercise: Exercise, saved: Path) -> list[str]:
     """Leaves the profile in `saved`, and returns what is missing."""
     saved.unlink(missing_ok=True)
     config = f'sonde-profile,output="{saved}"'
@@ -80,20 +102,29 @@ def try_out(source: Path, exercise: Exercise, saved: Path) -> list[str]:
         program = Path(scratch, source.stem).resolve()
         if complaint := build(source, exercise, program):
             return [f"a program that compiles:\n{complaint}"]
+        if source.suffix == ".cu" and why_no_gpu():
+            raise Stop(
+                3,
+                f"{source} compiles, but running it needs a GPU, and {why_no_gpu()}. {SEE_RECORDED}",
+            )
         missing = []
+        given = {"EXERCISE_INPUT": str(random.randrange(100, 10_000))}
         if exercise.takes_option:
-            done = programs.run([program, "-P", config], SECONDS)
+            done = programs.run([program, "-P", config], SECONDS, **given)
             refusal = programs.run([program, "-P", "runtime-reprot"], SECONDS)
             if refusal.returncode != 2 or "runtime-report" not in refusal.stderr:
                 missing.append("status 2 and Sonde's message for a wrong -P")
         else:
-            launcher = programs.launcher(exercise.ranks) if exercise.ranks > 1 else []
-            done = programs.run([*launcher, program], SECONDS, SONDE_CONFIG=config)
-    if done.returncode != 0:
-        return [f"a run that ends well, not with status {done.returncode}:\n{done.stderr}"]
-    if f"result {exercise.result}" not in done.stdout.splitlines():
-        missing.append(f"the line 'result {exercise.result}', not {done.stdout.strip()!r}")
-    return missing if saved.exists() else [*missing, "a profile; none was written"]
+            command = [*launcher_for(exercise), program]
+            done = programs.run(command, SECONDS, **given, SONDE_CONFIG=config)
+        if done.returncode != 0:
+            return [f"a run that ends well, not with status {done.returncode}:\n{done.stderr}"]
+        expected = expected_line(starter, exercise, scratch, given)
+    if expected not in done.stdout.splitlines():
+        missing.append(f"the line '{expected}', not {done.stdout.strip()!r}")
+    if saved.exists():
+        return missing
+    return [*missing, f"a profile; none was written. {exercise.hint}"]
 
 
 def attempt(options: argparse.Namespace) -> int:
@@ -121,8 +152,9 @@ def attempt(options: argparse.Namespace) -> int:
         own.parent.mkdir(exist_ok=True)
         if not own.exists():
             shutil.copyfile(starter, own)
-            print(f"Your copy, to edit, is {own}.")
-        missing = try_out(source, exercise, saved)
+            task = starter.read_text().partition("#include")[0]
+            print(f"Your copy is {own}. Edit it, and run this command again. Your task:\n{task}")
+        missing = try_out(source, starter, exercise, saved)
     if saved.exists():
         print(programs.run([programs.prefix() / "bin/sonde", "report", saved], SECONDS).stdout)
         missing += [wish for wish, lacks in exercise.judge(profiles.load(saved)).items() if lacks]

@@ -43,12 +43,40 @@ class Tutorial(ManualCase):
         shutil.copy(ROOT / "docs/tutorial/exercises/1-solution.cpp", copy)
         self.run_program("scripts/exercise.sh 1")
         for old, new, wish in (
-            ("at % 7", "at % 5", "the line 'result 299981'"),
+            ("at % 7", "at % 5", "the line 'result "),
             ("int main", "main(", "compiles"),
         ):
             copy.write_text(copy.read_text().replace(old, new))
             self.assertIn(wish, self.run_program("scripts/exercise.sh 1", 1).stdout)
         self.assertIn("invalid choice", self.run_program("scripts/exercise.sh 10", 2).stderr)
+
+    def test_a_deleted_label_or_a_printed_constant_does_not_pass(self):
+        (self.dir / "my-exercises").mkdir()
+        for number, old, new, wish in (
+            (6, "now.swap(next);", "now = next;", "no copy between the steps"),
+            (8, '%lld\\n", sum', '36228307\\n"', "the line 'result "),
+        ):
+            solution = (ROOT / f"docs/tutorial/exercises/{number}-solution.cpp").read_text()
+            self.assertIn(old, solution)
+            (self.dir / f"my-exercises/{number}.cpp").write_text(solution.replace(old, new))
+            self.assertIn(wish, self.run_program(f"scripts/exercise.sh {number}", 1).stdout)
+
+    def test_a_cuda_exercise_is_compiled_without_a_gpu(self):
+        if not shutil.which("nvcc"):
+            self.skipTest("there is no nvcc")
+        (self.dir / "my-exercises").mkdir()
+        (self.dir / "my-exercises/2.cu").write_text("__global__ void broken() { nothing; }")
+        done = self.run_program("scripts/exercise.sh 2", 1, CUDA_VISIBLE_DEVICES="")
+        self.assertRegex(done.stdout, "(?s)a program that compiles.*nothing")
+
+    def test_each_listing_is_in_the_source_that_it_names(self):
+        pattern = r"^```cpp (\S+)\n(.*?)^```"
+        listings = [
+            one for page in PAGES for one in re.findall(pattern, page.read_text(), re.M | re.S)
+        ]
+        self.assertGreater(len(listings), 3)
+        for path, listing in listings:
+            self.assertIn(listing, (ROOT / path).read_text(), path)
 
     def test_the_chart_shows_the_figures_of_its_page(self):
         sys.path.append(str(ROOT / "scripts"))

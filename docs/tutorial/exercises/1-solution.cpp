@@ -5,6 +5,8 @@
 #include <numeric>
 #include <vector>
 
+#include "exercise.h"
+
 std::vector<double> assemble(int size) {
   SONDE_FUNCTION();
   std::vector<double> field(size);
@@ -28,7 +30,7 @@ double check(const std::vector<double>& field) {
 
 int main() {
   SONDE_FUNCTION();
-  std::vector<double> field = assemble(100'000);
+  std::vector<double> field = assemble(100'000 + exercise_input());
   solve(field, 50);
   std::printf("result %.0f\n", check(field));
 }

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <vector>
 
+#include "exercise.h"
+
 std::vector<double> assemble(int size) {
   std::vector<double> field(size);
   for (int at = 0; at < size; ++at) field[at] = at % 7;
@@ -23,7 +25,7 @@ double check(const std::vector<double>& field) {
 }
 
 int main() {
-  std::vector<double> field = assemble(100'000);
+  std::vector<double> field = assemble(100'000 + exercise_input());
   solve(field, 50);
   std::printf("result %.0f\n", check(field));
 }

@@ -4,10 +4,13 @@
 #include <cstdio>
 #include <vector>
 
+#include "exercise.h"
+
 constexpr int points = 4'000'000;
 
 void update(const std::vector<double>& now, std::vector<double>& next) {
   SONDE_FUNCTION();
+  exercise_watch(now.data(), next.data());
   for (int at = 1; at <= points; ++at)
     next[at] = 0.25 * (now[at - 1] + now[at + 1]) + 0.5 * now[at];
 }
@@ -16,7 +19,7 @@ int main() {
   SONDE_SCOPE("main");
   std::vector<double> now(points + 2);
   std::vector<double> next(points + 2);
-  now[points / 2] = 1e6;
+  now[points / 2] = 1e6 + 100 * exercise_input();
   for (int step = 0; step < 20; ++step) {
     update(now, next);
     SONDE_SCOPE("copy_back");

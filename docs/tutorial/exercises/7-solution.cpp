@@ -4,14 +4,17 @@
 
 #include <cstdio>
 
+#include "exercise.h"
+
 constexpr int rows = 2000;
 
 long long work_on(int row) {
   SONDE_LOOP_SCOPE("points");
+  const int input = exercise_input();
   long long sum = 0;
   for (int point = 0; point < row; ++point) {
     SONDE_ITERATION();
-    sum += row % (point + 1);
+    sum += (row + input) % (point + 1);
   }
   return sum;
 }

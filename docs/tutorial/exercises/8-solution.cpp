@@ -4,9 +4,11 @@
 #include <cstdio>
 #include <vector>
 
+#include "exercise.h"
+
 std::vector<int> build_table() {
   SONDE_FUNCTION();
-  std::vector<int> divisors(200'000);
+  std::vector<int> divisors(200'000 + exercise_input());
   for (std::size_t factor = 1; factor < divisors.size(); ++factor) {
     for (std::size_t number = factor; number < divisors.size(); number += factor)
       ++divisors[number];

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "exercise.h"
+
 static int count_primes(int below) {
   SONDE_FUNCTION_BEGIN();
   int count = 0;
@@ -23,7 +25,7 @@ int main(int argc, char** argv) {
     return 2;
   }
   sonde_manager_start(profiler);
-  printf("result %d\n", count_primes(1000000));
+  printf("result %d\n", count_primes(1000000 + 100 * exercise_input()));
   sonde_manager_destroy(profiler);
   return 0;
 }

@@ -4,6 +4,8 @@
 
 #include <stdio.h>
 
+#include "exercise.h"
+
 static int count_primes(int below) {
   int count = 0;
   for (int number = 2; number < below; ++number) {
@@ -15,6 +17,6 @@ static int count_primes(int below) {
 }
 
 int main(void) {
-  printf("result %d\n", count_primes(1000000));
+  printf("result %d\n", count_primes(1000000 + 100 * exercise_input()));
   return 0;
 }
