@@ -34,8 +34,9 @@ from_debian_arm64() {
   (cd "$state" && "${apt[@]}" download "$@")
   for package in "$state"/*.deb; do dpkg -x "$package" "$prefix"; done
   rm -r "$state"
-  # Debian's link leads to /lib.
-  ln -sfr "$(find "$prefix" -name libz.so.1)" "$prefix/usr/lib/aarch64-linux-gnu/libz.so"
+  # Debian has zlib in /lib, where neither its link nor the linker would find it.
+  cp -a "$prefix"/lib/aarch64-linux-gnu/libz.so.* "$prefix/usr/lib/aarch64-linux-gnu/" 2>/dev/null || true
+  ln -sf libz.so.1 "$prefix/usr/lib/aarch64-linux-gnu/libz.so"
 }
 
 download() {
