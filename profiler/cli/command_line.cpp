@@ -29,21 +29,24 @@ const auto subcommands = std::to_array<Subcommand>({
     {"report", "[-P CONFIG] FILE...", 0, SIZE_MAX, report,
      "Print a saved profile: Sonde's, or Caliper's .cali or json-split",
      "Without a recipe it shows the tree of regions with all that was measured.\n"
-     "Several files are the sonde-profiles of the ranks of one job.\n\nExamples:\n"
+     "Several files are the sonde-profiles of the ranks of one job. The --json results of\n"
+     "miniapps give one table.\n\nExamples:\n"
      "  sonde report sonde_profile.json\n"
      "  sonde report region_profile.cali -P order_by_time,print.metadata\n"
      "  sonde report sonde_profile.json -P mpi-report,mpi.matrix"},
     {"convert", "[OPTION...] INPUT OUTPUT", 2, 2, convert,
      "Write a saved profile in another format",
-     "INPUT is Sonde's or Caliper's. OUTPUT may be - for stdout. The format 'folded' is\n"
-     "collapsed stacks for speedscope and flamegraph.pl.\n\nExamples:\n"
+     "INPUT is a profile of Sonde's or Caliper's, or a miniapp's --json result. OUTPUT may be -\n"
+     "for stdout. The format 'folded' is collapsed stacks for speedscope and "
+     "flamegraph.pl.\n\nExamples:\n"
      "  sonde convert sonde_profile.json run.csv\n"
      "  sonde convert sonde_profile.json run.folded\n"
      "  sonde convert --to spot sonde_profile.json run.cali\n"
      "  sonde convert --to sonde-profile region_profile.cali run.json"},
     {"diff", "[OPTION...] A B", 2, 2, diff, "Compare two profiles, or two directories of runs",
      "B is compared with A, path by path, and by sampled function. The repeated runs in a\n"
-     "directory are its .json, .cali, .csv and .gz files.\n\nExamples:\n"
+     "directory are its .json, .cali, .csv and .gz files. Miniapps' --json results compare "
+     "too.\n\nExamples:\n"
      "  sonde diff before.json after.json\n"
      "  sonde diff --fail-above 10% --format markdown baseline/ candidate/"},
     {"html", "[OPTION...] FILE...", 1, SIZE_MAX, html, "Make one web page of profiles and a trace",

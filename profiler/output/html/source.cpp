@@ -32,7 +32,7 @@ class Lines {
     const model::CallTree& tree = view.tree;
     wholes[in_calls] += static_cast<double>(view.wall_ns(root_path));
     for (PathId path = 1; path < tree.size(); ++path) {
-      if (tree.kind(path) != FrameKind::call && tree.kind(path) != FrameKind::gpu_call) continue;
+      if (!model::is_call(tree.kind(path))) continue;
       const model::Location site = tree[path].location;
       const model::Location outer = tree[tree.parent(path)].location;
       if (site.line != outer.line || site.file != outer.file)  // else the outer call has its time
