@@ -113,6 +113,7 @@ struct Activity {
   bool is_in_team = false;
   bool is_joined = false;  ///< a call whose events tie it to other ranks, threads or streams
   bool is_collective = false;
+  bool is_poll = false;  ///< a call that returns at once, such as MPI_Test
 
   ActivityFigures sum{};
   Most most_time{}, most_waiting{}, most_cost{};
@@ -128,8 +129,8 @@ struct Activity {
   void merge(const Activity& other);
 
   static auto fields(auto& self) {
-    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s] = self;
-    return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s);
+    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t] = self;
+    return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t);
   }
 };
 

@@ -16,7 +16,11 @@ struct Candidate {
 void add_candidates(std::uint64_t key, const analysis::Family& family, const model::Waits& waits,
                     std::vector<Candidate>& found) {
   const auto add = [&](Fix::Kind kind, double at_most_ns, double promise_ns) {
-    found.push_back({{kind, key, at_most_ns}, std::min(promise_ns, at_most_ns)});
+    // A balance gains about the mean wait. If no fix is left, the events are not read again.
+    const double most_ns =
+        kind <= Fix::Kind::balance_threads ? std::min(1.25 * promise_ns, at_most_ns) : at_most_ns;
+    if (most_ns >= analysis::noise_ns_of(kind, family, waits))
+      found.push_back({{kind, key, at_most_ns}, std::min(promise_ns, at_most_ns)});
   };
   const model::JobFigures& job = waits.job;
   const model::ActivityFigures& work = family.work;

@@ -192,7 +192,11 @@ void Tally::add_activities(const Graph& graph) {
     const Track& track = graph.tracks[index];
     for (const auto& [label, entry] : tracks_[index].entries) {
       const auto [known, is_new] = waits_.activities.try_emplace(paths_.key(label));
-      if (is_new) known->second = paths_.activity(label);
+      if (is_new) {
+        known->second = paths_.activity(label);
+        known->second.is_poll = known->second.kind == model::Activity::Kind::mpi &&
+                                (paths_[label.path()].roles & model::role::poll) != 0;
+      }
       const auto most = [&](double ns) { return model::Most{ns, track.rank, track.number}; };
       const double waited = entry.sum.waited.total();
       model::Activity one{.is_collective = entry.is_collective,

@@ -341,6 +341,20 @@ TEST(WaitRules, ALateSenderIsTheSameToARankThatPolls) {
   expect_only(chain(400), "late-sender", 5 * 3);
 }
 
+TEST(WaitRules, RanksThatWorkBetweenTheirPollsAreNotLate) {
+  MadeJob job(2);
+  for (int step = 0; step < 20; ++step) {
+    const int sender = step % 2;
+    for (int poll = 0; poll < 2000; ++poll) {
+      job.call(sender, "MPI_Test", job.track(sender).now + 400);
+      job.track(sender).now += 100;
+    }
+    job.send(sender, 1 - sender);
+    job.receive(1 - sender, sender, 0, Join::none, 500);
+  }
+  EXPECT_THAT(findings(job), testing::IsEmpty());
+}
+
 TEST(WaitRules, LateReceiver) {
   MadeJob job(2);
   for (int step = 0; step < 8; ++step) {

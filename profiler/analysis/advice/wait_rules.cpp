@@ -22,14 +22,7 @@ struct Case {
   const Family& family;
 
   [[nodiscard]] const model::JobFigures& job() const { return waits.job; }
-  [[nodiscard]] bool gains(double share, double of_ns) const {
-    return fix.gain_ns >= share * of_ns;
-  }
-  [[nodiscard]] const Activity& costliest() const {
-    return family.first_by([](const Activity& one) {
-      return one.kind == Activity::Kind::work ? one.sum.cost_ns : -1;
-    });
-  }
+  [[nodiscard]] double noise_ns() const { return noise_ns_of(fix.kind, family, waits); }
 };
 
 Finding finding_at(const char* rule, const Activity& activity, int rank) {
@@ -63,11 +56,11 @@ std::string where_ranks_wait(const model::Waits& waits) {
 std::optional<Finding> uneven_ranks(const Case& of) {
   const model::JobFigures& job = of.job();
   const int ranks = job.ranks - job.servers;
-  const Activity& cause = of.costliest();
+  const Activity& cause = of.family.costliest();
   const double mean_ns = (job.useful_ns - job.servers_useful_ns) / ranks;
   const bool stays = 2 * (job.most_useful.ns - mean_ns) > of.fix.gain_ns ||
                      cause.most_cost.ns > 0.9 * of.family.work.cost_ns;
-  if (!of.gains(stays ? 0.08 : 0.12, of.family.work.lead_ns / ranks)) return {};
+  if (!stays && of.fix.gain_ns < 1.5 * of.noise_ns()) return {};
   Finding finding =
       finding_at(stays ? "rank-imbalance" : "moving-imbalance", cause, cause.most_cost.rank);
   if (stays) {
@@ -108,6 +101,9 @@ std::optional<Finding> late_partner(const Case& of) {
   // A pipeline has to fill once.
   const double long_waits = steps.waited.total() * steps.waited.total() / steps.waits_squared;
   if (long_waits < 1.2 * call.waiting_tracks) return {};
+  // Ranks that poll while each seems to wait for the other's polls do their work in between.
+  const auto causes = of.waits.ranked([](const Activity& one) { return one.sum.cost_ns; });
+  if (call.is_poll && !causes.empty() && causes[0]->is_poll) return {};
   const bool is_sender =
       steps.waited[WaitState::late_sender] >= steps.waited[WaitState::late_receiver];
   Finding finding =
@@ -115,7 +111,6 @@ std::optional<Finding> late_partner(const Case& of) {
   finding.evidence = fmt::format(
       "Rank {} waited {} in {} for {}.", call.most_waiting.rank, as_time(call.most_waiting.ns),
       call.name, is_sender ? "messages that had not been sent" : "its messages to be received");
-  const auto causes = of.waits.ranked([](const Activity& one) { return one.sum.cost_ns; });
   if (!causes.empty()) {
     finding.rank = causes[0]->most_cost.rank;
     finding.evidence += fmt::format(" Most waiting goes back to rank {}: {}.",
@@ -131,7 +126,7 @@ std::optional<Finding> late_partner(const Case& of) {
 
 std::optional<Finding> tiny_collectives(const Case& of) {
   const double calls = of.family.steps.needless_visits / of.job().ranks;
-  if (calls < 100 || !of.gains(0.03, of.waits.run_ns())) return {};
+  if (calls < 100) return {};
   const Activity& call =
       of.family.first_by([](const Activity& one) { return one.sum.needless_ns; });
   Finding finding = finding_at("tiny-collectives", call, call.most_time.rank);
@@ -144,9 +139,7 @@ std::optional<Finding> tiny_collectives(const Case& of) {
 }
 
 std::optional<Finding> uneven_threads(const Case& of) {
-  const Activity& cause = of.costliest();
-  const double mean_ns = of.family.work.ns / std::max(cause.tracks, 1);
-  if (!of.gains(0.15, mean_ns)) return {};
+  const Activity& cause = of.family.costliest();
   Finding finding = finding_at("thread-imbalance", cause, cause.most_cost.rank);
   const bool stays = 2 * cause.most_cost.ns * of.job().ranks > of.family.work.cost_ns;
   finding.evidence =
@@ -170,8 +163,7 @@ std::optional<Finding> serial_code(const Case& of) {
   for (const auto& [key, one] : of.waits.activities)
     in_teams_ns += one.is_in_team && !one.is_joined ? one.sum.ns : 0;
   // A program that hardly uses its threads was not meant to.
-  if (!of.gains(0.1, of.waits.run_ns()) || in_teams_ns < 0.05 * of.job().ranks * of.waits.run_ns())
-    return {};
+  if (in_teams_ns < 0.05 * of.job().ranks * of.waits.run_ns()) return {};
   const Activity& work = of.family.first_by([](const Activity& one) { return one.sum.serial_ns; });
   Finding finding = finding_at("serial-code", work, work.most_time.rank);
   finding.evidence =
@@ -184,7 +176,6 @@ std::optional<Finding> serial_code(const Case& of) {
 }
 
 std::optional<Finding> contended_lock(const Case& of) {
-  if (!of.gains(0.03, of.waits.run_ns())) return {};
   const Activity& lock =
       of.family.first_by([](const Activity& one) { return one.sum.waited[WaitState::lock]; });
   Finding finding = finding_at("lock-contention", lock, lock.most_waiting.rank);
@@ -198,7 +189,6 @@ std::optional<Finding> contended_lock(const Case& of) {
 }
 
 std::optional<Finding> shared_cores(const Case& of) {
-  if (!of.gains(0.1, of.waits.run_ns())) return {};
   const model::Crowd& crowd = of.waits.crowds[0];
   Finding finding = finding_at("shared-core", {}, crowd.first_rank);
   finding.evidence = fmt::format("{} busy {} may run only on {} {} of {}, and each queued for {}.",
@@ -219,7 +209,9 @@ std::optional<Finding> shared_cores(const Case& of) {
 std::optional<Finding> judge(const Case& of) {
   constexpr std::array rules{uneven_ranks, uneven_threads, late_partner, tiny_collectives,
                              serial_code,  contended_lock, shared_cores};
-  if (of.fix.kind == Fix::Kind::balance_all || of.fix.gain_ns < least_gain_ns) return {};
+  if (of.fix.kind == Fix::Kind::balance_all ||
+      of.fix.gain_ns < std::max(least_gain_ns, of.noise_ns()))
+    return {};
   return rules[static_cast<std::size_t>(of.fix.kind) - 1](of);
 }
 
