@@ -5,6 +5,7 @@ set_target_properties(caliper_guest PROPERTIES CXX_STANDARD 11)
 
 sonde_test_program(figures_guest SOURCES figures_guest.cpp LIBRARIES Sonde::caliper Sonde::adiak Threads::Threads)
 set_target_properties(figures_guest PROPERTIES CXX_STANDARD 11)
+target_compile_options(figures_guest PRIVATE -O0)  # so that a reference to a constant is not optimised away
 if(SONDE_MPI)
   sonde_test_program(halo_guest SOURCES halo_guest.c LIBRARIES Sonde::caliper MPI::MPI_C)
 endif()

@@ -154,6 +154,10 @@ void adiak_tool(const Words& /*words*/) {
   std::cout << adiak_get_nameval("int", nullptr, nullptr, nullptr, nullptr) << '\n';
 }
 
+struct Settings {
+  static constexpr unsigned long count = 2;  // which has no definition
+};
+
 void adiak_callback(const Words& /*words*/) {
   const auto tell = [](const char* name, int /*category*/, const char* /*subcategory*/,
                        adiak_value_t* /*value*/, adiak_datatype_t* type, void* context) {
@@ -170,7 +174,7 @@ void adiak_callback(const Words& /*words*/) {
   adiak_register_cb(1, adiak_general, tell, 0, mark.data());
   adiak::value("pairs", std::map<std::string, double>{{"a", 1}});
   adiak::value("other", 1, adiak_performance);
-  adiak::value("count", 2UL);
+  adiak::value("count", Settings::count);
   adiak::clean();
   adiak::value("later", 1);
 }

@@ -148,8 +148,10 @@ class Items {
 
 }  // namespace detail
 
+// By value, as in Adiak: before C++17, a reference to a static constexpr member does not link.
+// NOLINTBEGIN(performance-unnecessary-value-param)
 template <class Value>
-bool value(const std::string& name, const Value& content, int category = adiak_general,
+bool value(const std::string& name, Value content, int category = adiak_general,
            const std::string& subcategory = "") {
   detail::Items items;
   items.add(content);
@@ -158,14 +160,15 @@ bool value(const std::string& name, const Value& content, int category = adiak_g
 
 /// A range. Two ints are a value and its category.
 template <class Value, class = typename std::enable_if<!std::is_same<Value, int>::value>::type>
-bool value(const std::string& name, const Value& low, const Value& high,
-           int category = adiak_general, const std::string& subcategory = "") {
+bool value(const std::string& name, Value low, Value high, int category = adiak_general,
+           const std::string& subcategory = "") {
   detail::Items items;
   items.open(adiak_range, 2);
   items.add(low);
   items.add(high);
   return items.set(name, category, subcategory);
 }
+// NOLINTEND(performance-unnecessary-value-param)
 
 inline void init(void* communicator) { adiak_init(communicator); }
 inline void fini() { adiak_fini(); }
