@@ -105,7 +105,7 @@ def try_out(source: Path, starter: Path, exercise: Exercise, saved: Path) -> lis
         if source.suffix == ".cu" and why_no_gpu():
             raise Stop(
                 3,
-                f"{source} compiles, but running it needs a GPU, and {why_no_gpu()}. {SEE_RECORDED}",
+                f"{source} compiles, but it needs a GPU, and {why_no_gpu()}. {SEE_RECORDED}",
             )
         missing = []
         given = {"EXERCISE_INPUT": str(random.randrange(100, 10_000))}
