@@ -76,13 +76,13 @@ def build(source: Path, exercise: Exercise, program: Path) -> str:
     return done.stderr or "the compiler failed" if done.returncode != 0 else ""
 
 
-def expected_line(starter: Path, exercise: Exercise, scratch: str, given: dict[str, str]) -> str:
+def expected_line(starter: Path, exercise: Exercise, scratch: str, given: str) -> str:
     if exercise.result is not None:
         return f"result {exercise.result}"
     program = Path(scratch, "starter").resolve()
     if complaint := build(starter, exercise, program):
         raise Stop(3, f"{starter} does not compile:\n{complaint}")
-    done = programs.run([*launcher_for(exercise), program], SECONDS, **given)
+    done = programs.run([*launcher_for(exercise), program], SECONDS, EXERCISE_INPUT=given)
     for line in done.stdout.splitlines():
         if line.startswith("result "):
             return line
@@ -108,15 +108,15 @@ def try_out(source: Path, starter: Path, exercise: Exercise, saved: Path) -> lis
                 f"{source} compiles, but it needs a GPU, and {why_no_gpu()}. {SEE_RECORDED}",
             )
         missing = []
-        given = {"EXERCISE_INPUT": str(random.randrange(100, 10_000))}
+        given = str(random.randrange(100, 10_000))
         if exercise.takes_option:
-            done = programs.run([program, "-P", config], SECONDS, **given)
+            done = programs.run([program, "-P", config], SECONDS, EXERCISE_INPUT=given)
             refusal = programs.run([program, "-P", "runtime-reprot"], SECONDS)
             if refusal.returncode != 2 or "runtime-report" not in refusal.stderr:
                 missing.append("status 2 and Sonde's message for a wrong -P")
         else:
-            command = [*launcher_for(exercise), program]
-            done = programs.run(command, SECONDS, **given, SONDE_CONFIG=config)
+            command = [*launcher_for(exercise), str(program)]
+            done = programs.run(command, SECONDS, EXERCISE_INPUT=given, SONDE_CONFIG=config)
         if done.returncode != 0:
             return [f"a run that ends well, not with status {done.returncode}:\n{done.stderr}"]
         expected = expected_line(starter, exercise, scratch, given)

@@ -81,8 +81,12 @@ while time.process_time() < 1:
         self.sample("fragile_guest replaces_itself 100")
 
     def test_exit_from_a_signal_handler(self):
+        """Alone, the program is mostly taking the loader's lock, and may hang in exit()."""
         for _ in range(10):
-            self.assertRegex(self.sample("fragile_guest exits_from_a_handler"), "Function |malloc")
+            command = f"sonde run -P {CONFIG} -- fragile_guest exits_from_a_handler"
+            done = self.run_program(command, timeout=60)
+            self.assertEqual(done.stdout, "")
+            self.assertRegex(done.stderr, "Function |malloc")
 
     def test_exit_from_a_handler_that_interrupted_malloc(self):
         reports = "".join(self.sample("fragile_guest exits_inside_malloc") for _ in range(20))
