@@ -17,7 +17,8 @@ sonde_internal_library(sonde_reports
   analysis/advice/wait_rules.cpp analysis/activities.cpp
   analysis/call_sites.cpp analysis/compare.cpp analysis/filter.cpp analysis/roofline.cpp analysis/summarise.cpp
   analysis/functions.cpp analysis/small_rows.cpp analysis/tree.cpp
-  analysis/kernel_names.cpp analysis/kernel_stem.cpp analysis/kernels.cpp
+  analysis/kernel_names.cpp analysis/kernel_stem.cpp analysis/kernels.cpp analysis/kernel_load.cpp
+  analysis/advice/kernel_judge.cpp analysis/advice/kernel_memory_rules.cpp analysis/advice/kernel_warp_rules.cpp
   config/catalog.cpp config/configuration.cpp config/grammar.cpp config/help.cpp config/values.cpp
   config/regex.cpp
   config/caliper_dialect.cpp config/caliper_names.cpp config/caliper_options.cpp config/caliper_query.cpp
@@ -32,6 +33,7 @@ sonde_internal_library(sonde_reports
   output/advice_report.cpp output/cali.cpp output/chrome_trace.cpp output/columns.cpp output/comparison.cpp
   output/csv.cpp output/html.cpp output/json_tables.cpp output/loop_report.cpp
   output/folded_stacks.cpp output/json_text.cpp output/kernel_data.cpp output/kernel_report.cpp
+  output/kernel_insides.cpp output/stored_insides.cpp input/stored_insides.cpp
   output/mpi_report.cpp output/notes.cpp output/openmp_report.cpp output/page.cpp
   output/table_file_report.cpp output/region_reports.cpp output/roofline_report.cpp output/sample_report.cpp
   output/html/gpu_work.cpp output/html/source.cpp output/html/stacks.cpp
@@ -48,7 +50,8 @@ target_link_libraries(sonde_reports PUBLIC sonde_model sonde_support ${CMAKE_DL_
 # The graph of who waits for whom, which has a node for each call of a run.
 sonde_internal_library(sonde_waits
   waits/analyse.cpp waits/balance.cpp waits/blame.cpp waits/changes.cpp waits/collectives.cpp waits/crowds.cpp
-  waits/fixes.cpp waits/linker.cpp waits/mail.cpp waits/messages.cpp waits/paths.cpp waits/replay.cpp waits/tally.cpp
+  waits/fixes.cpp waits/gpu_fixes.cpp waits/streams.cpp
+  waits/linker.cpp waits/mail.cpp waits/messages.cpp waits/paths.cpp waits/replay.cpp waits/tally.cpp
   waits/threads.cpp waits/track_builder.cpp waits/windows.cpp)
 target_compile_options(sonde_waits PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
 target_link_libraries(sonde_waits PUBLIC sonde_reports)

@@ -12,7 +12,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from measures import lookups, profiler, reports, scale, stencils, transfers, waits
+from measures import kernels, lookups, profiler, reports, scale, stencils, transfers, waits
 from measures.bench import ROOT, Bench
 
 WITH_PEER: dict[str, tuple[Callable[[Bench, Path], None], str, str]] = {
@@ -67,11 +67,20 @@ def main() -> None:
         metavar="REGEX",
         help="advice on planted waits against their cures: all cases, or those that match",
     )
+    parser.add_argument(
+        "--kernels",
+        nargs="?",
+        const="",
+        type=pattern,
+        metavar="REGEX",
+        help="advice on kernels with planted faults against their cures, likewise",
+    )
+    parser.add_argument("--record", type=Path, metavar="DIR", help="keep the profiles of --kernels")
     options = parser.parse_args()
     given = {option: value for option, value in vars(options).items() if value}
     peers = {option: given[option] for option in WITH_PEER if option in given}
     alone = [option for option in ALONE if option in given]
-    if not peers and not alone and not options.waits:
+    if not peers and not alone and not options.waits and not options.kernels:
         parser.error("name at least one part")
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
@@ -83,6 +92,9 @@ def main() -> None:
     bench = Bench(options.build.resolve(), options.rounds)
     if options.waits:
         waits.predictions(bench, options.waits)
+        print()
+    if options.kernels:
+        kernels.predictions(bench, options.kernels, options.record)
         print()
     if peers or alone:
         print("| | Sonde | Peer | Ratio |\n|---|--:|--:|--:|")

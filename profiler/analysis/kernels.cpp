@@ -187,6 +187,7 @@ Summary summarise_kernels(const Profile& profile, Callers shown, const NameTest&
   flat.times[root_path] = view.times.get(root_path);
   Summary summary(flat);
   summary.tree = flat.tree;
+  summary.insides = std::move(flat.insides);
   for (const MetricId metric : flat.measured()) {
     flat.column(metric).for_each(
         [&](PathId path, model::Number value) { summary.add(path, metric, value); });
@@ -217,9 +218,15 @@ KernelTable kernel_table(const Summary& summary, std::size_t name_width) {
   for (const PathId path : paths[FrameKind::kernel]) {
     const Frame frame = tree[path];
     std::ranges::stable_sort(sites[path], std::greater{}, &LaunchSite::ns);
-    table.kernels.push_back({reader.launches_of(path, kernel_ns), names[frame],
-                             std::string(frame.name), std::string(frame.detail),
-                             std::move(sites[path])});
+    table.kernels.push_back({reader.launches_of(path, kernel_ns),
+                             names[frame],
+                             std::string(frame.name),
+                             std::string(frame.detail),
+                             std::move(sites[path]),
+                             false,
+                             {}});
+    if (const model::inside::Kernel* inside = summary.insides.find(frame))
+      table.kernels.back().load.emplace(*inside, summary.insides.device);
   }
   std::ranges::sort(table.kernels, [](const Kernel& a, const Kernel& b) {
     return std::tie(b.ns, a.name) < std::tie(a.ns, b.name);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/call_sites.hpp"
+#include "analysis/kernel_load.hpp"
 #include "analysis/kernel_names.hpp"
 #include "model/launch_metrics.hpp"
 
@@ -38,9 +39,10 @@ struct LaunchSite : Launches {
 struct Kernel : Launches {
   std::string name;  ///< from KernelNames
   std::string full_name;
-  std::string label;              ///< Kokkos's
-  std::vector<LaunchSite> sites;  ///< the longest first; empty if they are unknown
-  bool is_folded = false;         ///< it stands for all the small kernels, and has only their sums
+  std::string label;               ///< Kokkos's
+  std::vector<LaunchSite> sites;   ///< the longest first; empty if they are unknown
+  bool is_folded = false;          ///< it stands for all the small kernels, and has only their sums
+  std::optional<KernelLoad> load;  ///< if it has samples
 };
 
 struct Copies : Launches {

@@ -1,5 +1,6 @@
 #include "analysis/roofline.hpp"
 
+#include "analysis/kernel_load.hpp"
 #include "analysis/kernel_names.hpp"
 #include "model/ceilings.hpp"
 
@@ -13,9 +14,10 @@ struct Work {
   double bytes = 0;
   double fp32 = 0;
   double fp64 = 0;
+  double pipe_ns = 0;  ///< of the busiest arithmetic pipe, where operations were not counted
 
   void operator+=(const Work& more) {
-    *this = {bytes + more.bytes, fp32 + more.fp32, fp64 + more.fp64};
+    *this = {bytes + more.bytes, fp32 + more.fp32, fp64 + more.fp64, pipe_ns + more.pipe_ns};
   }
 };
 
@@ -26,6 +28,23 @@ Work counted_work(const Profile& profile, PathId kernel) {
   return {scale * profile.value(kernel, "dram_bytes"),
           scale * profile.value(kernel, "counted_fp32"),
           scale * profile.value(kernel, "counted_fp64")};
+}
+
+/// From the counters that were sampled while the kernel ran, in any region.
+std::optional<Work> sampled_work(const Profile& profile, PathId kernel) {
+  const inside::Kernel* samples = profile.insides.find(profile.tree[kernel]);
+  if (samples == nullptr) return std::nullopt;
+  const KernelLoad load({.counters = samples->counters,
+                         .mixed_ns = samples->mixed_ns,
+                         .overlapped_ns = samples->overlapped_ns},
+                        profile.insides.device);
+  const auto read = load.per_ns(inside::dram_read_bytes);
+  const auto written = load.per_ns(inside::dram_written_bytes);
+  if (!read || !written) return std::nullopt;
+  const double ns = profile.value(kernel, "gpu_time");
+  const auto& busy = load.demand.busy;
+  return Work{.bytes = ns * (*read + *written),
+              .pipe_ns = ns * std::max({busy[fp32_pipe], busy[fp64_pipe], busy[tensor_pipe]})};
 }
 
 /// The work at or below a row.
@@ -123,8 +142,9 @@ class Plotter {
   /// A kernel's row names its region, so only the kernels of one region must be told apart.
   [[nodiscard]] std::map<PathId, KernelNames> kernels_by_region() const {
     std::map<PathId, std::vector<model::Frame>> frames;
-    profile_.column("counted").for_each([&](PathId work, model::Number /*count*/) {
-      frames[region_of(work)].push_back(tree_[work]);
+    profile_.column("launches").for_each([&](PathId work, model::Number /*count*/) {
+      if (profile_.has(work, "counted") || profile_.insides.find(tree_[work]) != nullptr)
+        frames[region_of(work)].push_back(tree_[work]);
     });
     std::map<PathId, KernelNames> names;
     for (const auto& [region, kernels] : frames) names.try_emplace(region, kernels);
@@ -142,6 +162,8 @@ class Plotter {
     if (profile_.value(work, "counted") > 0) {
       plot({FrameKind::kernel, named(kernels.at(region)[frame]), "GPU"},
            counted_work(profile_, work), ns, gpu_);
+    } else if (const auto sampled = sampled_work(profile_, work)) {
+      plot({FrameKind::kernel, named(kernels.at(region)[frame]), "GPU"}, *sampled, ns, gpu_);
     }
     const bool is_upload = frame.direction == model::Direction::to_device;
     const double bytes = profile_.value(work, "gpu_bytes");
@@ -161,9 +183,10 @@ class Plotter {
     if ((work.fp32 > 0 && roof.fp32 == 0) || (work.fp64 > 0 && roof.fp64 == 0)) return;
     const auto least_ns = [](double flops, double peak) { return flops > 0 ? flops / peak : 0; };
     // The two precisions may run side by side, but no faster in all than the faster does alone.
-    summary_.add(path, "compute_time",
-                 std::max({least_ns(work.fp32, roof.fp32), least_ns(work.fp64, roof.fp64),
-                           least_ns(work.fp32 + work.fp64, std::max(roof.fp32, roof.fp64))}));
+    summary_.add(
+        path, "compute_time",
+        std::max({work.pipe_ns, least_ns(work.fp32, roof.fp32), least_ns(work.fp64, roof.fp64),
+                  least_ns(work.fp32 + work.fp64, std::max(roof.fp32, roof.fp64))}));
   }
 
   const Profile& profile_;

@@ -5,9 +5,9 @@
 
 namespace sonde::analysis {
 
-/// A path for each region that declares work, each kernel that was read with counters, and the
-/// large copies of each region, all below the root. Its frame's source is the device: CPU, GPU or
-/// link. The frames of declared work are regions, and those of measured work of another kind. A
+/// A path for each region that declares work, each kernel that has counters, read or sampled, and
+/// the large copies of each region, all below the root. Its frame's source is the device: CPU, GPU
+/// or link. The frames of declared work are regions, and those of measured work of another kind. A
 /// region whose kernels were all read has what was measured in place of what it declares.
 Summary roofline_of(const Profile& profile);
 

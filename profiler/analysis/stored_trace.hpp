@@ -15,7 +15,7 @@ inline constexpr std::array frame_kinds{"region", "loop",    "call",     "gpu_ca
 
 /// A reader passes over later kinds, and takes later joins for none.
 constexpr auto last_kind = model::EventKind::sample;
-constexpr auto last_join = model::Join::task;
+constexpr auto last_join = model::Join::stream_wait;
 
 constexpr unsigned kind_bits = 4;
 using Fields = std::array<std::uint64_t, 8>;

@@ -25,6 +25,8 @@ namespace feature = model::feature;
 constexpr unsigned all = text | table_file | lossless | timeline | web_page;
 constexpr unsigned of_samples = lists_samples | files_samples;
 constexpr unsigned any_rows = takes_gpu_rows | takes_other_rows;
+constexpr unsigned of_stalls = tabulates_kernels | lossless | advises;
+constexpr unsigned of_units = of_stalls | has_roofline | timeline;
 constexpr unsigned with_calls =
     any_rows | lists_mpi_calls | tabulates_kernels | advises | lists_waits;
 
@@ -44,14 +46,15 @@ constexpr auto recipe_table = std::to_array<Recipe>({
      text | tabulates_kernels | has_json | has_csv, feature::gpu, "stderr", &output::kernel_report,
      feature::call_sites | feature::kokkos},
     {"advice", "What to fix, ranked by the seconds at stake", text | advises | has_json, 0,
-     "stderr", &output::advice, runtimes | places | feature::graph},
+     "stderr", &output::advice, runtimes | places | feature::graph | feature::gpu_samplers},
     {"wait-report", "Who waits for whom and why, and the critical path",
      text | lists_waits | has_json, feature::graph, "stderr", &output::wait_report,
      runtimes | places},
     {"roofline", "GB/s and GFLOP/s against this machine's ceilings", text | has_roofline, 0,
      "stderr", &output::roofline, feature::gpu},
     {"html-report", "One page with all of that, for a browser", web_page | advises | has_roofline,
-     0, "report.html", &output::html_report, runtimes | places | feature::graph},
+     0, "report.html", &output::html_report,
+     runtimes | places | feature::graph | feature::gpu_samplers},
     {"mpi-report", "Calls and time of each MPI function", text | lists_mpi_calls, feature::mpi,
      "stdout", &output::mpi_report},
     {"openmp-report", "Work against waiting in each parallel region",
@@ -140,6 +143,20 @@ void set_sampling(Settings& settings, const std::string& value) {
   if (!to_bool(value)) settings.welcome &= ~feature::samples;
 }
 
+Apply look_inside(model::Features sampler, bool Breakdown::*part) {
+  return [=](Settings& settings, const std::string& value) {
+    settings.options.by.*part = to_bool(value);
+    to_bool(value) ? settings.asked |= sampler : settings.welcome &= ~sampler;
+  };
+}
+
+void set_counter_interval(Settings& settings, const std::string& value) {
+  settings.counter_interval_ns = to_nanoseconds(value);
+  if (settings.counter_interval_ns < 20'000 || settings.counter_interval_ns > 10'000'000)
+    throw ConfigError(fmt::format("expected 0.00002 to 0.01 seconds, not '{}'", value));
+  look_inside(feature::gpu_metrics, &Breakdown::units)(settings, "true");
+}
+
 /// For options that Caliper needs, and that change nothing here.
 void accept(Settings& /*settings*/, const std::string& value) { to_bool(value); }
 
@@ -192,10 +209,21 @@ std::vector<Option> fixed_options() {
        "them "
        "unless it is false",
        of_regions | advises | timeline | lists_waits, set_sampling},
-      {"cuda.counters", "", "Bytes and FLOPs of each kernel, from the GPU's counters",
+      {"cuda.stalls", "",
+       "Why each kernel's warps wait, and on which lines; advice and the page sample that unless "
+       "it is false",
+       of_stalls, look_inside(feature::gpu_stalls, &Breakdown::stalls)},
+      {"cuda.metrics", "",
+       "Each kernel's bytes and its use of the GPU's units; advice and the page sample them unless "
+       "it is false",
+       of_units, look_inside(feature::gpu_metrics, &Breakdown::units)},
+      {"cuda.metrics.interval", "SECONDS",
+       "From one reading of those to the next (default 0.00005)", of_units, set_counter_interval},
+      {"cuda.counters", "",
+       "Exact bytes and FLOPs of the kernels that matter, which are run several times over",
        has_roofline | lossless, ask(feature::gpu_counters)},
       {"cuda.counters.launches", "N",
-       "Launches that are read, of each kernel in each region (default 3)", has_roofline | lossless,
+       "Read the first N launches of every kernel in each region instead", has_roofline | lossless,
        [](Settings& s, const std::string& value) {
          s.counted_launches = to_whole(value, 1);
          s.asked |= feature::gpu_counters;

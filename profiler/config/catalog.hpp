@@ -63,7 +63,8 @@ struct Settings {
   model::Features welcome = 0;  ///< what the recipe welcomes, as the options have changed it
   unsigned sample_frequency = 200;
   bool samples_wall_clock = false;
-  std::uint64_t counted_launches = 3;
+  std::uint64_t counted_launches = 0;  ///< 0 for one of each kernel that matters
+  std::uint64_t counter_interval_ns = 50'000;
   std::uint64_t interval_ns = 0;  ///< between interim profiles; 0 for none
   output::Options options;
   analysis::RowFilter filter;

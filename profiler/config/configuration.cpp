@@ -127,6 +127,23 @@ model::Profile with_chosen_callers(model::Profile view, const Report& report) {
   return analysis::with_callers(std::move(view), shown, options.skipped_callers);
 }
 
+void note_missing_insides(model::Features required, model::Profile& view) {
+  using model::SourceStatus;
+  if (view.insides.lack_lines())
+    view.caveats["gpu_lines"] = {SourceStatus::absent,
+                                 "build yours with nvcc -lineinfo, which does not slow them"};
+  const bool is_told =
+      view.caveats.has_failed("gpu_stalls") || view.caveats.has_failed("gpu_metrics");
+  if ((required & feature::gpu_samplers) == 0 || is_told || !view.insides.kernels.empty() ||
+      view.column("launches").empty())
+    return;
+  SourceStatus& status =
+      view.caveats[(required & feature::gpu_stalls) != 0 ? "gpu_stalls" : "gpu_metrics"];
+  status.state = SourceStatus::absent;
+  status.reason =
+      "the run was not made with that option, was too short, or always had other threads in CUDA";
+}
+
 }  // namespace
 
 model::Features Report::required() const {
@@ -166,18 +183,24 @@ model::Profile Report::view_of(model::Profile profile) const {
   for (const auto& [key, value] : settings.metadata) view.metadata[key] = value;
   view.metadata["sonde.recipe"] = recipe->name;
   if (recipe->has(config::lossless)) return view;
-  const model::Features wanted = settings.options.metrics.all ? ~model::Features{0} : needs();
+  // The GPU's two samplers have their notes in common.
+  const model::Features samplers =
+      (needs() & feature::gpu_samplers) != 0 ? feature::gpu_samplers : 0;
+  if (samplers == 0) view.insides = {};
+  const model::Features wanted =
+      settings.options.metrics.all ? ~model::Features{0} : needs() | samplers;
   for (auto& [name, status] : view.caveats.sources) {
     const model::Features source = metrics::feature_of(name);
     // Where there is a GPU, a failure to measure it matters even to a report that can do without.
     const bool matters = source == feature::gpu && status.state != model::SourceStatus::absent &&
                          view.metadata.contains("gpu.driver");
-    if ((source & ~required()) != 0 && !matters) status.reason.clear();
+    if ((source & ~required() & ~samplers) != 0 && !matters) status.reason.clear();
     // Advice takes only a hint from samples, so their gaps are no news to its reader.
     const bool is_incidental = (source & feature::samples & ~required()) != 0 && recipe->has(text);
     const bool is_of_timeline = (source & feature::events & ~required()) != 0;
     if ((source & ~wanted) != 0 || is_incidental || is_of_timeline) status = {};
   }
+  note_missing_insides(required(), view);
   if (!missing_lines.empty()) view.caveats["lines"] = {model::SourceStatus::absent, missing_lines};
   for (const std::string& name : settings.options.metrics.names) {
     if (!view.metrics.find(name))

@@ -58,8 +58,11 @@ struct ActiveFeatures {
 
   /// A visit of this length may be what a GPU is waiting for.
   Relaxed<Ticks> long_visit{std::numeric_limits<Ticks>::max()};
-  /// How many launches of each kernel in each region are read with hardware counters.
+  /// How many launches of each kernel in each region are read with hardware counters; 0 leaves
+  /// the choice to the source.
   Relaxed<std::uint64_t> counted_launches;
+  /// From one reading of a GPU's sampled counters to the next.
+  Relaxed<std::uint64_t> counter_interval_ns;
 
   std::atomic<CallSites*> call_sites{nullptr};  ///< once a recipe has needed them
   Relaxed<void (*)(const char*)> nvtx_push;

@@ -36,13 +36,18 @@ class GpuRecorder {
   virtual void driver_starts() noexcept = 0;
   /// The program has begun to use the GPU with this PCI bus id.
   virtual void uses(const std::string& bus_id) noexcept = 0;
-  /// How many launches of each kernel in each region are read with hardware counters.
+  /// How many launches of each kernel in each region are read with hardware counters, or 0
+  /// for one of each kernel that matters.
   virtual std::uint64_t counted_launches() noexcept = 0;
+  virtual std::uint64_t counter_interval_ns() noexcept = 0;
   /// This thread's long visits between its last launch and `launch`, a row that it has open.
   virtual std::vector<LongHostVisit> take_long_visits(const Node* launch) = 0;
   /// The calling thread must have the row of the launch open.
   virtual void trace_launch(std::uint64_t launch) noexcept = 0;
   virtual void trace_work(const GpuSlice& slice) noexcept = 0;
+  /// `ns` is by CLOCK_REALTIME, and rises for each counter.
+  virtual void trace_counter(std::uint32_t device, const char* name, std::int64_t ns,
+                             double value) noexcept = 0;
   virtual void set_memory_in_use(std::uint64_t bytes) noexcept = 0;
 
  protected:

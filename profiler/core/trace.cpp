@@ -110,7 +110,17 @@ Trace::Reader Trace::reader(std::size_t track, const ToNanoseconds& to_ns) const
 }
 
 std::uint64_t Trace::play(model::TraceSink& sink, const ToNanoseconds& to_ns) const {
-  sink.begin_rank(header);
+  model::TraceHeader timed = header;
+  for (const model::CounterTrack& counter : counters) {
+    model::CounterTrack& shown = timed.counters.emplace_back(model::CounterTrack{counter.name});
+    for (const auto& [at, value] : counter.points) {
+      const auto holds_it = [at = at](const Span& span) {
+        return span.begin <= at && at <= span.end;
+      };
+      if (std::ranges::any_of(spans, holds_it)) shown.points.emplace_back(to_ns(at), value);
+    }
+  }
+  sink.begin_rank(timed);
   std::uint64_t lost = 0;
   for (std::size_t track = 0; track < logs.size() && !spans.empty(); ++track) {
     const Reader read = reader(track, to_ns);

@@ -31,6 +31,7 @@ struct Trace {
   std::vector<model::FrameId> gpu_frames;
   std::vector<TimedSample> samples;           ///< by track, and then by time
   std::vector<model::FrameId> sample_frames;  ///< in the header, by the `stack` of a sample
+  std::vector<model::CounterTrack> counters;  ///< with their times in ticks
 
   /// Cuts slices at the ends of spans. The reader refers to the trace and to `to_ns`.
   [[nodiscard]] Reader reader(std::size_t track, const ToNanoseconds& to_ns) const;
@@ -43,7 +44,7 @@ struct Trace {
 class GpuTracks {
  public:
   void add(const GpuSlice& slice) {
-    const auto [begin, end] = ticks_of(slice);
+    const auto [begin, end] = ticks_of(slice.begin_ns, slice.end_ns);
     const MarkedLock lock(mutex_);
     Stream stream{slice.device, slice.stream};
     if (streams_.size() >= most_streams && !streams_.contains(stream))
@@ -64,6 +65,25 @@ class GpuTracks {
     track.busy_until = end;
   }
 
+  /// A long series is thinned to means of 2, 4, 8 and more values.
+  void add(std::uint32_t device, const char* counter, std::int64_t ns, double value) {
+    const Ticks at = ticks_of(ns, ns).first;
+    const MarkedLock lock(mutex_);
+    auto& [points, stride, in_last] = counters_[{device, counter}];
+    if (in_last == stride && points.size() == most_points) {
+      for (std::size_t kept = 0; kept < most_points / 2; ++kept)
+        points[kept] = {points[2 * kept].first,
+                        (points[2 * kept].second + points[2 * kept + 1].second) / 2};
+      points.resize(most_points / 2);
+      in_last = stride *= 2;
+    }
+    if (in_last == stride) {
+      points.emplace_back(at, 0);
+      in_last = 0;
+    }
+    points.back().second += (value - points.back().second) / static_cast<double>(++in_last);
+  }
+
   void copy_into(Trace& trace) {
     const std::scoped_lock lock(mutex_);
     for (auto& [stream, tracks] : streams_) {
@@ -78,6 +98,8 @@ class GpuTracks {
     }
     for (model::FrameId frame = 0; frame < frames_.size(); ++frame)
       trace.gpu_frames.push_back(trace.header.frames.intern(frames_[frame]));
+    for (const auto& [name, series] : counters_)
+      trace.counters.push_back({fmt::format("GPU {} {}", name.first, name.second), series.points});
     trace.logs.back().lost += lost_;
   }
 
@@ -85,16 +107,17 @@ class GpuTracks {
   // Each track has a buffer, and a program may make streams without end.
   static constexpr std::size_t most_streams = 256;
   static constexpr std::size_t most_tracks_of_a_stream = 64;
+  static constexpr std::size_t most_points = 8192;
   static constexpr std::uint32_t other_streams = std::numeric_limits<std::uint32_t>::max();
 
-  static std::pair<Ticks, Ticks> ticks_of(const GpuSlice& slice) {
+  static std::pair<Ticks, Ticks> ticks_of(std::int64_t begin_ns, std::int64_t end_ns) {
     // Records come in bursts, and one reading of the clocks for each keeps neighbours in order.
     thread_local struct {
       Ticks ticks = 0;
       std::int64_t ns = 0;
       double ns_per_tick = 1;
     } reading;
-    if (slice.end_ns > reading.ns) {
+    if (end_ns > reading.ns) {
       reading.ns_per_tick = Clock::ns_per_tick();
       reading.ns =
           std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
@@ -104,17 +127,23 @@ class GpuTracks {
       return reading.ticks +
              static_cast<Ticks>(static_cast<double>(ns - reading.ns) / reading.ns_per_tick);
     };
-    return {ticks(slice.begin_ns), ticks(slice.end_ns)};
+    return {ticks(begin_ns), ticks(end_ns)};
   }
 
   struct Track {
     EventLog log;
     Ticks busy_until = 0;
   };
+  struct Series {
+    std::vector<std::pair<std::int64_t, double>> points;
+    std::uint64_t stride = 1;   ///< values in a point
+    std::uint64_t in_last = 1;  ///< values in the last point
+  };
   using Stream = std::pair<std::uint32_t, std::uint32_t>;  ///< the device first
 
   std::mutex mutex_;  ///< guards the members below
   std::map<Stream, std::deque<Track>> streams_;
+  std::map<std::pair<std::uint32_t, std::string_view>, Series> counters_;
   model::Frames frames_;  ///< which the events of the tracks name
   std::uint64_t lost_ = 0;
 };

@@ -39,6 +39,11 @@ class Field {
     return is_null() ? if_null : whole();
   }
   [[nodiscard]] double number() const;
+  /// A number from 0 to far more than any count.
+  [[nodiscard]] double amount() const {
+    if (number() < 0 || number() > 1e100) refuse("this is out of range");
+    return number();
+  }
   [[nodiscard]] bool boolean() const;
   [[nodiscard]] const std::string& text() const;
   /// The text, with Sonde's escapes undone.

@@ -18,5 +18,7 @@ Table read_csv(std::string_view text);
 std::vector<model::Profile> read_sonde_profile(const Field& file);
 
 Result read_result(const Field& file);
+/// A part of that format.
+model::Insides read_insides(const Field& field);
 
 }  // namespace sonde::input

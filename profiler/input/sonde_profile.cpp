@@ -29,11 +29,6 @@ int rank_of(const Field& field, int if_null = 0) {
   return field.is_null() ? if_null : static_cast<int>(field.whole(limit::ranks));
 }
 
-double amount_of(const Field& field) {
-  if (field.number() < 0 || field.number() > 1e100) field.refuse("this is out of range");
-  return field.number();
-}
-
 std::string text_or(const Field& field, const std::string& if_null = "") {
   return field.is_null() ? if_null : field.bytes();
 }
@@ -60,7 +55,7 @@ model::Metric read_metric(const Field& field) {
   metric.unit = text_or(field.optional("unit"));
   metric.source = text_or(field.optional("source"));
   if (field.has("decimals")) metric.decimals = static_cast<int>(field["decimals"].whole(17));
-  if (field.has("least_ns")) metric.least_ns = amount_of(field["least_ns"]);
+  if (field.has("least_ns")) metric.least_ns = field["least_ns"].amount();
   choose(metric.extent, "extent", keys::extents);
   choose(metric.combine, "combine", keys::combines);
   choose(metric.shown, "shown", keys::visibilities);
@@ -87,7 +82,7 @@ model::Caveats read_caveats(const Field& field) {
   caveats["samples"].losses.dropped = field.optional("dropped_samples").whole_or(0);
   field.optional("omissions").for_items([&](const Field& item) {
     caveats[text_or(item.optional("source"))].omissions[item["what"].bytes()] +=
-        amount_of(item["amount"]);
+        item["amount"].amount();
   });
   return caveats;
 }
@@ -105,6 +100,7 @@ class ProfileReader {
     field.optional("traffic").for_items([&](const Field& pair) {
       profile_.traffic[{rank_of(pair["from"]), rank_of(pair["to"])}] += read_amounts(pair);
     });
+    if (field.has(keys::insides)) profile_.insides = read_insides(field[keys::insides]);
     profile_.metrics = metrics::known_metrics();
     field.optional("metrics").for_items(
         [&](const Field& item) { add_metric(read_metric(item), item); });
@@ -222,7 +218,7 @@ class ProfileReader {
       const bool is_known = std::ranges::count(keys::tallies, name) > 0;
       profile_.add(row,
                    is_known ? *profile_.metrics.find(name) : add_metric(undescribed(name), sum),
-                   amount_of(sum));
+                   sum.amount());
     });
     field.optional("blocks").for_items([&](const Field& block) {
       profile_.blocks[row].push_back({block[0].whole(), block[1].whole()});

@@ -45,6 +45,14 @@ model::Track track_of(const Field& stored) {
   return track;
 }
 
+model::CounterTrack counter_of(const Field& stored) {
+  model::CounterTrack counter{stored["name"].bytes()};
+  stored["points"].for_items([&](const Field& point) {
+    counter.points.emplace_back(point[0].whole(INT64_MAX), point[1].number());
+  });
+  return counter;
+}
+
 }  // namespace
 
 void TracePlayer::begin_rank(model::TraceHeader header) {
@@ -61,6 +69,9 @@ void TracePlayer::begin_rank(const Field& header) {
       static_cast<int>(header["rank"].whole(limit::ranks)), header["host"].bytes(), {}, {}};
   header["frames"].for_items([&](const Field& frame) { add_frame(frame, read.frames); });
   header["tracks"].for_items([&](const Field& track) { read.tracks.push_back(track_of(track)); });
+  header.optional("counters").for_items([&](const Field& one) {
+    read.counters.push_back(counter_of(one));
+  });
   begin_rank(std::move(read));
 }
 

@@ -24,6 +24,7 @@ const names::Kind* entry_of(const Frame& frame) {
 
 Roles roles_of_cuda(std::string_view name) {
   const auto has = [&](std::string_view part) { return name.find(part) != name.npos; };
+  if (name == names::own_pause) return role::own;
   Roles roles = 0;
   if (name == "cudaFree" || name == "cudaSetDevice" || name == "cudaInitDevice" ||
       name.starts_with("cuCtx"))
@@ -32,6 +33,7 @@ Roles roles_of_cuda(std::string_view name) {
   if (has("Graph")) roles |= role::graph;
   if (name.ends_with("Async")) roles |= role::asynchronous;
   if (name.ends_with("Synchronize")) roles |= role::wait;
+  if (name.ends_with("StreamQuery") || name.ends_with("EventQuery")) roles |= role::poll;
   if (has("Malloc") || has("MemAlloc") || has("HostAlloc") || has("HostRegister"))
     roles |= role::allocate;
   if (has("Free") || has("HostUnregister")) roles |= role::free;

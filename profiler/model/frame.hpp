@@ -51,6 +51,7 @@ constexpr Roles communicate = 1U << 10U;  ///< a kernel that mostly waits for ot
 constexpr Roles pageable = 1U << 11U;     ///< one end of a copy is pageable host memory
 constexpr Roles library = 1U << 12U;      ///< a function that is not the user's own
 constexpr Roles inlined = 1U << 13U;      ///< into the function of the frame above
+constexpr Roles own = 1U << 14U;          ///< the time is Sonde's, and not the program's
 }  // namespace role
 
 enum class Direction : std::uint8_t { none, to_device, to_host, on_device, on_host };

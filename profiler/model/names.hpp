@@ -35,6 +35,9 @@ inline constexpr std::array directions{"none", "to_device", "to_host", "on_devic
 
 auto of(const auto& names, auto value) { return names.at(static_cast<std::size_t>(value)); }
 
+/// The row of the time for which Sonde holds up a program to sample its GPU.
+constexpr std::string_view own_pause = "(Sonde's pause)";
+
 constexpr int trace_version = 1;
 
 /// In the metadata of a profile that was written for flush.interval.

@@ -7,6 +7,7 @@
 #include "model/call_tree.hpp"
 #include "model/caveats.hpp"
 #include "model/column.hpp"
+#include "model/insides.hpp"
 #include "model/metric.hpp"
 
 namespace sonde::model {
@@ -60,10 +61,11 @@ struct Measurement {
   Metadata metadata;
   Caveats caveats;
   Traffic traffic;  ///< what was sent, and what was fetched with one-sided calls
+  Insides insides{};
 
   static auto fields(auto& self) {
     return std::tie(self.tree, self.metrics, self.rank, self.job_size, self.metadata, self.caveats,
-                    self.traffic);
+                    self.traffic, self.insides);
   }
 };
 

@@ -10,6 +10,7 @@ constexpr const char* format = "sonde-profile";
 constexpr int version_of_one = 1;
 constexpr int version_of_many = 2;  ///< a list of what version 1 holds
 
+constexpr const char* insides = "inside_kernels";
 constexpr const char* rows_with_callers = "rows_with_callers";
 
 struct Key {

@@ -75,6 +75,9 @@ inline constexpr auto source_table = std::to_array<Source>({
     {.name = "loop_stats", .failure = "Iterations were not timed"},
     {.name = "io", .failure = "The bytes read and written were not counted"},
     {.name = "comm_stats", .failure = "The messages of visits were not counted", .needs = "mpi"},
+    {.name = "gpu_stalls", .failure = "Kernels were not sampled", .needs = "cuda"},
+    {.name = "gpu_metrics", .failure = "The GPU's counters were not sampled", .needs = "cuda"},
+    {.name = "gpu_lines", .failure = "Some kernels have no source lines"},
 });
 
 /// A set of sources, with a bit for each row of the table. The bits of meters follow.
@@ -107,6 +110,9 @@ constexpr Features gpu_memory = feature_of("gpu_memory");
 constexpr Features loop_blocks = feature_of("loop_blocks");
 constexpr Features nvtx = feature_of("nvtx");
 constexpr Features gpu_counters = feature_of("gpu_counters");
+constexpr Features gpu_stalls = feature_of("gpu_stalls");
+constexpr Features gpu_metrics = feature_of("gpu_metrics");
+constexpr Features gpu_samplers = gpu_stalls | gpu_metrics;
 constexpr Features call_sites = feature_of("call_sites");
 constexpr Features graph = feature_of("graph");
 }  // namespace feature

@@ -82,6 +82,7 @@ std::vector<PathId> Summary::merge(const Summary& other) {
   ranks += other.ranks;
   caveats.merge(other.caveats);
   add_traffic(other.traffic);
+  insides.merge(other.insides);
   for (const auto& [key, finding] : other.findings) {
     const auto [known, is_new] = findings.emplace(key, finding);
     if (is_new) continue;

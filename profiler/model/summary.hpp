@@ -5,6 +5,7 @@
 #include <set>
 
 #include "model/profile.hpp"
+#include "model/remedy.hpp"
 
 namespace sonde::model {
 
@@ -46,12 +47,16 @@ struct Finding {
   int ranks = 1;  ///< that have it; 0 if it comes of comparing them
   Place place{};
   std::optional<double> at_most_ns{};
+  Remedy remedy{};
 
   static auto fields(auto& self) {
-    auto& [a, b, c, d, e, f, g, h, i] = self;
-    return std::tie(a, b, c, d, e, f, g, h, i);
+    auto& [a, b, c, d, e, f, g, h, i, j] = self;
+    return std::tie(a, b, c, d, e, f, g, h, i, j);
   }
 };
+
+/// In place of a rule, for a kernel that has nothing to fix. Its `gain_ns` is its time.
+constexpr const char* at_roof = "at-roof";
 
 struct Waits;
 
@@ -61,7 +66,8 @@ class Summary : public Measurement {
   static constexpr std::size_t most_pairs = 256;
 
   Summary() = default;
-  /// It has the profile's frames, no traffic, and no path but the root, which has the wall time.
+  /// It has the profile's frames, no traffic or insides, and no path but the root, which has the
+  /// wall time.
   explicit Summary(const Profile& profile);
 
   /// Adds the rows of that profile. Returns the place of each of its paths; GPU work and samples

@@ -40,6 +40,10 @@ enum class Join : std::uint8_t {
   fork,
   lock,
   task,
+  // Of the calls that order a GPU's streams. `communicator` is the stream, and `link` the event.
+  stream,  ///< an acquire: the host waits for the stream
+  event,   ///< a release records the event in the stream, and in an acquire the host waits for it
+  stream_wait,  ///< an acquire: the stream's later work waits for the event
 };
 
 /// On one track, times never fall, and every begin has its end.
@@ -84,14 +88,23 @@ struct Track {
   static auto fields(auto& self) { return std::tie(self.name, self.is_gpu, self.cpu); }
 };
 
+/// A figure of a GPU over time, such as its traffic to DRAM.
+struct CounterTrack {
+  std::string name;
+  std::vector<std::pair<std::int64_t, double>> points{};  ///< times as in events, and values
+
+  static auto fields(auto& self) { return std::tie(self.name, self.points); }
+};
+
 struct TraceHeader {
   int rank = 0;
   std::string host;
   Frames frames;  ///< that of a call has its call site as its location, where that is known
   std::vector<Track> tracks;
+  std::vector<CounterTrack> counters{};
 
   static auto fields(auto& self) {
-    return std::tie(self.rank, self.host, self.frames, self.tracks);
+    return std::tie(self.rank, self.host, self.frames, self.tracks, self.counters);
   }
 };
 

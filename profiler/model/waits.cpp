@@ -20,7 +20,7 @@ void ActivityFigures::merge(const ActivityFigures& other) {
   for (const auto sum :
        {&Self::ns, &Self::lead_ns, &Self::visits, &Self::waits_squared, &Self::path_ns,
         &Self::cost_ns, &Self::passed_on_ns, &Self::cost_rates, &Self::quiet_visits,
-        &Self::serial_ns, &Self::needless_visits, &Self::needless_ns})
+        &Self::serial_ns, &Self::needless_visits, &Self::needless_ns, &Self::exchange_ns})
     this->*sum += other.*sum;
   waited.merge(other.waited);
 }

@@ -81,6 +81,7 @@ struct ActivityFigures {
   double serial_ns = 0;        ///< between two parallel regions
   double needless_visits = 0;  ///< of a small collective that another follows at once
   double needless_ns = 0;
+  double exchange_ns = 0;  ///< of a message's call between two kernels, while no kernel ran
 
   void merge(const ActivityFigures& other);
 };
@@ -145,12 +146,24 @@ struct Fix {
     parallelise,
     unlock,
     spread_over_cores,
+    balance_gpus,
+    hide_exchange,
+    remedy,
   };
 
   Kind kind = Kind::balance_all;
   std::uint64_t family = 0;
   double at_most_ns = 0;
   double gain_ns = 0;  ///< by replay
+  Remedy remedy{};
+  /// The remedy meets nothing in the graph, or a thread of which the lead's waiting is not
+  /// recorded.
+  bool is_blind = false;
+
+  static auto fields(auto& self) {
+    auto& [a, b, c, d, e, f] = self;
+    return std::tie(a, b, c, d, e, f);
+  }
 };
 
 /// A part of the critical path that stays on one thread or stream.

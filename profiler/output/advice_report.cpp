@@ -1,6 +1,7 @@
 // advice: the findings, in sentences or as JSON.
 #include <fmt/format.h>
 
+#include "analysis/advice/kernel_rules.hpp"
 #include "analysis/advice/places.hpp"
 #include "output/json_text.hpp"
 #include "output/notes.hpp"
@@ -36,7 +37,7 @@ std::string heading_of(const model::Finding& finding) {
 std::string where(const model::Finding& finding) {
   const model::Place& place = finding.place;
   std::string text = finding.region.empty() ? "" : analysis::place_text(place);
-  if (!place.kernel.empty() && !place.function.empty())
+  if (!place.kernel.empty() && !place.function.empty() && place.function != place.kernel)
     text += (text.empty() ? "The launch of " : ", the launch of ") + place.kernel;
   return text.empty() ? "" : text + '.';
 }
@@ -53,12 +54,20 @@ std::string hotspot_lines(const Summary& summary, const Layout& layout) {
                             text + '\n';
 }
 
+std::string roof_lines(const Summary& summary) {
+  std::string text;
+  for (const std::string& line : analysis::kernels_at_roof(summary))
+    text += "   " + support::printable(line) + '\n';
+  return text.empty() ? ""
+                      : "At their roof, so only less work would make them faster:\n" + text + '\n';
+}
+
 std::string_view kind_of_gains(std::span<const model::Finding> findings) {
   const auto predicted =
       std::ranges::count_if(findings, [](const auto& one) { return one.at_most_ns.has_value(); });
   if (predicted == 0) return "Each gain is an upper bound";
   return predicted == std::ssize(findings)
-             ? "Each gain is predicted by a replay"
+             ? "Each gain is a prediction"
              : "Gains are predicted ('about') or upper bounds ('up to')";
 }
 
@@ -86,6 +95,8 @@ std::string as_json(std::span<const model::Finding> findings, const Summary& sum
   };
   std::vector<std::string> remarks = notes(summary);
   remarks.insert(remarks.begin(), coverage_of(summary));
+  for (const std::string& line : analysis::kernels_at_roof(summary))
+    remarks.push_back("At its roof: " + line + '.');
   return json_object(
              {{"format", json_string("sonde-advice")},
               {"version", std::to_string(version)},
@@ -124,7 +135,7 @@ std::string print(const Summary& summary, const Options& options) {
     text += paragraph("Seen:", evidence_of(finding, summary)) +
             paragraph("Where:", where(finding)) + paragraph("Change:", change);
   }
-  const std::string hotspots = hotspot_lines(summary, options.layout);
+  const std::string hotspots = roof_lines(summary) + hotspot_lines(summary, options.layout);
   if (shown > 0 || !hotspots.empty()) text += '\n';
   if (shown < findings.size())
     text += fmt::format("Lesser findings, left out: {}.\n{}", findings.size() - shown,

@@ -49,6 +49,7 @@ class ChromeTrace final : public model::TraceSink {
     first_tid_ = next_tid_;
     for (const model::Track& track : tracks_)
       describe("thread_name", next_tid_++, "name", json_string(track.name));
+    for (const model::CounterTrack& counter : header.counters) put_counter(counter);
   }
 
   void add(std::size_t track, std::span<const Event> events) override {
@@ -95,6 +96,16 @@ class ChromeTrace final : public model::TraceSink {
     const auto digit = [&](int unit) { return static_cast<char>('0' + ns / unit % 10); };
     const std::array<char, 4> fraction{'.', digit(100), digit(10), digit(1)};
     text_.append(fraction);
+  }
+
+  void put_counter(const model::CounterTrack& counter) {
+    for (const auto& [ns, value] : counter.points) {
+      start_event();
+      put(fmt::format(R"({{"ph":"C","name":{},"pid":{},"args":{{"value":{:.4g}}},"ts":)",
+                      json_string(counter.name), pid(), value));
+      put_microseconds(ns);
+      put("}");
+    }
   }
 
   void describe(const char* what, std::size_t tid, const char* key, const std::string& value) {

@@ -5,6 +5,7 @@
 #include "model/names.hpp"
 #include "output/csv.hpp"
 #include "output/json_text.hpp"
+#include "output/kernel_insides.hpp"
 #include "output/notes.hpp"
 
 namespace sonde::output {
@@ -137,8 +138,35 @@ Members members_of(const Fields& fields, const Launches& all) {
   return members;
 }
 
-std::string kernel_json(const analysis::Kernel& kernel) {
-  Members members = members_of(fields_of(kernel), kernel);
+Fields units_of(const analysis::Kernel& kernel, const Options& options) {
+  Fields fields;
+  if (!options.by.units) return fields;
+  for (const UnitColumn& column : unit_columns())
+    fields.emplace_back(column.key, column.value(kernel));
+  const bool is_known = kernel.load && kernel.load->has_counters();
+  return fields + Fields{{"bound", is_known ? std::string(kernel.load->bound()) : ""},
+                         {"why_unknown", is_known || kernel.is_folded ? "" : bound_of(kernel)}};
+}
+
+Fields fields_of(const StallShare& stall) {
+  return {{"stall", std::string(stall.words.name)}, {"samples_percent", stall.percent}};
+}
+
+Fields fields_of(const StalledLine& one) {
+  return {{"file", one.line.file},
+          {"line", Number(one.line.number)},
+          {"stall", std::string(one.stall)},
+          {"samples_percent", one.percent},
+          {"text", one.text}};
+}
+
+std::string kernel_json(const analysis::Kernel& kernel, const Options& options) {
+  Members members = members_of(fields_of(kernel) + units_of(kernel, options), kernel);
+  if (options.by.stalls) {
+    const auto each = [](const auto& one) { return json_object(members_of(fields_of(one))); };
+    members.emplace_back("stalls", json_list(stalls_of(kernel), each));
+    members.emplace_back("lines", json_list(stalled_lines_of(kernel, true), each));
+  }
   members.emplace_back("sites", json_list(kernel.sites, [](const LaunchSite& site) {
                          return json_object(members_of(place_of(site) + figures_of(site), site));
                        }));
@@ -163,7 +191,8 @@ std::string csv_cell_of(const Value& value) {
 
 }  // namespace
 
-std::string kernels_as_json(const analysis::KernelTable& table, const model::Summary& summary) {
+std::string kernels_as_json(const analysis::KernelTable& table, const model::Summary& summary,
+                            const Options& options) {
   const auto copies_json = [](const analysis::Copies& copies) {
     return '\n' + json_object(members_of(fields_of(copies)));
   };
@@ -173,7 +202,8 @@ std::string kernels_as_json(const analysis::KernelTable& table, const model::Sum
              {{"format", json_string("sonde-kernels")},
               {"version", std::to_string(version)},
               {"ranks", std::to_string(summary.ranks)},
-              {"kernels", json_list(table.kernels, kernel_json)},
+              {"kernels",
+               json_list(table.kernels, [&](auto& one) { return kernel_json(one, options); })},
               {"copies", json_list(table.copies, copies_json)},
               {"notes", json_list(notes(summary), [](auto& note) { return json_string(note); })},
               {"metadata", json_object(metadata)}}) +
@@ -181,10 +211,11 @@ std::string kernels_as_json(const analysis::KernelTable& table, const model::Sum
 }
 
 std::string kernels_as_csv(const analysis::KernelTable& table, const model::Summary& summary,
-                           bool with_sites) {
+                           const Options& options) {
   std::vector<std::string_view> keys;
-  for (const auto& [key, value] :
-       fields_of(analysis::Kernel{}) + ranges_field({}) + fields_of(analysis::Copies{})) {
+  for (const auto& [key, value] : fields_of(analysis::Kernel{}) + ranges_field({}) +
+                                      fields_of(analysis::Copies{}) + units_of({}, options) +
+                                      (options.by.stalls ? fields_of(StalledLine{}) : Fields{})) {
     if (std::ranges::count(keys, key) == 0) keys.push_back(key);
   }
   std::string text = fmt::format("kind,{},{}\n", fmt::join(keys, ","), names::version_key);
@@ -197,8 +228,15 @@ std::string kernels_as_csv(const analysis::KernelTable& table, const model::Summ
     append(text, ",{}\n", version);
   };
   for (const analysis::Kernel& kernel : table.kernels) {
-    add(kernel.is_folded ? "folded" : "kernel", fields_of(kernel) + ranges_field(kernel));
-    if (!with_sites) continue;
+    add(kernel.is_folded ? "folded" : "kernel",
+        fields_of(kernel) + ranges_field(kernel) + units_of(kernel, options));
+    if (options.by.stalls) {
+      for (const StallShare& stall : stalls_of(kernel))
+        add("stall", names_of(kernel) + fields_of(stall));
+      for (const StalledLine& line : stalled_lines_of(kernel, true))
+        add("line", names_of(kernel) + fields_of(line));
+    }
+    if (!options.by.call_sites && !options.by.call_paths) continue;
     for (const LaunchSite& site : kernel.sites)
       add("site", names_of(kernel) + figures_of(site) + place_of(site) + ranges_field(site));
   }

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "analysis/kernels.hpp"
+#include "output/options.hpp"
 
 namespace sonde::output {
 
-std::string kernels_as_json(const analysis::KernelTable& table, const model::Summary& summary);
+std::string kernels_as_json(const analysis::KernelTable& table, const model::Summary& summary,
+                            const Options& options);
 
-/// `with_sites` adds a line for each call site of each kernel.
 std::string kernels_as_csv(const analysis::KernelTable& table, const model::Summary& summary,
-                           bool with_sites);
+                           const Options& options);
 
 }  // namespace sonde::output

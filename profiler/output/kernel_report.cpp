@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "output/kernel_data.hpp"
+#include "output/kernel_insides.hpp"
 #include "output/page.hpp"
 
 namespace sonde::output {
@@ -183,9 +184,8 @@ std::string print(const Summary& summary, const Options& options) {
   const std::size_t kernels = table.kernels.size();
   const std::optional<double> min_share = options.layout.min_share;
   if (min_share) analysis::fold_kernels(table, *min_share, 0);
-  if (options.instead_of_text == Encoding::json) return kernels_as_json(table, summary);
-  if (options.instead_of_text == Encoding::csv)
-    return kernels_as_csv(table, summary, options.by.call_sites || options.by.call_paths);
+  if (options.instead_of_text == Encoding::json) return kernels_as_json(table, summary, options);
+  if (options.instead_of_text == Encoding::csv) return kernels_as_csv(table, summary, options);
   if (!min_share) analysis::fold_kernels(table, default_min_share, rows_kept_by_default);
 
   std::string text;
@@ -196,6 +196,7 @@ std::string print(const Summary& summary, const Options& options) {
         "Shared is bytes per block, Local bytes per thread, and Occ % the theoretical occupancy.";
     text += table.kernels.back().is_folded ? " min_share=0 lists all kernels.\n" : "\n";
   }
+  text += insides_text(table, options);
   if (!table.copies.empty()) text += '\n' + copies_text(table);
   return page(
       summary, options, std::move(text),

@@ -23,6 +23,8 @@ struct Breakdown {
   bool call_sites = false;
   bool call_paths = false;
   bool lines = false;
+  bool stalls = false;
+  bool units = false;  ///< of a GPU, and how busy each kernel keeps them
   bool functions = true;
   bool modules = true;
   bool regions = true;

@@ -33,7 +33,8 @@ constexpr Number unit = 3, is_incremental = 5, unit_bytes = 3;         // of a c
 
 namespace track_event {
 constexpr Number category_iids = 3, annotations = 4, type = 9, name_iid = 10, track_uuid = 11,
-                 name = 23, counter_value = 30, flow_ids = 47, terminating_flow_ids = 48;
+                 name = 23, counter_value = 30, double_counter_value = 44, flow_ids = 47,
+                 terminating_flow_ids = 48;
 constexpr Number slice_begin = 1, slice_end = 2, instant = 3, counter = 4;
 }  // namespace track_event
 

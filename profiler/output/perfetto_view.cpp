@@ -1,5 +1,7 @@
 #include "output/perfetto_view.hpp"
 
+#include <bit>
+
 #include <utility>
 
 #include "analysis/slices.hpp"
@@ -122,6 +124,31 @@ void PerfettoView::begin_rank(const model::TraceHeader& header) {
       out_.text(descriptor::thread_name, escape_invalid_utf8(track.name));
     });
     ++next_tid_;
+  }
+  for (const model::CounterTrack& counter : header.counters) put_counter(counter);
+}
+
+/// It takes the number of a thread, and a sequence of its own, with the trace's clock.
+void PerfettoView::put_counter(const model::CounterTrack& counter) {
+  const std::uint64_t uuid = uuid_of(next_tid_++);
+  ++sequence_;
+  put_packet([&] {
+    out_.message(packet::track_descriptor, [&] {
+      out_.number(descriptor::uuid, uuid);
+      out_.number(descriptor::parent_uuid, rank_ + 1);
+      out_.text(descriptor::name, escape_invalid_utf8(counter.name));
+      out_.message(descriptor::counter, [] {});
+    });
+  });
+  for (const auto& point : counter.points) {
+    put_packet([&] {
+      out_.number(packet::timestamp, point.first);
+      out_.message(packet::track_event, [&] {
+        out_.number(track_event::type, track_event::counter);
+        out_.number(track_event::track_uuid, uuid);
+        out_.fixed64(track_event::double_counter_value, std::bit_cast<std::uint64_t>(point.second));
+      });
+    });
   }
 }
 

@@ -43,6 +43,7 @@ class PerfettoView {
   void put_receipt_fields(const ArrowEnd& head);
   void put_arrival(const model::Event& event);
   void put_message_fields(bool is_send, std::int32_t peer, std::int32_t tag, std::uint64_t bytes);
+  void put_counter(const model::CounterTrack& counter);
   void count(Counter counter, const model::Event& event);
 
   Protobuf& out_;

@@ -102,7 +102,7 @@ std::string print(const Summary& summary, const Options& options) {
   if (summary.metadata.contains("roof.problem"))
     text += "Note: " + printable(summary.metadata.at("roof.problem")) + ".\n";
   return page(summary, options, text,
-              "No work is known. Declare it with SONDE_WORK, or for a GPU add cuda.counters.");
+              "No work is known. Declare it with SONDE_WORK, or for a GPU add cuda.metrics.");
 }
 
 }  // namespace

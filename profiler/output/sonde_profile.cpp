@@ -5,6 +5,7 @@
 #include "model/names.hpp"
 #include "model/profile_keys.hpp"
 #include "output/json_text.hpp"
+#include "output/stored_insides.hpp"
 #include "output/writers.hpp"
 
 namespace sonde::output {
@@ -95,6 +96,7 @@ class ProfileWriter {
     for (const auto& [key, value] : profile_.metadata) metadata[key] = json_string(value);
     json["metadata"] = json_sorted_object(metadata);
     if (!profile_.traffic.empty()) json["traffic"] = json_list(profile_.traffic, write_traffic);
+    if (!profile_.insides.kernels.empty()) json[keys::insides] = json_of(profile_.insides);
     if (!added_.empty())
       json["metrics"] =
           json_list(added_, [&](MetricId id) { return write_metric(profile_.metrics[id]); });

@@ -38,13 +38,24 @@ inline std::string json_of(const model::Track& track) {
                      std::max<std::int64_t>(track.cpu.queued_ns, 0));
 }
 
+inline std::string json_of(const model::CounterTrack& counter) {
+  const auto point = [](const auto& one) {
+    return fmt::format("[{},{:.4g}]", one.first, one.second);
+  };
+  return json_object(
+      {{"name", json_string(counter.name)}, {"points", json_list(counter.points, point)}});
+}
+
 inline std::string json_of(const model::TraceHeader& header) {
   std::string frames = "[";
   for (model::FrameId id = 1; id < header.frames.size(); ++id)
     separated(frames) += json_of(header.frames[id]);
+  const auto each = [](const auto& track) { return json_of(track); };
   return fmt::format(
-      R"({{"rank":{},"host":{},"tracks":{},"frames":{}]}})", header.rank, json_string(header.host),
-      json_list(header.tracks, [](const auto& track) { return json_of(track); }), frames);
+      R"({{"rank":{},"host":{},"tracks":{},{}"frames":{}]}})", header.rank,
+      json_string(header.host), json_list(header.tracks, each),
+      header.counters.empty() ? "" : R"("counters":)" + json_list(header.counters, each) + ',',
+      frames);
 }
 
 /// The members that end a trace, without braces.

@@ -1,5 +1,7 @@
 #include "session/delivery.hpp"
 
+#include "analysis/advice/advice.hpp"
+
 #include "job/merge.hpp"
 #include "job/relay.hpp"
 #include "job/tree.hpp"
@@ -76,18 +78,22 @@ struct Round {
     return [&, this](model::TraceSink& sink) { return own->trace.play(sink, to_ns); };
   }
 
-  /// Null if they could not be had.
-  std::shared_ptr<const model::Waits> waits(const core::ToNanoseconds& to_ns) try {
-    const bool declines = has_share() && declines_graph(*own, ranks.size());
+  /// Null if they could not be had. The root has the merged findings, if there are any.
+  std::shared_ptr<const model::Waits> waits(const core::ToNanoseconds& to_ns,
+                                            const std::optional<Summary>& findings) try {
+    std::vector<model::Remedy> remedies;
+    if (writes() && findings)
+      remedies = analysis::remedies_of(*findings, own->report.settings.options.advice.least_share);
+    const bool declines = has_share() && declines_graph(*own, ranks.size(), !remedies.empty());
     if (job::agree(ranks, declines, [](bool& any, bool other) { any |= other; })) return nullptr;
-    return std::make_shared<model::Waits>(analyse_waits(ranks, has_share() ? own : nullptr, to_ns));
+    return std::make_shared<model::Waits>(
+        analyse_waits(ranks, has_share() ? own : nullptr, to_ns, std::move(remedies)));
   } catch (const std::exception& error) {
     if (writes()) core::warn_of("waits were not analysed: {}", support::reason_of(error));
     return nullptr;
   }
 
   void deliver_text(bool has_graph) {
-    const auto found = has_graph ? waits(job_clock()) : nullptr;
     const auto writer = [&] {
       return std::get<const output::TextWriter*>(own->report.recipe->writer);
     };
@@ -95,6 +101,7 @@ struct Round {
       measure_missing_ceilings(*own);
       return writer()->tabulate(own->profile, own->report.settings.options);
     });
+    const auto found = has_graph ? waits(job_clock(), summary) : nullptr;
     if (!writes() || !summary) return;
     summary->waits = found;
     own->destination.write(writer()->print(*summary, own->report.settings.options),
@@ -109,7 +116,12 @@ struct Round {
   /// Ranks that keep no events send a trace without any.
   void deliver_page() {
     const core::ToNanoseconds to_ns = job_clock();
-    const auto found = waits(to_ns);
+    const auto found = waits(to_ns, merged_summary([&] {
+                               const bool has_gpu_work = !own->profile.column("launches").empty();
+                               return has_gpu_work ? output::advice.tabulate(
+                                                         own->profile, own->report.settings.options)
+                                                   : Summary(own->profile);
+                             }));
     const job::Player play = player(to_ns);
     const auto all = before_traces([&] { return gathered_profiles(); });
     if (!writes()) return job::send_trace(ranks, root, play);

@@ -40,33 +40,31 @@ class LoggedEvents final : public model::Events {
   std::vector<core::Trace::Reader> readers_;
 };
 
-/// Whether this rank's report is better off without the graph. One that only welcomes it has no
-/// events of the GPU's work, and one thread by itself has nobody to wait for.
-inline bool declines_graph(const Delivery& own, int ranks) {
+/// Whether this rank's report is better off without the graph. One thread by itself has nobody to
+/// wait for, so it needs the graph only to try remedies.
+inline bool declines_graph(const Delivery& own, int ranks, bool has_remedies) {
   if (own.report.keeps_all_events()) return false;
-  const auto has = [](const model::Frames& frames, auto is_of_kind) {
-    return std::ranges::any_of(
-        std::views::iota(model::FrameId{0}, model::FrameId(frames.size())),
-        [&](model::FrameId frame) { return is_of_kind(frames.kind(frame)); });
-  };
-  const auto is_team = [](model::FrameKind kind) { return kind == model::FrameKind::parallel; };
+  const model::Frames& frames = own.trace.header.frames;
+  const bool has_team = std::ranges::any_of(
+      std::views::iota(model::FrameId{0}, model::FrameId(frames.size())),
+      [&](model::FrameId frame) { return frames.kind(frame) == model::FrameKind::parallel; });
   return (own.report.needs() & model::feature::graph) == 0 ||
-         has(own.profile.tree.frames(), model::is_gpu_work) ||
-         (ranks == 1 && !has(own.trace.header.frames, is_team));
+         (ranks == 1 && !has_team && !has_remedies);
 }
 
 /// Every rank calls this; `own` is null on one that has no events. Throws as waits::analyse() does.
 inline model::Waits analyse_waits(model::Ranks& ranks, const Delivery* own,
-                                  const core::ToNanoseconds& to_ns) {
+                                  const core::ToNanoseconds& to_ns,
+                                  std::vector<model::Remedy> remedies) {
   LoggedEvents events;
   std::optional<waits::Request> request;
   if (own != nullptr) {
     const config::Report& report = own->report;
-    request = {
-        .predicts = report.recipe->has(config::advises),
-        .least_share = report.settings.options.advice.least_share,
-        .clock_ns = core::Clock::cost_ns(),
-        .keeps_stretches = report.recipe->has(config::web_page) && report.keeps_all_events()};
+    request = {.predicts = report.recipe->has(config::advises),
+               .least_share = report.settings.options.advice.least_share,
+               .clock_ns = core::Clock::cost_ns(),
+               .keeps_stretches = report.recipe->has(config::web_page) && report.keeps_all_events(),
+               .remedies = std::move(remedies)};
     // The other ranks count on this one, with its events or without.
     core::guarded([&] { events.open(own->trace, to_ns); });
   }

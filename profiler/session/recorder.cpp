@@ -167,6 +167,7 @@ class ProcessRecorder final : public Recorder,
 
   // As GpuRecorder
   std::uint64_t counted_launches() noexcept override { return active.counted_launches.get(); }
+  std::uint64_t counter_interval_ns() noexcept override { return active.counter_interval_ns.get(); }
   std::vector<LongHostVisit> take_long_visits(const Node* launch) override {
     return this_tree->stack.long_visits().take(launch->start);
   }
@@ -175,6 +176,10 @@ class ProcessRecorder final : public Recorder,
   }
   void trace_work(const GpuSlice& slice) noexcept override {
     guarded([&] { Process::get().gpu_tracks().add(slice); });
+  }
+  void trace_counter(std::uint32_t device, const char* name, std::int64_t ns,
+                     double value) noexcept override {
+    guarded([&] { Process::get().gpu_tracks().add(device, name, ns, value); });
   }
   void set_memory_in_use(std::uint64_t bytes) noexcept override {
     guarded([&] { Process::get().set_in_use(of_gpu, bytes, bytes); });

@@ -203,9 +203,11 @@ model::Features Sources::connect(const config::Configuration& configuration) {
     const auto has = [&](model::Features all) { return (report.needs() & all) == all; };
     request_.needs_gpu_busy |= settings.options.metrics.names.contains("gpu_busy") ||
                                report.recipe->has(config::has_roofline);
-    request_.traces_gpu |= has(feature::gpu) && report.keeps_all_events();
+    request_.traces_gpu |= has(feature::gpu | feature::events);
     request_.has_interim_profiles |= settings.interval_ns > 0;
     if (has(feature::gpu_counters)) active.counted_launches.raise_to(settings.counted_launches);
+    if (has(feature::gpu_metrics))
+      active.counter_interval_ns.raise_to(settings.counter_interval_ns);
     if (has(feature::loop_blocks)) shorten_blocks_to(settings.options.loops);
     if (has(feature::samples)) {
       request_.sample_frequency = std::max(request_.sample_frequency, settings.sample_frequency);

@@ -47,8 +47,8 @@ inline void add_samples(core::Trace& trace, core::TimedSamples timed,
 
 inline core::Trace trace_for(const config::Report& report, const core::Recording& recording,
                              Sources& sources) {
-  core::Trace trace = core::Process::get().trace_of(
-      recording, (report.needs() & model::feature::gpu) != 0 && report.keeps_all_events());
+  core::Trace trace =
+      core::Process::get().trace_of(recording, (report.needs() & model::feature::gpu) != 0);
   trace.header.rank = Job::get().rank();
   trace.header.host = run_metadata()["hostname"];
   const auto hide_unless_kept = [&](model::FrameId& frame, bool in_branch) {

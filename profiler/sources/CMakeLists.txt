@@ -29,12 +29,14 @@ endif()
 
 if(SONDE_CUDA)
   sonde_library(sonde-cuda MODULE
-    SOURCES cuda/activity.cpp cuda/calls.cpp cuda/range_profiler.cpp cuda/source.cpp
+    SOURCES cuda/activity.cpp cuda/calls.cpp cuda/pc_sampler.cpp cuda/pm_sampler.cpp cuda/range_profiler.cpp
+      cuda/samplers.cpp cuda/source.cpp
     LIBRARIES sonde sonde_model sonde_support sonde_symbols EXPORTS InitializeInjection)
   # It looks CUPTI's functions up, so the linker sees no use for the library.
   target_include_directories(sonde-cuda SYSTEM PRIVATE $<TARGET_PROPERTY:sonde_cupti,INTERFACE_INCLUDE_DIRECTORIES>)
   target_link_libraries(sonde-cuda PRIVATE -Wl,--push-state,--no-as-needed ${SONDE_CUPTI_LIBRARY} -Wl,--pop-state)
-  set_property(SOURCE cuda/range_profiler.cpp PROPERTY COMPILE_OPTIONS -Wno-missing-field-initializers)
+  set_property(SOURCE cuda/pc_sampler.cpp cuda/pm_sampler.cpp cuda/range_profiler.cpp
+    PROPERTY COMPILE_OPTIONS -Wno-missing-field-initializers)
   sonde_library(sonde-nvtx MODULE SOURCES nvtx/forward.cpp nvtx/ranges.cpp LIBRARIES sonde EXPORTS InitializeInjection*)
   target_include_directories(sonde-nvtx SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 endif()

@@ -1,5 +1,7 @@
 #include "waits/analyse.hpp"
 
+#include "waits/gpu_fixes.hpp"
+
 #include "analysis/advice/advice.hpp"
 #include "waits/changes.hpp"
 #include "waits/linker.hpp"
@@ -33,31 +35,23 @@ class Analysis {
   }
 
   void predict(model::Waits& waits, const Request& request) {
-    if (request.predicts) {
-      const double least_ns =
-          std::max(request.least_share * waits.run_ns(), analysis::least_gain_ns);
-      waits.fixes = choose_fixes(waits, least_ns, lanes - 1);
+    if (!request.predicts) {
+      if (waits.job.ranks > 1)
+        waits.ideal_network_ns = ideal_end_ns(waits) - static_cast<double>(waits.begin_ns);
+      return;
     }
-    if (request.predicts ? waits.fixes.empty() : waits.job.ranks < 2) return;
-    const bool balances = std::ranges::any_of(waits.fixes, [](const model::Fix& fix) {
-      return fix.kind <= model::Fix::Kind::balance_ranks;
-    });
-    RankBalance ranks(waits, habits_);
-    Replay replay;
-    for_each_window([&](Graph& graph) {
-      if (balances) ranks.find_phases(mail_, graph, paths_);
-      const Window window{mail_, graph, paths_, habits_, ranks};
-      std::vector variants(waits.fixes.size() + 1,
-                           Durations(graph, request.predicts ? request.clock_ns : 0));
-      if (!request.predicts) make_network_ideal(window, variants[0]);
-      for (std::size_t fix = 0; fix < waits.fixes.size(); ++fix)
-        apply(waits.fixes[fix], window, variants[fix + 1]);
-      replay.run(mail_, graph, variants);
-    });
-    const Times end_ns = replay.end_ns(mail_, windows_->graph);
-    if (!request.predicts) waits.ideal_network_ns = end_ns[0] - static_cast<double>(waits.begin_ns);
-    for (std::size_t fix = 0; fix < waits.fixes.size(); ++fix)
-      waits.fixes[fix].gain_ns = end_ns[0] - end_ns[fix + 1];
+    constexpr std::size_t at_once = lanes - 1;
+    const double least_ns = std::max(request.least_share * waits.run_ns(), analysis::least_gain_ns);
+    waits.fixes = choose_fixes(waits, least_ns, at_once);
+    for (const model::Remedy& remedy : request.remedies) {
+      if (waits.fixes.size() < 3 * at_once)
+        waits.fixes.push_back({.kind = model::Fix::Kind::remedy, .remedy = remedy});
+    }
+    for (std::span left(waits.fixes); !left.empty();) {
+      const std::span some = left.first(std::min(left.size(), at_once));
+      find_gains(waits, some, request.clock_ns);
+      left = left.subspan(some.size());
+    }
   }
 
   model::Waits replay(const model::Waits& measured, std::span<const Change> changes) {
@@ -80,6 +74,47 @@ class Analysis {
   }
 
  private:
+  double ideal_end_ns(const model::Waits& waits) {
+    const RankBalance ranks(waits, habits_);
+    Replay replay;
+    for_each_window([&](Graph& graph) {
+      Durations durations(graph, 0);
+      make_network_ideal({mail_, graph, paths_, habits_, ranks}, durations);
+      replay.run(mail_, graph, {&durations, 1});
+    });
+    return replay.end_ns(mail_, windows_->graph)[0];
+  }
+
+  /// Against a replay of the run without what measuring it took.
+  void find_gains(const model::Waits& waits, std::span<model::Fix> fixes, double clock_ns) {
+    const bool balances = std::ranges::any_of(
+        fixes, [](const model::Fix& fix) { return fix.kind <= model::Fix::Kind::balance_ranks; });
+    RankBalance ranks(waits, habits_);
+    Replay replay;
+    std::array<Reach, lanes> reaches{};
+    for_each_window([&](Graph& graph) {
+      if (balances) ranks.find_phases(mail_, graph, paths_);
+      const Window window{mail_, graph, paths_, habits_, ranks};
+      Durations unmeasured(graph, clock_ns);
+      remove_gpu_overhead(window, unmeasured);
+      std::vector variants(fixes.size() + 1, unmeasured);
+      for (std::size_t at = 0; at < fixes.size(); ++at) {
+        apply(fixes[at], window, variants[at + 1]);
+        if (fixes[at].kind == model::Fix::Kind::remedy)
+          reaches[at].merge(apply(fixes[at].remedy, window, variants[at + 1]));
+      }
+      replay.run(mail_, graph, variants);
+    });
+    const Times end_ns = replay.end_ns(mail_, windows_->graph);
+    reaches = mail_.agree(reaches, [](auto& all, const auto& other) {
+      for (std::size_t at = 0; at < lanes; ++at) all[at].merge(other[at]);
+    });
+    for (std::size_t at = 0; at < fixes.size(); ++at) {
+      fixes[at].gain_ns = end_ns[0] - end_ns[at + 1];
+      fixes[at].is_blind = !reaches[at].has_lead || reaches[at].has_other_thread;
+    }
+  }
+
   void for_each_window(auto visit) {
     if (window_count_ == 1) return visit(windows_->graph);
     windows_.emplace(mail_, events_, paths_, window_events_);
@@ -113,7 +148,8 @@ model::Waits analyse(model::Ranks& ranks, model::Events& events,
   try {
     const Request agreed = mail.agree(request,
                                       [](auto& first, const auto& other) {
-                                        if (!first) first = other;
+                                        if (!first || (other && !other->remedies.empty()))
+                                          first = other;
                                       })
                                .value_or(Request{});
     Analysis analysis(mail, events, agreed.window_events);

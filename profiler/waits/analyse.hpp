@@ -13,11 +13,17 @@ struct Request {
   double least_share = 0;  ///< of the run, for a fix
   double clock_ns = 0;     ///< what a reading of the clock took
   bool keeps_stretches = false;
-  std::size_t window_events = 400'000;  ///< of one process
+  std::size_t window_events = 400'000;    ///< of one process
+  std::vector<model::Remedy> remedies{};  ///< to predict too, the most promising first
+
+  static auto fields(auto& self) {
+    auto& [a, b, c, d, e, f] = self;
+    return std::tie(a, b, c, d, e, f);
+  }
 };
 
 /// Each of `ranks` calls this with its own events, and gets the result for the whole job. The first
-/// request counts. If one rank fails, all throw std::runtime_error.
+/// request counts, with the remedies of any. If one rank fails, all throw std::runtime_error.
 model::Waits analyse(model::Ranks& ranks, model::Events& events,
                      const std::optional<Request>& request);
 

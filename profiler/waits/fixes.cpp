@@ -1,5 +1,7 @@
 #include "waits/fixes.hpp"
 
+#include "waits/gpu_fixes.hpp"
+
 #include "analysis/advice/families.hpp"
 
 namespace sonde::waits {
@@ -33,6 +35,13 @@ void add_candidates(std::uint64_t key, const analysis::Family& family, const mod
         (steps.waited[WaitState::late_sender] + steps.waited[WaitState::late_receiver]) /
             job.ranks);
     add(Fix::Kind::batch_collectives, family.most_in_steps_ns, steps.needless_ns / job.ranks);
+  }
+  if (job.ranks > 1 && job.gpus > 1) {
+    for (const model::Activity* one : family.members) {
+      if (one->kind == Kind::gpu_work)
+        add(Fix::Kind::balance_gpus, one->most_time.ns,
+            one->most_time.ns - one->sum.ns / one->tracks);
+    }
   }
   add(Fix::Kind::balance_threads, work.path_ns,
       (steps.waited[WaitState::barrier] + steps.waited[WaitState::task]) / threads);
@@ -93,10 +102,15 @@ void spread_over_cores(const Window& window, Durations& durations) {
 }  // namespace
 
 std::vector<Fix> choose_fixes(const model::Waits& waits, double least_ns, std::size_t most) {
-  if (waits.job.gpus > 0) return {};  // no fix knows how to move a GPU's work
   std::vector<Candidate> candidates;
   for (const auto& [key, family] : analysis::families_of(waits))
     add_candidates(key, family, waits, candidates);
+  double exchange_ns = 0;
+  for (const auto& [key, one] : waits.activities) exchange_ns += one.sum.exchange_ns;
+  if (const model::JobFigures& job = waits.job; exchange_ns > 0) {
+    const double idle_ns = waits.run_ns() - job.kernel_ns / job.gpus;
+    candidates.push_back({{Fix::Kind::hide_exchange, 0, idle_ns}, idle_ns});
+  }
   if (!waits.crowds.empty()) {
     const double queued_ns = waits.crowds[0].queued_ns / waits.crowds[0].threads;
     candidates.push_back({{Fix::Kind::spread_over_cores, 0, queued_ns}, queued_ns});
@@ -123,6 +137,7 @@ void apply(const Fix& fix, const Window& window, Durations& durations) {
   };
   switch (fix.kind) {
     case Fix::Kind::balance_all:
+      balance_gpus(window, std::nullopt, durations);
       return balance_ranks(std::nullopt);
     case Fix::Kind::balance_ranks:
       return balance_ranks(fix.family);
@@ -143,6 +158,12 @@ void apply(const Fix& fix, const Window& window, Durations& durations) {
       return for_each_step_of(window, fix.family, drop);
     case Fix::Kind::spread_over_cores:
       return spread_over_cores(window, durations);
+    case Fix::Kind::balance_gpus:
+      return balance_gpus(window, fix.family, durations);
+    case Fix::Kind::hide_exchange:
+      return hide_exchanges(window, durations);
+    case Fix::Kind::remedy:
+      return;
   }
 }
 

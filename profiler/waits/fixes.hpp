@@ -17,7 +17,7 @@ struct Window {
   const RankBalance& ranks;  ///< which has found the window's phases
 };
 
-/// Every part calls this, with the same fix.
+/// Every part calls this, with the same fix, which is no remedy.
 void apply(const model::Fix& fix, const Window& window, Durations& durations);
 
 /// Messages and collectives take no time, and ranks wait only for one another.

@@ -46,7 +46,8 @@ struct Step {
     is_collective = 1U << 3U,
     is_small = 1U << 4U,  ///< a blocking collective of few bytes
     awaits_gpu = 1U << 5U,
-    is_removed = 1U << 6U,  ///< by `sonde whatif`
+    is_removed = 1U << 6U,   ///< by `sonde whatif`
+    has_message = 1U << 7U,  ///< it sends or receives one, or completes a request
   };
 
   std::int64_t entry = 0;
@@ -71,11 +72,12 @@ struct Step {
 
 struct Track {
   int rank = 0;
-  std::uint32_t number = 0;  ///< within its rank
-  std::uint32_t lead = 0;    ///< the track that makes its rank's MPI calls, or starts its teams
-  std::uint32_t gpu = none;  ///< of a stream: the first track of its device
-  std::uint32_t first = 0;   ///< of its steps
-  std::uint32_t last = 0;    ///< one past them
+  std::uint32_t number = 0;     ///< within its rank
+  std::uint32_t lead = 0;       ///< the track that makes its rank's MPI calls, or starts its teams
+  std::uint32_t gpu = none;     ///< of a stream: the first track of its device
+  std::uint32_t stream = none;  ///< its number, as in a StreamMark
+  std::uint32_t first = 0;      ///< of its steps
+  std::uint32_t last = 0;       ///< one past them
 
   [[nodiscard]] bool is_gpu() const { return gpu != none; }
   /// The same in all parts.
@@ -111,6 +113,22 @@ struct Mark {
   Join join = Join::none;  ///< none for a launch
 };
 
+/// A call that records an event, or makes the host or a stream wait.
+struct StreamMark {
+  std::uint64_t event = 0;
+  std::uint64_t stream = 0;
+  std::uint32_t step = 0;
+  Join join = Join::none;
+  bool records = false;
+};
+
+/// A kernel, copy or memset.
+struct Launch {
+  std::uint32_t call = 0;    ///< the step of the host that launched it
+  std::uint32_t start = 0;   ///< the step of its stream that it follows
+  std::uint32_t end = none;  ///< the next one, whose work it is; none if that is in a later window
+};
+
 /// An edge, as the part of its target knows it.
 struct Input {
   Address source{};
@@ -139,6 +157,7 @@ struct Graph {
   std::vector<Meeting> collectives, barriers;
   std::vector<Mark> requests;  ///< where a receive is posted, or a send or a collective completed
   std::vector<Mark> releases, acquires;
+  std::vector<StreamMark> stream_marks;
 
   // What link() finds:
   std::vector<Input> inputs;
@@ -146,6 +165,7 @@ struct Graph {
   std::vector<std::uint32_t> output_ends;  ///< by step
   /// The roots of reductions, and when the first other rank came.
   std::vector<std::pair<std::uint32_t, std::int64_t>> first_comers;
+  std::vector<Launch> launches;  ///< in the order of their calls' steps
   std::uint64_t out_of_order = 0;
 
   /// Where the hubs begin.

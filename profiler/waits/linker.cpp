@@ -87,6 +87,7 @@ Linker::Linker(Mail& used, Graph& linked, std::span<const std::uint32_t> parts)
   }
   graph.inputs.clear();
   graph.first_comers.clear();
+  graph.launches.clear();
   graph.out_of_order = 0;
 }
 

@@ -46,6 +46,11 @@ class ForwardPass {
     return done_ == graph_.steps.size();
   }
 
+  [[nodiscard]] double lag(std::size_t lane, const Arrival& arrival) const {
+    const std::vector<double>& lags = variants_[lane].lags;
+    return arrival.state == WaitState::launch && !lags.empty() ? lags[arrival.step] : 0;
+  }
+
   void take(const Arrival& arrival) {
     const std::uint32_t track = graph_.steps[arrival.step].track;
     std::uint32_t& slot = slots_[arrival.step];
@@ -60,7 +65,7 @@ class ForwardPass {
     for (std::size_t lane = 0; lane < variants_.size(); ++lane) {
       if (track == none ||
           (variants_[lane].ignored[arrival.step] & Durations::bit(arrival.state)) == 0)
-        ready_[slot][lane] = std::max(ready_[slot][lane], arrival.ns[lane]);
+        ready_[slot][lane] = std::max(ready_[slot][lane], arrival.ns[lane] + lag(lane, arrival));
     }
     if (--due_[arrival.step] == 0 && (track == none || cursors_[track] == arrival.step))
       runnable_.push_back(arrival.step);
@@ -125,6 +130,19 @@ Durations::Durations(const Graph& graph, double clock_ns) : ignored(graph.track_
     works.push_back(std::max(static_cast<double>(work.ns) - clock_ns * work.readings, 0.0));
   for (const Step& step : std::span(graph.steps).first(graph.track_steps()))
     steps.push_back(static_cast<double>(step.own_ns()));
+  // The way from a launch to the GPU takes longer than the gap between two kernels in a queue.
+  constexpr std::int64_t gap_ns = 1'500;
+  constexpr std::int64_t longest_way_ns = 30'000;
+  if (!graph.launches.empty()) lags.resize(steps.size());
+  for (const Launch& launch : graph.launches) {
+    const Step& start = graph.steps[launch.start];
+    const std::int64_t way_ns = start.exit - graph.steps[launch.call].entry;
+    if (start.own_ns() <= gap_ns || way_ns <= gap_ns ||
+        (start.state != WaitState::launch && way_ns > longest_way_ns))
+      continue;
+    steps[launch.start] = gap_ns;
+    lags[launch.start] = static_cast<double>(way_ns - gap_ns);
+  }
 }
 
 void Replay::run(Mail& mail, const Graph& graph, std::span<const Durations> variants) {

@@ -23,6 +23,8 @@ struct Durations {
 
   std::vector<double> works;
   std::vector<double> steps;
+  /// By step of a stream: how long after its launch it can end, at the earliest. Empty with no GPU.
+  std::vector<double> lags;
   std::vector<std::uint16_t> ignored;  ///< by step: the states of the edges that it does without
 };
 

@@ -1,5 +1,7 @@
 #include "waits/tally.hpp"
 
+#include "waits/gpu_fixes.hpp"
+
 #include "analysis/call_sites.hpp"
 
 namespace sonde::waits {
@@ -53,6 +55,14 @@ void Tally::add(Mail& mail, const Graph& graph) {
   }
   add_samples(graph, blames);
   add_gpus(graph);
+  for (const Exchange& exchange : exchanges_of(graph, paths_)) {
+    for (const Step& step :
+         std::span(graph.steps).subspan(exchange.first, exchange.last - exchange.first)) {
+      if (step.has(Step::has_message))
+        tracks_[step.track].entries[step.label()].sum.exchange_ns +=
+            static_cast<double>(step.exit - step.entry);
+    }
+  }
   waits_.job.out_of_order += static_cast<double>(graph.out_of_order);
   if (!keeps_stretches_) return;
   waits_.stretches.insert(waits_.stretches.end(), blames.stretches.begin(), blames.stretches.end());

@@ -1,4 +1,4 @@
-// The edges inside one process: between its threads, and between them and its GPUs.
+// The edges inside one process: between its threads, and from a launch to its work.
 #include "waits/linker.hpp"
 
 namespace sonde::waits {
@@ -45,69 +45,11 @@ void link_acquires(Linker& linker) {
   }
 }
 
-/// The steps of one rank that have to do with its GPUs, each list in the order of time.
-struct GpuSteps {
-  std::vector<std::uint32_t> ends;  ///< each begins where a kernel or a copy ends
-  std::vector<std::uint32_t> synchronisations;
-};
-
-/// The trace does not say which streams a call waits for. So it is taken to wait for all work that
-/// has ended by the time it returns, which is exact for a synchronisation of the device.
-void link_synchronisations(Linker& linker, const GpuSteps& rank) {
-  const std::vector<Step>& steps = linker.graph.steps;
-  std::map<std::uint32_t, std::uint32_t> last_of_stream;
-  auto end = rank.ends.begin();
-  for (const std::uint32_t call : rank.synchronisations) {
-    for (; end != rank.ends.end() && steps[*end].entry < steps[call].exit; ++end)
-      last_of_stream[steps[*end].track] = *end;
-    for (const auto& [stream, last] : std::exchange(last_of_stream, {}))
-      linker.connect(linker.source(last), call, WaitState::gpu);
-  }
-}
-
-/// Work that starts long after it could have, and just as that of another stream ends, waited for
-/// that: by an event, by the rules of the default stream, or for room on the GPU.
-void link_streams(Linker& linker, const Track& stream, const GpuSteps& rank) {
-  constexpr std::int64_t latency_ns = 20'000;
-  const std::vector<Step>& steps = linker.graph.steps;
-  for (std::uint32_t index = stream.first; index < stream.last; ++index) {
-    if (steps[index].own_ns() < latency_ns) continue;
-    const auto later = std::ranges::lower_bound(
-        rank.ends, steps[index].exit, {}, [&](std::uint32_t one) { return steps[one].entry; });
-    if (later == rank.ends.begin()) continue;
-    const Step& other = steps[*(later - 1)];
-    if (other.track != steps[index].track && steps[index].exit - other.entry < latency_ns)
-      linker.connect(linker.source(*(later - 1)), index, WaitState::stream);
-  }
-}
-
 }  // namespace
 
 void link_threads(Linker& linker) {
   link_barriers(linker);
   link_acquires(linker);
-}
-
-void link_gpus(Linker& linker) {
-  const Graph& graph = linker.graph;
-  if (std::ranges::none_of(graph.tracks, &Track::is_gpu)) return;
-  std::map<int, GpuSteps> ranks;
-  for (const Track& track : graph.tracks) {
-    GpuSteps& rank = ranks[track.rank];
-    for (std::uint32_t index = track.first; index < track.last; ++index) {
-      if (track.is_gpu() && graph.work_ns(index) > 0) rank.ends.push_back(index);
-      if (graph.steps[index].has(Step::awaits_gpu)) rank.synchronisations.push_back(index);
-    }
-  }
-  for (auto& [number, rank] : ranks) {
-    std::ranges::sort(rank.ends, {}, [&](std::uint32_t one) { return graph.steps[one].entry; });
-    std::ranges::sort(rank.synchronisations, {},
-                      [&](std::uint32_t one) { return graph.steps[one].exit; });
-    link_synchronisations(linker, rank);
-  }
-  for (const Track& track : graph.tracks) {
-    if (track.is_gpu()) link_streams(linker, track, ranks[track.rank]);
-  }
 }
 
 }  // namespace sonde::waits

@@ -55,7 +55,7 @@ void TrackBuilder::add_on_host(const Event& event) {
   }
   if (event.kind == EventKind::begin) return begin(event);
   if (event.kind == EventKind::end) return end(event.ns);
-  if (event.kind == EventKind::launch && !rank_.has_gpu) return;
+  if ((event.kind == EventKind::launch || event.join >= Join::stream) && !rank_.has_gpu) return;
   const FrameKind kind = paths_[top()].kind;
   if (is_call(kind) || kind == FrameKind::barrier) return joins_.push_back(event);
   if (event.kind == EventKind::release || event.kind == EventKind::acquire) signal(event);
@@ -113,9 +113,12 @@ void TrackBuilder::end_call(const Open& call, std::int64_t ns) {
     spin_.polling_ns += ns - std::exchange(since_, ns);
     return;
   }
-  const bool is_blocking_copy = has_joins && !has(role::launch | role::asynchronous);
+  const bool is_blocking_copy = has_joins && joins_.back().kind == EventKind::launch &&
+                                !has(role::launch | role::asynchronous);
+  const bool synchronises =
+      has(role::wait | role::poll | role::own) || (has(role::free) && !has(role::asynchronous));
   const bool awaits_gpu =
-      facts.kind == FrameKind::gpu_call && rank_.has_gpu && (has(role::wait) || is_blocking_copy);
+      facts.kind == FrameKind::gpu_call && rank_.has_gpu && (synchronises || is_blocking_copy);
   if (has_joins || awaits_gpu || has(role::probe)) {
     const std::int64_t entry = spin_.polls > 0 ? spin_.begin : call.ns;
     spin_ = {};
@@ -247,6 +250,13 @@ void TrackBuilder::attach(const Event& event) {
     return MessageEnd{
         mixed(envelope, event.link), request, event.bytes, index, probe, event.peer, event.join};
   };
+  if (event.join >= Join::stream) {
+    return graph_.stream_marks.push_back(
+        {event.link, event.communicator, index, event.join, event.kind == EventKind::release});
+  }
+  if (event.kind == EventKind::send || event.kind == EventKind::receive ||
+      event.kind == EventKind::complete)
+    last.flags |= Step::has_message;
   switch (event.kind) {
     case EventKind::send:
       if (event.link != 0) graph_.sends.push_back(message(track().rank, event.peer, none));

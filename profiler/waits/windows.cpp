@@ -1,5 +1,6 @@
 #include "waits/windows.hpp"
 
+#include <charconv>
 #include <queue>
 
 namespace sonde::waits {
@@ -13,6 +14,16 @@ constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
 /// The start of a stream's name, as in `GPU 0`.
 std::string_view device_of(const model::Track& stream) {
   return std::string_view(stream.name).substr(0, stream.name.find(' ', stream.name.find(' ') + 1));
+}
+
+/// As in `GPU 0 stream 7 (2)`.
+std::uint32_t number_of(const model::Track& stream) {
+  constexpr std::string_view word = " stream ";
+  std::uint32_t number = none;
+  const std::string& name = stream.name;
+  if (const std::size_t at = name.find(word); at != name.npos)
+    std::from_chars(name.data() + at + word.size(), name.data() + name.size(), number);
+  return number;
 }
 
 /// What only the thread that drives a rank does.
@@ -39,7 +50,8 @@ Windows::Windows(Mail& mail, model::Events& events, Paths& paths, std::size_t mo
       rank.has_gpu |= track.is_gpu;
       graph.tracks.push_back(
           {header.rank, number, first,
-           track.is_gpu ? devices.emplace(device_of(track), first + number).first->second : none});
+           track.is_gpu ? devices.emplace(device_of(track), first + number).first->second : none,
+           track.is_gpu ? number_of(track) : none});
       readers_.push_back({ranks_.size() - 1});
       builders_.emplace_back(paths, graph, rank, first + number);
     }
@@ -99,7 +111,7 @@ bool Windows::next() {
   is_first_ = false;
   const auto clear = [](auto&... lists) { (lists.clear(), ...); };
   clear(graph.steps, graph.works, graph.samples, graph.sends, graph.receives, graph.collectives,
-        graph.barriers, graph.requests, graph.releases, graph.acquires);
+        graph.barriers, graph.requests, graph.releases, graph.acquires, graph.stream_marks);
   for (std::size_t track = 0; track < readers_.size(); ++track) {
     Reader& reader = readers_[track];
     const auto end = std::ranges::upper_bound(reader.ahead, cut, {}, &Event::ns);

@@ -1,4 +1,4 @@
-"""The cases of tests/programs/waits_*.cpp, and what advice should say of each."""
+"""The cases of tests/programs/waits_*, and what advice should say of each."""
 
 from __future__ import annotations
 
@@ -12,6 +12,10 @@ from typing import Any
 class Program:
     name: str
     ranks: int  # 0 without MPI
+
+    @property
+    def needs_gpu(self) -> bool:
+        return self.name.startswith("waits_gpu")
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,8 @@ RANKS = Program("waits_ranks", 4)
 TWO_RANKS = Program("waits_ranks", 2)
 MESSAGES = Program("waits_messages", 4)
 THREADS = Program("waits_threads", 0)
+GPU = Program("waits_gpu", 0)
+GPU_RANKS = Program("waits_gpu_ranks", 2)
 
 STATIC = "rank-imbalance"
 MOVING = "moving-imbalance"
@@ -105,6 +111,26 @@ FAULTS = [
     WaitCase("hybrid-thread", TWO_RANKS, UNEVEN, "compute_forces hybrid_slow_thread", 1, thread=1),
     WaitCase("hybrid-serial", TWO_RANKS, "serial-code", "update_table"),
     WaitCase("hybrid-critical", TWO_RANKS, LOCK, "update_table hybrid_critical"),
+    WaitCase("gpu-pageable", GPU, "pageable-copies", "upload_field"),
+    WaitCase("gpu-pageable-mild", GPU, "pageable-copies", "upload_field"),
+    WaitCase("gpu-blocking-async", GPU, "blocking-async-copies", "upload_beside_work"),
+    WaitCase("gpu-small-copies", GPU, "small-copies", "upload_rows"),
+    WaitCase("gpu-allocation", GPU, "allocation-in-loop", "use_scratch"),
+    WaitCase("gpu-sync", GPU, "sync-after-launch", "wait_for_each"),
+    WaitCase("gpu-sync-host-work", GPU, "sync-after-launch", "wait_for_each"),
+    WaitCase("gpu-launches", GPU, "launch-bound", "launch_many"),
+    WaitCase("gpu-idle", GPU, "idle-gpu", "prepare_input"),
+    WaitCase("gpu-idle-long", GPU, "idle-gpu", "prepare_input"),
+    WaitCase("gpu-no-overlap", GPU, "no-overlap", "stream_chunk"),
+    WaitCase("gpu-few-blocks", GPU, "few-blocks", "use_few_blocks"),
+    WaitCase("gpu-kernel", GPU, "uncoalesced-access", "reorder"),
+    WaitCase("gpu-kernel-beside-host", GPU, "uncoalesced-access", "reorder"),
+    WaitCase("gpu-kernel-beside-stream", GPU, "uncoalesced-access", "reorder"),
+    WaitCase("gpu-kernel-polled", GPU, "uncoalesced-access", "reorder"),
+    WaitCase("gpu-halo", GPU_RANKS, "idle-gpu-in-exchange", "exchange_halo"),
+    WaitCase("gpu-halo-long", GPU_RANKS, "idle-gpu-in-exchange", "exchange_halo"),
+    WaitCase("gpu-uneven-kernels", GPU_RANKS, STATIC, "relax", rank=1),
+    WaitCase("gpu-uneven-hosts", GPU_RANKS, STATIC, "prepare_input", rank=1),
 ]
 HEALTHY = [
     WaitCase("healthy-farm", MESSAGES),
@@ -117,4 +143,8 @@ HEALTHY = [
     WaitCase("healthy-dynamic", THREADS),
     WaitCase("healthy-tasks", THREADS),
     WaitCase("healthy-locks", THREADS),
+    WaitCase("healthy-gpu-hidden-kernel", GPU),
+    WaitCase("healthy-gpu-hidden-copy", GPU),
+    WaitCase("healthy-gpu-ahead", GPU),
+    WaitCase("healthy-gpu-halo", GPU_RANKS),
 ]

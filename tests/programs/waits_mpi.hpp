@@ -49,7 +49,9 @@ class Halo {
 
 [[gnu::noinline]] inline void exchange_in_ring() { const Halo halo; }
 
-inline int play_on_ranks(const Cases& cases, int argc, char** argv) {
+inline int play_on_ranks(
+    const Cases& cases, int argc, char** argv,
+    void (*meet)() = [] { MPI_Barrier(MPI_COMM_WORLD); }) {
   const Case* chosen = chosen_case(cases, argc, argv);
   if (chosen == nullptr) return 2;
   int level = 0;
@@ -61,7 +63,7 @@ inline int play_on_ranks(const Cases& cases, int argc, char** argv) {
     MPI_Finalize();
     return 2;
   }
-  const double seconds = time_steps(*chosen, [] { MPI_Barrier(MPI_COMM_WORLD); });
+  const double seconds = time_steps(*chosen, meet);
   if (rank == 0) print_seconds(seconds);
   MPI_Finalize();
   return 0;

@@ -8,6 +8,7 @@ sys.path.insert(0, str(ROOT / "scripts"))
 from measures import wait_cases  # noqa: E402
 
 CASES = wait_cases.FAULTS + wait_cases.HEALTHY
+ON_HOST = [case for case in CASES if not case.program.needs_gpu]
 
 
 class PlantedWaits(Case):
@@ -29,7 +30,7 @@ class PlantedWaits(Case):
 
     def test_each_case_with_threads_is_listed_and_runs(self):
         self.check_table("waits_threads")
-        self.check_runs(case for case in CASES if not case.program.ranks)
+        self.check_runs(case for case in ON_HOST if not case.program.ranks)
 
     def test_each_case_with_ranks_is_listed(self):
         self.require_mpi()
@@ -37,7 +38,7 @@ class PlantedWaits(Case):
         self.check_table("waits_messages")
 
     def test_at_length_each_case_with_ranks_runs(self):
-        self.check_runs(case for case in CASES if case.program.ranks)
+        self.check_runs(case for case in ON_HOST if case.program.ranks)
 
     def test_a_finding_is_judged_by_its_rule_place_rank_and_thread(self):
         (case,) = (case for case in CASES if case.name == "hybrid-thread")

@@ -1,4 +1,5 @@
 #include "analysis/advice/advice.hpp"
+#include "analysis/advice/kernel_rules.hpp"
 #include "analysis/advice/places.hpp"
 #include "analysis/call_sites.hpp"
 #include "model/lacks.hpp"
@@ -48,7 +49,7 @@ void apply(const char* rule, const CallTree& tree,
     is_told[row] = row > 0 && is_told[tree.parent(row)];
     if (is_told[row] || !named.contains(row)) continue;
     is_told[row] = true;
-    auto [gain_ns, evidence, change, rank, place] = named[row];
+    auto [gain_ns, evidence, change, rank, place, remedy] = named[row];
     const model::Place site = place_of(tree[row]);
     if (place.function.empty())
       place = {site.function, site.file, site.line, site.offset, place.kernel};
@@ -58,7 +59,8 @@ void apply(const char* rule, const CallTree& tree,
     const bool is_of_team = tree.kind(row) == model::FrameKind::parallel &&
                             rule == std::string_view("thread-imbalance");
     summary.findings[{is_of_team ? of_team : rule, key}] = {
-        rule, region, evidence, change, gain_ns, rank.value_or(summary.rank), rank ? 0 : 1, place};
+        rule,         region, evidence, change, gain_ns, rank.value_or(summary.rank),
+        rank ? 0 : 1, place,  {},       remedy};
   }
 }
 
@@ -77,26 +79,45 @@ Summary examine(const Profile& measured, const NameTest& skipped) {
       !model::lack::in(profile.metadata, model::lack::launches)) {
     const std::optional<Profile> by_function = view(Callers::paths);
     apply_gpu_rules(profile, by_function ? &*by_function : nullptr, skipped, summary);
+    apply_kernel_rules(measured, skipped, summary);
   }
   if (profile.job_size > 1) add_rank_figures(profile, places, summary);
   return summary;
 }
 
+std::vector<model::Remedy> remedies_of(const Summary& summary, double least_share) {
+  std::vector<const Finding*> found;
+  for (const auto& [key, one] : summary.findings) {
+    if (one.remedy.kind != model::Remedy::none &&
+        one.gain_ns >= least_share * summary.find(root_path, "time")->max)
+      found.push_back(&one);
+  }
+  std::ranges::stable_sort(found, std::greater{}, &Finding::gain_ns);
+  std::vector<model::Remedy> remedies(found.size());
+  std::ranges::transform(found, remedies.begin(), &Finding::remedy);
+  return remedies;
+}
+
 std::vector<Finding> findings_of(Summary summary, double least_share) {
   // Totals are what is left where there is no replay, or where it misses much of MPI.
-  const model::Waits* waits =
-      summary.waits && summary.waits->job.gpus == 0 ? summary.waits.get() : nullptr;
+  const model::Waits* waits = summary.waits.get();
   const bool knows_ranks = waits != nullptr && waits->job.ranks == summary.ranks &&
                            10 * waits->job.unjoined_ns < summary.ranks * waits->run_ns();
   const bool knows_teams = waits != nullptr && waits->job.threads > 0;
   if (summary.ranks > 1 && !knows_ranks) apply_rank_rules(summary);
   std::vector<Finding> findings = waits != nullptr ? wait_findings(*waits) : std::vector<Finding>{};
+  const std::ptrdiff_t replayed = std::ssize(findings);
   for (const auto& [key, finding] : summary.findings) {
     const auto is_predicted = [&, &bound = finding](const Finding& one) {
-      return one.at_most_ns && one.rule == bound.rule;
+      return one.rule == bound.rule;
     };
-    if (key.first == of_team ? !knows_teams : std::ranges::none_of(findings, is_predicted))
-      findings.push_back(finding);
+    if (finding.rule == model::at_roof ||
+        (key.first == of_team
+             ? knows_teams
+             : std::any_of(findings.begin(), findings.begin() + replayed, is_predicted)))
+      continue;
+    findings.push_back(finding);
+    if (waits != nullptr) predict_gain(*waits, findings.back());
   }
   std::erase_if(findings, [&](const Finding& one) {
     return one.gain_ns < least_share * summary.find(root_path, "time")->max;

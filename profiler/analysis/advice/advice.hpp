@@ -13,6 +13,9 @@ Summary examine(const Profile& profile, const NameTest& skipped_callers = {});
 /// first.
 std::vector<model::Finding> findings_of(Summary summary, double least_share);
 
+/// What a replay should try for those findings, the most promising first.
+std::vector<model::Remedy> remedies_of(const Summary& summary, double least_share);
+
 // What the rules share.
 
 /// Less than this is never worth a word.
@@ -25,6 +28,7 @@ struct Verdict {
   std::string change;
   std::optional<int> rank = {};  ///< if it is not the summary's own
   model::Place place = {};       ///< by default, the site of the row
+  model::Remedy remedy = {};
 };
 
 /// Applies a rule to the root and the rows of a tree, and adds its findings to the summary. A fault
@@ -46,5 +50,7 @@ void apply_rank_rules(Summary& merged);
 
 /// The findings of the fixes that have been replayed.
 std::vector<model::Finding> wait_findings(const model::Waits& waits);
+/// Gives a finding the gain of its remedy, if that has been replayed.
+void predict_gain(const model::Waits& waits, model::Finding& finding);
 
 }  // namespace sonde::analysis

@@ -31,6 +31,7 @@ inline double noise_ns_of(model::Fix::Kind kind, const Family& family, const mod
   using Kind = model::Fix::Kind;
   const model::JobFigures& job = waits.job;
   if (kind == Kind::balance_ranks) return 0.08 * family.work.lead_ns / (job.ranks - job.servers);
+  if (kind == Kind::balance_gpus || kind == Kind::hide_exchange) return 0.05 * waits.run_ns();
   if (kind == Kind::balance_threads)
     return 0.15 * family.work.ns / std::max(family.costliest().tracks, 1);
   if (kind == Kind::parallelise || kind == Kind::spread_over_cores) return 0.1 * waits.run_ns();

@@ -41,9 +41,14 @@ class Judge {
     Blame blame;
     for (auto call = std::ranges::lower_bound(calls_, row);
          call != calls_.end() && (*call == row || !is_call); ++call) {
-      if (is_within(tree_, *call, row))
-        blame.add(place_of_call(*call), tree_[*call].name, rule.weight(uses_.get(*call)));
+      if (!is_within(tree_, *call, row)) continue;
+      blame.add(place_of_call(*call), tree_[*call].name, rule.weight(uses_.get(*call)));
+      if (rule.is_changed(uses_.get(*call)) > 0)
+        verdict->remedy.calls.insert(
+            model::Remedy::key_of(tree_[enclosing_row(tree_, *call)], tree_[*call]));
     }
+    verdict->remedy.kind = rule.remedy;
+    verdict->remedy.region = tree_[row].name;
     rule.weight == idling ? place_idle_time(row, blame, *verdict) : blame.settle(*verdict);
     return verdict;
   }

@@ -27,6 +27,14 @@ struct Scope {
     return std::max(use.idle_ns, wall_ns() - use[GpuUse::kernels].gpu_ns);
   }
 
+  /// Whether the program has a region of its own around the row.
+  [[nodiscard]] bool is_annotated() const {
+    for (PathId at = row; at != root_path; at = profile.tree.parent(at)) {
+      if (profile.tree.kind(at) <= model::FrameKind::loop) return true;
+    }
+    return false;
+  }
+
   [[nodiscard]] std::string metadata(const char* key) const {
     return profile.metadata.contains(key) ? profile.metadata.at(key) : "";
   }
@@ -43,6 +51,8 @@ struct Rule {
   enum Rows : std::uint8_t { of_calls, of_regions, of_any, of_regions_and_functions } rows;
   bool needs_gaps;
   Weight weight;
+  model::Remedy::Kind remedy;
+  Weight is_changed = weight;  ///< by the remedy, if it is more than 0
 };
 
 std::span<const Rule> gpu_rules();

@@ -103,7 +103,8 @@ void add_hotspots(const Profile& profile, const std::vector<PathId>& places,
                   const NameTest& skipped, Summary& summary) {
   const CallTree& tree = profile.tree;
   for (PathId path = 1; path < tree.size(); ++path) {
-    if (is_call(tree.kind(path)) && !is_call(tree.kind(tree.parent(path))))
+    if (is_call(tree.kind(path)) && !is_call(tree.kind(tree.parent(path))) &&
+        !tree[path].has(model::role::own))
       summary.add(places[path], "own_time", profile.wall_ns(path));
     if (tree.kind(path) == FrameKind::kernel)
       summary.add(summary.tree.add(root_path, tree[path]), "gpu_time",

@@ -206,10 +206,48 @@ std::optional<Finding> shared_cores(const Case& of) {
   return finding;
 }
 
+std::optional<Finding> uneven_gpus(const Case& of) {
+  const Activity& kernel = of.family.first_by(
+      [](const Activity& one) { return one.kind == Activity::Kind::gpu_work ? one.sum.ns : 0; });
+  Finding finding = finding_at("rank-imbalance", kernel, kernel.most_time.rank);
+  finding.place = {.function = kernel.name, .kernel = kernel.name};
+  finding.evidence = fmt::format(
+      "This kernel ran for {} on rank {}, and for {} on average.{}", as_time(kernel.most_time.ns),
+      kernel.most_time.rank, as_time(kernel.sum.ns / kernel.tracks), where_ranks_wait(of.waits));
+  finding.change =
+      "Divide the work by its cost. If it is even already, look at that rank's GPU: its clocks, "
+      "and "
+      "who else is using it.";
+  return finding;
+}
+
+std::optional<Finding> idle_in_exchange(const Case& of) {
+  const Activity& call =
+      *of.waits.ranked([](const Activity& one) { return one.sum.exchange_ns; })[0];
+  Finding finding = finding_at("idle-gpu-in-exchange", call, call.most_time.rank);
+  finding.evidence = fmt::format(
+      "Between kernels the host waits for the GPU and then exchanges messages, for {} a rank in "
+      "{}. "
+      "A GPU ran kernels for only {:.0f}% of the run.",
+      as_time(call.sum.exchange_ns / call.tracks), call.name,
+      100 * of.job().kernel_ns / of.job().gpus / of.waits.run_ns());
+  finding.change =
+      "Compute the boundary first. Then launch the interior in another stream, and copy and send "
+      "the "
+      "halo while it runs.";
+  return finding;
+}
+
+/// The rest of a run whose later events were lost is taken to be like its beginning.
+double scale_of(const model::Waits& waits) {
+  return static_cast<double>(waits.trace_end_ns - waits.begin_ns) / std::max(waits.run_ns(), 1.0);
+}
+
 std::optional<Finding> judge(const Case& of) {
-  constexpr std::array rules{uneven_ranks, uneven_threads, late_partner, tiny_collectives,
-                             serial_code,  contended_lock, shared_cores};
-  if (of.fix.kind == Fix::Kind::balance_all ||
+  constexpr std::array rules{uneven_ranks,     uneven_threads, late_partner,
+                             tiny_collectives, serial_code,    contended_lock,
+                             shared_cores,     uneven_gpus,    idle_in_exchange};
+  if (of.fix.kind == Fix::Kind::balance_all || of.fix.kind == Fix::Kind::remedy ||
       of.fix.gain_ns < std::max(least_gain_ns, of.noise_ns()))
     return {};
   return rules[static_cast<std::size_t>(of.fix.kind) - 1](of);
@@ -219,9 +257,7 @@ std::optional<Finding> judge(const Case& of) {
 
 std::vector<Finding> wait_findings(const model::Waits& waits) {
   std::map<std::uint64_t, Family> families = families_of(waits);
-  // The rest of a run whose later events were lost is taken to be like its beginning.
-  const double scale =
-      static_cast<double>(waits.trace_end_ns - waits.begin_ns) / std::max(waits.run_ns(), 1.0);
+  const double scale = scale_of(waits);
   std::vector<Finding> findings;
   for (const Fix& fix : waits.fixes) {
     std::optional<Finding> finding = judge({waits, fix, families[fix.family]});
@@ -231,6 +267,15 @@ std::vector<Finding> wait_findings(const model::Waits& waits) {
     findings.push_back(std::move(*finding));
   }
   return findings;
+}
+
+void predict_gain(const model::Waits& waits, Finding& finding) {
+  const auto fix = std::ranges::find(waits.fixes, finding.remedy, &Fix::remedy);
+  if (finding.remedy.kind == model::Remedy::none || fix == waits.fixes.end() || fix->is_blind)
+    return;
+  const double bound_ns = finding.at_most_ns.value_or(finding.gain_ns);
+  finding.gain_ns = std::max(scale_of(waits) * fix->gain_ns, 0.0);
+  finding.at_most_ns = std::max(bound_ns, finding.gain_ns);
 }
 
 }  // namespace sonde::analysis

@@ -51,6 +51,33 @@ function kernelTable(run, source) {
   return kernels.length > 0 ? [flatGrid('Kernels', kernels, columns, 1, detail)] : [];
 }
 
+/** What samples tell of each kernel: the units that it keeps busy, and why its warps wait. */
+function insideTable(run, source) {
+  const kernels = run.gpuWork.filter(work => work.inside);
+  if (kernels.length === 0) return [];
+  const figures =
+      kernels[0].inside.figures.map(([title, , decimals], at) => ({
+                                      title,
+                                      value: kernel => kernel.inside.figures[at][1],
+                                      show: orUnavailable(value => value.toFixed(decimals))
+                                    }));
+  const columns = [
+    {title: 'Kernel', value: kernel => kernel.name, hint: ({full}) => full, weight: 4, pixels: 260},
+    {title: 'GPU time', value: kernel => kernel.time, show: orUnavailable(asTime)},
+    {title: 'Bound', value: ({inside}) => inside.bound, pixels: 200},
+    {title: 'Main stall', value: ({inside}) => inside.stalls[0]?.[0] ?? '', pixels: 150},
+    ...figures.filter(({value}) => kernels.some(kernel => value(kernel) !== null)),
+  ];
+  const detail = ({inside}) =>
+      [...inside.stalls.map(
+           ([name, meaning, share]) => make('div', {}, `${asPercent(share)} ${name}: ${meaning}`)),
+       ...inside.lines.map(
+           ([place, stall, share]) => make(
+               'div', {}, `${asPercent(share)} at `, source.linkTo(place), `, mostly ${stall}`)),
+  ];
+  return [flatGrid('Inside kernels', kernels, columns, 1, detail)];
+}
+
 function copyTable(run) {
   const directions = {
     to_device: 'To the GPU',

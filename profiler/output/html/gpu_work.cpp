@@ -2,6 +2,7 @@
 #include "analysis/kernels.hpp"
 #include "model/names.hpp"
 #include "output/html/data.hpp"
+#include "output/kernel_insides.hpp"
 
 namespace sonde::output::html {
 namespace {
@@ -18,6 +19,23 @@ Members sums_of(std::string_view kind, const analysis::Launches& all) {
           {"share", known(all.share)}};
 }
 
+std::string inside_of(const analysis::Kernel& kernel) {
+  const auto figure = [&](const UnitColumn& column) {
+    return json_list({text(column.title), known(column.value(kernel)), number(column.decimals)});
+  };
+  const auto stall = [](const StallShare& one) {
+    return json_list({text(one.words.name), text(one.words.meaning), number(one.percent / 100)});
+  };
+  const auto line = [](const StalledLine& one) {
+    return json_list({place_of({.file = one.line.file, .line = one.line.number}), text(one.stall),
+                      number(one.percent / 100)});
+  };
+  return json_object({{"bound", text(bound_of(kernel))},
+                      {"figures", json_list(unit_columns(), figure)},
+                      {"stalls", json_list(stalls_of(kernel), stall)},
+                      {"lines", json_list(stalled_lines_of(kernel, false), line)}});
+}
+
 std::string data_of(const analysis::Kernel& kernel) {
   Members members = sums_of("kernel", kernel);
   const auto site_of = [](const analysis::LaunchSite& site) {
@@ -28,6 +46,7 @@ std::string data_of(const analysis::Kernel& kernel) {
                                  {"meanOccupancy", known(kernel.occupancy)},
                                  {"limits", json_list(kernel.limits, text)},
                                  {"sites", json_list(kernel.sites, site_of)}});
+  if (kernel.load) members.emplace_back("inside", inside_of(kernel));
   for (std::size_t figure = 0; figure < launch::figure_count; ++figure) {
     if (const auto& spread = kernel.figures.at(figure))
       members.emplace_back(launch::figure_names.at(figure),

@@ -41,6 +41,7 @@ function sectionsOf(run, ofTrace) {
     'Bottom-up': hasCosts ? bottomUp(costs, source) : [],
     'Source lines': source.elements,
     Kernels: kernelTable(run, source),
+    'Inside kernels': insideTable(run, source),
     Copies: copyTable(run),
     Regions: tree.elements,
     Samples: functionTable(run, source),

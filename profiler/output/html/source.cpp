@@ -15,11 +15,12 @@ constexpr std::size_t most_lines = 20;  ///< for each kind of cost
 constexpr double least_share = 0.005;
 constexpr std::uint32_t context = 3;  ///< lines before and after
 
-enum Cost : std::uint8_t { sampled, in_calls, on_gpu };
+enum Cost : std::uint8_t { sampled, in_calls, on_gpu, in_kernel };
+using Costs = std::array<double, 4>;
 
 struct Line {
   std::string function;
-  std::array<double, 3> ns{};  ///< by Cost, summed over the ranks
+  Costs ns{};  ///< by Cost, summed over the ranks
   bool is_hot = false;
 };
 
@@ -40,7 +41,10 @@ class Lines {
     }
     view.column("gpu_time").for_each([&](PathId work, model::Number ns) {
       wholes[on_gpu] += static_cast<double>(ns);
+      wholes[in_kernel] += static_cast<double>(ns);
       charge(tree[tree.parent(work)].location, on_gpu, static_cast<double>(ns));
+      if (const auto* inside = view.insides.find(tree[work]))
+        share_out(*inside, tree[work].name, static_cast<double>(ns));
     });
     view.column("sample_time").for_each([&](PathId path, model::Number ns) {
       wholes[sampled] += static_cast<double>(ns);
@@ -76,9 +80,20 @@ class Lines {
   }
 
   std::map<std::string, File> files;
-  std::array<double, 3> wholes{};  ///< all samples, the run, and all GPU work
+  Costs wholes{};  ///< all samples, the run, and all GPU work twice
 
  private:
+  /// A kernel's time goes to its lines as its samples do.
+  void share_out(const model::inside::Kernel& kernel, std::string_view name, double ns) {
+    double all = 0;
+    for (const auto& [spot, samples] : kernel.samples) all += samples.total();
+    for (const auto& [spot, samples] : kernel.samples) {
+      if (samples.total() > 0)
+        charge({"", spot.first.file, spot.first.number, 0, name}, in_kernel,
+               ns * samples.total() / all);
+    }
+  }
+
   void charge(const model::Location& location, Cost cost, double ns) {
     if (Line* line = at(location)) line->ns[cost] += ns;
   }
@@ -114,7 +129,7 @@ std::optional<std::time_t> start_of(const Profile& profile) {
   return ::timegm(&parts);
 }
 
-std::string means_of(const std::array<double, 3>& sums, Ranks ranks) {
+std::string means_of(const Costs& sums, Ranks ranks) {
   return json_list(sums, [&](double ns) { return number(ns / static_cast<double>(ranks.size())); });
 }
 
@@ -147,7 +162,7 @@ std::string source_of(Ranks ranks, std::span<const model::Finding> findings,
   Lines lines;
   for_each_view(ranks, analysis::Callers::sites, options,
                 [&](const Profile& view) { lines.add(view); });
-  for (const Cost cost : {sampled, in_calls, on_gpu}) lines.mark_hottest(cost);
+  for (const Cost cost : {sampled, in_calls, on_gpu, in_kernel}) lines.mark_hottest(cost);
   for (const model::Finding& finding : findings) {
     if (Line* line = lines.at(finding.place.location())) line->is_hot = true;
   }

@@ -1,8 +1,9 @@
 // The hot source lines, and links to them. Their text, like names, is only ever set as text.
 //
 // A run's `source` has `files`, with the `lines` that are hot or near a hot one. A line has `code`
-// if it could be read, and `costs` if it has any: its sampled time, its time in calls, and the GPU
-// time that it launched. `wholes` are what those are shares of.
+// if it could be read, and `costs` if it has any: its sampled time, its time in calls, the GPU
+// time that it launched, and its part of a kernel's time.
+// `wholes` are what those are shares of.
 
 const lineText = ({file, line}) => `${file.slice(file.lastIndexOf('/') + 1)}:${line}`;
 /** For a narrow column: the line alone, if it is known. */
@@ -21,7 +22,7 @@ class SourceLines {
     }
     const heat = line => largest(line.costs.map((ns, kind) => ns / (this.wholes[kind] || 1)));
     this.hot.sort((a, b) => heat(b) - heat(a));
-    this.kinds = ['Sampled time', 'In calls', 'GPU time']
+    this.kinds = ['Sampled time', 'In calls', 'GPU time', 'Inside kernels']
                      .map((title, kind) => ({title, kind}))
                      .filter(({kind}) => this.hot.some(line => line.costs[kind] > 0));
     this.grid = this.table();

@@ -21,10 +21,15 @@ struct ApiCall {
     destroys_graph,
     waits_for_stream,
     waits_for_context,
+    waits_for_event,
+    queries_stream,
+    records_event,
+    orders_stream,  ///< after an event
   };
 
   std::string name;  ///< as written in programs; empty for a call that is not followed
   bool launches_work = false;
+  bool starts_kernels = false;
   bool is_kernel_of_driver = false;  ///< the driver's launch of one kernel
   bool has_many_records = false;
   bool destroys_context = false;
@@ -50,6 +55,10 @@ inline Effect effect_of(std::string_view verb) {
   if (verb == "GraphNodeSetEnabled") return Effect::switches_node;
   if (verb == "GraphExecDestroy") return Effect::destroys_graph;
   if (verb == "StreamSynchronize") return Effect::waits_for_stream;
+  if (verb == "StreamQuery") return Effect::queries_stream;
+  if (verb == "EventSynchronize" || verb == "EventQuery") return Effect::waits_for_event;
+  if (verb.starts_with("EventRecord")) return Effect::records_event;
+  if (verb == "StreamWaitEvent") return Effect::orders_stream;
   return verb == "CtxSynchronize" ? Effect::waits_for_context : Effect::none;
 }
 
@@ -66,8 +75,8 @@ inline ApiCall describe_call(std::string_view cupti_name) {
   ApiCall call;
   const Effect effect = effect_of(verb);
   if (!is_runtime) call.effect = effect;
-  call.launches_work = effect == Effect::launches_kernels || effect == Effect::moves_memory ||
-                       effect == Effect::launches_graph;
+  call.starts_kernels = effect == Effect::launches_kernels || effect == Effect::launches_graph;
+  call.launches_work = call.starts_kernels || effect == Effect::moves_memory;
   call.has_many_records = verb == "GraphLaunch" || verb.find("Batch") != verb.npos ||
                           verb.find("Peer") != verb.npos || verb.ends_with("MultiDevice");
   call.is_kernel_of_driver = !is_runtime && (verb == "LaunchKernel" || verb == "LaunchKernelEx" ||

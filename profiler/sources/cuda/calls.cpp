@@ -31,6 +31,7 @@ struct CallsInProgress {
   std::optional<model::MetricId> start_up;
   int doomed_at_depth = 0;
   gpu::Contexts::Choice doomed;
+  CUcontext created = nullptr;
 };
 constinit thread_local CallsInProgress calls;
 
@@ -134,6 +135,8 @@ void describe_device(unsigned device) {
   const int count = properties.numSms;
   if (device < source->multiprocessors.size()) source->multiprocessors[device] = count;
   core::recorder().describe("gpu.name", text_from("cuDeviceGetName"));
+  core::recorder().describe("gpu.capability", std::to_string(properties.computeMajor) + '.' +
+                                                  std::to_string(properties.computeMinor));
   core::recorder().describe("gpu.multiprocessors", std::to_string(count));
   core::recorder().gpu().uses(text_from("cuDeviceGetPCIBusId"));
 }
@@ -146,14 +149,19 @@ void note_resource(CUpti_CallbackId event, const CUpti_ResourceData& resource) {
     const auto* module = static_cast<const CUpti_ModuleResourceData*>(resource.resourceDescriptor);
     if (module == nullptr || module->pCubin == nullptr) return;
     const Cubin cubin = read_cubin({module->pCubin, module->cubinSize});
+    samplers::module_loaded({module->pCubin, module->cubinSize});
     managed_bytes += cubin.managed_bytes;
     source->shapes.loaded(cubin);
     source->attribution.hides_work(cubin.parents, child_kernels);
     source->attribution.hides_work(cubin.graph_launchers, device_graphs);
+  } else if (event == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING) {
+    samplers::module_unloading();
   } else if (event == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
+    calls.created = resource.context;
     calls.start_up = model::MetricId("context_ns");
     note_context(resource.context);
   } else {
+    samplers::context_destroyed(resource.context);
     source->contexts.remove(resource.context);
     allocations::forget(resource.context);
   }
@@ -179,6 +187,7 @@ void note_replay(const ApiCall& call, const CUpti_CallbackData& info, gpu::Corre
 void enter(const ApiCall& call, const CUpti_CallbackData& info) {
   const gpu::CorrelationId id = source->ids.advance_to(info.correlationId);
   CallsInProgress& own = calls;
+  if (own.depth == 0) samplers::call_begins(call, info);
   if (own.depth++ == 0) {
     own.start_up.reset();
     own.is_captured = false;
@@ -207,9 +216,34 @@ void enter(const ApiCall& call, const CUpti_CallbackData& info) {
     }
   }
   if (call.effect == Effect::launches_graph) note_replay(call, info, id);
+  if (call.effect == Effect::launches_graph || call.is_kernel_of_driver)
+    samplers::launch_begins(call, info);
   if (call.is_kernel_of_driver && own.row != nullptr &&
       core::recorder().wants(feature::gpu_counters) && !source->contexts.is_capturing()) {
     counters::begin(core::recorder().path_of(own.row), info);
+  }
+}
+
+/// Tells the trace what joins the streams to one another and to the host.
+void trace_order(const ApiCall& call, const CUpti_CallbackData& info) {
+  using model::EventKind;
+  using model::Join;
+  const auto trace = [&](EventKind kind, Join join, CUevent event, std::optional<CUstream> stream) {
+    core::recorder().trace({.kind = kind,
+                            .link = reinterpret_cast<std::uintptr_t>(event),
+                            .communicator = stream ? id_of(*stream, call, info) : 0,
+                            .join = join});
+  };
+  if (call.effect == Effect::waits_for_stream || call.effect == Effect::queries_stream) {
+    trace(EventKind::acquire, Join::stream, nullptr, arguments_of<CUstream>(info));
+  } else if (call.effect == Effect::waits_for_event) {
+    trace(EventKind::acquire, Join::event, arguments_of<CUevent>(info), {});
+  } else if (call.effect == Effect::records_event) {
+    const auto& alike = arguments_of<cuEventRecord_params>(info);
+    trace(EventKind::release, Join::event, alike.hEvent, alike.hStream);
+  } else if (call.effect == Effect::orders_stream) {
+    const auto& wait = arguments_of<cuStreamWaitEvent_params>(info);
+    trace(EventKind::acquire, Join::stream_wait, wait.hEvent, wait.hStream);
   }
 }
 
@@ -219,6 +253,9 @@ void take_effect(const ApiCall& call, const CUpti_CallbackData& info) {
     return graphs::instantiated(*alike.phGraphExec, alike.hGraph);
   }
   if (calls.is_captured) return;
+  if (calls.row != nullptr && core::recorder().wants(feature::events) &&
+      !source->contexts.is_capturing())
+    trace_order(call, info);
   const gpu::CorrelationId id = source->ids.widen(info.correlationId);
   // Where the runtime's call and the driver's differ in their ids, a record may have either.
   const auto expect_record = [id] {
@@ -281,6 +318,7 @@ void leave(const ApiCall& call, const CUpti_CallbackData& info) {
     }
   }
   if (own.depth > 0) return;
+  samplers::call_ends();
   if (own.row != nullptr && own.start_up) core::recorder().add_elapsed(own.row, *own.start_up);
   if (own.row != nullptr) core::recorder().leave(own.row);
   // A context that is older than the subscription shows only in its launches.
@@ -288,11 +326,14 @@ void leave(const ApiCall& call, const CUpti_CallbackData& info) {
   if (source->must_describe_devices && source->must_describe_devices.exchange(false)) {
     for (const unsigned device : source->contexts.devices()) describe_device(device);
   }
-  if (!call.begins_capture && !call.ends_capture) return;
   // An end finishes even a capture that has gone wrong.
   const CUresult result = result_of(info);
   const bool was_refused = result == CUDA_ERROR_ILLEGAL_STATE || result == CUDA_ERROR_INVALID_VALUE;
-  if (call.begins_capture ? result != CUDA_SUCCESS : !was_refused) source->contexts.capture_ended();
+  if (call.begins_capture ? result != CUDA_SUCCESS : call.ends_capture && !was_refused)
+    source->contexts.capture_ended();
+  const CUcontext created = std::exchange(own.created, nullptr);
+  if (created != nullptr && created == info.context && !call.launches_work)
+    samplers::context_created(created);
 }
 
 }  // namespace
@@ -304,7 +345,8 @@ void follow_calls() {
   follow_domain(CUPTI_CB_DOMAIN_DRIVER_API, *driver_calls);
   for (const auto id :
        {CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
-        CUPTI_CBID_RESOURCE_MODULE_LOADED, CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED}) {
+        CUPTI_CBID_RESOURCE_MODULE_LOADED, CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING,
+        CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED}) {
     subscription::follow(CUPTI_CB_DOMAIN_RESOURCE, id);
   }
 }

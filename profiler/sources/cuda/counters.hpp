@@ -1,10 +1,12 @@
-// Reads the first few launches of each kernel in each region with the GPU's counters. After a
-// failure it tells the core why, and reads no more.
+// Reads some launches with the GPU's counters. After a failure it tells the core why, and reads no
+// more.
 #pragma once
 
 #include <shared_mutex>
 
 #include "sources/cuda/source.hpp"
+#include "sources/gpu/counter_plan.hpp"
+#include "sources/gpu/timebase.hpp"
 
 namespace sonde::cuda::counters {
 
@@ -26,12 +28,23 @@ inline void attempt(auto work) try {
   core::recorder().announce(model::feature::gpu_counters, error.what());
 }
 
+inline std::mutex plan_mutex;  ///< guards the plan among the threads that launch and that decode
+inline gpu::CounterPlan& plan() {
+  static auto& one = *new gpu::CounterPlan(gpu::realtime_ns());
+  return one;
+}
+inline std::uint64_t reading_since = 0;  ///< guarded by the gate
+
+inline void completed(const gpu::Record& record) {
+  if (record.activity.kind != gpu::Kind::kernel) return;
+  const std::scoped_lock lock(plan_mutex);
+  plan().ran(record.activity.kernel, record.ns());
+}
+
 inline bool is_due(core::PathId path, const char* kernel) {
-  static std::mutex mutex;  // guards `launches` among the threads that launch
-  static auto& launches = *new std::map<std::pair<core::PathId, std::string>, std::uint64_t>;
-  const std::scoped_lock lock(mutex);
-  const std::uint64_t earlier = launches[{path, kernel != nullptr ? kernel : ""}]++;
-  return earlier < core::recorder().gpu().counted_launches();
+  const std::scoped_lock lock(plan_mutex);
+  return plan().is_due(path, kernel != nullptr ? kernel : "",
+                       core::recorder().gpu().counted_launches(), gpu::realtime_ns());
 }
 
 // At the two ends of the driver's launch of a kernel. An end needs no begin.
@@ -42,6 +55,7 @@ inline void begin(core::PathId path, const CUpti_CallbackData& launch) {
   hold = is_due(path, launch.symbolName) ? Hold::alone : Hold::shared;
   if (hold == Hold::shared) return gate.lock_shared();
   gate.lock();
+  reading_since = gpu::realtime_ns();
   attempt([&] {
     range_profiler::begin(launch.context);
     is_reading = true;
@@ -57,6 +71,8 @@ inline void end(const CUpti_CallbackData& launch) {
   attempt([&] {
     const auto counts = range_profiler::end();
     if (!counts) return;
+    const std::scoped_lock planning(plan_mutex);
+    plan().read(gpu::realtime_ns() - reading_since);
     core::recorder().describe("cuda.counters.read", std::to_string(++launches_read));
     source->attribution.counted(source->ids.widen(launch.correlationId), *counts);
   });

@@ -75,6 +75,11 @@ struct Code {
   std::string_view call_graph;
   std::string_view info;                                     ///< of the whole module
   std::map<std::string_view, std::string_view> kernel_info;  ///< by name
+  std::vector<std::string_view> sections;
+  std::string_view lines;  ///< .debug_line
+  /// By the place of an address in `lines`: its symbol, and what is added to that.
+  std::map<std::uint64_t, std::pair<std::uint32_t, std::uint64_t>> line_symbols;
+  unsigned major = 0;  ///< of the compute capability
 
   [[nodiscard]] std::map<std::string_view, KernelNeeds> needs() const {
     constexpr char frame_size = 0x11;
@@ -140,12 +145,23 @@ inline Code code_of(std::string_view image) {
                                    : "";
   };
   Code code;
+  // The compute capability moved by a byte with version 8 of the format.
+  code.major = (header[0].e_flags >> (header[0].e_ident[EI_ABIVERSION] < 8 ? 0U : 8U) & 0xffU) / 10;
   for (std::size_t index = 0; index < sections.size(); ++index) {
     constexpr std::string_view kernel_prefix = ".nv.info.";
     const std::string_view name = name_at(content(header[0].e_shstrndx), sections[index].sh_name);
+    code.sections.push_back(content(index));
     if (sections[index].sh_type == SHT_SYMTAB) {
       code.symbols = table_of<Elf64_Sym>(content(index));
       code.names = content(sections[index].sh_link);
+    } else if (name == ".debug_line") {
+      code.lines = content(index);
+    } else if (name == ".rela.debug_line") {
+      for (const auto& one : table_of<Elf64_Rela>(content(index)))
+        code.line_symbols[one.r_offset] = {ELF64_R_SYM(one.r_info), one.r_addend};
+    } else if (name == ".rel.debug_line") {
+      for (const auto& one : table_of<Elf64_Rel>(content(index)))
+        code.line_symbols[one.r_offset] = {ELF64_R_SYM(one.r_info), 0};
     } else if (name == ".nv.callgraph") {
       code.call_graph = content(index);
     } else if (name == ".nv.info") {

@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <array>
 
 #include "symbols/modules.hpp"
 
@@ -35,6 +36,12 @@ class Cupti {
     return found;
   }
 
+  /// The same, but never a stand-in of Sonde's.
+  [[nodiscard]] void* own(const char* name) const {
+    const auto* claim = std::ranges::find(claims, std::string_view(name));
+    return claim != claims.end() ? own_claims.at(claim - claims.begin()) : find(name);
+  }
+
   [[nodiscard]] const char* name_of(CUptiResult result) const {
     const char* name = "an unknown error";
     GetResultString(result, &name);
@@ -52,6 +59,11 @@ class Cupti {
   std::uint32_t version = 0;  ///< as CUPTI_API_VERSION
   bool is_the_programs = false;
   std::size_t first_copies = 0;
+
+  /// The functions by which a client takes the GPU's counters.
+  static constexpr std::array claims{"cuptiProfilerInitialize", "cuptiPCSamplingEnable",
+                                     "cuptiPmSamplingEnable"};
+  std::array<void*, claims.size()> own_claims{find(claims[0]), find(claims[1]), find(claims[2])};
 
   // The functions below stay CUPTI's own when the program's calls are redirected.
   // NOLINTBEGIN(bugprone-macro-parentheses)

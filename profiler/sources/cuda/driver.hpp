@@ -43,6 +43,13 @@ CUresult call_driver(const char* name, Arguments... arguments) {
   return function != nullptr ? function(arguments...) : CUDA_ERROR_NOT_FOUND;
 }
 
+/// 0 if the driver does not tell.
+inline int attribute_of(CUdevice device, CUdevice_attribute attribute) {
+  int value = 0;
+  call_driver("cuDeviceGetAttribute", &value, attribute, device);
+  return value;
+}
+
 /// Makes the context current on this thread, and waits until the context is idle.
 inline void synchronise(void* context) {
   const OwnCalls own;

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "sources/cuda/profiler_api.hpp"
 #include "sources/cuda/source.hpp"
 
 #if __has_include(<cupti_range_profiler.h>)
@@ -22,40 +23,9 @@ std::array metrics{"gpu__time_duration.sum",
                    "smsp__sass_thread_inst_executed_op_dmul_pred_on.sum",
                    "smsp__sass_thread_inst_executed_op_dfma_pred_on.sum"};
 
-void check(CUptiResult result) {
-  if (result == CUPTI_SUCCESS) return;
-  if (result == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES) {
-    throw std::runtime_error(
-        "this user may not read the GPU's counters. Run as root or with CAP_PERFMON, or have the "
-        "nvidia module loaded with NVreg_RestrictProfilingToAdminUsers=0");
-  }
-  throw std::runtime_error(std::string("CUPTI's range profiler failed (") +
-                           cupti().name_of(result) +
-                           "); a monitor such as DCGM may be holding the counters");
-}
-
-std::string lack_of(const char* function) {
-  return "the CUPTI in this process, " + cupti().module.path + ", has no " + function +
-         "; cuda.counters needs the range profiler of CUDA 12.6 or later";
-}
-
-void* required(const char* function) {
-  void* found = cupti().find(function);
-  if (found == nullptr) throw std::runtime_error(lack_of(function));
-  return found;
-}
-
-// Each function takes a structure of its own, which starts with its size. CALL returns it.
-#define CALL(function, Parameters, ...)                                                       \
-  [&] {                                                                                       \
-    Parameters parameters{.structSize = Parameters##_STRUCT_SIZE __VA_OPT__(, ) __VA_ARGS__}; \
-    check(reinterpret_cast<decltype(&(function))>(required(#function))(&parameters));         \
-    return parameters;                                                                        \
-  }()
-#define HOST(name, ...) \
-  CALL(cuptiProfilerHost##name, CUpti_Profiler_Host_##name##_Params, __VA_ARGS__)
+#define HOST SONDE_CUPTI_HOST
 #define RANGE(name, ...) \
-  CALL(cuptiRangeProfiler##name, CUpti_RangeProfiler_##name##_Params, __VA_ARGS__)
+  SONDE_CUPTI(cuptiRangeProfiler##name, CUpti_RangeProfiler_##name##_Params, __VA_ARGS__)
 
 /// What is set up once for each GPU.
 struct Setup {
@@ -76,16 +46,16 @@ void disable_on_failure(auto work) try { work(); } catch (const std::exception&)
 }
 
 Setup::Setup(CUcontext context, std::size_t device) {
-  CALL(cuptiProfilerInitialize, CUpti_Profiler_Initialize_Params);
+  SONDE_CUPTI(cuptiProfilerInitialize, CUpti_Profiler_Initialize_Params);
   const char* chip =
-      CALL(cuptiDeviceGetChipName, CUpti_Device_GetChipName_Params, .deviceIndex = device)
+      SONDE_CUPTI(cuptiDeviceGetChipName, CUpti_Device_GetChipName_Params, .deviceIndex = device)
           .pChipName;
   std::vector<std::uint8_t> available;
   for (int round = 0; round < 2; ++round) {  // for the size, and for the content
-    available.resize(CALL(cuptiProfilerGetCounterAvailability,
-                          CUpti_Profiler_GetCounterAvailability_Params, .ctx = context,
-                          .counterAvailabilityImageSize = available.size(),
-                          .pCounterAvailabilityImage = available.data())
+    available.resize(SONDE_CUPTI(cuptiProfilerGetCounterAvailability,
+                                 CUpti_Profiler_GetCounterAvailability_Params, .ctx = context,
+                                 .counterAvailabilityImageSize = available.size(),
+                                 .pCounterAvailabilityImage = available.data())
                          .counterAvailabilityImageSize);
   }
   host = HOST(Initialize, .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip,
@@ -116,9 +86,10 @@ void begin(CUcontext context) {
                                .pMetricNames = metrics.data(), .numMetrics = metrics.size(),
                                .maxNumOfRanges = 1, .maxNumRangeTreeNodes = 1)
                              .counterDataSize);
-    CALL(cuptiRangeProfilerCounterDataImageInitialize,
-         CUpti_RangeProfiler_CounterDataImage_Initialize_Params, .pRangeProfilerObject = profiler,
-         .counterDataSize = setup->counts.size(), .pCounterData = setup->counts.data());
+    SONDE_CUPTI(cuptiRangeProfilerCounterDataImageInitialize,
+                CUpti_RangeProfiler_CounterDataImage_Initialize_Params,
+                .pRangeProfilerObject = profiler, .counterDataSize = setup->counts.size(),
+                .pCounterData = setup->counts.data());
     RANGE(SetConfig, .pRangeProfilerObject = profiler, .configSize = setup->configuration.size(),
           .pConfig = setup->configuration.data(), .counterDataImageSize = setup->counts.size(),
           .pCounterDataImage = setup->counts.data(), .range = CUPTI_AutoRange,

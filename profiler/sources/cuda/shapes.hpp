@@ -15,11 +15,7 @@ namespace sonde::cuda {
 
 /// The driver must have started. A property that it does not tell is 0.
 inline cudaOccDeviceProp properties_of(CUdevice device) {
-  const auto get = [&](CUdevice_attribute attribute) {
-    int value = 0;
-    call_driver("cuDeviceGetAttribute", &value, attribute, device);
-    return value;
-  };
+  const auto get = [&](CUdevice_attribute attribute) { return attribute_of(device, attribute); };
   cudaOccDeviceProp all;
   all.computeMajor = get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
   all.computeMinor = get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);

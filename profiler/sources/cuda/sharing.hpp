@@ -10,6 +10,7 @@
 #include <optional>
 
 #include "sources/cuda/registration.hpp"
+#include "sources/cuda/samplers.hpp"
 #include "sources/cuda/source.hpp"
 #include "sources/cuda/subscription.hpp"
 #include "sources/gpu/timebase.hpp"
@@ -183,6 +184,12 @@ inline CUptiResult finalize() {
   return CUPTI_SUCCESS;
 }
 
+template <std::size_t claim>
+CUptiResult claim_counters(void* parameters) {
+  if (!is_own_thread) samplers::give_way();
+  return reinterpret_cast<CUptiResult (*)(void*)>(cupti().own_claims[claim])(parameters);
+}
+
 /// No exception may reach the program.
 template <auto function, class... Arguments>
 CUptiResult CUPTIAPI call_guarded(Arguments... arguments) try {
@@ -210,7 +217,10 @@ inline subscription::StandIns stand_ins() {
                     {"cuptiActivityGetNumDroppedRecords", guarded<take_dropped>()},
                     {"cuptiActivitySetAttribute", guarded<set_attribute>()},
                     {"cuptiActivityRegisterTimestampCallback", guarded<set_clock>()},
-                    {"cuptiFinalize", guarded<finalize>()}});
+                    {"cuptiFinalize", guarded<finalize>()},
+                    {Cupti::claims[0], guarded<claim_counters<0>>()},
+                    {Cupti::claims[1], guarded<claim_counters<1>>()},
+                    {Cupti::claims[2], guarded<claim_counters<2>>()}});
   return functions;
 }
 

@@ -65,8 +65,9 @@ SourceStatus subscribe() {
 }
 
 void listening_begins() {
-  if (core::recorder().wants(feature::gpu_counters))
-    core::recorder().announce(feature::gpu_counters, range_profiler::problem());
+  if (!core::recorder().wants(feature::gpu_counters)) return;
+  core::recorder().announce(feature::gpu_counters, range_profiler::problem());
+  use_small_buffers();  // the times of kernels decide which are read
 }
 
 void add_omissions(model::Omissions& omissions) {
@@ -78,6 +79,7 @@ void add_omissions(model::Omissions& omissions) {
 }
 
 void drain_for_report(bool is_final) {
+  if (is_final) samplers::rest();
   is_final ? drain(Flush::everything) : drain(Flush::finished, std::nullopt);
 }
 
@@ -86,7 +88,7 @@ gpu::Vendor start() {
   const SourceStatus failure = subscribe();
   std::atexit(drain_at_exit);
   return {"CUPTI",           failure,          absence_of_devices, listening_begins,
-          use_small_buffers, drain_for_report, add_omissions};
+          use_small_buffers, drain_for_report, add_omissions,      samplers::add_to};
 }
 
 }  // namespace

@@ -120,6 +120,7 @@ struct GpuAccumulator {
   bool tracks_busy_time = false;
   std::map<core::PathId, IntervalUnion> busy;  ///< the work at or below each path
   Gaps gaps;
+  Totals pauses;  ///< of Sonde's, which nothing reads
   model::Omissions omissions;
   std::uint64_t dropped = 0;    ///< records that were never delivered
   std::uint64_t invalid = 0;    ///< records that count, but have no usable times

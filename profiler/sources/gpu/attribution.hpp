@@ -136,6 +136,15 @@ class Attribution {
     }
   }
 
+  /// Sonde has kept the GPU idle for that time, and no gap of the program's is in it.
+  void paused(std::uint32_t device, std::uint64_t start_ns, std::uint64_t end_ns) {
+    const std::scoped_lock lock(mutex_);
+    for (auto& [listener, sums] : accumulators_) {
+      if (!sums.work.empty())
+        sums.gaps.add({start_ns, end_ns, device, Kind::memset, 0, &sums.pauses, {}});
+    }
+  }
+
   void dropped(std::uint64_t records) {
     const std::scoped_lock lock(mutex_);
     for (auto& [listener, sums] : accumulators_) sums.dropped += records;

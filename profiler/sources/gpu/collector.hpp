@@ -22,6 +22,8 @@ struct Vendor {
   /// Passes the records of finished work to the attribution. A final drain waits for the GPU first.
   void (*drain)(bool is_final);
   void (*add_omissions)(model::Omissions& omissions);
+  /// Adds the samples of the kernels that `kernels` knows.
+  void (*add_insides)(model::Profile& profile, WorkFrames& kernels, bool is_final);
 };
 
 /// An Attribution::Tracer, which names work for the trace. The attribution's lock guards the cache.
@@ -50,14 +52,14 @@ inline void add_work(const Work& totals, core::PathId work, model::Profile& prof
   totals.spreads.add_to(profile, work);
 }
 
-inline void add_sums(GpuAccumulator& sums, bool is_final, core::ProfileBuilder& builder) {
+inline void add_sums(GpuAccumulator& sums, bool is_final, WorkFrames& frames,
+                     core::ProfileBuilder& builder) {
   model::Profile& profile = builder.profile;
   profile.caveats.knows_gpu_gaps = is_final && sums.knows_gaps();
   if (is_final) {
     for (const auto& [path, ns] : sums.gaps.idle_ns_by_path())
       profile.add(builder.place_of(path), "gpu_idle_ns", ns);
   }
-  WorkFrames frames;
   for (const auto& [path, work] : sums.work) {
     for (const auto& [activity, totals] : work) frames.learn(activity.kernel);
   }
@@ -100,8 +102,9 @@ class VendorCollector final : public core::Collector {
     const bool is_final = moment == core::Moment::final;
     SourceStatus& status = builder.profile.caveats[model::gpu_source];
     status.state = SourceStatus::measured;
+    WorkFrames frames;
     attribution_.read(id_, is_final, [&](GpuAccumulator& sums) {
-      add_sums(sums, is_final, builder);
+      add_sums(sums, is_final, frames, builder);
       status.losses = {sums.dropped, sums.invalid, sums.unmatched};
       model::add_to(status.omissions, sums.omissions);
       if (sums.overdue == 0) return;
@@ -112,6 +115,7 @@ class VendorCollector final : public core::Collector {
       status.reason = vendor_.library + " gave no record of any launch";
     });
     vendor_.add_omissions(status.omissions);
+    vendor_.add_insides(builder.profile, frames, is_final);
     if (const std::string absence = vendor_.absence(true); !absence.empty()) {
       status.state = SourceStatus::absent;
       status.reason = absence;

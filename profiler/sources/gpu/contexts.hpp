@@ -88,13 +88,13 @@ class Contexts {
 
   /// Waits until the contexts are idle, with three exceptions. Not during a capture, which it would
   /// invalidate. Not for long, since a kernel may never end, or may be waiting for this very
-  /// thread. And not again for work that it has given up on.
-  void wait_for(Choice choice) {
+  /// thread. And not again for work that it has given up on. Returns whether they are idle.
+  bool wait_for(Choice choice, std::chrono::nanoseconds patience = std::chrono::seconds(30)) {
     using namespace std::chrono_literals;
     const std::scoped_lock lock(wait_mutex_);
     const bool is_stuck =
         last_wait_.valid() && last_wait_.wait_for(0s) != std::future_status::ready;
-    if (captures_ > 0 || is_stuck) return;
+    if (captures_ > 0 || is_stuck) return false;
     has_given_up_ = false;
     // On a thread of its own, which also leaves the caller's current context alone.
     const auto task =
@@ -106,12 +106,13 @@ class Contexts {
     std::future<void> done = task->get_future();
     std::thread waiter = support::quiet_thread([task] { (*task)(); });
     last_wait_ = std::move(done);
-    if (last_wait_.wait_for(30s) == std::future_status::ready) {
+    if (last_wait_.wait_for(patience) == std::future_status::ready) {
       waiter.join();
     } else {
       has_given_up_ = true;
       waiter.detach();
     }
+    return !has_given_up_;
   }
 
  private:

@@ -33,6 +33,8 @@ class WorkFrames {
     ++name->second;
   }
 
+  [[nodiscard]] bool knows(const std::string& symbol) const { return kernels_.contains(symbol); }
+
   /// A kernel gets a file if another one that has been learnt has the same demangled name.
   model::Frame of(const Activity& activity) {
     learn(activity.kernel);
