@@ -24,6 +24,7 @@ if(SONDE_CUDA)
   target_link_libraries(launch_cost PRIVATE miniapp_common sonde_cupti)
   add_executable(copy_bandwidth copy_bandwidth.cu)
   target_link_libraries(copy_bandwidth PRIVATE miniapp_common)
-  add_executable(kernel_faults kernels/main.cu kernels/memory.cu kernels/arithmetic.cu kernels/scheduling.cu kernels/healthy.cu)
+  add_executable(kernel_faults kernels/main.cu kernels/memory.cu kernels/arithmetic.cu kernels/scheduling.cu kernels/healthy.cu
+    kernels/textbook.cu)
   target_link_libraries(kernel_faults PRIVATE sonde_options)
 endif()

@@ -30,6 +30,7 @@ std::vector<Case> memory_cases();
 std::vector<Case> arithmetic_cases();
 std::vector<Case> scheduling_cases();
 std::vector<Case> healthy_cases();
+std::vector<Case> textbook_cases();
 
 __device__ inline unsigned thread_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
 

@@ -62,7 +62,8 @@ double seconds_for(Launch launch, const Data& data, long launches) {
 int main(int argc, char** argv) {
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   std::vector<Case> cases;
-  for (const auto& some : {memory_cases(), arithmetic_cases(), scheduling_cases(), healthy_cases()})
+  for (const auto& some :
+       {memory_cases(), arithmetic_cases(), scheduling_cases(), healthy_cases(), textbook_cases()})
     cases.insert(cases.end(), some.begin(), some.end());
   if (arguments.size() < 2) {
     for (const Case& one : cases) std::printf("%s %s\n", one.name.c_str(), one.rule.c_str());

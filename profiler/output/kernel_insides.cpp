@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/advice/kernel_rules.hpp"
 #include "output/table.hpp"
 #include "support/source_file.hpp"
 
@@ -109,6 +110,9 @@ std::span<const UnitColumn> unit_columns() { return columns; }
 std::string bound_of(const Kernel& kernel) {
   const KernelLoad load = kernel.load.value_or(KernelLoad({}, {}));
   if (!load.has_counters()) return fmt::format("({})", load.why_no_counters());
+  // A unit may be at its peak with work that a fault has made.
+  const std::vector<analysis::Cure> cures = analysis::cures_of(kernel);
+  if (!cures.empty()) return fmt::format("{}, from {}", load.bound(), cures[0].rule);
   return fmt::format("{}{}", load.bound(), load.is_at_roof() ? ", at its roof" : "");
 }
 

@@ -35,7 +35,7 @@ if(SONDE_CUDA)
   # It looks CUPTI's functions up, so the linker sees no use for the library.
   target_include_directories(sonde-cuda SYSTEM PRIVATE $<TARGET_PROPERTY:sonde_cupti,INTERFACE_INCLUDE_DIRECTORIES>)
   target_link_libraries(sonde-cuda PRIVATE -Wl,--push-state,--no-as-needed ${SONDE_CUPTI_LIBRARY} -Wl,--pop-state)
-  set_property(SOURCE cuda/pc_sampler.cpp cuda/pm_sampler.cpp cuda/range_profiler.cpp
+  set_property(SOURCE cuda/pc_sampler.cpp cuda/pm_sampler.cpp cuda/range_profiler.cpp cuda/samplers.cpp
     PROPERTY COMPILE_OPTIONS -Wno-missing-field-initializers)
   sonde_library(sonde-nvtx MODULE SOURCES nvtx/forward.cpp nvtx/ranges.cpp LIBRARIES sonde EXPORTS InitializeInjection*)
   target_include_directories(sonde-nvtx SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

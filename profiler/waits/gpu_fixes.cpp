@@ -72,6 +72,19 @@ class Treatment {
     }
   }
 
+  /// Whether a call waits for something that the host then uses: a copy that is on its way to the
+  /// host, or data to give to MPI.
+  [[nodiscard]] bool is_for_result(std::uint32_t call) const {
+    const Step& step = graph_.steps[call];
+    if ((paths_[step.path].roles & role::wait) == 0) return false;
+    if (call + 1 < graph_.tracks[step.track].last && paths_[graph_.steps[call + 1].path].is_mpi)
+      return true;
+    const auto before = std::ranges::lower_bound(graph_.launches, call - 1, {}, &Launch::call);
+    return before != graph_.launches.end() && before->call == call - 1 &&
+           !graph_.steps[call - 1].has(Step::awaits_gpu) &&
+           paths_.tree()[graph_.steps[before->start].path].direction == model::Direction::to_host;
+  }
+
   void change_calls() {
     for (std::uint32_t index = 0; index < graph_.track_steps(); ++index) {
       // A call that neither launches nor waits is a part of the work before a step.
@@ -83,6 +96,7 @@ class Treatment {
       }
       if (!is_meant_[graph_.steps[index].path]) continue;
       note(index);
+      if (remedy_.kind == Remedy::drop_calls && is_for_result(index)) continue;
       double& ns = durations_.steps[index];
       if (remedy_.kind == Remedy::shorten_work) {
         // A copy that blocks does part of its work itself.

@@ -4,6 +4,7 @@
 #include <cupti_result.h>
 #include <dlfcn.h>
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <cstdio>
@@ -141,15 +142,43 @@ bool early_exit() {
   return true;
 }
 
+CUcontext current_context() {
+  CUcontext context = nullptr;
+  void* const current = ::dlsym(::dlopen("libcuda.so.1", RTLD_LAZY), "cuCtxGetCurrent");
+  reinterpret_cast<decltype(&cuCtxGetCurrent)>(current)(&context);
+  return context;
+}
+
+bool enable_sampling() {
+  CUpti_PCSamplingEnableParams enable{CUpti_PCSamplingEnableParamsSize, nullptr, current_context()};
+  return cuptiPCSamplingEnable(&enable) == CUPTI_SUCCESS;
+}
+
 /// The program samples its own kernels, after Sonde has begun to.
 bool own_sampling() {
-  if (!plain()) return false;
-  CUpti_PCSamplingEnableParams enable{CUpti_PCSamplingEnableParamsSize, nullptr, nullptr};
-  void* const current = ::dlsym(::dlopen("libcuda.so.1", RTLD_LAZY), "cuCtxGetCurrent");
-  reinterpret_cast<decltype(&cuCtxGetCurrent)>(current)(&enable.ctx);
-  CUpti_PCSamplingDisableParams disable{CUpti_PCSamplingDisableParamsSize, nullptr, enable.ctx};
-  return cuptiPCSamplingEnable(&enable) == CUPTI_SUCCESS &&
-         cuptiPCSamplingDisable(&disable) == CUPTI_SUCCESS && plain();
+  if (!plain() || !enable_sampling()) return false;
+  CUpti_PCSamplingDisableParams disable{CUpti_PCSamplingDisableParamsSize, nullptr,
+                                        current_context()};
+  return cuptiPCSamplingDisable(&disable) == CUPTI_SUCCESS && plain();
+}
+
+/// Keeps the counters from other processes, as a monitor does.
+bool hold_counters() {
+  const Counter counter;
+  if (!enable_sampling()) return false;
+  CUpti_PCSamplingData nothing{};
+  nothing.size = sizeof nothing;
+  std::array<CUpti_PCSamplingConfigurationInfo, 2> settings{};
+  settings[0].attributeType = CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_COLLECTION_MODE;
+  settings[0].attributeData.collectionModeData = {CUPTI_PC_SAMPLING_COLLECTION_MODE_CONTINUOUS};
+  settings[1].attributeType = CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_SAMPLING_DATA_BUFFER;
+  settings[1].attributeData.samplingDataBufferData = {&nothing};
+  CUpti_PCSamplingConfigurationInfoParams all{CUpti_PCSamplingConfigurationInfoParamsSize, nullptr,
+                                              current_context(), settings.size(), settings.data()};
+  if (cuptiPCSamplingSetConfigurationAttribute(&all) != CUPTI_SUCCESS) return false;
+  counter.add(1);
+  std::this_thread::sleep_for(std::chrono::seconds(10));
+  return true;
 }
 
 }  // namespace
@@ -158,7 +187,7 @@ int main(int argc, char** argv) {
   const std::map<std::string, bool (*)()> cases{
       {"plain", plain},     {"persistent", persistent_kernel}, {"threads", threads_and_graphs},
       {"graphs", graphs},   {"streams", two_streams},          {"reset", reset},
-      {"exit", early_exit}, {"client", own_sampling}};
+      {"exit", early_exit}, {"client", own_sampling},          {"hold", hold_counters}};
   if (argc != 2) return 2;
   std::puts(cases.at(argv[1])() ? "ok" : "wrong");
 }

@@ -71,12 +71,19 @@ class InsidesGpu(GpuCase):
         self.assertIn("the program uses the GPU's counters itself", " ".join(report["notes"]))
 
     def test_another_process_that_holds_the_counters_costs_one_line(self):
-        self.start("sonde run -P kernel-report,cuda.stalls kernel_faults 30 faulty copy")
-        time.sleep(2)
-        report, kernel = self.run_guest("exit")
-        self.assertEqual(kernel["launches"], 900)
-        (line,) = (note for note in report["notes"] if "not sampled" in note)
-        self.assertIn("DCGM", line)
+        for holder, reason in (
+            ("sonde run -P kernel-report,cuda.stalls kernel_faults 6 faulty copy", "another rank"),
+            ("sampled_gpu_guest hold", "DCGM"),
+        ):
+            with self.subTest(holder):
+                process = self.start(holder)
+                time.sleep(2)
+                report, kernel = self.run_guest("exit")
+                process.terminate()
+                process.wait()
+                self.assertEqual(kernel["launches"], 900)
+                (line,) = (note for note in report["notes"] if "not sampled" in note)
+                self.assertIn(reason, line)
 
     def test_the_roofline_and_the_timeline_get_the_counters(self):
         config = "roofline(roofline.calibrate=false),event-trace,cuda.metrics"
@@ -95,7 +102,7 @@ class InsidesGpu(GpuCase):
                 )
                 self.assertTrue(kernels.Outcome(name, rule, 1, finding, 1).is_right, finding)
         finding = self.first_finding(
-            "XSBench -k 0 -s small -m event --repeat 20 -P advice(output.format=json)"
+            "XSBench -k 0 -s small -m event --repeat 150 -P advice(output.format=json)"
         )
         self.assertEqual(finding["rule"], "uncoalesced-access")
         self.assertRegex(finding["file"], r"miniapps/xsbench/physics\.hpp$")

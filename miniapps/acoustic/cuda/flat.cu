@@ -42,10 +42,10 @@ void FlatSweeps<Real>::sweep(const Operands<Real>& operands, const Box& box) con
   constexpr int width = stencil::Piece<Real>::width;
   const int first = stencil::round_down(box.low[2], width);
   const int along_z = divide_up(box.high[2] - first, block * width);
-  // A march reads rows beyond both of its ends, so it should be long; but the GPU needs several
-  // waves of blocks to stay full.
+  // A march reads rows beyond both of its ends. If it is short, those are still in the L2 cache
+  // from its neighbours. The GPU also needs several waves of blocks to stay full.
   const int rows = tuning_ > 0 ? marches_to_try.at(tuning_ - 1)
-                               : std::clamp(along_z * box.side(0) / (4 * resident_), 1, 32);
+                               : std::clamp(along_z * box.side(0) / (4 * resident_), 1, 8);
   kernel_<<<dim3(along_z, divide_up(box.side(0), rows)), block>>>(operands, box, first, rows);
   CUDA_CHECK(cudaGetLastError());
 }

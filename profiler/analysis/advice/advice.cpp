@@ -29,6 +29,18 @@ std::string region_of(const CallTree& tree, PathId row, const model::Place& plac
   return row == root_path || (!is_annotated && !place.function.empty()) ? "" : path_name(rows, row);
 }
 
+/// Whether the fix of `wide` is that of `narrow` and more, and gains about the same.
+bool adds_little(const Finding& wide, const Finding& narrow) {
+  using Rules = std::pair<std::string_view, std::string_view>;
+  constexpr std::array nested{
+      Rules{"no-overlap", "pageable-copies"}, Rules{"no-overlap", "blocking-async-copies"},
+      Rules{"no-overlap", "idle-gpu-in-exchange"}, Rules{"sync-after-launch", "idle-gpu"},
+      Rules{"sync-after-launch", "idle-gpu-in-exchange"}};
+  return wide.at_most_ns && narrow.at_most_ns && narrow.gain_ns > 0.8 * wide.gain_ns &&
+         narrow.gain_ns <= 1.05 * wide.gain_ns &&
+         std::ranges::count(nested, Rules{wide.rule, narrow.rule}) > 0;
+}
+
 }  // namespace
 
 void apply(const char* rule, const CallTree& tree,
@@ -119,8 +131,9 @@ std::vector<Finding> findings_of(Summary summary, double least_share) {
     findings.push_back(finding);
     if (waits != nullptr) predict_gain(*waits, findings.back());
   }
-  std::erase_if(findings, [&](const Finding& one) {
-    return one.gain_ns < least_share * summary.find(root_path, "time")->max;
+  std::erase_if(findings, [&, all = findings](const Finding& one) {
+    return one.gain_ns < least_share * summary.find(root_path, "time")->max ||
+           std::ranges::any_of(all, [&](const Finding& other) { return adds_little(one, other); });
   });
   std::ranges::stable_sort(findings, std::greater{}, &Finding::gain_ns);
   return findings;

@@ -18,6 +18,14 @@ std::string text_of(const Blame::Share& share) {
   return (share.what.empty() ? "" : share.what + " in ") + place_text(share.place);
 }
 
+/// CUPTI's threads decode the GPU's samples for Sonde.
+bool is_of_cupti(const CallTree& tree, PathId sample) {
+  for (; tree.kind(sample) == FrameKind::function; sample = tree.parent(sample)) {
+    if (tree[sample].location.module.starts_with("libcupti")) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::vector<Blame::Share> by_function(const Blame& lines) {
@@ -75,7 +83,7 @@ void for_each_sample(const Profile& profile, const NameTest& skipped,
                      const std::function<void(PathId, const Place&, double)>& visit) {
   const CallTree& tree = profile.tree;
   profile.column("sample_time").for_each([&](PathId path, model::Number ns) {
-    if (tree.kind(path) != FrameKind::function) return;
+    if (tree.kind(path) != FrameKind::function || is_of_cupti(tree, path)) return;
     PathId row = path;
     while (!is_row(tree.kind(row))) row = tree.parent(row);
     if (is_call(tree.kind(row)) || tree.kind(row) == FrameKind::barrier) return;
@@ -117,8 +125,8 @@ void add_hotspots(const Profile& profile, const std::vector<PathId>& places,
                                                     .location = {"", place.file, place.line}});
     for (const PathId path : {function, line}) summary.add(path, "sample_time", ns);
   });
-  profile.column("sample_time").for_each([&](PathId /*path*/, model::Number ns) {
-    summary.add(root_path, "sample_time", ns);
+  profile.column("sample_time").for_each([&](PathId path, model::Number ns) {
+    if (!is_of_cupti(tree, path)) summary.add(root_path, "sample_time", ns);
   });
 }
 

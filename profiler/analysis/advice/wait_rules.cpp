@@ -216,8 +216,7 @@ std::optional<Finding> uneven_gpus(const Case& of) {
       kernel.most_time.rank, as_time(kernel.sum.ns / kernel.tracks), where_ranks_wait(of.waits));
   finding.change =
       "Divide the work by its cost. If it is even already, look at that rank's GPU: its clocks, "
-      "and "
-      "who else is using it.";
+      "and who else is using it.";
   return finding;
 }
 
@@ -227,14 +226,12 @@ std::optional<Finding> idle_in_exchange(const Case& of) {
   Finding finding = finding_at("idle-gpu-in-exchange", call, call.most_time.rank);
   finding.evidence = fmt::format(
       "Between kernels the host waits for the GPU and then exchanges messages, for {} a rank in "
-      "{}. "
-      "A GPU ran kernels for only {:.0f}% of the run.",
+      "{}. A GPU ran kernels for only {:.0f}% of the run.",
       as_time(call.sum.exchange_ns / call.tracks), call.name,
       100 * of.job().kernel_ns / of.job().gpus / of.waits.run_ns());
   finding.change =
       "Compute the boundary first. Then launch the interior in another stream, and copy and send "
-      "the "
-      "halo while it runs.";
+      "the halo while it runs.";
   return finding;
 }
 
@@ -271,8 +268,12 @@ std::vector<Finding> wait_findings(const model::Waits& waits) {
 
 void predict_gain(const model::Waits& waits, Finding& finding) {
   const auto fix = std::ranges::find(waits.fixes, finding.remedy, &Fix::remedy);
-  if (finding.remedy.kind == model::Remedy::none || fix == waits.fixes.end() || fix->is_blind)
-    return;
+  if (finding.remedy.kind == model::Remedy::none || fix == waits.fixes.end()) return;
+  // The rules about ranks say what would end a GPU's idling during a call of MPI.
+  const bool is_in_mpi = std::ranges::any_of(waits.activities, [&](const auto& one) {
+    return one.second.kind == Activity::Kind::mpi && one.second.name == finding.remedy.region;
+  });
+  if (fix->is_blind && !is_in_mpi) return;
   const double bound_ns = finding.at_most_ns.value_or(finding.gain_ns);
   finding.gain_ns = std::max(scale_of(waits) * fix->gain_ns, 0.0);
   finding.at_most_ns = std::max(bound_ns, finding.gain_ns);

@@ -42,9 +42,14 @@ inline void completed(const gpu::Record& record) {
 }
 
 inline bool is_due(core::PathId path, const char* kernel) {
-  const std::scoped_lock lock(plan_mutex);
-  return plan().is_due(path, kernel != nullptr ? kernel : "",
-                       core::recorder().gpu().counted_launches(), gpu::realtime_ns());
+  const std::uint64_t launches = core::recorder().gpu().counted_launches();
+  std::unique_lock lock(plan_mutex);
+  if (launches == 0 && plan().wants_times(gpu::realtime_ns())) {
+    lock.unlock();
+    drain(Flush::finished, std::nullopt);
+    lock.lock();
+  }
+  return plan().is_due(path, kernel != nullptr ? kernel : "", launches, gpu::realtime_ns());
 }
 
 // At the two ends of the driver's launch of a kernel. An end needs no begin.

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "sources/cuda/profiler_api.hpp"
+#include "sources/cuda/counter_claim.hpp"
 #include "sources/cuda/source.hpp"
 
 #if __has_include(<cupti_range_profiler.h>)
@@ -46,18 +46,10 @@ void disable_on_failure(auto work) try { work(); } catch (const std::exception&)
 }
 
 Setup::Setup(CUcontext context, std::size_t device) {
-  SONDE_CUPTI(cuptiProfilerInitialize, CUpti_Profiler_Initialize_Params);
+  const std::vector<std::uint8_t> available = available_counters(context);
   const char* chip =
       SONDE_CUPTI(cuptiDeviceGetChipName, CUpti_Device_GetChipName_Params, .deviceIndex = device)
           .pChipName;
-  std::vector<std::uint8_t> available;
-  for (int round = 0; round < 2; ++round) {  // for the size, and for the content
-    available.resize(SONDE_CUPTI(cuptiProfilerGetCounterAvailability,
-                                 CUpti_Profiler_GetCounterAvailability_Params, .ctx = context,
-                                 .counterAvailabilityImageSize = available.size(),
-                                 .pCounterAvailabilityImage = available.data())
-                         .counterAvailabilityImageSize);
-  }
   host = HOST(Initialize, .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip,
               .pCounterAvailabilityImage = available.data())
              .pHostObject;

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "model/names.hpp"
+#include "sources/cuda/counter_claim.hpp"
 #include "sources/cuda/pc_sampler.hpp"
 #include "sources/cuda/pm_sampler.hpp"
 #include "sources/cuda/sharing.hpp"
@@ -33,6 +34,7 @@ struct State {
   PcSampler pc;  ///< has its own locks
 
   // Of the thread that has closed the gate:
+  std::optional<CounterClaim> claim;
   std::unique_ptr<PmSampler> pm;
   Clock::time_point began = Clock::now();
   bool is_patient = true;
@@ -152,6 +154,7 @@ void begin_turn(Turn turn, CUcontext context) {
   cupti().GetDeviceId(context, &device);
   const inside::Device facts = facts_of(device);
   try {
+    if (!state.claim) state.claim.emplace(context, device);
     if (turn == Turn::stalls) {
       state.pc.start(context);
     } else {
@@ -162,7 +165,7 @@ void begin_turn(Turn turn, CUcontext context) {
     }
   } catch (const std::exception& error) {
     // What keeps one sampler from ever starting would keep the other.
-    const bool is_first = begun.empty();
+    const bool is_first = begun.empty() || !state.claim;
     return give_up(is_first               ? feature::gpu_samplers
                    : turn == Turn::stalls ? feature::gpu_stalls
                                           : feature::gpu_metrics,
@@ -336,6 +339,7 @@ void rest() {
     if (!source->contexts.wait_for({state.context}, 30s)) return;
     drain(Flush::finished, std::nullopt);
     end_turn();
+    state.claim.reset();
     state.is_due = true;
   };
   const Clock::time_point deadline = Clock::now() + 100ms;

@@ -2,6 +2,7 @@
 // short its kernel is.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -29,6 +30,14 @@ class CounterPlan {
     return true;
   }
 
+  /// Whether to fetch the records of kernels now, which otherwise come only when many have
+  /// gathered.
+  bool wants_times(std::uint64_t now) {
+    if (now < next_fetch_) return false;
+    next_fetch_ = now + between_fetches_ns;
+    return true;
+  }
+
   void ran(const std::string& kernel, std::uint64_t ns) {
     kernel_ns_[kernel] += ns;
     all_ns_ += ns;
@@ -47,8 +56,10 @@ class CounterPlan {
   static constexpr std::uint64_t enough_ns = 20'000'000;
   /// Readings may take this long, and as long again as the program itself has run.
   static constexpr std::uint64_t free_ns = 700'000'000;
+  static constexpr std::uint64_t between_fetches_ns = 100'000'000;
 
   std::uint64_t began_;
+  std::uint64_t next_fetch_ = 0;
   std::map<std::pair<core::PathId, std::string>, std::uint64_t> read_;
   std::map<std::string, std::uint64_t> kernel_ns_;
   std::uint64_t all_ns_ = 0;
