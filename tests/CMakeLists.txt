@@ -20,7 +20,7 @@ sonde_test_program(unit_tests
     unit/miniapp_test.cpp unit/phases_test.cpp unit/property_test.cpp unit/report_test.cpp unit/rsbench_test.cpp
     unit/stencil_test.cpp unit/support_test.cpp unit/symbols_test.cpp unit/transfer_test.cpp unit/unwinder_test.cpp
     unit/xsbench_test.cpp unit/cuda_parts_test.cpp unit/gpu_parts_test.cpp unit/replays_test.cpp unit/bad_input_test.cpp
-    unit/kernels_test.cpp unit/traced_samples_test.cpp
+    unit/kernels_test.cpp unit/traced_samples_test.cpp unit/samplers_test.cpp
   LIBRARIES sonde_reports sonde_symbols acoustic_core rsbench_core transfer_core
     xsbench_core GTest::gmock_main)
 target_compile_definitions(unit_tests PRIVATE SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
@@ -28,7 +28,8 @@ set_property(SOURCE unit/support_test.cpp PROPERTY COMPILE_DEFINITIONS ${demangl
 target_compile_options(unit_tests PRIVATE -O1 -Wno-missing-field-initializers)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
 
-sonde_test_program(waits_tests SOURCES unit/waits_test.cpp LIBRARIES sonde_waits GTest::gmock_main)
+sonde_test_program(waits_tests SOURCES unit/waits_test.cpp unit/wait_rules_test.cpp unit/waits_gpu_test.cpp
+  LIBRARIES sonde_waits GTest::gmock_main)
 target_compile_options(waits_tests PRIVATE -O0 -Wno-missing-field-initializers)
 gtest_discover_tests(waits_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit TIMEOUT 300)
 
@@ -85,6 +86,7 @@ if(SONDE_CUDA)
   sonde_test_program(gpu_guest SOURCES programs/gpu_guest.cu LIBRARIES miniapp_common sonde_cupti)
   sonde_test_program(client_gpu_guest SOURCES programs/client_gpu_guest.cu LIBRARIES Sonde::sonde sonde_cupti)
   sonde_test_program(sampled_gpu_guest SOURCES programs/sampled_gpu_guest.cu LIBRARIES sonde_cupti Threads::Threads ${CMAKE_DL_LIBS})
+  sonde_test_program(blame_cubin SOURCES programs/blame_cubin.cpp LIBRARIES sonde_model sonde_support)
   sonde_test_program(hidden_gpu_guest SOURCES programs/hidden_gpu_guest.cu LIBRARIES Sonde::sonde ${CMAKE_DL_LIBS})
   set_target_properties(hidden_gpu_guest PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
   sonde_test_program(nvtx_guest SOURCES programs/nvtx_guest.cpp LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
@@ -207,6 +209,7 @@ sonde_system_tests(test_tool_kokkos ToolKokkos kokkos ${kokkos_resources})
 sonde_system_tests(test_run_gpu RunGpu gpu ${owns_gpu})
 sonde_system_tests(test_kernels Kernels cpu)
 sonde_system_tests(test_kernels_gpu KernelsGpu gpu ${shares_gpu})
+sonde_system_tests(test_insides Insides cpu)
 sonde_system_tests(test_insides_gpu InsidesGpu gpu ${owns_gpu})
 sonde_system_tests(test_xsbench Xsbench cpu)
 sonde_system_tests(test_xsbench_data XsbenchData cpu)

@@ -24,6 +24,7 @@ model::Features measured_in(std::span<const Profile> profiles) {
     for (const model::PathId row : profile.tree.rows())
       found |= model::feature_of(profile.tree[row].source);
     if (analysis::has_callers(profile.tree)) found |= feature::call_sites;
+    if (!profile.insides.kernels.empty()) found |= feature::gpu_samplers;
     for (const model::MetricId id : profile.measured())
       found |= metrics::feature_of(profile.metrics[id].source);
   }

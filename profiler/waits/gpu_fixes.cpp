@@ -171,6 +171,18 @@ void remove_gpu_overhead(const Window& window, Durations& durations) {
     ns = 0;
     durations.ignored[index] = Durations::all_states;
   }
+  // A kernel that starts much later than that waits for another process's turn on the GPU, which
+  // an earlier launch would not shorten.
+  constexpr double longest_lag_ns = 100'000;
+  for (const Launch& launch : graph.launches) {
+    if (!is_kernel(graph, window.paths, launch)) continue;
+    double& lag_ns = durations.lags[launch.start];
+    const double call_ns =
+        static_cast<double>(graph.steps[launch.call].exit - graph.steps[launch.call].entry);
+    const double queued_ns = std::max(lag_ns - call_ns - longest_lag_ns, 0.0);
+    lag_ns -= queued_ns;
+    durations.steps[launch.start] += queued_ns;
+  }
 }
 
 Reach apply(const Remedy& remedy, const Window& window, Durations& durations) {

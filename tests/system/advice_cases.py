@@ -71,8 +71,9 @@ class AdviceCase(Case):
         """With SONDE_TEST_RECORD, the profiles are kept in that directory."""
         for form in ("fault", "fixed"):
             name = f"{rule}.{form}.json"
-            config = f"advice,sonde-profile(output={name},metadata(hostname=node))"
-            config += "" if rule in GPU_RULES else ",advice.replay=false"  # as of a saved profile
+            # As of a saved profile, and with no pause in the regions that are compared.
+            config = "advice(advice.replay=false,cuda.stalls=false,cuda.metrics=false),"
+            config += f"sonde-profile(output={name},metadata(hostname=node))"
             live = self.run_program([program, rule, form], ranks=ranks, SONDE_CONFIG=config).stderr
             self.assertEqual(findings_in(live), findings_in(self.advice(name, "")))
             if directory := os.environ.get("SONDE_TEST_RECORD"):

@@ -2,7 +2,7 @@
 
 import sys
 
-from harness import ROOT, Case
+from harness import HAS_CUDA, ROOT, Case
 
 sys.path.insert(0, str(ROOT / "scripts"))
 from measures import wait_cases  # noqa: E402
@@ -36,6 +36,13 @@ class PlantedWaits(Case):
         self.require_mpi()
         self.check_table("waits_ranks")
         self.check_table("waits_messages")
+
+    def test_each_case_with_a_gpu_is_listed(self):
+        if not HAS_CUDA:
+            self.skipTest("this build has no CUDA")
+        self.check_table("waits_gpu")
+        self.require_mpi()
+        self.check_table("waits_gpu_ranks")
 
     def test_at_length_each_case_with_ranks_runs(self):
         self.check_runs(case for case in ON_HOST if case.program.ranks)

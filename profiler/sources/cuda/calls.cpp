@@ -349,13 +349,9 @@ void follow_calls() {
         CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED}) {
     subscription::follow(CUPTI_CB_DOMAIN_RESOURCE, id);
   }
-  subscription::follow(CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR);
 }
 
 void on_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) try {
-  if (domain == CUPTI_CB_DOMAIN_STATE)
-    return void(source->fatal_error =
-                    static_cast<const CUpti_StateData*>(data)->notification.result);
   if (domain == CUPTI_CB_DOMAIN_RESOURCE)
     return note_resource(id, *static_cast<const CUpti_ResourceData*>(data));
   if (is_own_thread) return;

@@ -1,5 +1,5 @@
 // Finds out whether a GPU's counters can be had, before a sampler asks for them: if PC sampling
-// cannot get them, CUPTI shuts itself down, and all later calls and kernels are lost.
+// cannot get them, CUPTI makes no more callbacks, and all later calls and kernels are lost.
 #pragma once
 
 #include <cupti_profiler_target.h>

@@ -2,6 +2,7 @@
 // more.
 #pragma once
 
+#include <set>
 #include <shared_mutex>
 
 #include "sources/cuda/source.hpp"
@@ -33,15 +34,18 @@ inline gpu::CounterPlan& plan() {
   static auto& one = *new gpu::CounterPlan(gpu::realtime_ns());
   return one;
 }
+/// The record of such a launch spans all its runs. Guarded like the plan.
+inline std::set<gpu::CorrelationId>& replayed = *new std::set<gpu::CorrelationId>;
 inline std::uint64_t reading_since = 0;  ///< guarded by the gate
 
 inline void completed(const gpu::Record& record) {
-  if (record.activity.kind != gpu::Kind::kernel) return;
+  if (record.activity.kind != gpu::Kind::kernel || !record.has_times()) return;
   const std::scoped_lock lock(plan_mutex);
+  if (replayed.erase(record.id) + replayed.erase(record.other_id) > 0) return;
   plan().ran(record.activity.kernel, record.ns());
 }
 
-inline bool is_due(core::PathId path, const char* kernel) {
+inline bool is_due(core::PathId path, const CUpti_CallbackData& launch) {
   const std::uint64_t launches = core::recorder().gpu().counted_launches();
   std::unique_lock lock(plan_mutex);
   if (launches == 0 && plan().wants_times(gpu::realtime_ns())) {
@@ -49,7 +53,10 @@ inline bool is_due(core::PathId path, const char* kernel) {
     drain(Flush::finished, std::nullopt);
     lock.lock();
   }
-  return plan().is_due(path, kernel != nullptr ? kernel : "", launches, gpu::realtime_ns());
+  const char* kernel = launch.symbolName != nullptr ? launch.symbolName : "";
+  if (!plan().is_due(path, kernel, launches, gpu::realtime_ns())) return false;
+  replayed.insert(source->ids.widen(launch.correlationId));
+  return true;
 }
 
 // At the two ends of the driver's launch of a kernel. An end needs no begin.
@@ -57,7 +64,7 @@ inline void begin(core::PathId path, const CUpti_CallbackData& launch) {
   if (launch.context == nullptr || hold != Hold::none || has_failed ||
       !source->attribution.is_heard())
     return;
-  hold = is_due(path, launch.symbolName) ? Hold::alone : Hold::shared;
+  hold = is_due(path, launch) ? Hold::alone : Hold::shared;
   if (hold == Hold::shared) return gate.lock_shared();
   gate.lock();
   reading_since = gpu::realtime_ns();

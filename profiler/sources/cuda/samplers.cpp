@@ -45,6 +45,7 @@ struct State {
   std::atomic<model::Features> given_up{0};
   std::atomic<bool> is_due{true};  ///< for a look before the next launch
   std::atomic<bool> must_take{false};
+  std::atomic<bool> may_have_lost_calls{false};  ///< see counter_claim.hpp
 
   std::mutex mutex;  ///< guards the members below; never held over a call of CUDA
   gpu::TurnPlan plan;
@@ -164,6 +165,7 @@ void begin_turn(Turn turn, CUcontext context) {
           may_use(feature::gpu_stalls) ? bursts_in_turn : UINT64_MAX, take_readings);
     }
   } catch (const std::exception& error) {
+    if (turn == Turn::stalls && state.claim) state.may_have_lost_calls = true;
     // What keeps one sampler from ever starting would keep the other.
     const bool is_first = begun.empty() || !state.claim;
     return give_up(is_first               ? feature::gpu_samplers
@@ -363,6 +365,11 @@ void add_to(model::Profile& profile, gpu::WorkFrames& frames, bool is_final) {
     return profile.caveats[is_of_stalls ? "gpu_stalls" : "gpu_metrics"];
   };
   model::SourceStatus& status = status_of(feature::gpu_samplers);
+  if (state.may_have_lost_calls) {
+    profile.caveats[model::gpu_source].omissions
+        ["Processes whose later CUDA calls and kernels may be missing, since PC sampling failed as "
+         "it started"] = 1;
+  }
   if (profile.column("launches").empty()) return;
   if (!are_wanted()) return void(status = {status.failed, "cuda.counters has the GPU's counters"});
   KernelInsides kernels;

@@ -72,10 +72,6 @@ void listening_begins() {
 
 void add_omissions(model::Omissions& omissions) {
   add_managed_memory(omissions);
-  if (const CUptiResult error = source->fatal_error; error != CUPTI_SUCCESS) {
-    omissions[std::string("Processes in which CUPTI gave up (") + cupti().name_of(error) +
-              "), so that their later calls and kernels are missing"] = 1;
-  }
   constexpr const char* other_libraries =
       "Other libraries of CUPTI that the program loaded, and cannot use while Sonde measures CUDA";
   if (const std::size_t copies = cupti().later_copies(); copies > 0)

@@ -22,8 +22,7 @@ struct Source {
   /// By device, and 0 until it has been described. The thread that decodes records reads them.
   std::array<std::atomic<unsigned>, 256> multiprocessors{};
   std::atomic<bool> has_seen_context{false};
-  std::atomic<bool> must_describe_devices{false};       ///< at the end of the next call
-  std::atomic<CUptiResult> fatal_error{CUPTI_SUCCESS};  ///< at which CUPTI has shut itself down
+  std::atomic<bool> must_describe_devices{false};  ///< at the end of the next call
   const pid_t pid = ::getpid();  ///< in a forked child, locks may be held by threads that are gone
 };
 
