@@ -1,10 +1,10 @@
 sonde_miniapp(acoustic USES stencil_common
   SOURCES describe.cpp driver.cpp inputs.cpp medium.cpp options.cpp problem.cpp propagator.cpp results.cpp
-    survey.cpp verify.cpp wavelet.cpp
+    survey.cpp variant.cpp verify.cpp wavelet.cpp
     input/cells.cpp input/hdf5_model.cpp input/survey_files.cpp input/table.cpp
     openmp/backend.cpp openmp/reference.cpp openmp/tuned.cpp
-  CUDA cuda/backend.cu cuda/flat.cu cuda/tuned.cu
-  KOKKOS kokkos.cpp)
+  CUDA cuda/backend.cu cuda/flat.cu cuda/march_shapes.cpp cuda/tuned.cu cuda/two_step.cu
+  KOKKOS kokkos/backend.cpp kokkos/tuned.cpp)
 if(with_segyio)
   target_sources(acoustic_core PRIVATE segy/model.cpp segy/record.cpp)
   target_link_libraries(acoustic_core PRIVATE sonde_segyio)

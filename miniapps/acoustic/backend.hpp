@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <stdexcept>
 #include <string>
 
 #include "miniapps/acoustic/physics.hpp"
@@ -26,6 +27,13 @@ constexpr Array damping_z = 6;
 constexpr Array source = 7;   ///< what a wavelet of 1 adds to each of the source's nodes
 constexpr Array traces = 8;   ///< for each sample, a value for each receiver
 constexpr Array spreads = 9;  ///< a Spread for each listed receiver
+// Fields that take the levels which two steps make, on a backend that cannot take them in place.
+constexpr Array next_current = 10;
+constexpr Array next_other = 11;
+
+/// The elements of each damping array before and after those of the rank's own points. Kernels read
+/// them in whole vectors, and the first of two steps is also taken in the halo.
+constexpr int damping_margin = 16;
 
 /// A sweep over a box.
 enum class Pass {
@@ -50,9 +58,20 @@ struct Setup {
   Weights<Real> weights{};
   Box receivers;  ///< the nodes that have one each; empty if the receivers are listed
   int listed_receivers = 0;
-  Box nonzero;  ///< outside this, the time levels are always zero
+  Box nonzero;           ///< outside this, the time levels are always zero
+  Box grid;              ///< the whole of it
+  bool has_top = false;  ///< the free surface is at k = 0
   bool is_tuned = false;
+  bool pairs_steps = false;
   miniapp::Simd simd = miniapp::Simd::automatic;
+};
+
+/// The source and the samples of a pass of one step or two.
+template <class Real>
+struct Steps {
+  Box source_nodes;
+  std::array<Real, 2> wavelets{};
+  std::uint64_t sample = 0;  ///< of the first
 };
 
 /// On a device, calls may return before their work is done.
@@ -66,6 +85,21 @@ class Backend {
 
   /// Adds the source to the other level, and copies the current one's receivers to that sample.
   virtual void inject_and_record(const Box& nodes, Real wavelet, std::uint64_t sample) = 0;
+
+  /// Whether sweep_once() can be used. It is a sweep of OT2, with all that inject_and_record()
+  /// does.
+  [[nodiscard]] virtual bool sweeps_whole_steps() const { return false; }
+  virtual void sweep_once(const Box& /*box*/, const Steps<Real>& /*steps*/) {
+    throw std::logic_error("this backend's sweeps serve no sources");
+  }
+
+  /// Takes two steps of OT2, with all that inject_and_record() does. The first is also taken in the
+  /// halo beside the box, and gets its free surface. If the plan has `next_current` and
+  /// `next_other`, the new levels go there. Otherwise they replace the old ones, and the box must
+  /// be the rank's whole.
+  virtual void sweep_twice(const Box& /*box*/, const Steps<Real>& /*steps*/) {
+    throw std::logic_error("this backend has no two-step variant");
+  }
 
   /// Reads the current level at the listed receivers, into that sample.
   virtual void record_listed(std::uint64_t sample) = 0;

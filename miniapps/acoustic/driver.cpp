@@ -38,7 +38,7 @@ stencil::Outcome run_in(const Job& job, const Options& options, const miniapp::D
   miniapp::together([&] {
     SONDE_SCOPE("allocate");
     Setup<Real> setup = set_up<Real>(job, device);
-    setup.is_tuned = is_tuned(options.shared, device);
+    setup.is_tuned = options.shared.variant != stencil::Variant::plain;
     setup.simd = options.shared.simd;
     propagator.emplace(job, make_backend(setup));
   });
@@ -62,15 +62,15 @@ stencil::Outcome run_in(const Job& job, const Options& options, const miniapp::D
     }
     add(outcome, std::min(at_once, shots - first), all);
   }
+  if (job.problem.start == Start::rest)
+    all.caveat = "a run from rest computes mostly on zeros, which may flatter the rate; time it with --start noise";
   return all;
 }
 
 }  // namespace
 
 void require_memory_for(const Job& job, const Options& options, const miniapp::Device& device) {
-  const stencil::FieldPlan plan = job.problem.precision == Precision::float32
-                                      ? set_up<float>(job, device).plan
-                                      : set_up<double>(job, device).plan;
+  const stencil::FieldPlan plan = plan_of(job, device);
   miniapp::MemoryNeed need = plan.memory();
   const std::uint64_t velocities =
       options.shared.snapshot_every && device.gpu < 0

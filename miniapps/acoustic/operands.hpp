@@ -1,4 +1,4 @@
-// A sweep's arrays as plain pointers, for the OpenMP and CUDA kernels.
+// A sweep's arrays as plain pointers, for all kernels but the plain one of Kokkos.
 #pragma once
 
 #include "miniapps/acoustic/backend.hpp"
@@ -30,7 +30,7 @@ Operands<Real> operands_of(Pass pass, const Setup<Real>& setup, const Fields& fi
           fields.origin(input_of(pass)),
           fields.origin(current),
           fields.origin(courant),
-          {fields.data(damping_x), fields.data(damping_y), fields.data(damping_z)},
+          {fields.data(damping_x) + damping_margin, fields.data(damping_y) + damping_margin, fields.data(damping_z) + damping_margin},
           fields.origin(output_of(pass))};
 }
 

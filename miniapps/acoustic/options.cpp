@@ -19,6 +19,13 @@ constexpr const char* examples =
     "  acoustic --model marmousi.segy --shots shots.csv --receivers cable.csv --output out.segy\n"
     "  mpirun -n 4 acoustic --halo basic --checkpoint state.h5 --checkpoint-every 100\n";
 
+constexpr const char* variants =
+    "Variants (--variant):\n"
+    "  plain      a loop over the points, on every backend\n"
+    "  tuned      keeps neighbours in registers and caches, on every backend\n"
+    "  two-step   two time steps in each pass over the memory, on cuda and openmp\n"
+    "  best       the default: two-step where that is faster, and else tuned\n";
+
 struct Given {
   std::optional<std::uint64_t> order;
   std::optional<std::uint64_t> absorbing;
@@ -118,7 +125,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
                  "Time steps, in place of --tn");
   line.add_choice("--start", options.problem.start, start_names,
                   "noise fills the field, for timing on values that are not zero");
-  if (!stencil::parse(line, argc, argv, options.shared)) return std::nullopt;
+  if (!stencil::parse(line, argc, argv, options.shared, variants)) return std::nullopt;
 
   Problem& problem = options.problem;
   problem.order = static_cast<int>(given.order.value_or(problem.order));

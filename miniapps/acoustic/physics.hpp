@@ -14,6 +14,7 @@
 namespace acoustic {
 
 constexpr int max_radius = 8;
+constexpr int max_paired_radius = 4;  ///< of the variant that takes two steps a pass
 
 template <class Real>
 struct Weights {
@@ -36,10 +37,18 @@ HOST_DEVICE auto laplacian(const Weights<Real>& weights, Field u) {
   return sum;
 }
 
+struct ExactReciprocal {
+  template <class Value>
+  HOST_DEVICE Value operator()(Value x) const {
+    return 1 / x;
+  }
+};
+
 /// u'. The divisor is near 1, where a reciprocal is quick; a quotient of a tiny number is not.
-template <class Value>
-HOST_DEVICE Value advance(Value u, Value before, Value courant, Value damping, Value laplacian) {
-  return u + (courant * laplacian + (u - before)) * (1 / (1 + courant * damping));
+template <class Value, class Reciprocal = ExactReciprocal>
+HOST_DEVICE Value advance(Value u, Value before, Value courant, Value damping, Value laplacian,
+                          Reciprocal reciprocal = {}) {
+  return u + (courant * laplacian + (u - before)) * reciprocal(1 + courant * damping);
 }
 
 /// OT4's w.
@@ -60,10 +69,10 @@ constexpr int advance_flops = 10;  // with two to sum the damping's terms
 constexpr int correct_flops = 3;
 
 /// Calls `function` with the radius as a constant, std::integral_constant<int, radius>.
-template <int Radius = 1, class Function>
+template <int Radius = 1, int Most = max_radius, class Function>
 auto with_radius(int radius, Function function) {
-  if constexpr (Radius < max_radius) {
-    if (radius != Radius) return with_radius<Radius + 1>(radius, function);
+  if constexpr (Radius < Most) {
+    if (radius != Radius) return with_radius<Radius + 1, Most>(radius, function);
   }
   return function(std::integral_constant<int, Radius>());
 }

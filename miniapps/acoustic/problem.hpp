@@ -54,6 +54,8 @@ struct Problem {
   Model model = Model::layered;
   Survey survey;
 
+  bool pairs_steps = false;  ///< which changes the halo, but no result
+
   // Known once the velocities are.
   std::uint64_t model_checksum = 0;
   double dt = 0;

@@ -12,15 +12,21 @@
 namespace acoustic {
 namespace {
 
-/// Kernels read the damping along z in whole vectors.
-constexpr int widest_vector = 16;
-
 /// From -1 to 1, by the point's place in the whole grid.
 double noise_at(std::uint64_t place) {
   return static_cast<double>(miniapp::scramble(0, place) >> 40U) * 0x1p-23 - 1;
 }
 
 bool has_top(const Job& job) { return job.problem.has_free_surface && job.domain.place[2] == 0; }
+
+Box grid_of(const Job& job) { return Box{{}, job.domain.grid}.seen_from(job.domain.owned.low); }
+
+/// The points that this rank updates in the first step of a pass.
+Box first_step_of(const Job& job) {
+  return Box{{}, job.domain.owned.sides()}
+      .grown(job.problem.pairs_steps ? job.problem.radius() : 0)
+      .within(grid_of(job));
+}
 
 template <class Real>
 void write_coefficients(const Job& job, stencil::Fields& fields) {
@@ -29,7 +35,7 @@ void write_coefficients(const Job& job, stencil::Fields& fields) {
   const double tau = problem.tau();
   const double spacing = problem.spacing[2];
 
-  const int margin = problem.scheme == Scheme::ot4 ? problem.radius() : 0;
+  const int margin = problem.footprint().depth - problem.radius();
   stencil::fill<Real>(fields, courant, fields.layout().owned().grown(problem.margin(margin)),
                       [&](int i, int j, int k) {
                         const double number =
@@ -39,8 +45,9 @@ void write_coefficients(const Job& job, stencil::Fields& fields) {
 
   for (int axis = 0; axis < 3; ++axis) {
     fields.write(damping_x + axis, [&](void* memory) {
-      for (int n = 0; n < job.domain.owned.side(axis); ++n) {
-        static_cast<Real*>(memory)[n] =
+      const Box points = first_step_of(job);
+      for (int n = points.low[axis]; n < points.high[axis]; ++n) {
+        static_cast<Real*>(memory)[damping_margin + n] =
             static_cast<Real>(damping_at(problem, axis, low[axis] + n) * spacing * spacing / tau);
       }
     });
@@ -80,18 +87,28 @@ Setup<Real> set_up(const Job& job, const miniapp::Device& device) {
   if (setup.listed_receivers == 0) setup.receivers = domain.share_of(receiver_nodes(problem));
   const Box grid{{0, 0, problem.has_free_surface ? -depth : 0}, domain.grid};
   setup.nonzero = grid.within(domain.owned.grown(depth)).seen_from(domain.owned.low);
+  setup.grid = grid_of(job);
+  setup.has_top = has_top(job);
+  setup.pairs_steps = problem.pairs_steps;
 
   setup.plan =
       stencil::plan_fields(device, sizeof(Real), sides, problem.footprint(), halo.buffer_size);
   std::vector<std::size_t>& sizes = setup.plan.sizes;
-  sizes.resize(spreads + 1);
+  sizes.resize(next_other + 1);
   sizes[courant] = sizes[current];
   sizes[corrected] = problem.scheme == Scheme::ot4 ? sizes[current] : 0;
-  for (int axis = 0; axis < 3; ++axis) sizes[damping_x + axis] = sides[axis] + widest_vector;
+  for (int axis = 0; axis < 3; ++axis) sizes[damping_x + axis] = sides[axis] + 3 * damping_margin;
   sizes[source] = std::size_t{widest_spread} * widest_spread * widest_spread;
   sizes[traces] = problem.samples() * (setup.receivers.points() + setup.listed_receivers);
   sizes[spreads] = setup.listed_receivers * sizeof(Spread<Real>) / sizeof(Real);
+  if (problem.pairs_steps && device.gpu >= 0)
+    sizes[next_current] = sizes[next_other] = sizes[current];
   return setup;
+}
+
+stencil::FieldPlan plan_of(const Job& job, const miniapp::Device& device) {
+  return job.problem.precision == Precision::float32 ? set_up<float>(job, device).plan
+                                                     : set_up<double>(job, device).plan;
 }
 
 template <class Real>
@@ -104,9 +121,14 @@ Propagator<Real>::Propagator(const Job& job, std::unique_ptr<Backend<Real>> back
 template <class Real>
 void Propagator<Real>::aim(std::optional<std::size_t> shot) {
   shot_ = shot;
+  fields().drop_graphs();
   if (!shot) return fields().write(traces, [](void* /*zeros*/) {});
-  const auto spread = spread_of<double>(job_.problem, job_.domain, source_of(job_.problem, *shot));
   const Index3& low = job_.domain.owned.low;
+  stencil::Domain updated = job_.domain;
+  const Box points = first_step_of(job_);
+  updated.owned = points.seen_from({-low[0], -low[1], -low[2]});
+  auto spread = spread_of<double>(job_.problem, updated, source_of(job_.problem, *shot));
+  spread.nodes = spread.nodes.seen_from({-points.low[0], -points.low[1], -points.low[2]});
   source_nodes_ = spread.nodes;
   fields().write(source, [&](void* memory) {
     for (int n = 0; n < source_nodes_.points(); ++n) {
@@ -121,7 +143,7 @@ void Propagator<Real>::aim(std::optional<std::size_t> shot) {
 
 template <class Real>
 void Propagator<Real>::set_level(Array level, Start start) {
-  const Box grid = Box{{}, job_.domain.grid}.seen_from(job_.domain.owned.low);
+  const Box grid = grid_of(job_);
   stencil::fill<Real>(fields(), level, start == Start::noise ? fields().layout().owned() : Box{},
                       [&](int i, int j, int k) { return noise_at(grid.position(i, j, k)); });
 }
@@ -130,7 +152,17 @@ template <class Real>
 void Propagator<Real>::start() {
   for (const Array level : {current, other})
     set_level(level, shot_ ? job_.problem.start : Start::rest);
+  resume();
+}
+
+/// A pair of steps reads the halo of both levels. Each pass leaves that of the older one in place.
+template <class Real>
+void Propagator<Real>::resume() {
   reflect_top();
+  if (!job_.problem.pairs_steps) return;
+  fields().swap_levels();
+  halo_.exchange();
+  fields().swap_levels();
 }
 
 template <class Real>
@@ -150,16 +182,55 @@ void Propagator<Real>::reflect_top() {
 template <class Real>
 void Propagator<Real>::step(std::uint64_t number) {
   if (!shot_) return;
-  halo_.exchange_and([&](const Box& box) { update(box); });
-  {
+  const Steps<Real> steps{source_nodes_, {wavelet_at(number)}, number};
+  const bool is_fused = job_.problem.scheme == Scheme::ot2 && backend_->sweeps_whole_steps();
+  halo_.exchange_and(
+      [&](const Box& box) { is_fused ? backend_->sweep_once(box, steps) : update(box); });
+  if (const bool has_list = !job_.problem.survey.receivers.empty(); has_list || !is_fused) {
     SONDE_SCOPE("sources_and_receivers");
-    const Survey& survey = job_.problem.survey;
-    const double strength = survey.wavelet.at(static_cast<double>(number) * job_.problem.dt);
-    backend_->inject_and_record(source_nodes_, static_cast<Real>(strength), number);
-    if (!survey.receivers.empty()) backend_->record_listed(number);
+    if (!is_fused) backend_->inject_and_record(source_nodes_, steps.wavelets[0], number);
+    if (has_list) backend_->record_listed(number);
   }
   fields().swap_levels();
   reflect_top();
+}
+
+template <class Real>
+Real Propagator<Real>::wavelet_at(std::uint64_t step) const {
+  return static_cast<Real>(
+      job_.problem.survey.wavelet.at(static_cast<double>(step) * job_.problem.dt));
+}
+
+template <class Real>
+void Propagator<Real>::step_twice(std::uint64_t first) {
+  if (!shot_) return;
+  const auto record_listed = [&](std::uint64_t sample) {
+    if (job_.problem.survey.receivers.empty()) return;
+    SONDE_SCOPE("sources_and_receivers");
+    backend_->record_listed(sample);
+  };
+  record_listed(first);
+  const Steps<Real> steps{source_nodes_, {wavelet_at(first), wavelet_at(first + 1)}, first};
+  if (fields().plan().sizes[next_current] > 0) {
+    halo_.exchange_and([&](const Box& box) { backend_->sweep_twice(box, steps); });
+    fields().swap(current, next_current);
+    fields().swap(other, next_other);
+  } else {
+    halo_.exchange();
+    SONDE_SCOPE("interior");
+    backend_->sweep_twice(fields().layout().owned(), steps);
+  }
+  fields().swap_levels();
+  record_listed(first + 1);
+  fields().swap_levels();
+  reflect_top();
+}
+
+template <class Real>
+std::uint64_t Propagator<Real>::pass(std::uint64_t first, std::uint64_t limit) {
+  const bool is_pair = job_.problem.pairs_steps && first < limit;
+  is_pair ? step_twice(first) : step(first);
+  return is_pair ? first + 1 : first;
 }
 
 /// The nodes of a listed receiver may lie on several ranks. The first is left with the sum, and the
@@ -196,7 +267,8 @@ std::string Propagator<Real>::autotune(std::size_t count) {
   while (seconds.size() < std::min(count, names.size())) {
     backend_->use_tuning(seconds.size());
     const auto sweep = [&] {
-      update(fields().layout().owned());
+      const Box all = fields().layout().owned();
+      job_.problem.pairs_steps ? backend_->sweep_twice(all, {}) : update(all);
       fields().wait();
     };
     seconds.push_back(miniapp::time_runs(
@@ -205,6 +277,7 @@ std::string Propagator<Real>::autotune(std::size_t count) {
   }
   const std::size_t best = std::ranges::min_element(seconds) - seconds.begin();
   backend_->use_tuning(best);
+  fields().write(traces, [](void* /*zeros*/) {});
   return names[best];
 }
 
@@ -236,7 +309,9 @@ stencil::Work work_of(const Problem& problem) {
   const std::uint64_t stencil = laplacian_flops(problem.radius(), problem.is_flat ? 2 : 3);
   // A step reads u, the level before and the velocity, and writes u'. OT4 first reads u and the
   // velocity to write w, and then reads that too.
-  if (problem.scheme == Scheme::ot2) return {4 * bytes, stencil + advance_flops};
+  // A pair of steps writes both levels.
+  if (problem.scheme == Scheme::ot2)
+    return {(problem.pairs_steps ? 5 : 4) * bytes, stencil + advance_flops};
   return {8 * bytes, 2 * stencil + advance_flops + correct_flops};
 }
 

@@ -20,6 +20,8 @@ struct Job {
 template <class Real>
 Setup<Real> set_up(const Job& job, const miniapp::Device& device);
 
+stencil::FieldPlan plan_of(const Job& job, const miniapp::Device& device);
+
 stencil::Work work_of(const Problem& problem);
 
 /// The receivers whose traces this rank holds after gather(), as a part of receiver_numbers().
@@ -49,13 +51,10 @@ class Propagator final : public stencil::Simulation {
   }
   void start() override;
   void step(std::uint64_t number);
-  std::uint64_t pass(std::uint64_t first, std::uint64_t /*limit*/) override {
-    step(first);
-    return first;
-  }
+  std::uint64_t pass(std::uint64_t first, std::uint64_t limit) override;
   void gather() override;
   [[nodiscard]] std::vector<stencil::Stored> state(std::uint64_t steps) const override;
-  void resume() override { reflect_top(); }
+  void resume() override;
 
   /// Times the first `count` of the backend's tunings, keeps the best and returns its name. It
   /// overwrites the state.
@@ -63,6 +62,8 @@ class Propagator final : public stencil::Simulation {
 
  private:
   void update(const Box& box);
+  void step_twice(std::uint64_t first);
+  [[nodiscard]] Real wavelet_at(std::uint64_t step) const;
   void reflect_top();
   void set_level(Array level, Start start);
 

@@ -17,6 +17,19 @@ constexpr const char* examples =
     "  heat -d 512 512 512 --variant two-step\n"
     "  mpirun -n 4 heat --halo basic --output heat.h5 --snapshots 50\n";
 
+constexpr const char* variants =
+    "Variants (--variant):\n"
+    "  plain      a loop over the points, on every backend\n"
+    "  tuned      keeps neighbours in registers and caches, on cuda and openmp; the default there\n"
+    "  two-step   two time steps in each pass over the memory, on cuda and openmp\n";
+
+Variant settled(Variant asked, const miniapp::Device& device) {
+  const bool has_only_plain = device.backend == "kokkos";
+  if (asked == Variant::best) return has_only_plain ? Variant::plain : Variant::tuned;
+  if (!has_only_plain || asked == Variant::plain) return asked;
+  throw miniapp::BadInput("--variant: the kokkos backend has only plain; cuda and openmp have " + name_of(asked));
+}
+
 bool parse(int argc, char** argv, Problem& problem, stencil::Options& options) {
   std::optional<stencil::Index3> grid;
   std::optional<std::uint64_t> steps;
@@ -31,7 +44,7 @@ bool parse(int argc, char** argv, Problem& problem, stencil::Options& options) {
   line.add_real("--dt", dt, 1e-9, 1e9, "Time step, at most 1/6 (default 0.125)");
   line.add_count("--residual-every", residual_every, 1, stencil::max_steps,
                  "Steps between reductions of the residual (default 100)");
-  if (!stencil::parse(line, argc, argv, options, Variant::two_step)) return false;
+  if (!stencil::parse(line, argc, argv, options, variants)) return false;
   problem = {grid.value_or(problem.grid), dt.value_or(problem.dt), steps.value_or(problem.steps),
              residual_every.value_or(problem.residual_every)};
   if (problem.dt > max_dt) {
@@ -80,6 +93,7 @@ miniapp::ExitStatus run_app(int argc, char** argv, MakeBackend make_backend) {
   std::optional<miniapp::Startup> startup = miniapp::start_up(options.common);
   if (!startup) return miniapp::done;
   const miniapp::Device& device = startup->device;
+  options.variant = settled(options.variant, device);
 
   const stencil::Footprint footprint =
       options.variant == Variant::two_step ? stencil::Footprint{2, true} : stencil::Footprint{};
@@ -88,8 +102,9 @@ miniapp::ExitStatus run_app(int argc, char** argv, MakeBackend make_backend) {
   const stencil::HaloPlan halo = plan_halo(domain, footprint, options.halo);
   const Setup setup{stencil::plan_fields(device, sizeof(double), domain.owned.sides(), footprint,
                                          halo.buffer_size),
-                    problem.dt, is_tuned(options, device), options.simd,
+                    problem.dt, options.variant != Variant::plain, options.simd,
                     Box{{}, problem.grid}.seen_from(domain.owned.low)};
+  require_launch(options, device, domain);
   check_files(options);
   miniapp::together([&] {
     require_memory(setup.plan.memory(), device, "Try a smaller -d, or more nodes or GPUs.");

@@ -49,8 +49,6 @@ std::unique_ptr<Backend> make_kokkos_backend(const Setup& setup);
 
 // The tuned variants of update() and update_twice(). The pointers are to the point (0, 0, 0).
 void update_tuned_on_host(const Setup& setup, const double* u, double* next, const Box& box);
-void update_tuned_on_gpu(const Setup& setup, const double* u, double* next, const Box& box);
 void update_twice_on_host(const Setup& setup, const double* u, double* next, const Box& box);
-void update_twice_on_gpu(const Setup& setup, const double* u, double* next, const Box& box);
 
 }  // namespace heat

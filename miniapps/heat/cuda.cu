@@ -1,6 +1,6 @@
 #include <cub/block/block_reduce.cuh>
 
-#include "miniapps/heat/backend.hpp"
+#include "miniapps/heat/cuda_kernels.hpp"
 #include "miniapps/stencil/cuda/fields.hpp"
 
 namespace heat {
@@ -38,16 +38,19 @@ class CudaBackend final : public Backend {
   stencil::Fields& fields() override { return fields_; }
 
   void update(const Box& box) override {
+    if (fields_.launcher().is_replaying()) return;
+    const cudaStream_t stream = fields_.launcher().stream();
     const double* u = fields_.origin(current);
     double* next = fields_.origin(other);
-    if (setup_.is_tuned) return update_tuned_on_gpu(setup_, u, next, box);
-    update_plain<<<stencil::point_grid(box), point_block>>>(u, next, fields_.layout(), box,
+    if (setup_.is_tuned) return update_tuned_on_gpu(setup_, u, next, box, stream);
+    update_plain<<<stencil::point_grid(box), point_block, 0, stream>>>(u, next, fields_.layout(), box,
                                                             setup_.dt);
     CUDA_CHECK(cudaGetLastError());
   }
 
   void update_twice(const Box& box) override {
-    update_twice_on_gpu(setup_, fields_.origin(current), fields_.origin(other), box);
+    if (fields_.launcher().is_replaying()) return;
+    update_twice_on_gpu(setup_, fields_.origin(current), fields_.origin(other), box, fields_.launcher().stream());
   }
 
   double squared_change() override {

@@ -2,7 +2,7 @@
 // thread, too little to keep the memory busy. Here a thread takes a brick of 4 x 2 x 2 points, and
 // asks for all of it, 16 bytes at a time, before it computes.
 #include "miniapps/common/cuda/runtime.hpp"
-#include "miniapps/heat/backend.hpp"
+#include "miniapps/heat/cuda_kernels.hpp"
 
 namespace heat {
 namespace {
@@ -62,11 +62,11 @@ __global__ void __launch_bounds__(block.x* block.y)
 
 }  // namespace
 
-void update_tuned_on_gpu(const Setup& setup, const double* u, double* next, const Box& box) {
+void update_tuned_on_gpu(const Setup& setup, const double* u, double* next, const Box& box, cudaStream_t stream) {
   using miniapp::cuda::blocks_for;
   const dim3 grid{blocks_for(box.side(2) + box.low[2] % pair, block.x * pair),
                   blocks_for(box.side(1), block.y * rows), blocks_for(box.side(0), planes)};
-  update_tuned<<<grid, block>>>(u, next, setup.plan.layout, box, setup.dt);
+  update_tuned<<<grid, block, 0, stream>>>(u, next, setup.plan.layout, box, setup.dt);
   CUDA_CHECK(cudaGetLastError());
 }
 

@@ -3,7 +3,7 @@
 // between, which never reaches memory. Neighbours along z come by shuffles, and along y through
 // shared memory. Each step spoils one layer at a tile's rim, so tiles overlap.
 #include "miniapps/common/cuda/runtime.hpp"
-#include "miniapps/heat/backend.hpp"
+#include "miniapps/heat/cuda_kernels.hpp"
 #include "miniapps/stencil/cuda/tile_pipeline.cuh"
 
 namespace heat {
@@ -157,7 +157,7 @@ __global__ void __launch_bounds__(lanes* warps, 2)
 
 }  // namespace
 
-void update_twice_on_gpu(const Setup& setup, const double* u, double* next, const Box& box) {
+void update_twice_on_gpu(const Setup& setup, const double* u, double* next, const Box& box, cudaStream_t stream) {
   using miniapp::cuda::blocks_for;
   const Layout& layout = setup.plan.layout;
   const dim3 blocks{blocks_for(box.side(2) + box.low[2] % 2, results_along_z),
@@ -165,7 +165,7 @@ void update_twice_on_gpu(const Setup& setup, const double* u, double* next, cons
   constexpr int bytes = sizeof(Shared);
   CUDA_CHECK(
       cudaFuncSetAttribute(update_twice, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
-  update_twice<<<blocks, dim3{lanes, warps}, bytes>>>(
+  update_twice<<<blocks, dim3{lanes, warps}, bytes, stream>>>(
       stencil::describe_tensor(u, sizeof(double), layout, box.grown(2), tile_rows, lanes), next,
       layout, box, setup.grid, setup.dt);
   CUDA_CHECK(cudaGetLastError());

@@ -7,6 +7,11 @@
 
 namespace lookup {
 
+/// The mean size for which a bucket has room for eight standard deviations more.
+inline int mean_size_for(int capacity) {
+  return static_cast<int>(std::pow(std::sqrt(capacity + 16.0) - 4, 2));
+}
+
 /// Divides each material's energies into equal ranges that expect about the same number of lookups.
 /// Fuel, the slowest, comes first.
 class Buckets {
@@ -25,7 +30,7 @@ class Buckets {
     return first_[material + 1] - first_[material];
   }
 
-  [[nodiscard]] int of(Sample sample) const {
+  [[nodiscard]] HOST_DEVICE int of(Sample sample) const {
     return first_[sample.material] + bin_of(sample.energy, count_in(sample.material));
   }
 
@@ -42,13 +47,13 @@ class Buckets {
     int bins;
 
     /// Never decreases as the energy grows.
-    [[nodiscard]] int bin(double energy) const {
+    [[nodiscard]] HOST_DEVICE int bin(double energy) const {
       const int unclamped = static_cast<int>(energy * scale - offset);
       return unclamped < 0 ? 0 : unclamped < bins ? unclamped : bins - 1;
     }
   };
 
-  [[nodiscard]] Ruler ruler(int bucket, int bins) const {
+  [[nodiscard]] HOST_DEVICE Ruler ruler(int bucket, int bins) const {
     const int material = material_of(bucket);
     const double per_bucket = bins;
     return {count_in(material) * per_bucket, (bucket - first_[material]) * per_bucket, bins};

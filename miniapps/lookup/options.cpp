@@ -76,9 +76,6 @@ Batch share_of(const Options& options) {
 }
 
 Plan make_plan(const Options& options, int strategy, const miniapp::Device& device) {
-  if (strategy == tuned_variant && device.backend == "kokkos") {
-    throw miniapp::BadInput("-k: the kokkos backend has no variant 7; cuda and openmp have it");
-  }
   return {options.work, strategy,
           std::clamp<std::uint64_t>(share_of(options).size, 1, options.batch), device,
           options.is_async};

@@ -24,7 +24,7 @@ miniapp::Result describe(const Description& description, const Options& options,
   if (options.is_async) parameters["async"] = std::uint64_t{1};
   if (options.batch != largest_batch) parameters["batch"] = options.batch;
   if (plan.work.mode == Mode::history) parameters["particles"] = plan.work.particles;
-  if (plan.device.gpu < 0 && plan.strategy == tuned_variant) {
+  if (plan.device.backend == "openmp" && plan.strategy == tuned_variant) {
     parameters["simd"] = name_of(settle_simd(options.simd));
   }
   return result;

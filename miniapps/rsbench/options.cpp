@@ -25,7 +25,7 @@ constexpr const char* variants =
     "Variants (-m event -k N):\n"
     "  0       one kernel samples and looks up\n"
     "  1       sorted by material, then energy\n"
-    "  7       tuned: sorted neighbours share each window's poles (not on kokkos)\n"
+    "  7       tuned: sorted neighbours share each window's poles\n"
     "History mode has 0, and on cuda 7.\n";
 
 struct Given {

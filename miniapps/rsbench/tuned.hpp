@@ -18,9 +18,9 @@
 
 namespace rsbench {
 
-/// Of a normal number, to about an ulp.
+/// Of a normal number, to about an ulp. The Kokkos variant divides, since it has no inline CUDA.
 HOST_DEVICE double reciprocal(double x) {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) && !defined(SONDE_NO_INLINE_PTX)
   double guess;
   asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
   const double error = fma(-x, guess, 1);  // below 2^-19, so its cube is below an ulp

@@ -3,5 +3,5 @@ sonde_internal_library(stencil_common
   simulation.cpp time_loop.cpp xdmf.cpp)
 target_link_libraries(stencil_common PUBLIC miniapp_common)
 if(SONDE_CUDA)
-  target_sources(stencil_common PRIVATE cuda/fields.cu cuda/tensor.cpp)
+  target_sources(stencil_common PRIVATE cuda/fields.cu cuda/launcher.cpp cuda/tensor.cpp)
 endif()

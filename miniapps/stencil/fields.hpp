@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <numeric>
 #include <span>
 
 #include "miniapps/common/memory.hpp"
@@ -14,6 +15,9 @@ namespace stencil {
 using Array = int;
 constexpr Array current = 0;
 constexpr Array other = 1;  ///< the previous level, which a step turns into the next
+
+/// The most steps in one CUDA graph. After so many, the arrays have their places again.
+constexpr std::uint64_t steps_in_graph = 32;
 
 struct FieldPlan {
   miniapp::Device device;
@@ -42,14 +46,18 @@ struct Mailbox {
 /// otherwise; later calls and kernels still see all of it.
 class Fields {
  public:
-  explicit Fields(FieldPlan plan) : plan_(std::move(plan)) {}
+  explicit Fields(FieldPlan plan) : plan_(std::move(plan)), slots_(plan_.sizes.size()) {
+ std::iota(slots_.begin(), slots_.end(), 0);
+}
   Fields(const Fields&) = delete;
   Fields& operator=(const Fields&) = delete;
   virtual ~Fields() = default;
 
   [[nodiscard]] const FieldPlan& plan() const { return plan_; }
   [[nodiscard]] const Layout& layout() const { return plan_.layout; }
-  void swap_levels() { is_swapped_ = !is_swapped_; }
+  /// Of two arrays of one size.
+  void swap(Array first, Array second) { std::swap(slots_[first], slots_[second]); }
+  void swap_levels() { swap(current, other); }
 
   /// Replaces an array by what `fill` writes into host memory that holds zeros.
   virtual void write(Array array, const std::function<void(void*)>& fill) = 0;
@@ -70,15 +78,20 @@ class Fields {
   /// If so, open_mailbox() does not wait for kernels that were queued after pack().
   [[nodiscard]] virtual bool packs_on_its_own_stream() const { return false; }
 
+  /// Runs the kernels that `passes` launches as one CUDA graph. The passes take `steps` steps, and
+  /// must not wait for the device.
+  virtual void as_graph(std::uint64_t /*steps*/, const std::function<void()>& passes) { passes(); }
+  /// The next passes will launch other kernels than those before them.
+  virtual void drop_graphs() {}
+
  protected:
   /// Which allocation holds an array now.
-  [[nodiscard]] std::size_t slot(Array array) const {
-    return array <= other && is_swapped_ ? other - array : array;
-  }
+  [[nodiscard]] std::size_t slot(Array array) const { return slots_[array]; }
+  [[nodiscard]] const std::vector<std::size_t>& slots() const { return slots_; }
 
  private:
   FieldPlan plan_;
-  bool is_swapped_ = false;
+  std::vector<std::size_t> slots_;
 };
 
 /// Fills memory with zeros on all threads, each of which thereby gets its part's pages.

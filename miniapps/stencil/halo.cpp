@@ -42,13 +42,17 @@ void Halo::update_interior(const Update& update) {
   }
 }
 
+void Halo::exchange() {
+  for (const Round& round : plan_.rounds) {
+    pack(round);
+    send(round);
+    receive(round);
+  }
+}
+
 void Halo::exchange_and(const Update& update) {
   if (!plan_.overlaps()) {
-    for (const Round& round : plan_.rounds) {
-      pack(round);
-      send(round);
-      receive(round);
-    }
+    exchange();
     return update_interior(update);
   }
   const Round& round = plan_.rounds.front();

@@ -16,6 +16,8 @@ class Halo {
   /// Brings the halo of the current level up to date, and calls `update` with boxes that cover the
   /// rank's points, each once the values that it reads are in place.
   void exchange_and(const Update& update);
+  /// Only the first of those.
+  void exchange();
 
  private:
   void pack(const Round& round);

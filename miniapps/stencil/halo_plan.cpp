@@ -97,8 +97,7 @@ HaloPlan plan_halo(const Domain& domain, Footprint footprint, HaloMode mode) {
   const int planes = interior.side(0);
   const int blocks = plan.overlaps() && mode == HaloMode::full ? std::clamp(planes / 64, 2, 8) : 1;
   for (int block = 0; block < blocks; ++block) {
-    const Box part = interior.with(0, interior.low[0] + planes * block / blocks,
-                                   interior.low[0] + planes * (block + 1) / blocks);
+    const Box part = interior.part(0, block, blocks);
     if (!part.empty()) plan.interior.push_back(part);
   }
   return plan;

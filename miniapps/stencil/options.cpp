@@ -15,10 +15,10 @@ const std::vector<std::string> halo_names{"basic", "diag", "diag2", "overlap", "
 
 }  // namespace
 
-bool parse(miniapp::CommandLine& line, int argc, char** argv, Options& options, Variant last) {
+bool parse(miniapp::CommandLine& line, int argc, char** argv, Options& options, std::string_view variants) {
   line.add_choice("--variant", options.variant,
-                  {variant_names.begin(), variant_names.begin() + static_cast<int>(last) + 1},
-                  "best is tuned, where the backend has that");
+variant_names, "The kernels; --list describes them");
+  line.add_choice("--launch", options.launch, {"stream", "graph"}, "On cuda: kernel by kernel, or many steps as one CUDA graph");
   miniapp::add_simd_option(line, options.simd);
   line.add_choice("--halo", options.halo, halo_names, "How ranks exchange halos");
   line.add_file("--output", options.output, "Write results as HDF5, with an XDMF file beside it");
@@ -28,13 +28,6 @@ bool parse(miniapp::CommandLine& line, int argc, char** argv, Options& options, 
   line.add_count("--checkpoint-every", options.checkpoint_every, 1, max_steps,
                  "... and every N steps");
   line.add_file("--restart", options.restart, "Go on from a checkpoint of the same problem");
-  std::string variants =
-      "Variants (--variant):\n"
-      "  plain      a loop over the points, on every backend\n"
-      "  tuned      keeps neighbours in registers and caches, on cuda and openmp\n";
-  if (last == Variant::two_step) {
-    variants += "  two-step   two time steps in each pass over the memory, on cuda and openmp\n";
-  }
   const auto common = line.parse(argc, argv, miniapp::all_backends, variants);
   if (!common) return false;
   options.common = *common;
@@ -60,12 +53,10 @@ void check_files(const Options& options, std::vector<miniapp::NamedFile> inputs,
     fmt::print("Note: {}.\n", caveat);
 }
 
-Variant settle_variant(const Options& options, const miniapp::Device& device) {
-  const bool has_only_plain = device.backend == "kokkos";
-  if (options.variant == Variant::best) return has_only_plain ? Variant::plain : Variant::tuned;
-  if (!has_only_plain || options.variant == Variant::plain) return options.variant;
-  throw BadInput("--variant: the kokkos backend has only plain; cuda and openmp have " +
-                 name_of(options.variant));
+void require_launch(const Options& options, const miniapp::Device& device, const Domain& domain) {
+  if (options.launch == Launch::stream) return;
+  if (device.backend != "cuda") throw BadInput("--launch graph is for the cuda backend, and this run is on " + device.backend);
+  if (!domain.is_whole()) throw BadInput("--launch graph is for one rank, since a graph cannot hold the messages of a halo");
 }
 
 std::string name_of(Variant variant) { return variant_names.at(static_cast<std::size_t>(variant)); }

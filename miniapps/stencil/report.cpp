@@ -14,17 +14,21 @@ Report::Report(const Options& options, const miniapp::Device& device, const Doma
     : work_(work), points_(static_cast<double>(Box{{}, domain.grid}.points())) {
   result_.app = std::get<std::string>(parameters.extract("app").mapped());
   result_.device = device;
-  result_.variant = name_of(settle_variant(options, device));
+  result_.variant = name_of(options.variant);
   result_.rate_unit = "points/s";
   parameters["bytes_per_point"] = work.bytes;
   parameters["flops_per_point"] = work.flops;
   parameters["halo"] = name_of(options.halo);
 
   std::string variant = result_.variant;
-  if (is_tuned(options, device) && device.gpu < 0) {
+  if (options.variant != Variant::plain && device.backend == "openmp") {
     const std::string simd = name_of(settle_simd(options.simd));
     parameters["simd"] = simd;
     variant += " for " + simd;
+  }
+  if (options.launch == Launch::graph) {
+    parameters["launch"] = "graph";
+    variant += ", in CUDA graphs";
   }
   miniapp::print_device(device);
   print_field("Variant", variant);
@@ -56,6 +60,7 @@ miniapp::ExitStatus Report::finish(const Outcome& outcome, std::string_view labe
               fmt::format("{:.3f} Gpoints/s, {:.1f} GB/s, {:.1f} GFLOP/s{}", giga,
                           giga * share * static_cast<double>(work_.bytes),
                           giga * static_cast<double>(work_.flops), rate_mark_of(outcome.verdict)));
+  if (!outcome.caveat.empty()) fmt::print("Note: {}.\n", outcome.caveat);
   print_field(label, fmt::format("{:.9g} ({})", outcome.value, label_of(outcome.verdict)));
   if (!outcome.explanation.empty()) fmt::print("{}.\n", outcome.explanation);
   json.write(result_);

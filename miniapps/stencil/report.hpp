@@ -12,6 +12,7 @@ struct Outcome {
   miniapp::Verdict verdict = miniapp::Verdict::unverified;
   double value = 0;
   std::string explanation;
+  std::string caveat;  ///< on the rate
 };
 
 class Report {

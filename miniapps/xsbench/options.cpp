@@ -31,7 +31,7 @@ constexpr const char* variants =
     "  4       sorted by material\n"
     "  5       partitioned into fuel and the rest\n"
     "  6       sorted by material, then energy\n"
-    "  7       tuned: sorted neighbours share each nuclide's interval (not on kokkos)\n"
+    "  7       tuned: sorted neighbours share each nuclide's interval\n"
     "History mode has 0, and on cuda 7.\n";
 
 struct Given {

@@ -7,6 +7,21 @@
 
 namespace xsbench {
 
+inline double fuel_lookups_per_interval(const Plan& plan, const Problem& problem) {
+  return material_shares()[fuel] * static_cast<double>(plan.batch) / problem.points;
+}
+
+/// How many of `Count` rising energies are below `limit`.
+template <int Count>
+HOST_DEVICE int count_below(const double* energies, double limit) {
+  int count = 0;
+  UNROLL
+  for (int choices = Count + 1; choices > 1; choices -= choices / 2) {
+    if (energies[count + choices / 2 - 1] < limit) count += choices / 2;
+  }
+  return count;
+}
+
 /// One nuclide's contribution over one interval: value + slope * (energy - limit) in each channel,
 /// for energies below the limit.
 struct alignas(16) Segment {

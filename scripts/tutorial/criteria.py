@@ -1,4 +1,4 @@
-"""What each exercise must print, and what its profile must show. No criterion is a time."""
+"""What each exercise must print, and what its profile must show."""
 
 from __future__ import annotations
 
@@ -13,11 +13,12 @@ Missing = dict[str, bool]
 
 @dataclass(frozen=True)
 class Exercise:
-    result: int | None  # None for one with an input: the starter's result for that input
     hint: str
     judge: Callable[[list[Rank]], Missing]
     ranks: int = 1
     takes_option: bool = False  # -P, in place of SONDE_CONFIG
+    rules: tuple[str, ...] = ()  # of advice, which must find nothing in the kernels
+    speed_up: float = 0  # over the starter; only the last exercise is judged by its time
 
 
 def marked(ranks: list[Rank]) -> Missing:
@@ -101,47 +102,55 @@ def with_an_option(ranks: list[Rank]) -> Missing:
     return {"a region count_primes": ranks[0].calls("count_primes") != 1}
 
 
+def all_launches(least: int) -> Callable[[list[Rank]], Missing]:
+    return lambda ranks: {f"at least {least} kernels": ranks[0].gpu("count", kind="kernel") < least}
+
+
 EXERCISES = {
     1: Exercise(
-        None,
         "SONDE_FUNCTION() names a region after its function. "
         "A loop takes SONDE_LOOP_SCOPE before it and SONDE_ITERATION() inside.",
         marked,
     ),
     2: Exercise(
-        4950,
         "Any CUDA call that needs the context makes it. One scratch array will do for all steps.",
         set_up_first,
     ),
     3: Exercise(
-        51000,
         "Kernels of one stream run in order, and cudaMemcpy waits for them by itself.",
         running_ahead,
     ),
-    4: Exercise(107115, "The kernel can work out the material that it is given.", one_launch),
+    4: Exercise("The kernel can work out the material that it is given.", one_launch),
     5: Exercise(
-        65306,
         "You need cudaMallocHost, cudaMemcpyAsync and two streams. "
         "A chunk's kernel belongs in the stream of its copy.",
         overlapped,
     ),
     6: Exercise(
-        None,
         "A point's neighbours come from the cache, so it reads one double and writes one. "
         "Two vectors can be swapped.",
         on_the_roofline,
     ),
-    7: Exercise(None, "Neighbouring rows cost nearly the same.", balanced, ranks=2),
+    7: Exercise("Neighbouring rows cost nearly the same.", balanced, ranks=2),
     8: Exercise(
-        None,
         "Look at the column Calls of sonde diff. sonde::set_metadata takes a key and a value.",
         as_before,
     ),
     9: Exercise(
-        None,
         "docs/api.md has the five calls of a manager that you need: "
         "create, add, message, start and destroy.",
         with_an_option,
         takes_option=True,
+    ),
+    10: Exercise(
+        "The 32 threads of a warp differ in threadIdx.x. Which index should that be?",
+        all_launches(800),
+        rules=("uncoalesced-access",),
+    ),
+    11: Exercise(
+        "The rates never change. A block can count in shared memory, and add its counts once.",
+        all_launches(400),
+        rules=("uncoalesced-access",),
+        speed_up=5,
     ),
 }

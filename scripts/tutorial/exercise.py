@@ -9,12 +9,14 @@ from __future__ import annotations
 import argparse
 import difflib
 import functools
+import json
 import os
 import random
 import shlex
 import shutil
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from sonde_tools import profiles, programs
@@ -31,7 +33,7 @@ SEE_RECORDED = "Add --recorded to see a real run judged"
 def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="exercise.sh", description=__doc__)
     add = parser.add_argument
-    add("number", type=int, choices=sorted(EXERCISES), metavar="N", help="the chapter, 1 to 9")
+    add("number", type=int, choices=sorted(EXERCISES), metavar="N", help="the chapter, 1 to 11")
     add("--hint", action="store_true")
     add("--solution", action="store_true", help="show the solution, and judge that instead")
     add(
@@ -52,7 +54,14 @@ def compiler_for(source: Path, exercise: Exercise) -> list[str]:
     if source.suffix == ".cu":
         if why_no_gpu() and not shutil.which("nvcc"):
             raise Stop(3, f"this needs a GPU, and {why_no_gpu()}. {SEE_RECORDED}")
-        return ["nvcc", "-std=c++17", *["-arch=native"] * (not why_no_gpu()), "-lsonde"]
+        return [
+            "nvcc",
+            "-std=c++17",
+            "-g",
+            "-lineinfo",
+            *["-arch=native"] * (not why_no_gpu()),
+            "-lsonde",
+        ]
     if exercise.ranks > 1:
         if not (library / "libsonde-mpi.so").exists():
             raise Stop(3, "this needs MPI; run '. setup-env.sh mpi' or cuda-mpi")
@@ -76,17 +85,40 @@ def build(source: Path, exercise: Exercise, program: Path) -> str:
     return done.stderr or "the compiler failed" if done.returncode != 0 else ""
 
 
-def expected_line(starter: Path, exercise: Exercise, scratch: str, given: str) -> str:
-    if exercise.result is not None:
-        return f"result {exercise.result}"
+def timed_run(program: Path, exercise: Exercise, given: str) -> tuple[str, float]:
+    """All that it prints without the profiler, and its seconds."""
+    start = time.monotonic()
+    done = programs.run([*launcher_for(exercise), program], SECONDS, EXERCISE_INPUT=given)
+    return done.stdout + done.stderr, time.monotonic() - start
+
+
+def starters_run(starter: Path, exercise: Exercise, scratch: str, given: str) -> tuple[str, float]:
+    """The line with its result, and its seconds."""
     program = Path(scratch, "starter").resolve()
     if complaint := build(starter, exercise, program):
         raise Stop(3, f"{starter} does not compile:\n{complaint}")
-    done = programs.run([*launcher_for(exercise), program], SECONDS, EXERCISE_INPUT=given)
-    for line in done.stdout.splitlines():
+    printed, seconds = timed_run(program, exercise, given)
+    for line in printed.splitlines():
         if line.startswith("result "):
-            return line
-    raise Stop(3, f"{starter} gave no result:\n{done.stderr}")
+            return line, seconds
+    raise Stop(3, f"{starter} gave no result:\n{printed}")
+
+
+def report_of(saved: Path, config: str = "") -> str:
+    command = [programs.prefix() / "bin/sonde", "report", saved, *["-P", config] * bool(config)]
+    return programs.run(command, SECONDS).stdout
+
+
+def faults_left(saved: Path, exercise: Exercise) -> list[str]:
+    """A profile has no samples of kernels where the GPU's counters may not be read."""
+    advice = json.loads(report_of(saved, "advice(output.format=json,advice.maxrows=0)"))
+    if "inside_kernels" not in json.loads(saved.read_text()) and not exercise.speed_up:
+        raise Stop(3, " ".join([*advice["notes"][1:], SEE_RECORDED]))
+    return [
+        f"no {one['rule']} in {one['function']}"
+        for one in advice["findings"]
+        if one["rule"] in exercise.rules
+    ]
 
 
 def launcher_for(exercise: Exercise) -> list[str]:
@@ -98,6 +130,7 @@ def try_out(source: Path, starter: Path, exercise: Exercise, saved: Path) -> lis
     saved.unlink(missing_ok=True)
     config = f'sonde-profile,output="{saved}"'
     config += ",profile.cuda" if source.suffix == ".cu" else ",profile.mpi" * (exercise.ranks > 1)
+    config += ",callsite,cuda.stalls,cuda.metrics,advice(output=stderr)" * bool(exercise.rules)
     with tempfile.TemporaryDirectory(dir=saved.parent) as scratch:
         program = Path(scratch, source.stem).resolve()
         if complaint := build(source, exercise, program):
@@ -115,11 +148,20 @@ def try_out(source: Path, starter: Path, exercise: Exercise, saved: Path) -> lis
             if refusal.returncode != 2 or "runtime-report" not in refusal.stderr:
                 missing.append("status 2 and Sonde's message for a wrong -P")
         else:
-            command = [*launcher_for(exercise), str(program)]
+            # A program that calls nothing of Sonde's is not linked to it.
+            preload = [str(programs.prefix() / "bin/sonde"), "run", "-P", config] * bool(
+                exercise.rules
+            )
+            command = [*launcher_for(exercise), *preload, str(program)]
             done = programs.run(command, SECONDS, EXERCISE_INPUT=given, SONDE_CONFIG=config)
         if done.returncode != 0:
             return [f"a run that ends well, not with status {done.returncode}:\n{done.stderr}"]
-        expected = expected_line(starter, exercise, scratch, given)
+        print(done.stderr if exercise.rules else "", end="")
+        expected, before = starters_run(starter, exercise, scratch, given)
+        if exercise.speed_up:
+            ratio = before / timed_run(program, exercise, given)[1]
+            print(f"Without the profiler, it is {ratio:.1f} times as fast as the starter.")
+            missing += [f"{exercise.speed_up:g} times that speed"] * (ratio < exercise.speed_up)
     if expected not in done.stdout.splitlines():
         missing.append(f"the line '{expected}', not {done.stdout.strip()!r}")
     if saved.exists():
@@ -156,7 +198,9 @@ def attempt(options: argparse.Namespace) -> int:
             print(f"Your copy is {own}. Edit it, and run this command again. Your task:\n{task}")
         missing = try_out(source, starter, exercise, saved)
     if saved.exists():
-        print(programs.run([programs.prefix() / "bin/sonde", "report", saved], SECONDS).stdout)
+        if options.recorded or not exercise.rules:
+            print(report_of(saved, "advice" * bool(exercise.rules)))
+        missing += faults_left(saved, exercise) if exercise.rules else []
         missing += [wish for wish, lacks in exercise.judge(profiles.load(saved)).items() if lacks]
         print(f"That profile is {os.path.relpath(saved)}.")
     print(

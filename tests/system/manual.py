@@ -11,7 +11,7 @@ import sys
 from harness import ROOT, Case
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs/tutorial").glob("*.md"))]
-GPU_EXERCISES = (2, 3, 4, 5)
+GPU_EXERCISES = (2, 3, 4, 5, 10, 11)
 
 
 def blocks_of(page):

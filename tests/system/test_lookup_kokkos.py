@@ -44,6 +44,9 @@ class LookupKokkos(Case):
     def test_over_ranks(self):
         self.assert_verified("XSBench -g 50 -m event -l 9001 -k 6 --split", ranks=3)
 
-    def test_there_is_no_tuned_variant(self):
-        for app in ("XSBench", "rsbench"):
-            self.assert_refused(f"{app} --backend kokkos -m event -k 7", "no variant 7")
+    def test_the_tuned_variant_from_sparse_to_dense(self):
+        for options in ("-l 1", "-g 2 -l 1000", "-l 20000", "-g 300 -l 40001 --batch 30000"):
+            self.assert_verified(f"XSBench -s small -m event -k 7 {options}")
+        self.assert_verified("XSBench -s large -m event -k 7 -g 100 -l 100000")
+        for options in ("", "-d"):
+            self.assert_verified(f"rsbench -m event -k 7 -l 20000 {options}")

@@ -81,6 +81,8 @@ class StencilGpu(GpuCase, StencilCase):
             ("memcheck", "heat -d 7 19 67 --steps 2 --variant two-step"),
             ("racecheck", "heat -d 7 19 67 --steps 2 --variant two-step"),
             ("racecheck", f"{acoustic} -so 8"),
+            ("memcheck", f"{acoustic} --fs --variant two-step"),
+            ("racecheck", f"{acoustic} --fs --variant two-step"),
         ):
             with self.subTest(command):
                 done = self.run_program(

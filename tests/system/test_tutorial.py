@@ -48,7 +48,7 @@ class Tutorial(ManualCase):
         ):
             copy.write_text(copy.read_text().replace(old, new))
             self.assertIn(wish, self.run_program("scripts/exercise.sh 1", 1).stdout)
-        self.assertIn("invalid choice", self.run_program("scripts/exercise.sh 10", 2).stderr)
+        self.assertIn("invalid choice", self.run_program("scripts/exercise.sh 12", 2).stderr)
 
     def test_a_deleted_label_or_a_printed_constant_does_not_pass(self):
         (self.dir / "my-exercises").mkdir()

@@ -80,9 +80,14 @@ class XsbenchGpu(GpuCase):
             ("verification", "Reduce"),
         ):
             self.assertGreater(profile.gpu("count", f"{variant}/{phase}", kernel=kernel), 0, phase)
-        for path, row in profile.rows.items():
-            if row["name"].startswith("cudaLaunchKernel"):
-                self.assertEqual(profile.gpu("count", path, kind="kernel"), row["visits"], path)
+        launches = {
+            path: row["visits"]
+            for path, row in profile.rows.items()
+            if row["name"].startswith("cudaLaunchKernel")
+        }
+        self.assertGreaterEqual(len(launches), 4)
+        for path, visits in launches.items():
+            self.assertEqual(profile.gpu("count", path, kind="kernel"), visits, path)
 
         split = strict_json((self.dir / "cuda_profile.json").read_text())
         column = split["columns"].index("time (gpu)")

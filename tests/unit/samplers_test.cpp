@@ -74,18 +74,22 @@ TEST(TurnPlan, EachLongKernelGetsOneTurnOfTheCounters) {
 }
 
 TEST(CounterPlan, ReadsTheFirstFewKernelsAndThoseThatMatterWhileThereIsTime) {
+  constexpr auto read = CounterPlan::Action::read;
   CounterPlan plan(0);
   for (const char* kernel : {"a", "b", "c", "d"}) {
-    EXPECT_TRUE(plan.is_due(1, kernel, 0, 0));
-    EXPECT_FALSE(plan.is_due(1, kernel, 0, 0));
+    EXPECT_EQ(plan.next(1, kernel, 0, 0), read);
     plan.read(250 * ms);
   }
-  plan.ran("minor", ms);
-  plan.ran("major", 99 * ms);
-  EXPECT_FALSE(plan.is_due(1, "major", 0, 1100 * ms));
-  EXPECT_FALSE(plan.is_due(1, "minor", 0, 1500 * ms));
-  EXPECT_TRUE(plan.is_due(1, "major", 0, 1500 * ms));
-  EXPECT_TRUE(plan.is_due(1, "minor", 1, 0));
+  for (const auto& [kernel, ns] : {std::pair{"minor", ms / 4}, {"major", 50 * ms}}) {
+    for (const std::uint64_t measured : {30 * ms, ns}) {
+      EXPECT_EQ(plan.next(1, kernel, 0, 1000 * ms), CounterPlan::Action::time);
+      plan.timed(kernel, measured);
+    }
+  }
+  EXPECT_EQ(plan.next(1, "minor", 0, 1500 * ms), CounterPlan::Action::none);
+  EXPECT_EQ(plan.next(1, "major", 0, 1500 * ms), read);
+  EXPECT_NE(plan.next(1, "major", 0, 1500 * ms), read);
+  EXPECT_EQ(plan.next(1, "minor", 1, 0), read);
 }
 
 TEST(CounterJoin, AnIntervalCountsForAKernelThatRanAloneInIt) {

@@ -3,6 +3,8 @@
 
 #include <cstdio>
 
+#include "exercise.h"
+
 constexpr int size = 1 << 24;
 
 __device__ unsigned long long total;
@@ -24,7 +26,7 @@ int main() {
   {
     SONDE_SCOPE("solve");
     for (int step = 0; step < 100; ++step) {
-      fill<<<size / 256, 256>>>(scratch, step);
+      fill<<<size / 256, 256>>>(scratch, step * exercise_input());
       add_last<<<1, 1>>>(scratch);
     }
     cudaDeviceSynchronize();

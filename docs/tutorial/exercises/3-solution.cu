@@ -4,9 +4,13 @@
 #include <cstdio>
 #include <vector>
 
+#include "exercise.h"
+
 constexpr int size = 1 << 20;
 
-__global__ void advance(int* field) { field[blockIdx.x * blockDim.x + threadIdx.x] += threadIdx.x; }
+__global__ void advance(int* field, int speed) {
+  field[blockIdx.x * blockDim.x + threadIdx.x] += speed + threadIdx.x;
+}
 
 int main() {
   SONDE_SCOPE("main");
@@ -17,7 +21,7 @@ int main() {
 
   SONDE_SCOPE("solve");
   for (int step = 0; step < 200; ++step) {
-    advance<<<size / 256, 256>>>(field);
+    advance<<<size / 256, 256>>>(field, exercise_input());
   }
   cudaMemcpy(host.data(), field, size * sizeof(int), cudaMemcpyDeviceToHost);
   std::printf("result %d\n", host.back());

@@ -3,6 +3,8 @@
 
 #include <cstdio>
 
+#include "exercise.h"
+
 constexpr unsigned samples = 1 << 24;
 constexpr unsigned materials = 12;
 
@@ -10,10 +12,10 @@ __device__ unsigned long long score;
 
 __device__ unsigned material_of(unsigned sample) { return (sample * 2654435761U >> 8) % materials; }
 
-__global__ void look_up(unsigned material) {
+__global__ void look_up(unsigned material, unsigned seed) {
   const unsigned sample = blockIdx.x * blockDim.x + threadIdx.x;
   if (material_of(sample) != material) return;
-  unsigned sum = sample;
+  unsigned sum = sample + seed;
   for (unsigned nuclide = 0; nuclide < 20 + material; ++nuclide) sum = sum * sum + sample + nuclide;
   if (sum % 1021 == 0) atomicAdd(&score, 1 + material);
 }
@@ -23,7 +25,7 @@ int main() {
   cudaFree(nullptr);
   SONDE_SCOPE("solve");
   for (unsigned material = 0; material < materials; ++material) {
-    look_up<<<samples / 256, 256>>>(material);
+    look_up<<<samples / 256, 256>>>(material, exercise_input());
   }
   unsigned long long result = 0;
   cudaMemcpyFromSymbol(&result, score, sizeof result);

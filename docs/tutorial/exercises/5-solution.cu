@@ -4,6 +4,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "exercise.h"
+
 constexpr std::size_t chunks = 16;
 constexpr std::size_t size = 1 << 22;  // of a chunk
 constexpr std::size_t bytes = size * sizeof(unsigned);
@@ -21,7 +23,8 @@ int main() {
   SONDE_SCOPE("main");
   unsigned* host = nullptr;
   cudaMallocHost(&host, chunks * bytes);
-  for (unsigned at = 0; at < chunks * size; ++at) host[at] = at;
+  const unsigned seed = exercise_input();
+  for (unsigned at = 0; at < chunks * size; ++at) host[at] = at * (2 * seed + 1);
   unsigned* device = nullptr;
   cudaMalloc(&device, chunks * bytes);
   cudaStream_t streams[2];

@@ -5,6 +5,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "exercise.h"
+
 constexpr std::size_t chunks = 16;
 constexpr std::size_t size = 1 << 22;  // of a chunk
 constexpr std::size_t bytes = size * sizeof(unsigned);
@@ -21,7 +23,8 @@ __global__ void work_on(const unsigned* chunk) {
 int main() {
   SONDE_SCOPE("main");
   auto* host = static_cast<unsigned*>(std::malloc(chunks * bytes));
-  for (unsigned at = 0; at < chunks * size; ++at) host[at] = at;
+  const unsigned seed = exercise_input();
+  for (unsigned at = 0; at < chunks * size; ++at) host[at] = at * (2 * seed + 1);
   unsigned* device = nullptr;
   cudaMalloc(&device, chunks * bytes);
 

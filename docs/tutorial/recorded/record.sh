@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# record.sh [xsbench] [transfer] [heat] [exercises]: makes those profiles of this folder, by default
-# all, in the current directory. It needs a GPU and `. setup-env.sh cuda`; for xsbench also permission
-# to read the GPU's counters, and for heat a Kokkos that runs on the GPU.
+# record.sh [xsbench] [transfer] [heat] [acoustic] [exercises]: makes those profiles of this folder, by default
+# all, in the current directory. It needs a GPU and `. setup-env.sh cuda`; for xsbench and exercises also
+# permission to read the GPU's counters, and for heat and acoustic a Kokkos that runs on the GPU.
 set -euo pipefail
 scripts=$(dirname -- "$(readlink -f -- "$0")")/../../../scripts
 
@@ -14,6 +14,7 @@ record_xsbench() {
   record xsbench "" XSBench -k 4 -s small -m event
   record xsbench-async "" XSBench -k 4 -s small -m event --async
   for k in 0 1 2 3 4 5 6 7; do record "xsbench-k$k" "" XSBench -k $k -s large -m event; done
+  record stalls-k0 callsite,cuda.stalls,cuda.metrics XSBench -k 0 -s large -m event --repeat 12
   for k in 0 4 6 7; do
     record "counters-k$k" cuda.counters.launches=1,cuda.busy XSBench -k $k -s large -m event
   done
@@ -30,8 +31,20 @@ record_heat() {
   record heat-kokkos profile.kokkos heat -d 512 512 512 --backend kokkos
 }
 
+record_acoustic() {
+  for launch in stream graph; do
+    record "acoustic-$launch" "" acoustic -d 20 20 20 --nbl 10 --steps 3200 --launch $launch
+  done
+  for backend in cuda kokkos; do
+    for variant in plain tuned; do
+      record "acoustic-$backend-$variant" "" \
+        acoustic -d 432 432 432 -so 8 --steps 100 --start noise --backend $backend --variant $variant
+    done
+  done
+}
+
 record_exercises() {
-  for n in 2 3 4 5; do
+  for n in 2 3 4 5 10 11; do
     "$scripts/exercise.sh" $n >/dev/null || true
     "$scripts/exercise.sh" $n --solution >/dev/null
   done
@@ -42,10 +55,10 @@ record_exercises() {
   sed -i -E 's/"(hostname|cmdline|opts:output)":"[^"]*"/"\1":""/g' [0-9]*.json
 }
 
-[ $# -gt 0 ] || set -- xsbench transfer heat exercises
+[ $# -gt 0 ] || set -- xsbench transfer heat acoustic exercises
 for group; do
   if ! declare -F "record_$group" >/dev/null; then
-    echo "record.sh: expected xsbench, transfer, heat or exercises, not '$group'" >&2
+    echo "record.sh: expected xsbench, transfer, heat, acoustic or exercises, not '$group'" >&2
     exit 2
   fi
 done

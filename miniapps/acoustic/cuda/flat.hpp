@@ -1,6 +1,8 @@
 // The tuned variant on the GPU for 2-D grids: launches flat_march.hpp.
 #pragma once
 
+#include <cuda_runtime_api.h>
+
 #include "miniapps/acoustic/operands.hpp"
 
 namespace acoustic {
@@ -10,7 +12,7 @@ class FlatSweeps {
  public:
   explicit FlatSweeps(int radius);
 
-  void sweep(const Operands<Real>& operands, const Box& box) const;
+  void sweep(const Operands<Real>& operands, const Box& box, cudaStream_t stream) const;
 
   [[nodiscard]] std::vector<std::string> tunings() const;
   void use_tuning(std::size_t index) { tuning_ = index; }

@@ -1,16 +1,12 @@
 // The tuned kernel. A block takes a tile of y and z and marches along x, so that each point comes
-// from memory once. The tile of each plane is fetched two planes ahead. When it has arrived, a
-// thread starts the Laplacian of its points in that plane from their neighbours in the tile and the
-// planes behind, which it has in registers. It also adds them to the sums that it started in those
-// planes, and so completes the one that is `Radius` planes back.
+// from memory once. The tile of each plane is fetched two planes ahead. See plane_queue.hpp.
 #pragma once
 
+#include "miniapps/acoustic/cuda/survey.cuh"
 #include "miniapps/acoustic/operands.hpp"
 #include "miniapps/stencil/cuda/tile_pipeline.cuh"
 
 namespace acoustic {
-
-using stencil::Piece;
 
 template <class Real>
 struct March {
@@ -19,14 +15,15 @@ struct March {
   stencil::Tensor before;
   Operands<Real> operands;
   Box box;
-  int planes;  ///< for each block
+  int planes;                ///< for each block
+  SurveyOnGpu<Real> survey;  ///< with only the receivers in the box's range of k
 };
 
 template <class Real, int Radius, int Rows, int Pieces>
 struct MarchMemory {
-  static constexpr int depth =
-      3;  // more lets blocks drift apart, and miss each other's halos in L2
-  static constexpr int rim = stencil::divide_up(Radius, Piece<Real>::width);  ///< in pieces
+  /// More lets blocks drift apart, and miss each other's halos in L2.
+  static constexpr int depth = 3;
+  static constexpr int rim = PlaneQueue<Real, Radius>::rim;
 
   struct Stage {
     stencil::Tile<Real, Rows + 2 * Radius, Pieces + 2 * rim> input;
@@ -37,35 +34,6 @@ struct MarchMemory {
   Stage stages[depth];
   std::uint64_t barriers[depth];
 };
-
-/// The terms of the Laplacian from the tile and the planes behind.
-template <int Radius, int Rim, class Real, class Tile>
-__device__ Piece<Real> start_sum(const Weights<Real>& weights, const Tile& tile,
-                                 const Piece<Real> (&behind)[Radius]) {
-  constexpr int width = Piece<Real>::width;
-  Piece<Real> row[2 * Rim + 1];
-#pragma unroll
-  for (int n = 0; n <= 2 * Rim; ++n) row[n] = tile.at[threadIdx.y + Radius][threadIdx.x + n];
-  const auto along_z = [&](int k) {
-    return row[(Rim * width + k) / width].at[(Rim * width + k) % width];
-  };
-
-  Piece<Real> sum;
-#pragma unroll
-  for (int e = 0; e < width; ++e) sum.at[e] = weights[0] * along_z(e);
-#pragma unroll
-  for (int r = 1; r <= Radius; ++r) {
-    const Piece<Real> left = tile.at[threadIdx.y + Radius - r][threadIdx.x + Rim];
-    const Piece<Real> right = tile.at[threadIdx.y + Radius + r][threadIdx.x + Rim];
-#pragma unroll
-    for (int e = 0; e < width; ++e) {
-      const Real in_tile =
-          fma(weights.y_scale, left.at[e] + right.at[e], along_z(e - r) + along_z(e + r));
-      sum.at[e] = fma(weights[r], fma(weights.x_scale, behind[r - 1].at[e], in_tile), sum.at[e]);
-    }
-  }
-  return sum;
-}
 
 template <class Real, int Radius, int Rows, int Pieces>
 __global__ void __launch_bounds__(Rows* Pieces)
@@ -81,9 +49,14 @@ __global__ void __launch_bounds__(Rows* Pieces)
   const int i0 = box.low[0] + blockIdx.z * march.planes;
   const int j0 = box.low[1] + blockIdx.y * Rows;
   const int k0 = march.courant.box.low[2] + blockIdx.x * Pieces * width;
-  const int j = j0 + threadIdx.y;
-  const int k = k0 + threadIdx.x * width;
+  const int y = threadIdx.y;
+  const int z = threadIdx.x;
+  const int j = j0 + y;
+  const int k = k0 + z * width;
   const bool is_inside = j < box.high[1] && k < box.high[2];
+  const SurveyOnGpu<Real>& survey = march.survey;
+  const bool is_near_source = meets<Real>(survey.source_nodes, j, k);
+  const bool is_near_receiver = meets<Real>(survey.receivers, j, k);
   // Stage n brings the plane i0 - Radius + n.
   const unsigned stages = min(march.planes, box.high[0] - i0) + 2 * Radius;
 
@@ -101,56 +74,37 @@ __global__ void __launch_bounds__(Rows* Pieces)
   };
   for (unsigned n = 0; n < Memory::depth - 1; ++n) fetch(n);
 
-  Piece<Real> damping_yz{};
-  if (is_inside && !is_correction) {
-#pragma unroll
-    for (int e = 0; e < width; ++e) damping_yz.at[e] = a.damping[1][j] + a.damping[2][k + e];
-  }
-  Piece<Real> behind[Radius]{};           // [r - 1] is r planes back
-  Piece<Real> sums[Radius]{};             // likewise
-#pragma unroll(Radius <= 4 ? Radius : 1)  // so that the queues move by renaming
+  const Piece<Real> damping_yz =
+      is_inside && !is_correction ? damping_yz_of(a.damping, j, k) : Piece<Real>{};
+  PlaneQueue<Real, Radius> queue;
+#pragma unroll(Radius <= 6 ? Radius : 4)  // more would spill registers
   for (unsigned n = 0; n < stages; ++n) {
     const int i = i0 - 2 * Radius + n;  // the plane that is completed
-    const Real damping_x = i >= i0 && !is_correction ? a.damping[0][i] : 0;
+    const Real along_x = i >= i0 && !is_correction ? a.damping[0][i] : 0;
     pipeline.release();
     fetch(n + Memory::depth - 1);
     pipeline.await(n);
     const auto& stage = memory.stages[n % Memory::depth];
-    const Piece<Real> ahead = stage.input.at[threadIdx.y + Radius][threadIdx.x + Memory::rim];
-#pragma unroll
-    for (int m = 0; m < Radius * width; ++m) {
-      Real& sum = sums[m / width].at[m % width];
-      sum = fma(a.weights[m / width + 1], a.weights.x_scale * ahead.at[m % width], sum);
-    }
-
+    const auto input = [&](int row, int piece) {
+      return stage.input.at[y + Radius + row][z + Memory::rim + piece];
+    };
+    queue.add(a.weights, input(0, 0));
     if (i >= i0 && is_inside) {
       const std::int64_t row = a.layout.offset(i, j, 0);
-      const Piece<Real>& sum = sums[Radius - 1];
-      const Piece<Real> c = stage.courant.at[threadIdx.y][threadIdx.x];
-      Piece<Real> u = behind[Radius - 1];
+      const Piece<Real> c = stage.courant.at[y][z];
+      Piece<Real> u = queue.centre();
+      if (is_near_receiver) survey.record(0, i, j, k, u);
       if (is_correction) {
-#pragma unroll
-        for (int e = 0; e < width; ++e) u.at[e] = correct<Real>(u.at[e], c.at[e], sum.at[e]);
+        u = correct_piece(u, c, queue.laplacian());
       } else {
-        if (a.pass == Pass::ot4) u = *reinterpret_cast<const Piece<Real>*>(a.u + row + k);
-        const Piece<Real> before = stage.before.at[threadIdx.y][threadIdx.x];
-#pragma unroll
-        for (int e = 0; e < width; ++e) {
-          u.at[e] =
-              advance(u.at[e], before.at[e], c.at[e], damping_x + damping_yz.at[e], sum.at[e]);
-        }
+        if (a.pass == Pass::ot4) u = stencil::load_piece(a.u + row + k);
+        u = advance_piece<QuickReciprocal>(u, stage.before.at[y][z], c, along_x, damping_yz,
+                                           queue.laplacian());
       }
+      if (is_near_source && survey.has_source_in(i)) u = survey.inject(0, i, j, k, u);
       stencil::store_piece(a.output + row, k, box, u);
     }
-
-    const Piece<Real> started = start_sum<Radius, Memory::rim>(a.weights, stage.input, behind);
-#pragma unroll
-    for (int r = Radius - 1; r > 0; --r) {
-      behind[r] = behind[r - 1];
-      sums[r] = sums[r - 1];
-    }
-    behind[0] = ahead;
-    sums[0] = started;
+    queue.start(a.weights, input);
   }
 }
 

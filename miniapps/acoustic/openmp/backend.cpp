@@ -36,17 +36,42 @@ void OpenmpBackend<Real>::sweep(Pass pass, const Box& box) {
 }
 
 template <class Real>
-void OpenmpBackend<Real>::inject_and_record(const Box& nodes, Real wavelet, std::uint64_t sample) {
+void OpenmpBackend<Real>::sweep_twice(const Box& box, const Steps<Real>& steps) {
   const Layout& layout = fields_.layout();
-  Real* next = fields_.origin(other);
-  const Real* strengths = fields_.data(source);
-  for (int n = 0; n < nodes.points(); ++n) {
-    next[layout.offset(nodes.point(n))] += wavelet * strengths[n];
-  }
+  record(current, steps.sample);
+  const auto finish_first = [&](const Box& rows) {
+    inject(other, steps.source_nodes, steps.wavelets[0], rows);
+    for (int j = rows.low[1]; setup_.has_top && j < rows.high[1]; ++j)
+      reflect(fields_.origin(other) + layout.offset(rows.low[0], j, 0), setup_.radius);
+  };
+  sweep_twice_on_host<Real>(setup_, operands_of(Pass::ot2, setup_, fields_),
+                            fields_.origin(current), finish_first, tuning_);
+  inject(current, steps.source_nodes, steps.wavelets[1], box);
+  record(other, steps.sample + 1);
+}
 
+template <class Real>
+void OpenmpBackend<Real>::inject(Array level, const Box& nodes, Real wavelet, const Box& box) {
+  const Box inside = nodes.within(box);
+  for (int n = 0; n < inside.points(); ++n) {
+    const auto [i, j, k] = inside.point(n);
+    fields_.origin(level)[fields_.layout().offset(i, j, k)] +=
+        wavelet * fields_.data(source)[nodes.position(i, j, k)];
+  }
+}
+
+template <class Real>
+void OpenmpBackend<Real>::inject_and_record(const Box& nodes, Real wavelet, std::uint64_t sample) {
+  inject(other, nodes, wavelet, nodes);
+  record(current, sample);
+}
+
+template <class Real>
+void OpenmpBackend<Real>::record(Array level, std::uint64_t sample) {
+  const Layout& layout = fields_.layout();
   const Box& receivers = setup_.receivers;
   if (receivers.empty()) return;
-  const Real* u = fields_.origin(current);
+  const Real* u = fields_.origin(level);
   Real* values = fields_.data(traces) + sample * receivers.points();
   const int k = receivers.low[2];
 #pragma omp parallel for if (receivers.side(1) > 1)

@@ -13,6 +13,7 @@ class OpenmpBackend : public Backend<Real> {
   stencil::Fields& fields() override { return fields_; }
   void sweep(Pass pass, const Box& box) override;
   void inject_and_record(const Box& nodes, Real wavelet, std::uint64_t sample) override;
+  void sweep_twice(const Box& box, const Steps<Real>& steps) override;
   void record_listed(std::uint64_t sample) override;
   void reflect_top() override;
   [[nodiscard]] std::vector<std::string> tunings() const override;
@@ -23,6 +24,10 @@ class OpenmpBackend : public Backend<Real> {
   stencil::OpenmpFields<Real> fields_;
 
  private:
+  /// At those of the source's nodes that lie in `box`.
+  void inject(Array level, const Box& nodes, Real wavelet, const Box& box);
+  void record(Array level, std::uint64_t sample);
+
   std::size_t tuning_ = 0;
 };
 

@@ -7,6 +7,7 @@
 
 #include <cstring>
 
+#include "miniapps/acoustic/openmp/two_step.hpp"
 #include "miniapps/stencil/openmp/denormals.hpp"
 #include "miniapps/stencil/openmp/strips.hpp"
 
@@ -98,6 +99,15 @@ struct Kernels {
   static auto choose(miniapp::Simd simd) { return miniapp::for_simd(simd, avx512, avx2, baseline); }
 };
 
+template <class Real>
+auto kernel_for(const Setup<Real>& setup, Pass pass) {
+  return with_radius(setup.radius, [&](auto radius) {
+    if (pass == Pass::ot2) return Kernels<Real, radius(), Pass::ot2>::choose(setup.simd);
+    if (pass == Pass::ot4) return Kernels<Real, radius(), Pass::ot4>::choose(setup.simd);
+    return Kernels<Real, radius(), Pass::correction>::choose(setup.simd);
+  });
+}
+
 }  // namespace
 
 std::vector<std::string> host_tunings() {
@@ -112,11 +122,7 @@ std::vector<std::string> host_tunings() {
 template <class Real>
 void sweep_tuned_on_host(const Setup<Real>& setup, const Operands<Real>& operands, const Box& box,
                          std::size_t tuning) {
-  const auto kernel = with_radius(setup.radius, [&](auto radius) {
-    if (operands.pass == Pass::ot2) return Kernels<Real, radius(), Pass::ot2>::choose(setup.simd);
-    if (operands.pass == Pass::ot4) return Kernels<Real, radius(), Pass::ot4>::choose(setup.simd);
-    return Kernels<Real, radius(), Pass::correction>::choose(setup.simd);
-  });
+  const auto kernel = kernel_for(setup, operands.pass);
   const double bytes_per_point = (2.0 * setup.radius + 3) * sizeof(Real);
   const stencil::Strips strips(box, bytes_per_point / cache_shares.at(tuning));
 #pragma omp parallel
@@ -127,6 +133,39 @@ void sweep_tuned_on_host(const Setup<Real>& setup, const Operands<Real>& operand
   }
 }
 
+template <class Real>
+void sweep_twice_on_host(const Setup<Real>& setup, const Operands<Real>& operands, Real* level,
+                         const std::function<void(const Box&)>& finish_first, std::size_t tuning) {
+  const auto kernel = kernel_for(setup, Pass::ot2);
+  Operands<Real> later = operands;
+  later.input = later.u = operands.output;
+  later.output = level;
+  const Box owned = operands.layout.owned();
+  const Box made = owned.grown(setup.radius).within(setup.grid);
+  const double bytes_per_row = (5.0 * setup.radius + 3) * sizeof(Real) * made.side(2);
+  const int rows = std::max(static_cast<int>(cache_shares.at(tuning) * stencil::strip_bytes() / bytes_per_row), 8);
+  const auto first = [&](const Box& box) {
+    {
+      const stencil::FlushDenormals flush;
+      kernel(operands, box);
+    }
+    finish_first(box);
+  };
+  const auto second = [&](const Box& box) {
+    const stencil::FlushDenormals flush;
+    if (!box.empty()) kernel(later, box);
+  };
+#pragma omp parallel
+  {
+    const PairedBlock block(made, owned, setup.radius, omp_get_thread_num(), omp_get_num_threads());
+    block.sweep(rows, first, second);
+#pragma omp barrier
+    block.finish_seams(second);
+  }
+}
+
+template void sweep_twice_on_host(const Setup<float>&, const Operands<float>&, float*, const std::function<void(const Box&)>&, std::size_t);
+template void sweep_twice_on_host(const Setup<double>&, const Operands<double>&, double*, const std::function<void(const Box&)>&, std::size_t);
 template void sweep_tuned_on_host(const Setup<float>&, const Operands<float>&, const Box&,
                                   std::size_t);
 template void sweep_tuned_on_host(const Setup<double>&, const Operands<double>&, const Box&,

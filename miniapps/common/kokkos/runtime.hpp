@@ -42,4 +42,30 @@ using HostSpan = Kokkos::View<T*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
 constexpr bool is_on_host =
     Kokkos::SpaceAccessibility<Kokkos::DefaultExecutionSpace, Kokkos::HostSpace>::accessible;
 
+using Team = Kokkos::TeamPolicy<>::member_type;
+
+/// The team's scratch memory, which on a GPU is shared memory, as one object.
+template <class Memory>
+KOKKOS_FORCEINLINE_FUNCTION Memory& scratch_of(const Team& team) {
+  // After get_shmem_aligned(), nvcc no longer knows the memory for shared, and its loads are
+  // slower.
+  auto* const start =
+      static_cast<std::byte*>(team.team_shmem().get_shmem(sizeof(Memory) + alignof(Memory)));
+  return *reinterpret_cast<Memory*>(
+      start + (-reinterpret_cast<std::uintptr_t>(start) & (alignof(Memory) - 1)));
+}
+
+/// Teams of `Threads`, of which `Resident` should fit on a multiprocessor.
+template <int Threads, int Resident>
+auto teams(int count) {
+  return Kokkos::TeamPolicy<Kokkos::LaunchBounds<Threads, Resident>>(count, Threads);
+}
+
+/// The same, with a `Memory` for each.
+template <int Threads, int Resident, class Memory>
+auto teams(int count) {
+  return teams<Threads, Resident>(count).set_scratch_size(
+      0, Kokkos::PerTeam(sizeof(Memory) + alignof(Memory)));
+}
+
 }  // namespace miniapp::kokkos

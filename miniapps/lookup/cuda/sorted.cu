@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 #include <sonde/sonde.hpp>
 
 #include "miniapps/lookup/cuda/sampling_kernels.cuh"
@@ -29,11 +28,6 @@ int capacity_for(std::uint64_t batch, unsigned multiprocessors) {
   const int most = std::min(fitting, most_keys_per_thread * sort_threads);
   const auto share = static_cast<int>(batch * 4 / 3 / multiprocessors);
   return std::clamp(share, sort_threads, most) / warp_size * warp_size;
-}
-
-/// Solves mean + 8 sqrt(mean) = capacity.
-int mean_size_for(int capacity) {
-  return static_cast<int>(std::pow(std::sqrt(capacity + 16.0) - 4, 2));
 }
 
 }  // namespace

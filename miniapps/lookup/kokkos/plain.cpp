@@ -84,37 +84,12 @@ std::uint64_t sum_of(const std::string& label, std::uint64_t size, const Term& t
 }  // namespace
 
 KokkosPhases::KokkosPhases(const Plan& plan)
-    : Phases(plan),
-      runtime_(plan.device),
+    : KokkosBackend(plan), Phases(plan),
       scores_("scores", plan.event_scores()),
       particle_scores_("particle scores", plan.particle_scores()),
       samples_(make_samples("sample", plan.samples())),
       spare_(make_samples("spare", plan.spare_samples())),
       cursors_("cursors", keys_for(plan.spare_samples()) + material_count) {}
-
-const void* KokkosPhases::place(std::span<const std::byte> bytes) {
-  if (miniapp::kokkos::is_on_host) return bytes.data();
-  const auto& copy =
-      data_.emplace_back(Kokkos::view_alloc(Kokkos::WithoutInitializing, "data"), bytes.size());
-  Kokkos::deep_copy(copy, miniapp::kokkos::HostSpan<const char>(
-                              reinterpret_cast<const char*>(bytes.data()), bytes.size()));
-  return copy.data();
-}
-
-void KokkosPhases::watch(Watch watch) {
-  slots_ = Kokkos::View<Observation*>("observations", watch.capacity);
-  seen_ = Kokkos::View<unsigned long long>("observations seen");
-  probe_ = {watch, slots_.data(), seen_.data()};
-}
-
-std::vector<Observation> KokkosPhases::observations() {
-  unsigned long long seen = 0;
-  Kokkos::deep_copy(seen, seen_);
-  std::vector<Observation> kept(slots_.size());
-  Kokkos::deep_copy(miniapp::kokkos::HostSpan<Observation>(kept.data(), kept.size()), slots_);
-  kept.resize(std::min<std::size_t>(seen, kept.size()));
-  return kept;
-}
 
 void KokkosPhases::sample(Batch batch) {
   const Samples samples = samples_;

@@ -2,27 +2,19 @@
 // sonde_kokkos_library().
 #pragma once
 
-#include "miniapps/common/host_array.hpp"
-#include "miniapps/common/kokkos/runtime.hpp"
-#include "miniapps/lookup/backend.hpp"
+#include "miniapps/lookup/kokkos/backend.hpp"
 #include "miniapps/lookup/strategies.hpp"
 
 namespace lookup {
-
-using Range = Kokkos::RangePolicy<Kokkos::IndexType<int>>;
 
 inline Range range_of(Batch part) {
   return {static_cast<int>(part.first), static_cast<int>(part.first + part.size)};
 }
 
 /// The phases that need no physics. Those with a lambda are public because nvcc demands it.
-class KokkosPhases : public Backend, public Phases {
+class KokkosPhases : public KokkosBackend, public Phases {
  public:
   explicit KokkosPhases(const Plan& plan);
-
-  void wait() override { Kokkos::fence(); }
-  void watch(Watch watch) override;
-  std::vector<Observation> observations() override;
 
   std::uint64_t run(Batch batch) override { return run_strategy(batch, *this); }
 
@@ -39,23 +31,11 @@ class KokkosPhases : public Backend, public Phases {
   };
 
  protected:
-  /// A view of the data where the device can read it, which lasts as long as this.
-  template <class Dataset>
-  auto upload(const Dataset& data) {
-    return data.view([this](const auto& array) {
-      return static_cast<decltype(&std::as_const(array[0]))>(place(std::as_bytes(array.span())));
-    });
-  }
-
-  miniapp::kokkos::Runtime runtime_;
   Kokkos::View<std::uint8_t*> scores_;
   Kokkos::View<std::uint64_t*> particle_scores_;
   Samples samples_;
-  Probe probe_;
 
  private:
-  const void* place(std::span<const std::byte> bytes);
-
   /// A sort waits as Thrust's does on CUDA, or its time would show under the lookups.
   void end_sort() {
     if (!plan_.is_async) wait();
@@ -63,9 +43,6 @@ class KokkosPhases : public Backend, public Phases {
 
   Samples spare_;
   Kokkos::View<int*> cursors_;
-  std::vector<Kokkos::View<char*>> data_;
-  Kokkos::View<Observation*> slots_;
-  Kokkos::View<unsigned long long> seen_;
 };
 
 template <class Physics>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "miniapps/common/cuda/runtime.hpp"
+#include "miniapps/stencil/cuda/launcher.hpp"
 #include "miniapps/stencil/fields.hpp"
 
 namespace stencil {
@@ -26,6 +27,12 @@ class CudaFields final : public Fields {
   void unpack(std::span<const Parcel> parcels) override;
   Mailbox open_mailbox() override;
   [[nodiscard]] bool packs_on_its_own_stream() const override { return true; }
+  void as_graph(std::uint64_t steps, const std::function<void()>& passes) override {
+    launcher_.as_graph({steps, slots()}, passes);
+  }
+  void drop_graphs() override { launcher_.drop_graphs(); }
+
+  [[nodiscard]] Launcher& launcher() { return launcher_; }
 
  private:
   std::vector<miniapp::cuda::DeviceArray<Real>> arrays_;
@@ -36,6 +43,7 @@ class CudaFields final : public Fields {
   miniapp::cuda::PinnedArray<Real> incoming_on_host_;
   miniapp::cuda::Stream halo_stream_{true};
   miniapp::cuda::Event event_;
+  Launcher launcher_;
 };
 
 /// Launch shapes with a thread for each point of a box: x along k, y along j and z along i.

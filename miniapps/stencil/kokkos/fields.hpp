@@ -6,6 +6,7 @@
 #include "miniapps/common/kokkos/runtime.hpp"
 #include "miniapps/common/world.hpp"
 #include "miniapps/stencil/fields.hpp"
+#include "miniapps/stencil/piece.hpp"
 
 namespace stencil {
 
@@ -63,12 +64,17 @@ class KokkosFields final : public Fields {
         incoming_on_host_("incoming halo on host", is_staged_ ? plan.buffer_size : 0) {
     for (const std::size_t size : plan.sizes) {
       const std::size_t lead = plan.lead(static_cast<Array>(arrays_.size()));
-      const Flat whole("array " + std::to_string(arrays_.size()), lead + size);
+      // The last piece that a kernel loads may reach beyond the array.
+      const Flat whole("array " + std::to_string(arrays_.size()), lead + size + Piece<Real>::width);
       arrays_.push_back(Kokkos::subview(whole, std::pair(lead, lead + size)));
     }
   }
 
   [[nodiscard]] const Flat& flat(Array array) const { return arrays_[slot(array)]; }
+
+  [[nodiscard]] Real* data(Array array) const { return flat(array).data(); }
+  /// The point (0, 0, 0) of a field.
+  [[nodiscard]] Real* origin(Array array) const { return data(array) + layout().index(0, 0, 0); }
 
   [[nodiscard]] FieldView<Real> field(Array array) const {
     return FieldView<Real>(flat(array).data(), layout().planes(), layout().rows, layout().row);

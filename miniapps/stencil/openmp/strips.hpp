@@ -34,17 +34,12 @@ class Strips {
   [[nodiscard]] int count() const { return along_x_ * along_y_; }
 
   Box operator[](int n) const {
-    return cut(cut(box_, 0, n / along_y_, along_x_), 1, n % along_y_, along_y_);
+    return box_.part(0, n / along_y_, along_x_).part(1, n % along_y_, along_y_);
   }
 
  private:
   /// Each strip reads planes beyond its ends, so it should be long.
   static constexpr int shortest = 48;
-
-  static Box cut(const Box& box, int axis, int part, int parts) {
-    return box.with(axis, box.low[axis] + box.side(axis) * part / parts,
-                    box.low[axis] + box.side(axis) * (part + 1) / parts);
-  }
 
   Box box_;
   int along_x_;

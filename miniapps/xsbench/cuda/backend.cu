@@ -13,8 +13,7 @@ constexpr Kernel kernel{look_up_tiles<PerLane, TilesPerMultiprocessor>, PerLane}
 
 /// The more lookups share an interval, the more a lane takes. The bounds are measured on Hopper.
 Kernel kernel_for(const Plan& plan, const Problem& problem) {
-  const double per_interval =
-      material_shares()[fuel] * static_cast<double>(plan.batch) / problem.points;
+  const double per_interval = fuel_lookups_per_interval(plan, problem);
   return per_interval < 18 ? kernel<1, 24> : per_interval < 75 ? kernel<3, 20> : kernel<6, 16>;
 }
 

@@ -80,7 +80,7 @@ class Stage {
 #pragma unroll
       for (int c = 0; c < channel_count; ++c) lines[c][slot] = {segment.value[c], segment.slope[c]};
 
-      Head head{segment.limit, 0, count_below(segment.limit)};
+      Head head{segment.limit, 0, count_below<tile_size>(energies, segment.limit)};
       const int end_before =
           __shfl_sync(whole_warp, lane() == warp_size - 1 ? last_end : head.end, lane() - 1);
       last_end = head.end;
@@ -92,16 +92,6 @@ class Stage {
   }
 
  private:
-  /// How many of the energies are below `limit`.
-  __device__ __forceinline__ int count_below(double limit) const {
-    int count = 0;
-#pragma unroll
-    for (int choices = tile_size + 1; choices > 1; choices -= choices / 2) {
-      if (energies[count + choices / 2 - 1] < limit) count += choices / 2;
-    }
-    return count;
-  }
-
   /// From the lanes of each slot to the slots of each lane.
   __device__ __forceinline__ static void hand_out(const Head& head, int base, SlotMasks& masks) {
     const auto down = [](unsigned lookup) { return static_cast<int>(lookup / PerLane); };

@@ -94,6 +94,8 @@ std::optional<Cure> uncoalesced_access(const Kernel& /*kernel*/, const KernelLoa
   if (least <= 0 || others > least / 2 ||
       share_of(accesses, use) < (use.has_counters() ? 0.1 : 0.6))
     return {};
+  // Behind a contended atomic, every access queues in the load/store pipe.
+  if (use.of(atomic).issued() > 0 && has_hot_address(use)) return {};
   const bool is_store =
       use.of(load).issued() == 0 || (use.of(store).issued() > 0 && are_stores_scattered(use));
   const double passes = (global_passes(use) - others) / least;

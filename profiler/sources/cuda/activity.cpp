@@ -2,7 +2,6 @@
 // records while the contexts that hold them still exist.
 #include <cstdlib>
 
-#include "sources/cuda/counters.hpp"
 #include "sources/cuda/sharing.hpp"
 #include "sources/cuda/source.hpp"
 
@@ -127,7 +126,6 @@ void take_record(std::span<const std::uint8_t> bytes, const std::optional<gpu::T
   if (timebase) timebase->convert(record);
   source->attribution.completed(record);
   samplers::completed(record);
-  if (core::recorder().wants(model::feature::gpu_counters)) counters::completed(record);
 } catch (const std::exception&) {
   source->attribution.dropped(1);
 }

@@ -2,7 +2,6 @@
 // more.
 #pragma once
 
-#include <set>
 #include <shared_mutex>
 
 #include "sources/cuda/source.hpp"
@@ -29,34 +28,28 @@ inline void attempt(auto work) try {
   core::recorder().announce(model::feature::gpu_counters, error.what());
 }
 
-inline std::mutex plan_mutex;  ///< guards the plan among the threads that launch and that decode
+inline std::mutex plan_mutex;  ///< guards the plan among the threads that launch
 inline gpu::CounterPlan& plan() {
   static auto& one = *new gpu::CounterPlan(gpu::realtime_ns());
   return one;
 }
-/// The record of such a launch spans all its runs. Guarded like the plan.
-inline std::set<gpu::CorrelationId>& replayed = *new std::set<gpu::CorrelationId>;
-inline std::uint64_t reading_since = 0;  ///< guarded by the gate
+inline std::uint64_t reading_since = 0;              ///< guarded by the gate
+inline thread_local std::uint64_t timing_since = 0;  ///< or 0 if the thread's launch is not timed
 
-inline void completed(const gpu::Record& record) {
-  if (record.activity.kind != gpu::Kind::kernel || !record.has_times()) return;
-  const std::scoped_lock lock(plan_mutex);
-  if (replayed.erase(record.id) + replayed.erase(record.other_id) > 0) return;
-  plan().ran(record.activity.kernel, record.ns());
+inline const char* kernel_of(const CUpti_CallbackData& launch) {
+  return launch.symbolName != nullptr ? launch.symbolName : "";
 }
 
-inline bool is_due(core::PathId path, const CUpti_CallbackData& launch) {
-  const std::uint64_t launches = core::recorder().gpu().counted_launches();
-  std::unique_lock lock(plan_mutex);
-  if (launches == 0 && plan().wants_times(gpu::realtime_ns())) {
-    lock.unlock();
-    drain(Flush::finished, std::nullopt);
-    lock.lock();
-  }
-  const char* kernel = launch.symbolName != nullptr ? launch.symbolName : "";
-  if (!plan().is_due(path, kernel, launches, gpu::realtime_ns())) return false;
-  replayed.insert(source->ids.widen(launch.correlationId));
-  return true;
+inline gpu::CounterPlan::Action next_action(core::PathId path, const CUpti_CallbackData& launch) {
+  const std::scoped_lock lock(plan_mutex);
+  return plan().next(path, kernel_of(launch), core::recorder().gpu().counted_launches(),
+                     gpu::realtime_ns());
+}
+
+inline std::uint64_t time_when_idle() {
+  const OwnCalls own;
+  call_driver("cuCtxSynchronize");
+  return gpu::realtime_ns();
 }
 
 // At the two ends of the driver's launch of a kernel. An end needs no begin.
@@ -64,7 +57,9 @@ inline void begin(core::PathId path, const CUpti_CallbackData& launch) {
   if (launch.context == nullptr || hold != Hold::none || has_failed ||
       !source->attribution.is_heard())
     return;
-  hold = is_due(path, launch) ? Hold::alone : Hold::shared;
+  const gpu::CounterPlan::Action action = next_action(path, launch);
+  if (action == gpu::CounterPlan::Action::time) timing_since = time_when_idle();
+  hold = action == gpu::CounterPlan::Action::read ? Hold::alone : Hold::shared;
   if (hold == Hold::shared) return gate.lock_shared();
   gate.lock();
   reading_since = gpu::realtime_ns();
@@ -77,6 +72,11 @@ inline void begin(core::PathId path, const CUpti_CallbackData& launch) {
 inline void end(const CUpti_CallbackData& launch) {
   const Hold held = std::exchange(hold, Hold::none);
   if (held == Hold::shared) gate.unlock_shared();
+  if (const std::uint64_t since = std::exchange(timing_since, 0); since != 0) {
+    const std::uint64_t ns = time_when_idle() - since;
+    const std::scoped_lock planning(plan_mutex);
+    plan().timed(kernel_of(launch), ns);
+  }
   if (held != Hold::alone) return;
   const std::scoped_lock lock(std::adopt_lock, gate);
   if (!std::exchange(is_reading, false)) return;
@@ -85,6 +85,7 @@ inline void end(const CUpti_CallbackData& launch) {
     if (!counts) return;
     const std::scoped_lock planning(plan_mutex);
     plan().read(gpu::realtime_ns() - reading_since);
+    plan().timed(kernel_of(launch), counts->ns);
     core::recorder().describe("cuda.counters.read", std::to_string(++launches_read));
     source->attribution.counted(source->ids.widen(launch.correlationId), *counts);
   });

@@ -65,9 +65,8 @@ SourceStatus subscribe() {
 }
 
 void listening_begins() {
-  if (!core::recorder().wants(feature::gpu_counters)) return;
-  core::recorder().announce(feature::gpu_counters, range_profiler::problem());
-  use_small_buffers();  // the times of kernels decide which are read
+  if (core::recorder().wants(feature::gpu_counters))
+    core::recorder().announce(feature::gpu_counters, range_profiler::problem());
 }
 
 void add_omissions(model::Omissions& omissions) {

@@ -1,8 +1,9 @@
-// Which launches are read with exact counters. A reading takes about a tenth of a second, however
-// short its kernel is.
+// Which launches are read with exact counters. A reading takes about a fifth of a second, however
+// short its kernel is. Records of kernels come too late to choose by, so a few launches are timed.
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -14,33 +15,34 @@ namespace sonde::gpu {
 /// Times are in nanoseconds. Not thread-safe.
 class CounterPlan {
  public:
+  enum class Action : std::uint8_t { none, time, read };
+
   explicit CounterPlan(std::uint64_t now) : began_(now) {}
 
-  /// With `launches`, that many of every kernel in each region. With 0, one of each of the first
-  /// few kernels, of which nothing is known yet, and then of those that have much of the GPU's
+  /// Before each launch. With `launches`, that many of every kernel in each region are read. With
+  /// 0, one of each of the first few kernels is, and then of those that have much of the GPU's
   /// time.
-  bool is_due(core::PathId path, const std::string& kernel, std::uint64_t launches,
+  Action next(core::PathId path, const std::string& name, std::uint64_t launches,
               std::uint64_t now) {
-    std::uint64_t& read = read_[{path, kernel}];
-    if (read >= std::max<std::uint64_t>(launches, 1)) return false;
-    const bool matters = all_ns_ >= enough_ns && kernel_ns_[kernel] * rarest > all_ns_;
+    Kernel& kernel = kernels_[name];
+    ++kernel.launches;
+    all_ns_ += kernel.ns;
+    const bool matters = all_ns_ >= enough_ns && kernel.launches * kernel.ns * rarest > all_ns_;
     const bool has_time = 2 * reading_ns_ < free_ns + (now - began_);
-    if (launches == 0 && readings_ >= first_few && !(matters && has_time)) return false;
-    ++read;
-    return true;
+    if (std::uint64_t& read = kernel.read[path];
+        read < std::max<std::uint64_t>(launches, 1) &&
+        (launches > 0 || readings_ < first_few || (matters && has_time))) {
+      ++read;
+      return Action::read;
+    }
+    return launches == 0 && std::has_single_bit(kernel.launches) ? Action::time : Action::none;
   }
 
-  /// Whether to fetch the records of kernels now, which otherwise come only when many have
-  /// gathered.
-  bool wants_times(std::uint64_t now) {
-    if (now < next_fetch_) return false;
-    next_fetch_ = now + between_fetches_ns;
-    return true;
-  }
-
-  void ran(const std::string& kernel, std::uint64_t ns) {
-    kernel_ns_[kernel] += ns;
-    all_ns_ += ns;
+  /// The latest time stands for all launches, since the first one also loads the code.
+  void timed(const std::string& name, std::uint64_t ns) {
+    Kernel& kernel = kernels_[name];
+    all_ns_ += kernel.launches * (ns - kernel.ns);
+    kernel.ns = ns;
   }
 
   void read(std::uint64_t took_ns) {
@@ -49,6 +51,12 @@ class CounterPlan {
   }
 
  private:
+  struct Kernel {
+    std::uint64_t launches = 0;
+    std::uint64_t ns = 0;  ///< of one
+    std::map<core::PathId, std::uint64_t> read;
+  };
+
   static constexpr std::uint64_t first_few = 4;
   /// A kernel matters with a twenty-fifth of the time of all, once they have run long enough to
   /// tell.
@@ -56,12 +64,9 @@ class CounterPlan {
   static constexpr std::uint64_t enough_ns = 20'000'000;
   /// Readings may take this long, and as long again as the program itself has run.
   static constexpr std::uint64_t free_ns = 700'000'000;
-  static constexpr std::uint64_t between_fetches_ns = 100'000'000;
 
   std::uint64_t began_;
-  std::uint64_t next_fetch_ = 0;
-  std::map<std::pair<core::PathId, std::string>, std::uint64_t> read_;
-  std::map<std::string, std::uint64_t> kernel_ns_;
+  std::map<std::string, Kernel> kernels_;
   std::uint64_t all_ns_ = 0;
   std::uint64_t readings_ = 0;
   std::uint64_t reading_ns_ = 0;

@@ -1,4 +1,4 @@
-#include "miniapps/acoustic/backend.hpp"
+#include "miniapps/acoustic/kokkos/tuned.hpp"
 #include "miniapps/stencil/kokkos/fields.hpp"
 #include "miniapps/stencil/openmp/denormals.hpp"
 
@@ -19,15 +19,15 @@ struct Sweep {
   FieldView<Real> output;
 
   KOKKOS_FUNCTION void operator()(int k, int j, int column) const {
-    const int halo = layout.halo;
+    const int shift = damping_margin - layout.halo;
     const Real damping_yz =
-        Kind == Pass::correction ? 0 : along_y(j - layout.halo_y()) + along_z(k - halo);
+        Kind == Pass::correction ? 0 : along_y(j + damping_margin - layout.halo_y()) + along_z(k + shift);
     const FieldView<const Real>& u = Kind == Pass::ot4 ? level : input;
     columns.walk(column, [&](int i) {
       const Real sum = laplacian<Radius>(weights, stencil::around(&input(i, j, k), layout));
       output(i, j, k) = Kind == Pass::correction ? correct<Real>(u(i, j, k), c(i, j, k), sum)
                                                  : advance(u(i, j, k), output(i, j, k), c(i, j, k),
-                                                           along_x(i - halo) + damping_yz, sum);
+                                                           along_x(i + shift) + damping_yz, sum);
     });
   }
 };
@@ -40,6 +40,7 @@ class KokkosBackend final : public Backend<Real> {
   stencil::Fields& fields() override { return fields_; }
 
   void sweep(Pass pass, const Box& box) override {
+    if (setup_.is_tuned) return sweep_tuned_with_kokkos(setup_.radius, operands_of(pass, setup_, fields_), box, tuning_);
     const stencil::FlushDenormals flush;  // reaches the Serial space; Kokkos's threads are its own
     with_radius(setup_.radius, [&](auto radius) {
       constexpr int r = decltype(radius)::value;
@@ -72,8 +73,8 @@ class KokkosBackend final : public Backend<Real> {
   void record_listed(std::uint64_t sample) override {
     const Layout layout = fields_.layout();
     const int count = setup_.listed_receivers;
-    const auto* receivers = reinterpret_cast<const Spread<Real>*>(fields_.flat(spreads).data());
-    const Real* u = fields_.flat(current).data() + layout.index(0, 0, 0);
+    const auto* receivers = reinterpret_cast<const Spread<Real>*>(fields_.data(spreads));
+    const Real* u = fields_.origin(current);
     const Kokkos::View<Real*> values = fields_.flat(traces);
     Kokkos::parallel_for(
         "acoustic::interpolate", Range(0, count),
@@ -91,6 +92,11 @@ class KokkosBackend final : public Backend<Real> {
         });
   }
 
+  [[nodiscard]] std::vector<std::string> tunings() const override {
+    return setup_.is_tuned && !fields_.layout().is_flat() ? kokkos_tunings() : std::vector<std::string>();
+  }
+  void use_tuning(std::size_t index) override { tuning_ = index; }
+
  private:
   template <int Radius, Pass Kind>
   void launch(const std::string& label, const Box& box) const {
@@ -106,6 +112,7 @@ class KokkosBackend final : public Backend<Real> {
 
   Setup<Real> setup_;
   stencil::KokkosFields<Real> fields_;
+  std::size_t tuning_ = 0;
 };
 
 }  // namespace
