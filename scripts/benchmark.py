@@ -25,6 +25,8 @@ WITH_PEER: dict[str, tuple[Callable[[Bench, Path], None], str, str]] = {
 }
 ALONE: dict[str, tuple[Callable[[Bench], None], str]] = {
     "--stencils": (stencils.gpu_stencils, "acoustic and heat on a GPU"),
+    "--orders": (stencils.orders, "acoustic's orders and two-step, and CUDA graphs, on a GPU"),
+    "--acoustic": (stencils.acoustic_on_cpu, "acoustic's two-step variant on the CPU"),
     "--heat": (stencils.heat_on_cpu, "heat's two-step variant on the CPU"),
     "--ranks": (stencils.ranks, "MPI against OpenMP; the launcher is $MPIEXEC or 'mpiexec -n'"),
     "--history": (lookups.histories, "tuned history mode against plain, on a GPU"),

@@ -63,7 +63,9 @@ stencil::Outcome run_in(const Job& job, const Options& options, const miniapp::D
     add(outcome, std::min(at_once, shots - first), all);
   }
   if (job.problem.start == Start::rest)
-    all.caveat = "a run from rest computes mostly on zeros, which may flatter the rate; time it with --start noise";
+    all.caveat =
+        "a run from rest computes mostly on zeros, which may flatter the rate; time it with "
+        "--start noise";
   return all;
 }
 

@@ -38,7 +38,8 @@ miniapp::ExitStatus run_app(int argc, char** argv) {
   if (segy::is_named(options->shared.output)) segy::require_fit(problem);
   const Job job{problem, medium, domain, halo};
   if (variant == stencil::Variant::best) variant = fastest_variant(job, device);
-  problem.pairs_steps = variant == stencil::Variant::two_step;  // by default only where there is no halo
+  problem.pairs_steps =
+      variant == stencil::Variant::two_step;  // by default only where there is no halo
   miniapp::together([&] { require_memory_for(job, *options, device); });
 
   miniapp::Values parameters = identity_of(problem);

@@ -30,7 +30,8 @@ Operands<Real> operands_of(Pass pass, const Setup<Real>& setup, const Fields& fi
           fields.origin(input_of(pass)),
           fields.origin(current),
           fields.origin(courant),
-          {fields.data(damping_x) + damping_margin, fields.data(damping_y) + damping_margin, fields.data(damping_z) + damping_margin},
+          {fields.data(damping_x) + damping_margin, fields.data(damping_y) + damping_margin,
+           fields.data(damping_z) + damping_margin},
           fields.origin(output_of(pass))};
 }
 

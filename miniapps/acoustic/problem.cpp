@@ -64,7 +64,7 @@ Index3 Problem::padded() const { return physical().grown(margin(absorbing)).high
 
 stencil::Footprint Problem::footprint() const {
   return scheme == Scheme::ot4 || pairs_steps ? stencil::Footprint{2 * radius(), true, is_flat}
-                               : stencil::Footprint{radius(), false, is_flat};
+                                              : stencil::Footprint{radius(), false, is_flat};
 }
 
 std::vector<double> derivative_weights(int radius) {

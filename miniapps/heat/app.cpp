@@ -27,7 +27,8 @@ Variant settled(Variant asked, const miniapp::Device& device) {
   const bool has_only_plain = device.backend == "kokkos";
   if (asked == Variant::best) return has_only_plain ? Variant::plain : Variant::tuned;
   if (!has_only_plain || asked == Variant::plain) return asked;
-  throw miniapp::BadInput("--variant: the kokkos backend has only plain; cuda and openmp have " + name_of(asked));
+  throw miniapp::BadInput("--variant: the kokkos backend has only plain; cuda and openmp have " +
+                          name_of(asked));
 }
 
 bool parse(int argc, char** argv, Problem& problem, stencil::Options& options) {

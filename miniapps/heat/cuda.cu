@@ -43,14 +43,15 @@ class CudaBackend final : public Backend {
     const double* u = fields_.origin(current);
     double* next = fields_.origin(other);
     if (setup_.is_tuned) return update_tuned_on_gpu(setup_, u, next, box, stream);
-    update_plain<<<stencil::point_grid(box), point_block, 0, stream>>>(u, next, fields_.layout(), box,
-                                                            setup_.dt);
+    update_plain<<<stencil::point_grid(box), point_block, 0, stream>>>(u, next, fields_.layout(),
+                                                                       box, setup_.dt);
     CUDA_CHECK(cudaGetLastError());
   }
 
   void update_twice(const Box& box) override {
     if (fields_.launcher().is_replaying()) return;
-    update_twice_on_gpu(setup_, fields_.origin(current), fields_.origin(other), box, fields_.launcher().stream());
+    update_twice_on_gpu(setup_, fields_.origin(current), fields_.origin(other), box,
+                        fields_.launcher().stream());
   }
 
   double squared_change() override {

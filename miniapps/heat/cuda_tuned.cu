@@ -62,7 +62,8 @@ __global__ void __launch_bounds__(block.x* block.y)
 
 }  // namespace
 
-void update_tuned_on_gpu(const Setup& setup, const double* u, double* next, const Box& box, cudaStream_t stream) {
+void update_tuned_on_gpu(const Setup& setup, const double* u, double* next, const Box& box,
+                         cudaStream_t stream) {
   using miniapp::cuda::blocks_for;
   const dim3 grid{blocks_for(box.side(2) + box.low[2] % pair, block.x * pair),
                   blocks_for(box.side(1), block.y * rows), blocks_for(box.side(0), planes)};

@@ -157,7 +157,8 @@ __global__ void __launch_bounds__(lanes* warps, 2)
 
 }  // namespace
 
-void update_twice_on_gpu(const Setup& setup, const double* u, double* next, const Box& box, cudaStream_t stream) {
+void update_twice_on_gpu(const Setup& setup, const double* u, double* next, const Box& box,
+                         cudaStream_t stream) {
   using miniapp::cuda::blocks_for;
   const Layout& layout = setup.plan.layout;
   const dim3 blocks{blocks_for(box.side(2) + box.low[2] % 2, results_along_z),

@@ -32,7 +32,8 @@ class Diffusion final : public stencil::Simulation {
   void start() override;
   std::uint64_t pass(std::uint64_t first, std::uint64_t limit) override;
   [[nodiscard]] std::uint64_t next_wait(std::uint64_t first) const override {
-    return (first + problem_.residual_every - 1) / problem_.residual_every * problem_.residual_every;
+    return (first + problem_.residual_every - 1) / problem_.residual_every *
+           problem_.residual_every;
   }
   [[nodiscard]] std::vector<stencil::Stored> state(std::uint64_t steps) const override;
   void resume() override { residuals_.clear(); }

@@ -47,8 +47,8 @@ struct Mailbox {
 class Fields {
  public:
   explicit Fields(FieldPlan plan) : plan_(std::move(plan)), slots_(plan_.sizes.size()) {
- std::iota(slots_.begin(), slots_.end(), 0);
-}
+    std::iota(slots_.begin(), slots_.end(), 0);
+  }
   Fields(const Fields&) = delete;
   Fields& operator=(const Fields&) = delete;
   virtual ~Fields() = default;

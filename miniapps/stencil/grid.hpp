@@ -79,7 +79,8 @@ struct Box {
 
   /// One of `parts` nearly equal parts along an axis.
   [[nodiscard]] Box part(int axis, int number, int parts) const {
-    return with(axis, low[axis] + side(axis) * number / parts, low[axis] + side(axis) * (number + 1) / parts);
+    return with(axis, low[axis] + side(axis) * number / parts,
+                low[axis] + side(axis) * (number + 1) / parts);
   }
 
   bool operator==(const Box&) const = default;

@@ -15,10 +15,12 @@ const std::vector<std::string> halo_names{"basic", "diag", "diag2", "overlap", "
 
 }  // namespace
 
-bool parse(miniapp::CommandLine& line, int argc, char** argv, Options& options, std::string_view variants) {
-  line.add_choice("--variant", options.variant,
-variant_names, "The kernels; --list describes them");
-  line.add_choice("--launch", options.launch, {"stream", "graph"}, "On cuda: kernel by kernel, or many steps as one CUDA graph");
+bool parse(miniapp::CommandLine& line, int argc, char** argv, Options& options,
+           std::string_view variants) {
+  line.add_choice("--variant", options.variant, variant_names,
+                  "The kernels; --list describes them");
+  line.add_choice("--launch", options.launch, {"stream", "graph"},
+                  "On cuda: kernel by kernel, or many steps as one CUDA graph");
   miniapp::add_simd_option(line, options.simd);
   line.add_choice("--halo", options.halo, halo_names, "How ranks exchange halos");
   line.add_file("--output", options.output, "Write results as HDF5, with an XDMF file beside it");
@@ -55,8 +57,11 @@ void check_files(const Options& options, std::vector<miniapp::NamedFile> inputs,
 
 void require_launch(const Options& options, const miniapp::Device& device, const Domain& domain) {
   if (options.launch == Launch::stream) return;
-  if (device.backend != "cuda") throw BadInput("--launch graph is for the cuda backend, and this run is on " + device.backend);
-  if (!domain.is_whole()) throw BadInput("--launch graph is for one rank, since a graph cannot hold the messages of a halo");
+  if (device.backend != "cuda")
+    throw BadInput("--launch graph is for the cuda backend, and this run is on " + device.backend);
+  if (!domain.is_whole())
+    throw BadInput(
+        "--launch graph is for one rank, since a graph cannot hold the messages of a halo");
 }
 
 std::string name_of(Variant variant) { return variant_names.at(static_cast<std::size_t>(variant)); }

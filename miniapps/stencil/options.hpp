@@ -28,7 +28,8 @@ struct Options {
 
 /// Adds these options to a miniapp's own and parses them all. Returns false if there is nothing
 /// more to do, as after --help or --list. `variants` describes the miniapp's, for --list.
-bool parse(miniapp::CommandLine& line, int argc, char** argv, Options& options, std::string_view variants);
+bool parse(miniapp::CommandLine& line, int argc, char** argv, Options& options,
+           std::string_view variants);
 
 /// As miniapp::check_files(), with the miniapp's own `inputs`.
 void check_files(const Options& options, std::vector<miniapp::NamedFile> inputs = {},

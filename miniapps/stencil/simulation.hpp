@@ -69,7 +69,9 @@ class Simulation {
   virtual std::uint64_t pass(std::uint64_t first, std::uint64_t limit) = 0;
 
   /// The first step from `first` on that waits for the device.
-  [[nodiscard]] virtual std::uint64_t next_wait(std::uint64_t /*first*/) const { return UINT64_MAX; }
+  [[nodiscard]] virtual std::uint64_t next_wait(std::uint64_t /*first*/) const {
+    return UINT64_MAX;
+  }
 
   /// Sums what the ranks each hold a part of, so that the state can be saved or judged.
   virtual void gather() {}

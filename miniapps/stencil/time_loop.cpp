@@ -51,12 +51,14 @@ std::uint64_t next_due(std::optional<std::uint64_t> every, std::uint64_t done) {
 }
 
 /// Makes one pass, or those of one graph. Returns the last step that is taken.
-std::uint64_t advance(Simulation& simulation, std::uint64_t done, std::uint64_t limit, Launch launch, Timed& timed) {
+std::uint64_t advance(Simulation& simulation, std::uint64_t done, std::uint64_t limit,
+                      Launch launch, Timed& timed) {
   const auto pass = [&](std::uint64_t last) {
     done = simulation.pass(done + 1, last);
     ++timed.passes;
   };
-  const std::uint64_t last = std::min({limit, done + steps_in_graph, simulation.next_wait(done + 1) - 1});
+  const std::uint64_t last =
+      std::min({limit, done + steps_in_graph, simulation.next_wait(done + 1) - 1});
   if (launch == Launch::stream || last == done) {
     pass(limit);
   } else {
@@ -79,7 +81,8 @@ double run_steps(Simulation& simulation, std::uint64_t done, std::uint64_t steps
     const std::uint64_t snapshot = next_due(options.snapshot_every, done);
     const std::uint64_t checkpoint = next_due(options.checkpoint_every, done);
     const std::uint64_t news = next_due(steps / 100 + 1, done);
-    done = advance(simulation, done, std::min({steps, snapshot, checkpoint}), options.launch, timed);
+    done =
+        advance(simulation, done, std::min({steps, snapshot, checkpoint}), options.launch, timed);
     if (done >= news) progress.update(done, steps);
     const bool saves = done == checkpoint && done < steps;
     if (done != snapshot && !saves) continue;

@@ -136,11 +136,13 @@ def kokkos_lookups(bench: Bench) -> None:
     row("**Kokkos against CUDA**", "")
     for command in (
         *(f"XSBench -m event -s {size} -k {k}" for size in ("large", "small") for k in (0, 4, 6)),
+        "XSBench -m event -k 7",
         "XSBench -m event -G hash",
         "XSBench -m event -G nuclide",
         "XSBench -m history",
         "rsbench -m event -k 0",
         "rsbench -m event -k 1",
+        "rsbench -m event -k 7",
     ):
         kokkos, cuda = (
             bench.result(f"{command} --repeat 5 --backend {b}") for b in ("kokkos", "cuda")

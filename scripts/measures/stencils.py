@@ -15,6 +15,11 @@ ON_GPU = (
     "acoustic -d 432 432 432 -so 8 --steps 200 --start noise",  # 512 a side with the padding
     "heat -d 512 512 512 --steps 200",
 )
+SMALL = (
+    "acoustic -d 100 100 100 --tn 500",
+    "acoustic -d 20 20 20 --nbl 10 --steps 3200",
+    "heat -d 64 64 64 --steps 2000",
+)
 DEVITOS_CASE = "-d 256 256 256 -so 8 --tn 300"
 
 
@@ -37,17 +42,36 @@ def gpu_stencils(bench: Bench) -> None:
         if command.startswith("heat"):
             twice = best(f"{command} --backend cuda --variant two-step")
             compare("two-step against the copy", twice["rate"], roof)
-        if has_kokkos:
-            compare(
-                "Kokkos against plain", best(f"{command} --backend kokkos")["rate"], plain["rate"]
-            )
-        else:
-            row("Kokkos against plain", "this build's Kokkos is not on the GPU")
+        if not has_kokkos:
+            row("Kokkos against CUDA", "this build's Kokkos is not on the GPU")
+            continue
+        kokkos = f"{command} --backend kokkos --variant"
+        compare("plain Kokkos against CUDA", best(f"{kokkos} plain")["rate"], plain["rate"])
+        if command.startswith("acoustic"):
+            compare("tuned Kokkos against CUDA", best(f"{kokkos} tuned")["rate"], tuned["rate"])
 
 
-def heat_on_cpu(bench: Bench) -> None:
+def orders(bench: Bench) -> None:
+    def rate(command: str) -> float:
+        return float(bench.result(f"{command} --backend cuda --repeat 3")["rate"])
+
+    roof = float(run([bench.build / "bin/copy_bandwidth"]).text) / 16
+    large = "acoustic -d 432 432 432 --steps 60 --start noise -a max"
+    row(f"**`{large}`**", "")
+    for order in (2, 4, 8, 12, 16):
+        once = rate(f"{large} -so {order} --variant tuned")
+        compare(f"order {order}: tuned against the copy", once, roof)
+        if order <= 8:
+            twice = rate(f"{large} -so {order} --variant two-step")
+            compare(f"order {order}: two-step against tuned", twice, once)
+    row("**`--launch graph` against `stream`**", "")
+    for small in SMALL:
+        compare(f"`{small}`", rate(f"{small} --launch graph"), rate(small))
+
+
+def two_steps_on_cpu(bench: Bench, problem: str) -> None:
     """The variants take turns, so that noise hits both."""
-    command = "heat --backend openmp -d 400 400 400 --steps 40 --variant"
+    command = f"{problem} --backend openmp --variant"
     pairs = [
         (bench.result(f"{command} two-step"), bench.result(f"{command} tuned"))
         for _ in range(bench.rounds)
@@ -56,6 +80,14 @@ def heat_on_cpu(bench: Bench) -> None:
     row(f"**`{command} …`, on {first['parameters']['threads']} threads of {first['device']}**", "")
     twice, once = (median(result["rate"] for result in column) for column in zip(*pairs))
     compare("two-step against tuned", twice, once)
+
+
+def heat_on_cpu(bench: Bench) -> None:
+    two_steps_on_cpu(bench, "heat -d 400 400 400 --steps 40")
+
+
+def acoustic_on_cpu(bench: Bench) -> None:
+    two_steps_on_cpu(bench, "acoustic -d 432 432 432 --steps 20 --start noise -a basic")
 
 
 def devito(bench: Bench, example: Path) -> None:

@@ -105,8 +105,8 @@ def starters_run(starter: Path, exercise: Exercise, scratch: str, given: str) ->
 
 
 def report_of(saved: Path, config: str = "") -> str:
-    command = [programs.prefix() / "bin/sonde", "report", saved, *["-P", config] * bool(config)]
-    return programs.run(command, SECONDS).stdout
+    sonde = programs.prefix() / "bin/sonde"
+    return programs.run([sonde, "report", saved, *["-P", config] * bool(config)], SECONDS).stdout
 
 
 def faults_left(saved: Path, exercise: Exercise) -> list[str]:

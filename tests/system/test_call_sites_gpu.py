@@ -6,7 +6,6 @@ from places import line_of, sites_in
 # The function that each finding must name, and its kernel.
 PLACES = {
     "context-creation": ("context_creation", None),
-    "module-loading": ("module_loading", "step"),
     "pageable-copies": ("pageable_copies", None),
     "blocking-async-copies": ("pageable_copies", None),
     "small-copies": ("small_copies", None),
@@ -19,10 +18,10 @@ PLACES = {
 
 
 class CallSitesGpu(GpuCase):
-    def findings(self, rule):
-        """Of the program without its regions."""
+    def findings(self, rule, without="work,set_up,prepare"):
+        """Of the program without those regions."""
         config = "advice,output.format=json,advice.min=0,advice.maxrows=0"
-        config += ',exclude_regions="work,set_up,prepare"'
+        config += f',exclude_regions="{without}"'
         report = self.run_program(["faults_gpu", rule, "fault"], SONDE_CONFIG=config).stderr
         return strict_json(report)["findings"]
 
@@ -38,6 +37,16 @@ class CallSitesGpu(GpuCase):
                     found[0]["kernel"] and found[0]["kernel"].partition("<")[0], kernel
                 )
                 self.assertTrue(found[0]["file"].endswith("/faults_gpu.cu"), found)
+
+    def test_loading_code_is_a_fault_only_in_a_region(self):
+        """Without one, loading it earlier gains nothing and corrects no time."""
+        rule = "module-loading"
+        self.assertNotIn(rule, [one["rule"] for one in self.findings(rule)])
+        (found,) = (one for one in self.findings(rule, "set_up") if one["rule"] == rule)
+        self.assertEqual(
+            (found["function"], found["line"], found["kernel"]),
+            ("module_loading", line_of("faults_gpu.cu", rule), "step"),
+        )
 
     def test_a_fault_is_found_beside_healthy_work(self):
         found = [one for one in self.findings("one-phase") if one["rule"] == "sync-after-launch"]

@@ -41,7 +41,8 @@ class CudaSource(Case):
         self.assertEqual([profile.gpu(key, kind="memcpy") for key in ("count", "bytes")], [1, 100])
         self.assertRegex(
             "\n".join(self.notes),
-            r"counters were not read: .*libcupti.* has no cuptiRangeProfilerEnable; it takes CUDA 12\.6",
+            r"counters were not read: .*libcupti.* has no cuptiRangeProfilerEnable; "
+            r"it takes CUDA 12\.6",
         )
 
     def test_only_launches_that_made_work_miss_their_records(self):

@@ -34,7 +34,9 @@ class InsidesGpu(GpuCase):
     def check_metrics(self, kernel):
         for key in ("dram_read_mb", "dram_written_mb"):
             self.assertAlmostEqual(kernel[key] / ARRAY_MB, 1, delta=0.15, msg=key)
-        self.assertEqual(kernel["bound"], "DRAM")
+        # One float a thread fills 52% of an H200's memory bandwidth, and more of an H100's.
+        self.assertGreater(kernel["dram_percent"], max(kernel["l2_percent"], 40))
+        self.assertEqual(kernel["bound"], "DRAM" if kernel["dram_percent"] >= 60 else "latency")
         self.assertGreater(kernel["active_threads"], 31)
         self.assertLess(kernel["fp64_percent"], 1)
 

@@ -205,7 +205,8 @@ void check_flat_march(acoustic::Pass pass, const stencil::Box& box) {
       marched.data(array)[n] = plain.data(array)[n] =
           std::uniform_real_distribution<Real>()(random);
   }
-  marched.data(acoustic::damping_y)[acoustic::damping_margin] = plain.data(acoustic::damping_y)[acoustic::damping_margin] = 0;
+  marched.data(acoustic::damping_y)[acoustic::damping_margin] =
+      plain.data(acoustic::damping_y)[acoustic::damping_margin] = 0;
 
   constexpr int width = stencil::Piece<Real>::width;
   for (int i = box.low[0]; i < box.high[0]; i += 4) {

@@ -38,7 +38,8 @@ std::vector<std::string> FlatSweeps<Real>::tunings() const {
 }
 
 template <class Real>
-void FlatSweeps<Real>::sweep(const Operands<Real>& operands, const Box& box, cudaStream_t stream) const {
+void FlatSweeps<Real>::sweep(const Operands<Real>& operands, const Box& box,
+                             cudaStream_t stream) const {
   constexpr int width = stencil::Piece<Real>::width;
   const int first = stencil::round_down(box.low[2], width);
   const int along_z = divide_up(box.high[2] - first, block * width);
@@ -46,7 +47,8 @@ void FlatSweeps<Real>::sweep(const Operands<Real>& operands, const Box& box, cud
   // from its neighbours. The GPU also needs several waves of blocks to stay full.
   const int rows = tuning_ > 0 ? marches_to_try.at(tuning_ - 1)
                                : std::clamp(along_z * box.side(0) / (4 * resident_), 1, 8);
-  kernel_<<<dim3(along_z, divide_up(box.side(0), rows)), block, 0, stream>>>(operands, box, first, rows);
+  kernel_<<<dim3(along_z, divide_up(box.side(0), rows)), block, 0, stream>>>(operands, box, first,
+                                                                             rows);
   CUDA_CHECK(cudaGetLastError());
 }
 

@@ -21,7 +21,9 @@ struct Sweep {
   KOKKOS_FUNCTION void operator()(int k, int j, int column) const {
     const int shift = damping_margin - layout.halo;
     const Real damping_yz =
-        Kind == Pass::correction ? 0 : along_y(j + damping_margin - layout.halo_y()) + along_z(k + shift);
+        Kind == Pass::correction
+            ? 0
+            : along_y(j + damping_margin - layout.halo_y()) + along_z(k + shift);
     const FieldView<const Real>& u = Kind == Pass::ot4 ? level : input;
     columns.walk(column, [&](int i) {
       const Real sum = laplacian<Radius>(weights, stencil::around(&input(i, j, k), layout));
@@ -40,7 +42,9 @@ class KokkosBackend final : public Backend<Real> {
   stencil::Fields& fields() override { return fields_; }
 
   void sweep(Pass pass, const Box& box) override {
-    if (setup_.is_tuned) return sweep_tuned_with_kokkos(setup_.radius, operands_of(pass, setup_, fields_), box, tuning_);
+    if (setup_.is_tuned)
+      return sweep_tuned_with_kokkos(setup_.radius, operands_of(pass, setup_, fields_), box,
+                                     tuning_);
     const stencil::FlushDenormals flush;  // reaches the Serial space; Kokkos's threads are its own
     with_radius(setup_.radius, [&](auto radius) {
       constexpr int r = decltype(radius)::value;
@@ -93,7 +97,8 @@ class KokkosBackend final : public Backend<Real> {
   }
 
   [[nodiscard]] std::vector<std::string> tunings() const override {
-    return setup_.is_tuned && !fields_.layout().is_flat() ? kokkos_tunings() : std::vector<std::string>();
+    return setup_.is_tuned && !fields_.layout().is_flat() ? kokkos_tunings()
+                                                          : std::vector<std::string>();
   }
   void use_tuning(std::size_t index) override { tuning_ = index; }
 

@@ -1,5 +1,5 @@
-// The tuned variant with Kokkos. No one kernel is fast on both kinds of processor, so a GPU and a host
-// get one each. They share the physics.
+// The tuned variant with Kokkos. No one kernel is fast on both kinds of processor, so a GPU and a
+// host get one each. They share the physics.
 #pragma once
 
 #include "miniapps/acoustic/operands.hpp"

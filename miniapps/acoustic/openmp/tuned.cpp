@@ -143,7 +143,8 @@ void sweep_twice_on_host(const Setup<Real>& setup, const Operands<Real>& operand
   const Box owned = operands.layout.owned();
   const Box made = owned.grown(setup.radius).within(setup.grid);
   const double bytes_per_row = (5.0 * setup.radius + 3) * sizeof(Real) * made.side(2);
-  const int rows = std::max(static_cast<int>(cache_shares.at(tuning) * stencil::strip_bytes() / bytes_per_row), 8);
+  const int rows = std::max(
+      static_cast<int>(cache_shares.at(tuning) * stencil::strip_bytes() / bytes_per_row), 8);
   const auto first = [&](const Box& box) {
     {
       const stencil::FlushDenormals flush;
@@ -164,8 +165,10 @@ void sweep_twice_on_host(const Setup<Real>& setup, const Operands<Real>& operand
   }
 }
 
-template void sweep_twice_on_host(const Setup<float>&, const Operands<float>&, float*, const std::function<void(const Box&)>&, std::size_t);
-template void sweep_twice_on_host(const Setup<double>&, const Operands<double>&, double*, const std::function<void(const Box&)>&, std::size_t);
+template void sweep_twice_on_host(const Setup<float>&, const Operands<float>&, float*,
+                                  const std::function<void(const Box&)>&, std::size_t);
+template void sweep_twice_on_host(const Setup<double>&, const Operands<double>&, double*,
+                                  const std::function<void(const Box&)>&, std::size_t);
 template void sweep_tuned_on_host(const Setup<float>&, const Operands<float>&, const Box&,
                                   std::size_t);
 template void sweep_tuned_on_host(const Setup<double>&, const Operands<double>&, const Box&,

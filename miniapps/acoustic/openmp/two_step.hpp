@@ -1,6 +1,7 @@
 // The order in which a thread takes two steps in place. The second follows the first at a distance
-// of the radius, along x within a strip and along y from strip to strip. So it finds its data in the
-// cache, and overwrites only points that the first step has done with. No point is computed twice.
+// of the radius, along x within a strip and along y from strip to strip. So it finds its data in
+// the cache, and overwrites only points that the first step has done with. No point is computed
+// twice.
 #pragma once
 
 #include "miniapps/stencil/grid.hpp"
@@ -13,9 +14,12 @@ class PairedBlock {
   using Box = stencil::Box;
 
   /// The first step is taken in `made`, and the second in `owned`.
-  PairedBlock(const Box& made, const Box& owned, int radius, int thread, int threads) : radius_(radius) {
+  PairedBlock(const Box& made, const Box& owned, int radius, int thread, int threads)
+      : radius_(radius) {
     int along_x = 1;  // with the least area of seams
-    const auto seams = [&](int parts) { return (parts - 1) * made.side(1) + (threads / parts - 1) * made.side(0); };
+    const auto seams = [&](int parts) {
+      return (parts - 1) * made.side(1) + (threads / parts - 1) * made.side(0);
+    };
     for (int parts = 2; parts <= threads; ++parts) {
       if (threads % parts == 0 && seams(parts) <= seams(along_x)) along_x = parts;
     }

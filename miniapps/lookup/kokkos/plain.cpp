@@ -84,7 +84,8 @@ std::uint64_t sum_of(const std::string& label, std::uint64_t size, const Term& t
 }  // namespace
 
 KokkosPhases::KokkosPhases(const Plan& plan)
-    : KokkosBackend(plan), Phases(plan),
+    : KokkosBackend(plan),
+      Phases(plan),
       scores_("scores", plan.event_scores()),
       particle_scores_("particle scores", plan.particle_scores()),
       samples_(make_samples("sample", plan.samples())),

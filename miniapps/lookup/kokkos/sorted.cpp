@@ -36,7 +36,8 @@ struct Sampling {
       }
       UNROLL
       for (int n = 0; n < at_once; ++n) {
-        if (places[n] < SampleStore::capacity) store.energies_of(buckets[n])[places[n]] = energies[n];
+        if (places[n] < SampleStore::capacity)
+          store.energies_of(buckets[n])[places[n]] = energies[n];
       }
     }
   }
@@ -76,7 +77,8 @@ struct Sorting {
     for_each(size, [&](int at) { take_place(energies[at]); });
     Kokkos::parallel_scan(Kokkos::TeamThreadRange(team, bins / bins_in_run),
                           [&](int run, int& before, bool is_final) {
-                            for (int bin = run * bins_in_run; bin < (run + 1) * bins_in_run; ++bin) {
+                            for (int bin = run * bins_in_run; bin < (run + 1) * bins_in_run;
+                                 ++bin) {
                               const int count = memory.ends[bin];
                               if (is_final) memory.ends[bin] = before;
                               before += count;

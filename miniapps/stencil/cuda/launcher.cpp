@@ -31,7 +31,8 @@ void Launcher::as_graph(const Key& key, const std::function<void()>& passes) {
   mode_ = Mode::direct;
   // A copy from pageable memory has read it when it returns.
   if (!cues_.empty()) {
-    CUDA_CHECK(cudaMemcpyAsync(stored_.data(), cues_.data(), cues_.size() * sizeof(Cue), cudaMemcpyHostToDevice));
+    CUDA_CHECK(cudaMemcpyAsync(stored_.data(), cues_.data(), cues_.size() * sizeof(Cue),
+                               cudaMemcpyHostToDevice));
   }
   CUDA_CHECK(cudaGraphLaunch(found->second.get(), nullptr));
 }

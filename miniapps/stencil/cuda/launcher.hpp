@@ -1,6 +1,6 @@
-// Launches the kernels of the time loop one by one, or as CUDA graphs. A graph is captured the first
-// time that its passes are made. After that the same code runs without its launches, only to note
-// what changes from step to step, and the graph is launched instead.
+// Launches the kernels of the time loop one by one, or as CUDA graphs. A graph is captured the
+// first time that its passes are made. After that the same code runs without its launches, only to
+// note what changes from step to step, and the graph is launched instead.
 #pragma once
 
 #include <functional>
@@ -33,7 +33,9 @@ class Launcher {
   void as_graph(const Key& key, const std::function<void()>& passes);
   void drop_graphs() { graphs_.clear(); }
 
-  [[nodiscard]] cudaStream_t stream() const { return mode_ == Mode::capture ? cudaStream_t{capturing_} : nullptr; }
+  [[nodiscard]] cudaStream_t stream() const {
+    return mode_ == Mode::capture ? cudaStream_t{capturing_} : nullptr;
+  }
   /// If so, the caller must launch nothing, but still ask for its cues.
   [[nodiscard]] bool is_replaying() const { return mode_ == Mode::replay; }
   CueSlot slot_for(Cue cue);

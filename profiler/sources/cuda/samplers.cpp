@@ -287,7 +287,8 @@ void call_ends() {
 
 void launch_begins(const ApiCall& call, const CUpti_CallbackData& info) {
   if (!is_inside || !may_sample(info.context)) return;
-  const auto [code, stream] = launched_by(call, info);
+  auto [code, stream] = launched_by(call, info);
+  if (stream == CU_STREAM_LEGACY) stream = nullptr;  // libraries call the default stream so
   const bool takes_turns = may_use(feature::gpu_stalls) && may_use(feature::gpu_metrics);
   const bool may_change = state.turn == Turn::none || takes_turns || have_counters_broken();
   const std::scoped_lock lock(state.mutex);
