@@ -23,6 +23,7 @@ record_xsbench() {
 record_transfer() {
   record transfer "" transfer
   record pipeline cuda.busy transfer -m pipeline
+  transfer -m pipeline -P 'event-trace(output=pipeline-trace.json),trace.cuda,metadata(hostname=node)'
 }
 
 record_heat() {
@@ -64,3 +65,4 @@ for group; do
 done
 sonde calibrate --only gpu
 for group; do "record_$group"; done
+sed -i "s#$(dirname -- "$(readlink -f -- "$scripts")")/##g" ./*.json  # sources, from the top folder

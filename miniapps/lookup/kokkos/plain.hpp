@@ -12,6 +12,7 @@ inline Range range_of(Batch part) {
 }
 
 /// The phases that need no physics. Those with a lambda are public because nvcc demands it.
+// NOLINTNEXTLINE(misc-multiple-inheritance): KokkosBackend also serves variant 7
 class KokkosPhases : public KokkosBackend, public Phases {
  public:
   explicit KokkosPhases(const Plan& plan);

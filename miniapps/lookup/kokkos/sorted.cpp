@@ -111,7 +111,7 @@ KokkosSorted::KokkosSorted(const Plan& plan)
       counters_("counters", std::size_t{SampleStore::spacing} * buckets_for(plan.batch).count()),
       result_("result") {}
 
-std::uint64_t KokkosSorted::run(Batch batch) {
+std::uint64_t KokkosSorted::run(Batch batch) {  // NOLINT(misc-no-recursion): the batch halves
   const SampleStore store{buckets_for(batch.size), energies_.data(), counters_.data(),
                           result_.data(), probe_};
   {

@@ -100,11 +100,10 @@ class KokkosSorted : public KokkosBackend {
   /// Should a bucket overflow, the batch is redone in halves.
   std::uint64_t run(Batch batch) override;
 
- protected:
+ private:
   /// Launches a kernel that scores them.
   virtual void look_up(const SampleStore& store) = 0;
 
- private:
   Kokkos::View<double*> energies_;
   Kokkos::View<int*> counters_;
   Kokkos::View<SampleStore::Result> result_;

@@ -331,7 +331,7 @@ void leave(const ApiCall& call, const CUpti_CallbackData& info) {
   const bool was_refused = result == CUDA_ERROR_ILLEGAL_STATE || result == CUDA_ERROR_INVALID_VALUE;
   if (call.begins_capture ? result != CUDA_SUCCESS : call.ends_capture && !was_refused)
     source->contexts.capture_ended();
-  const CUcontext created = std::exchange(own.created, nullptr);
+  CUcontext created = std::exchange(own.created, nullptr);
   if (created != nullptr && created == info.context && !call.launches_work)
     samplers::context_created(created);
 }
