@@ -26,7 +26,7 @@ def blocks_of(page):
 class ManualCase(Case):
     def setUp(self):
         super().setUp()
-        for name in ("docs", "scripts", "profiler"):
+        for name in ("docs", "scripts", "profiler", "miniapps"):
             (self.dir / name).symlink_to(ROOT / name)
 
     def run_blocks(self, takes):

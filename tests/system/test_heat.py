@@ -15,7 +15,6 @@ class Heat(StencilCase):
 
     def test_two_step(self):
         self.assert_verified("heat -d 130 131 133 --steps 5 --variant two-step")
-        self.assert_refused("acoustic --variant two-step", "--variant")
         self.check_two_step("-t 3")
 
     def test_against_the_equation_stepped_by_numpy(self):

@@ -62,6 +62,12 @@ class Insides(PageCase):
         self.assertLess(summary["median error"], 0.04)
         self.assertLess(max(abs(one.error) for one in outcomes if one.needs_advice), 0.35)
 
+    def test_contended_atomics_are_not_also_called_scattered(self):
+        capstone = ROOT / "docs/tutorial/recorded/11.json"
+        report = strict_json(self.report(capstone, "advice,output.format=json,advice.maxrows=0"))
+        rules = [one["rule"] for one in report["findings"] if one["kernel"] == "keep_and_count"]
+        self.assertEqual(rules, ["contended-atomics"])
+
     def test_the_report_has_units_stalls_and_lines(self):
         text = self.report(self.with_sources("particles.json"), f"kernel-report,{BOTH}")
         self.assertRegex(text, r"\nmove_particles +268\.5.* L2 cache, from uncoalesced-access\n")
