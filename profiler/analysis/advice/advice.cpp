@@ -97,16 +97,20 @@ Summary examine(const Profile& measured, const NameTest& skipped) {
   return summary;
 }
 
-std::vector<model::Remedy> remedies_of(const Summary& summary, double least_share) {
+std::vector<const Finding*> ranked_findings(const Summary& summary, double least_share) {
   std::vector<const Finding*> found;
   for (const auto& [key, one] : summary.findings) {
-    if (one.remedy.kind != model::Remedy::none &&
-        one.gain_ns >= least_share * summary.find(root_path, "time")->max)
-      found.push_back(&one);
+    if (one.gain_ns >= least_share * summary.find(root_path, "time")->max) found.push_back(&one);
   }
   std::ranges::stable_sort(found, std::greater{}, &Finding::gain_ns);
-  std::vector<model::Remedy> remedies(found.size());
-  std::ranges::transform(found, remedies.begin(), &Finding::remedy);
+  return found;
+}
+
+std::vector<model::Remedy> remedies_of(const Summary& summary, double least_share) {
+  std::vector<model::Remedy> remedies;
+  for (const Finding* one : ranked_findings(summary, least_share)) {
+    if (one->remedy.kind != model::Remedy::none) remedies.push_back(one->remedy);
+  }
   return remedies;
 }
 

@@ -13,6 +13,9 @@ Summary examine(const Profile& profile, const NameTest& skipped_callers = {});
 /// first.
 std::vector<model::Finding> findings_of(Summary summary, double least_share);
 
+/// Those of a summary whose gain is at least that share of the run, the largest first.
+std::vector<const model::Finding*> ranked_findings(const Summary& summary, double least_share);
+
 /// What a replay should try for those findings, the most promising first.
 std::vector<model::Remedy> remedies_of(const Summary& summary, double least_share);
 

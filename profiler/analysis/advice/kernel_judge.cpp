@@ -94,17 +94,12 @@ void apply_kernel_rules(const Profile& profile, const NameTest& skipped, Summary
 }
 
 std::vector<std::string> kernels_at_roof(const Summary& summary) {
-  constexpr std::size_t most = 4;
+  constexpr std::size_t most_lines = 4;
   constexpr double least_share = 0.02;
-  std::vector<const model::Finding*> found;
-  for (const auto& [key, one] : summary.findings) {
-    if (one.rule == model::at_roof &&
-        one.gain_ns >= least_share * summary.find(root_path, "time")->max)
-      found.push_back(&one);
+  std::vector<std::string> lines;
+  for (const model::Finding* one : ranked_findings(summary, least_share)) {
+    if (one->rule == model::at_roof && lines.size() < most_lines) lines.push_back(one->evidence);
   }
-  std::ranges::stable_sort(found, std::greater{}, &model::Finding::gain_ns);
-  std::vector<std::string> lines(std::min(found.size(), most));
-  for (std::size_t index = 0; index < lines.size(); ++index) lines[index] = found[index]->evidence;
   return lines;
 }
 

@@ -11,10 +11,6 @@ using inside::Samples;
 
 Samples operator+(Samples sum, const Samples& more) { return sum += more, sum; }
 
-double share_of(const Samples& samples, const KernelLoad& load) {
-  return samples.total() / load.all.total();
-}
-
 inside::Line hottest(const KernelLoad& load, std::initializer_list<Operation> operations) {
   return load.lines(operations).at(0).line;
 }
@@ -194,9 +190,6 @@ std::optional<Cure> local_memory(const Kernel& kernel, const KernelLoad& use) {
   if (accesses.issued() < global.issued() / 2 || share_of(accesses, use) < 0.05) return {};
   Demand after = with_plain_traffic(use);
   remove(accesses, use, after, instructions_per_access);
-  const auto most = [&](model::launch::Figure figure) {
-    return kernel.figures.at(figure).value_or(Spread{}).most;
-  };
   return Cure{
       "local-memory",
       hottest(use, {local}),
@@ -204,7 +197,7 @@ std::optional<Cure> local_memory(const Kernel& kernel, const KernelLoad& use) {
                   "for them for {:.0f}% of their time. A thread has {:.0f} bytes there, and {:.0f} "
                   "registers.",
                   percent(accesses.issued() / use.all.issued()), percent(share_of(accesses, use)),
-                  most(model::launch::local), most(model::launch::registers)),
+                  most(kernel, model::launch::local), most(kernel, model::launch::registers)),
       "An array stays in registers only if every index is a constant: unroll its loops, or "
       "put it in shared memory. If nvcc -Xptxas=-v reports spills, allow more registers in "
       "__launch_bounds__ or -maxrregcount.",

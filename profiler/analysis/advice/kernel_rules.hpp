@@ -47,6 +47,14 @@ inline void remove(const inside::Samples& samples, const KernelLoad& load, Deman
   demand.latency = std::max(demand.latency - std::min(times, 1.0) * load.latency_of(samples), 0.0);
 }
 
+inline double most(const Kernel& kernel, model::launch::Figure figure) {
+  return kernel.figures.at(figure).value_or(Spread{}).most;
+}
+
+inline double share_of(const inside::Samples& samples, const KernelLoad& load) {
+  return samples.total() / load.all.total();
+}
+
 inline double percent(double share) { return 100 * std::min(share, 1.0); }
 
 }  // namespace sonde::analysis

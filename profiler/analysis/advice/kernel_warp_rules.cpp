@@ -47,10 +47,6 @@ std::map<inside::Line, Arithmetic> arithmetic_by_line(const KernelLoad& use) {
   return lines;
 }
 
-double most(const Kernel& kernel, launch::Figure figure) {
-  return kernel.figures.at(figure).value_or(Spread{}).most;
-}
-
 double threads_in_block(const Kernel& kernel) {
   return most(kernel, launch::block_x) * most(kernel, launch::block_y) *
          most(kernel, launch::block_z);
@@ -149,7 +145,7 @@ std::optional<Cure> costly_math(const Kernel& /*kernel*/, const KernelLoad& use)
               fmt::format("Divisions or functions such as sqrt, pow and sin make {:.0f}% of the "
                           "instructions, and warps spent {:.0f}% of their time on them.{}",
                           percent(costly.all.issued() / use.all.issued()),
-                          percent(costly.all.total() / use.all.total()),
+                          percent(share_of(costly.all, use)),
                           is_steady ? " The divisor hardly changes." : ""),
               is_steady
                   ? "Compute the reciprocal once, and multiply by it."
@@ -157,7 +153,7 @@ std::optional<Cure> costly_math(const Kernel& /*kernel*/, const KernelLoad& use)
                     "If a few bits may be lost, use __fdividef, rsqrtf, __sinf and __expf, or "
                     "nvcc --use_fast_math.",
               after,
-              costly.all.total() / use.all.total()};
+              share_of(costly.all, use)};
 }
 
 std::optional<Cure> divergence(const Kernel& kernel, const KernelLoad& use) {
