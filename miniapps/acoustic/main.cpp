@@ -37,9 +37,11 @@ miniapp::ExitStatus run_app(int argc, char** argv) {
   if (!options->wavelet.empty()) require_resolved(options->wavelet, problem);
   if (segy::is_named(options->shared.output)) segy::require_fit(problem);
   const Job job{problem, medium, domain, halo};
-  if (variant == stencil::Variant::best) variant = fastest_variant(job, device);
-  problem.pairs_steps =
-      variant == stencil::Variant::two_step;  // by default only where there is no halo
+  if (variant == stencil::Variant::best) {
+    // Pairs are chosen only where there is no halo, so the plan for it still holds.
+    variant = fastest_variant(job, device);
+    problem.pairs_steps = variant == stencil::Variant::two_step;
+  }
   miniapp::together([&] { require_memory_for(job, *options, device); });
 
   miniapp::Values parameters = identity_of(problem);

@@ -186,13 +186,20 @@ void Propagator<Real>::step(std::uint64_t number) {
   const bool is_fused = job_.problem.scheme == Scheme::ot2 && backend_->sweeps_whole_steps();
   halo_.exchange_and(
       [&](const Box& box) { is_fused ? backend_->sweep_once(box, steps) : update(box); });
-  if (const bool has_list = !job_.problem.survey.receivers.empty(); has_list || !is_fused) {
+  if (!is_fused) {
     SONDE_SCOPE("sources_and_receivers");
-    if (!is_fused) backend_->inject_and_record(source_nodes_, steps.wavelets[0], number);
-    if (has_list) backend_->record_listed(number);
+    backend_->inject_and_record(source_nodes_, steps.wavelets[0], number);
   }
+  record_listed(number);
   fields().swap_levels();
   reflect_top();
+}
+
+template <class Real>
+void Propagator<Real>::record_listed(std::uint64_t sample) {
+  if (job_.problem.survey.receivers.empty()) return;
+  SONDE_SCOPE("sources_and_receivers");
+  backend_->record_listed(sample);
 }
 
 template <class Real>
@@ -204,11 +211,6 @@ Real Propagator<Real>::wavelet_at(std::uint64_t step) const {
 template <class Real>
 void Propagator<Real>::step_twice(std::uint64_t first) {
   if (!shot_) return;
-  const auto record_listed = [&](std::uint64_t sample) {
-    if (job_.problem.survey.receivers.empty()) return;
-    SONDE_SCOPE("sources_and_receivers");
-    backend_->record_listed(sample);
-  };
   record_listed(first);
   const Steps<Real> steps{source_nodes_, {wavelet_at(first), wavelet_at(first + 1)}, first};
   if (fields().plan().sizes[next_current] > 0) {

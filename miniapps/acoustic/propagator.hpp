@@ -63,6 +63,7 @@ class Propagator final : public stencil::Simulation {
  private:
   void update(const Box& box);
   void step_twice(std::uint64_t first);
+  void record_listed(std::uint64_t sample);
   [[nodiscard]] Real wavelet_at(std::uint64_t step) const;
   void reflect_top();
   void set_level(Array level, Start start);

@@ -30,8 +30,7 @@ void require_variant(Variant variant, const Problem& problem, const miniapp::Dev
 
 Variant fastest_variant(const Job& job, const miniapp::Device& device) {
   // Two steps a pass pay where the fields do not fit the caches, and the stencil is light.
-  // A GPU also needs many tiles, since each is large and takes long to wind up.
-  const std::int64_t least_points = device.gpu < 0 ? 4'000'000 : 32'000'000;
+  constexpr std::int64_t least_points = 4'000'000;
   constexpr int most_radius = 2;
   const Problem& problem = job.problem;
   if (!why_no_pairs(problem, device).empty() || !job.domain.is_whole() ||

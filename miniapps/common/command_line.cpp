@@ -45,23 +45,6 @@ void CommandLine::add_count(const std::string& names, std::optional<std::uint64_
   app_->add_option_function<std::string>(names, store, help)->type_name("N");
 }
 
-void CommandLine::add_shape(const std::string& names, std::optional<std::array<int, 3>>& value,
-                            int least, int most, const std::string& help) {
-  const auto store = [=, this, &value](const std::vector<std::string>& texts) {
-    if (texts.size() % 3 != 0) {
-      throw BadInput(fmt::format("{}: expected three numbers, for a 3-D grid, not '{}'",
-                                 label(names), fmt::join(texts, " ")));
-    }
-    value.emplace();
-    for (std::size_t n = 0; n < texts.size(); ++n) {  // the last three count, if given twice
-      value->at(n % 3) = number_in(texts[n], least, most, label(names));
-    }
-  };
-  app_->add_option_function<std::vector<std::string>>(names, store, help)
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
-      ->option_text("NX NY NZ");
-}
-
 template <class Number>
 void CommandLine::add_numbers(const std::string& names, std::vector<Number>& values,
                               std::size_t fewest, std::pair<Number, Number> range,

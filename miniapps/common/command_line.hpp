@@ -38,10 +38,6 @@ class CommandLine {
   void add_count(const std::string& names, std::optional<std::uint64_t>& value, std::uint64_t least,
                  std::uint64_t most, const std::string& help);
 
-  /// Three of them, such as the sides of a grid.
-  void add_shape(const std::string& names, std::optional<std::array<int, 3>>& value, int least,
-                 int most, const std::string& help);
-
   /// From `fewest` to three numbers, such as one for each axis. `Number` is int or double.
   template <class Number>
   void add_numbers(const std::string& names, std::vector<Number>& values, std::size_t fewest,

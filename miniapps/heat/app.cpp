@@ -32,7 +32,7 @@ Variant settled(Variant asked, const miniapp::Device& device) {
 }
 
 bool parse(int argc, char** argv, Problem& problem, stencil::Options& options) {
-  std::optional<stencil::Index3> grid;
+  std::vector<int> grid(problem.grid.begin(), problem.grid.end());
   std::optional<std::uint64_t> steps;
   std::optional<std::uint64_t> residual_every;
   std::optional<double> dt;
@@ -40,13 +40,16 @@ bool parse(int argc, char** argv, Problem& problem, stencil::Options& options) {
       "heat",
       "Heat diffusion with a 7-point stencil. Every run is checked against the exact answer.",
       examples);
-  line.add_shape("-d,--shape", grid, 1, stencil::max_side, "Points (default 128 128 128)");
+  line.add_numbers("-d,--shape", grid, 3, {1, stencil::max_side}, "NX NY NZ",
+                   "Points (default 128 128 128)");
   line.add_count("--steps", steps, 1, stencil::max_steps, "Time steps (default 200)");
   line.add_real("--dt", dt, 1e-9, 1e9, "Time step, at most 1/6 (default 0.125)");
   line.add_count("--residual-every", residual_every, 1, stencil::max_steps,
                  "Steps between reductions of the residual (default 100)");
   if (!stencil::parse(line, argc, argv, options, variants)) return false;
-  problem = {grid.value_or(problem.grid), dt.value_or(problem.dt), steps.value_or(problem.steps),
+  problem = {{grid[0], grid[1], grid[2]},
+             dt.value_or(problem.dt),
+             steps.value_or(problem.steps),
              residual_every.value_or(problem.residual_every)};
   if (problem.dt > max_dt) {
     throw miniapp::BadInput(

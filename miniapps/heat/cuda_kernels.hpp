@@ -1,5 +1,5 @@
-// The tuned variants of update() and update_twice() on the GPU. The pointers are to the point (0,
-// 0, 0).
+// The tuned variants of update() and update_twice() on the GPU.
+// The pointers are to the point (0, 0, 0).
 #pragma once
 
 #include <cuda_runtime_api.h>

@@ -20,8 +20,6 @@ bool has_any(const CallTree& tree, FrameKind kind) {
   return false;
 }
 
-std::string_view last_part(std::string_view name) { return name.substr(name.rfind(':') + 1); }
-
 /// A function that takes a device lambda as a template argument only passes it on to a kernel. The
 /// line that a user looks for is the line of its caller, where the lambda is written.
 bool passes_lambda_on(std::string_view function) {
@@ -33,7 +31,7 @@ bool is_users(const Frame& function, const NameTest& skipped) {
   if (function.has(role::library) || passes_lambda_on(function.name)) return false;
   if (!skipped) return true;
   const std::string name = short_function_name(function.name);
-  return !skipped(name) && !skipped(last_part(name)) && !skipped(function.name) &&
+  return !skipped(name) && !skipped(support::unqualified(name)) && !skipped(function.name) &&
          !skipped(function.location.module);
 }
 

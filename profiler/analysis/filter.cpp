@@ -81,11 +81,16 @@ Profile group_by_frame(const Profile& profile, const std::function<bool(PathId)>
 }
 
 Profile with_frames(const Profile& profile, model::Frame (*replace)(const model::Frame&)) {
+  return with_frames_at(profile, [&](PathId path) { return replace(profile.tree[path]); });
+}
+
+Profile with_frames_at(const Profile& profile,
+                       const std::function<model::Frame(PathId)>& frame_at) {
   const CallTree& all = profile.tree;
   CallTree tree;
   std::vector<PathId> places(all.size());
   for (PathId path = 1; path < all.size(); ++path)
-    places[path] = tree.add(places[all.parent(path)], replace(all[path]));
+    places[path] = tree.add(places[all.parent(path)], frame_at(path));
   return moved(profile, std::move(tree), places, std::vector(all.size(), true));
 }
 

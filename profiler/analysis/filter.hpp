@@ -39,5 +39,8 @@ Profile group_by_frame(const Profile& profile, const std::function<bool(PathId)>
 
 /// With another frame in the place of each. Paths that thereby become alike are merged.
 Profile with_frames(const Profile& profile, model::Frame (*replace)(const model::Frame&));
+/// The same, where the new frame depends on the whole path.
+Profile with_frames_at(const Profile& profile,
+                       const std::function<model::Frame(model::PathId)>& frame_at);
 
 }  // namespace sonde::analysis

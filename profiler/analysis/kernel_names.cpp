@@ -209,14 +209,11 @@ Profile with_labels_of_rows(Profile profile) {
   PathId first = 1;
   while (first < all.size() && label_of(first).empty()) ++first;
   if (first == all.size()) return profile;
-  CallTree tree;
-  std::vector<PathId> places(all.size());
-  for (PathId path = 1; path < all.size(); ++path) {
+  return with_frames_at(profile, [&](PathId path) {
     Frame frame = all[path];
     if (const string_view label = label_of(path); !label.empty()) frame.detail = label;
-    places[path] = tree.add(places[all.parent(path)], frame);
-  }
-  return moved(profile, std::move(tree), places, std::vector(all.size(), true));
+    return frame;
+  });
 }
 
 Profile without_kernel_labels(Profile profile) {

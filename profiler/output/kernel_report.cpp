@@ -4,6 +4,7 @@
 #include "output/kernel_data.hpp"
 #include "output/kernel_insides.hpp"
 #include "output/page.hpp"
+#include "support/function_names.hpp"
 
 namespace sonde::output {
 namespace {
@@ -88,7 +89,7 @@ constexpr auto kernel_columns = std::to_array<KernelColumn>({
 std::string main_site(const Kernel& kernel) {
   if (kernel.sites.empty()) return unknown;
   model::Location site = kernel.sites[0].place.location();
-  const std::string_view function = site.function.substr(site.function.rfind(':') + 1);
+  const std::string_view function = support::unqualified(site.function);
   if (site.line > 0 && kernel.name.find(std::string(function) + "::") != std::string::npos)
     site.function = "";
   const std::size_t others = kernel.sites.size() - 1;

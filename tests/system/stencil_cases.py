@@ -54,13 +54,13 @@ class StencilCase(Case):
                 self.assertAlmostEqual(verification["value"], norm, delta=tolerance * norm)
                 self.assertEqual(verification["status"], "passed")
 
-    def check_every_order(self, more=""):
+    def check_every_order(self, more="", grid="9 14 131"):
         """Noise makes every point count; the sides are no multiple of any vector or tile."""
         for order in range(2, 17, 2):
             schemes = ("-k OT2", "-k OT4 --fs") if order % 4 else ("-k OT4", "-k OT2 --fs")
             for dtype, scheme in zip(("float32", "float64"), schemes):
                 self.assert_verified(
-                    f"acoustic -d 9 14 131 --nbl 4 --steps 9 --start noise -so {order} "
+                    f"acoustic -d {grid} --nbl 4 --steps 9 --start noise -so {order} "
                     f"-dtype {dtype} {scheme} {more}"
                 )
 

@@ -1,5 +1,7 @@
 """acoustic's two-step variant, and the CUDA graphs of both stencils, on a real GPU."""
 
+import itertools
+
 from harness import GpuCase
 from two_step_cases import TWO_STEP, TwoStepCase
 
@@ -13,9 +15,11 @@ class TwoStepGpu(GpuCase, TwoStepCase):
         self.check_every_order_in_pairs()
 
     def test_long_marches_and_the_default(self):
-        command = "acoustic -d 400 300 270 --nbl 5 -so 2 --steps 4 --start noise"
-        result = self.assert_same_bits(command, [(f"{TWO_STEP} -a max", None), ("", None)])
-        self.assertEqual(result["variant"], "two-step")
+        """The first grid suits the wide tiles, and the second the narrow ones."""
+        for grid, order in itertools.product(("300 276 246", "300 254 182"), (2, 4)):
+            command = f"acoustic -d {grid} --nbl 5 -so {order} --steps 4 --start noise"
+            result = self.assert_same_bits(command, [(f"{TWO_STEP} -a max", None), ("", None)])
+            self.assertEqual(result["variant"], "two-step")
 
     def test_surveys_and_restarts(self):
         self.check_surveys_in_pairs()

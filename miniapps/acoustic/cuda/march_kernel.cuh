@@ -56,7 +56,8 @@ __global__ void __launch_bounds__(Rows* Pieces)
   const bool is_inside = j < box.high[1] && k < box.high[2];
   const SurveyOnGpu<Real>& survey = march.survey;
   const bool is_near_source = meets<Real>(survey.source_nodes, j, k);
-  const bool is_near_receiver = meets<Real>(survey.receivers, j, k);
+  const int recorded = survey.row_to_record(
+      {{i0, j0, k0}, {i0 + 1, min(j0 + Rows, box.high[1]), k0 + Pieces * width}});
   // Stage n brings the plane i0 - Radius + n.
   const unsigned stages = min(march.planes, box.high[0] - i0) + 2 * Radius;
 
@@ -88,12 +89,16 @@ __global__ void __launch_bounds__(Rows* Pieces)
     const auto input = [&](int row, int piece) {
       return stage.input.at[y + Radius + row][z + Memory::rim + piece];
     };
+    if (recorded >= 0 && n >= Radius && n < stages - Radius) {
+      survey.record(
+          0, i + Radius, j0 + recorded,
+          point_of(stage.input.at[Radius + recorded] + Memory::rim, survey.receivers.low[2] - k0));
+    }
     queue.add(a.weights, input(0, 0));
     if (i >= i0 && is_inside) {
       const std::int64_t row = a.layout.offset(i, j, 0);
       const Piece<Real> c = stage.courant.at[y][z];
       Piece<Real> u = queue.centre();
-      if (is_near_receiver) survey.record(0, i, j, k, u);
       if (is_correction) {
         u = correct_piece(u, c, queue.laplacian());
       } else {

@@ -27,14 +27,21 @@ struct SurveyOnGpu {
     return u;
   }
 
-  __device__ __forceinline__ void record(int step, int i, int j, int k,
-                                         const Piece<Real>& u) const {
+  __device__ __forceinline__ void record(int step, int i, int j, Real value) const {
     if (i < receivers.low[0] || i >= receivers.high[0]) return;
-    Real value = u.at[0];
-#pragma unroll
-    for (int e = 1; e < u.width; ++e) value = k + e == receivers.low[2] ? u.at[e] : value;
     traces[cues[step].get().sample * receivers.points() +
            receivers.position(i, j, receivers.low[2])] = value;
+  }
+
+  /// Which row of a block's `tile` of results this thread records, or -1. The block's last threads
+  /// do all of it from shared memory, so that the other warps lose no time.
+  [[nodiscard]] __device__ __forceinline__ int row_to_record(const stencil::Box& tile) const {
+    const int row = blockDim.x * blockDim.y - 1 - (threadIdx.y * blockDim.x + threadIdx.x);
+    const int j = tile.low[1] + row;
+    return receivers.contains(receivers.low[0], j, receivers.low[2]) &&
+                   tile.contains(tile.low[0], j, receivers.low[2])
+               ? row
+               : -1;
   }
 
   [[nodiscard]] __device__ bool has_source_in(int i) const {
@@ -49,11 +56,19 @@ __device__ __forceinline__ bool meets(const stencil::Box& box, int j, int k) {
          k < box.high[2] && box.high[2] > box.low[2];
 }
 
+/// Point `k` of a row of pieces.
+template <class Real>
+__device__ __forceinline__ Real point_of(const Piece<Real>* row, int k) {
+  return reinterpret_cast<const Real*>(row)[k];
+}
+
 /// An exact division has a branch, so a thread's four would take turns. This has none, and is
 /// within an ulp for the divisors of advance(), which are 1 or more.
 struct QuickReciprocal {
   __device__ __forceinline__ float operator()(float x) const {
-    return refined(x, __fdividef(1, x));
+    float guess;  // __fdividef() would spend five more instructions on tiny divisors
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(x));
+    return refined(x, guess);
   }
   __device__ __forceinline__ double operator()(double x) const { return 1 / x; }
 };

@@ -17,14 +17,16 @@ MarchShapes::Shape shape() {
 
 }  // namespace
 
-/// A tile is as large as the registers allow, so that its rim is a small share. With 18 pieces, its
-/// results are whole lines of the cache.
+/// A tile is as large as the registers allow, so that its rim is a small share. With 18 or 34
+/// pieces, its results are whole lines of the cache.
 template <class Real>
 MarchShapes two_step_shapes(int radius) {
   const auto shapes = with_radius<1, max_paired_radius>(radius, [](auto constant) {
     constexpr int r = decltype(constant)::value;
     constexpr int rows = r == 1 ? 35 : r == 2 ? 28 : 21;
-    return std::vector{shape<Real, r, rows, 18>()};
+    std::vector all{shape<Real, r, rows, 18>()};
+    if constexpr (r <= 2) all.push_back(shape < Real, r, r == 1 ? 28 : 15, 34 > ());
+    return all;
   });
   return {shapes, Piece<Real>::width, 3 * radius + 1};
 }

@@ -66,18 +66,21 @@ __global__ void __launch_bounds__(Rows* Pieces)
   const int end_kept = end == box.high[0] ? march.kept.high[0] : end;
   const SurveyOnGpu<Real>& survey = march.first.survey;
   const bool is_near_source = meets<Real>(survey.source_nodes, j, k);
-  const bool is_near_receiver = meets<Real>(survey.receivers, j, k);
-  // Most threads have whole pieces, far from the source and the top, and skip all that is rare.
-  const bool is_usual = !is_near_source && j >= made.low[1] && j < made.high[1] &&
-                        k >= march.kept.low[2] && (!march.has_top || k > Radius) &&
-                        k + width <= march.kept.high[2];
-  const bool has_usual_result =
-      !is_near_source && !is_near_receiver && k >= box.low[2] && k + width <= box.high[2];
+  const int recorded = survey.row_to_record(
+      {{i0, j0 + Radius, k0 + rim * width},
+       {end, min(j0 + Rows - Radius, box.high[1]), k0 + (Pieces - rim) * width}});
   unsigned in_grid = 0;  // a bit for each point of the piece
 #pragma unroll
   for (int e = 0; e < width; ++e) {
     if (made.contains(made.low[0], j, k + e) && !(march.has_top && k + e == 0)) in_grid |= 1U << e;
   }
+
+  // Most threads skip all that is rare. A piece that is wholly outside the grid comes out as zero
+  // by itself, since all that is fetched for it is zero.
+  const bool is_usual = (in_grid == 0 || in_grid == (1U << width) - 1) &&
+                        (!march.has_top || k > Radius) &&
+                        (!keeps || (k >= march.kept.low[2] && k + width <= march.kept.high[2]));
+  const bool has_whole_result = k >= box.low[2] && k + width <= box.high[2];
 
   // Stage n brings the plane i0 - 2 Radius + n.
   const unsigned stages = end - i0 + 4 * Radius;
@@ -122,6 +125,14 @@ __global__ void __launch_bounds__(Rows* Pieces)
     const auto input = [&](int row, int piece) {
       return stage.input.at[y + Radius + row][z + rim + piece];
     };
+    if (recorded >= 0) {
+      const int row = Radius + recorded;
+      const int place = survey.receivers.low[2] - k0;
+      if (i + Radius >= i0 && i + Radius < end)
+        survey.record(0, i + Radius, j0 + row, point_of(stage.input.at[Radius + row] + rim, place));
+      if (i > i0 && i <= end)
+        survey.record(1, i - 1, j0 + row, point_of(memory.between[(n + 1) % 2][row], place));
+    }
     first.add(a.weights, input(0, 0));
 
     if (n >= 2 * Radius) {
@@ -130,11 +141,11 @@ __global__ void __launch_bounds__(Rows* Pieces)
                                                      along_x, damping_yz, first.laplacian());
       const bool is_kept = keeps && i >= first_kept && i < end_kept;
       Piece<Real>* const mine = &memory.between[n % 2][y][z];
-      if (is_usual && is_made) {
+      if (is_near_source && survey.has_source_in(i)) u = survey.inject(0, i, j, k, u);
+      if (is_usual) {
         *mine = u;
         if (is_kept) *reinterpret_cast<Piece<Real>*>(march.between + at) = u;
       } else {
-        if (is_near_source && survey.has_source_in(i)) u = survey.inject(0, i, j, k, u);
 #pragma unroll
         for (int e = 0; e < width; ++e) u.at[e] = is_made && (in_grid >> e & 1U) != 0 ? u.at[e] : 0;
         if (is_kept) stencil::store_piece(march.between + at - k, k, march.kept, u);
@@ -148,14 +159,12 @@ __global__ void __launch_bounds__(Rows* Pieces)
                                                             courants[Radius - 1], later_along_x,
                                                             damping_yz, second.laplacian());
         Real* const to = march.last + at - Radius * a.layout.plane;
-        if (has_usual_result) {
+        if (is_near_source && survey.has_source_in(i - Radius))
+          result = survey.inject(1, i - Radius, j, k, result);
+        if (has_whole_result) {
           *reinterpret_cast<Piece<Real>*>(to) = result;
         } else {
-          if (is_near_source && survey.has_source_in(i - Radius))
-            result = survey.inject(1, i - Radius, j, k, result);
           stencil::store_piece(to - k, k, box, result);
-          if (is_near_receiver) survey.record(0, i - Radius, j, k, fields[Radius - 1]);
-          if (is_near_receiver) survey.record(1, i - Radius, j, k, second.centre());
         }
       }
       Queue::push(fields, first.centre());

@@ -187,18 +187,6 @@ void note_the_rest(const hdf5::File& file, const std::string& dataset, Attribute
 
 }  // namespace
 
-std::vector<int> checked_shape(const std::string& what, const std::vector<std::uint64_t>& sides) {
-  const auto is_side = [](std::uint64_t side) { return side >= 1 && side <= stencil::max_side; };
-  if (sides.size() < 2 || sides.size() > 3 || !std::ranges::all_of(sides, is_side) ||
-      sides.back() < min_depth) {
-    throw BadInput(fmt::format(
-        "{} has the shape {}; it must be (nx, ny, nz) or (nx, nz), with nz at least {} and none "
-        "above {}",
-        what, hdf5::to_text(sides), min_depth, stencil::max_side));
-  }
-  return {sides.begin(), sides.end()};
-}
-
 ModelFile open_hdf5_model(const std::string& path, const std::string& dataset) {
   const hdf5::File file(path, hdf5::File::Mode::read);
   // Any file with the dataset is a model, such as an --output with snapshots.

@@ -44,6 +44,13 @@ constexpr bool is_on_host =
 
 using Team = Kokkos::TeamPolicy<>::member_type;
 
+/// The team's threads share the calls of `visit` with 0 to `count` - 1, and wait for each other.
+template <class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void team_for(const Team& team, int count, Visit visit) {
+  Kokkos::parallel_for(Kokkos::TeamThreadRange(team, count), visit);
+  team.team_barrier();
+}
+
 /// The team's scratch memory, which on a GPU is shared memory, as one object.
 template <class Memory>
 KOKKOS_FORCEINLINE_FUNCTION Memory& scratch_of(const Team& team) {

@@ -1,6 +1,9 @@
 #include "miniapps/lookup/kokkos/sorted.hpp"
 
 #include <sonde/sonde.hpp>
+#include <utility>
+
+#include "miniapps/lookup/kokkos/dealing.hpp"
 
 namespace lookup {
 namespace {
@@ -8,93 +11,70 @@ namespace {
 using miniapp::kokkos::is_on_host;
 
 Buckets buckets_for(std::uint64_t lookups) {
-  return {lookups, mean_size_for(SampleStore::capacity)};
+  return {lookups, mean_size_for(SampleStore::bucket_size)};
 }
-
-/// An iteration draws a run of samples, since finding its place in the stream costs as much as ten.
-struct Sampling {
-  static constexpr int run = is_on_host ? 1024 : 32;
-  static constexpr int at_once = 8;  ///< atomics that are under way together
-
-  Batch batch;
-  SampleStore store;
-
-  KOKKOS_FUNCTION void operator()(int number) const {
-    const std::uint64_t first = std::uint64_t{1} * number * run;
-    Random random = event_stream(batch.first + first);
-    for (std::uint64_t next = first; next < std::min(first + run, batch.size); next += at_once) {
-      std::array<double, at_once> energies{};
-      std::array<int, at_once> buckets{};
-      std::array<int, at_once> places{};
-      UNROLL
-      for (int n = 0; n < at_once; ++n) {
-        const Sample sample = draw_sample(random);
-        energies[n] = sample.energy;
-        buckets[n] = store.buckets.of(sample);
-        places[n] = next + n < batch.size ? Kokkos::atomic_fetch_add(&store.arrivals(buckets[n]), 1)
-                                          : SampleStore::capacity;
-      }
-      UNROLL
-      for (int n = 0; n < at_once; ++n) {
-        if (places[n] < SampleStore::capacity)
-          store.energies_of(buckets[n])[places[n]] = energies[n];
-      }
-    }
-  }
-};
 
 /// A team sorts a bucket by counting into bins of about one energy, and then by ranking each energy
 /// among those of its bin.
 struct Sorting {
   static constexpr int threads = is_on_host ? 1 : 256;
-  static constexpr int bins = 2048;
+  static constexpr int per_thread = (SampleStore::bucket_size + threads - 1) / threads;
+  static constexpr int runs = 256;
   static constexpr int bins_in_run = 8;
 
+  /// Loaded as one, since the threads' single counts would all lie in a few banks.
+  struct alignas(16) Run {
+    std::array<int, bins_in_run> of;
+  };
+
   struct Memory {
-    std::array<double, SampleStore::capacity> binned;
-    std::array<int, bins> ends;  ///< first the count of each bin, then its start, and last its end
+    std::array<double, SampleStore::bucket_size> binned;
+    std::array<Run, runs + 1> starts;  ///< at first the count of each bin
+
+    KOKKOS_FUNCTION int& start(unsigned bin) {
+      return starts[bin / bins_in_run].of[bin % bins_in_run];
+    }
   };
 
   SampleStore store;
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     const int bucket = team.league_rank();
-    const int size = store.arrivals(bucket);
-    if (size > SampleStore::capacity) return void(store.result->has_overflowed = true);
+    const int size = store.arrivals[bucket];
+    if (size > SampleStore::bucket_size) return void(store.result->has_overflowed = true);
     auto& memory = miniapp::kokkos::scratch_of<Memory>(team);
     double* const energies = store.energies_of(bucket);
-    const Buckets::Ruler ruler = store.buckets.ruler(bucket, bins);
-    const auto for_each = [&](int count, auto visit) {
-      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, count), visit);
+    const Buckets::Ruler ruler = store.buckets.ruler(bucket, runs * bins_in_run);
+    const auto for_own = [&](auto visit) {
+      UNROLL
+      for (int i = 0; i < per_thread; ++i) {
+        if (const int at = i * threads + team.team_rank(); at < size) visit(i, at);
+      }
       team.team_barrier();
     };
-    const auto take_place = [&](double energy) {
-      int& end = memory.ends[ruler.bin(energy)];
-      return threads == 1 ? end++ : Kokkos::atomic_fetch_add(&end, 1);
-    };
 
-    for_each(bins, [&](int bin) { memory.ends[bin] = 0; });
-    for_each(size, [&](int at) { take_place(energies[at]); });
-    Kokkos::parallel_scan(Kokkos::TeamThreadRange(team, bins / bins_in_run),
+    std::array<double, per_thread> own{};
+    std::array<int, per_thread> ranks{};  // in the order of arrival at the bin
+    team_for(team, runs + 1, [&](int run) { memory.starts[run] = {}; });
+    for_own([&](int i, int at) { own[i] = energies[at]; });
+    for_own([&](int i, int) { ranks[i] = take_number<threads>(memory.start(ruler.bin(own[i]))); });
+    Kokkos::parallel_scan(Kokkos::TeamThreadRange(team, runs),
                           [&](int run, int& before, bool is_final) {
-                            for (int bin = run * bins_in_run; bin < (run + 1) * bins_in_run;
-                                 ++bin) {
-                              const int count = memory.ends[bin];
-                              if (is_final) memory.ends[bin] = before;
-                              before += count;
-                            }
+                            Run numbers = memory.starts[run];
+                            for (int& number : numbers.of) before += std::exchange(number, before);
+                            if (is_final) memory.starts[run] = numbers;
                           });
+    if (team.team_rank() == 0) memory.start(ruler.bins) = size;
     team.team_barrier();
-    for_each(size, [&](int at) {
-      const double energy = energies[at];
-      memory.binned[take_place(energy)] = energy;
-    });
-    for_each(size, [&](int at) {
+    for_own(
+        [&](int i, int) { memory.binned[memory.start(ruler.bin(own[i])) + ranks[i]] = own[i]; });
+    team_for(team, size, [&](int at) {
       const double energy = memory.binned[at];
       const int bin = ruler.bin(energy);
-      int place = bin > 0 ? memory.ends[bin - 1] : 0;
+      const int end = memory.start(bin + 1);
+      int place = memory.start(bin);
       NO_UNROLL
-      for (int other = place; other < memory.ends[bin]; ++other) {
+      for (int other = place; other < end; ++other) {
         const double theirs = memory.binned[other];
         place += static_cast<int>(other < at ? theirs <= energy : theirs < energy);
       }
@@ -107,20 +87,29 @@ struct Sorting {
 
 KokkosSorted::KokkosSorted(const Plan& plan)
     : KokkosBackend(plan),
-      energies_("energies", std::size_t{SampleStore::capacity} * buckets_for(plan.batch).count()),
-      counters_("counters", std::size_t{SampleStore::spacing} * buckets_for(plan.batch).count()),
+      drawn_("drawn", std::int64_t{1} * coarse_capacity * coarse_buckets_for(plan.batch).count()),
+      energies_("energies",
+                std::int64_t{SampleStore::bucket_size} * buckets_for(plan.batch).count()),
+      counters_("counters", Dealer::targets + buckets_for(plan.batch).count()),
       result_("result") {}
 
 std::uint64_t KokkosSorted::run(Batch batch) {  // NOLINT(misc-no-recursion): the batch halves
-  const SampleStore store{buckets_for(batch.size), energies_.data(), counters_.data(),
-                          result_.data(), probe_};
+  const BucketedEnergies coarse{coarse_buckets_for(batch.size), coarse_capacity, drawn_.data(),
+                                counters_.data()};
+  const SampleStore store{{buckets_for(batch.size), SampleStore::bucket_size, energies_.data(),
+                           counters_.data() + Dealer::targets},
+                          result_.data(),
+                          probe_};
   {
     SONDE_SCOPE("sampling_kernel");
     const Kokkos::DefaultExecutionSpace space;
     Kokkos::deep_copy(space, counters_, 0);
-    Kokkos::deep_copy(space, result_, SampleStore::Result{});
-    const auto runs = static_cast<int>((batch.size + Sampling::run - 1) / Sampling::run);
-    Kokkos::parallel_for("lookup::sample_into_buckets", Range(0, runs), Sampling{batch, store});
+    Kokkos::deep_copy(space, result_, BatchOutcome{});
+    Kokkos::parallel_for("lookup::sample_into_buckets", Dealer::teams(Sampling::teams_for(batch)),
+                         Sampling{batch, coarse});
+    Kokkos::parallel_for("lookup::split_buckets",
+                         Dealer::teams(coarse.buckets.count() * Splitting::teams_in_bucket),
+                         Splitting{coarse, store});
   }
   {
     SONDE_SCOPE("sort");
@@ -133,7 +122,7 @@ std::uint64_t KokkosSorted::run(Batch batch) {  // NOLINT(misc-no-recursion): th
     SONDE_SCOPE("lookup_kernel");
     look_up(store);
   }
-  SampleStore::Result result{};
+  BatchOutcome result{};
   {
     SONDE_SCOPE("verification");
     Kokkos::deep_copy(result, result_);

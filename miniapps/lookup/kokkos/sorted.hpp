@@ -1,4 +1,4 @@
-// Variant 7 with Kokkos. Samples are drawn into buckets of one material and a range of energies, a
+// Variant 7 with Kokkos. Samples are dealt into buckets of one material and a range of energies, a
 // team sorts each bucket in scratch memory, and a miniapp's kernel looks them up in tiles.
 #pragma once
 
@@ -9,34 +9,41 @@
 namespace lookup {
 
 using miniapp::kokkos::Team;
+using miniapp::kokkos::team_for;
 
 /// On the host a team is one thread, which takes enough lookups to fill its vectors.
 constexpr int tile_threads = miniapp::kokkos::is_on_host ? 1 : 32;
 
-/// The samples of a batch. Energies are uniform, so buckets of one capacity need no counting pass.
-struct SampleStore {
-  /// With its bins, a bucket fits the 32 kB of scratch memory that every Kokkos backend has.
-  static constexpr int capacity = 2880;
-  static constexpr int spacing = 8;  ///< of the counters, since atomics on one sector take turns
+/// The next number of a counter that the threads of a team share.
+template <int Threads>
+KOKKOS_FORCEINLINE_FUNCTION int take_number(int& counter) {
+  return Threads == 1 ? counter++ : Kokkos::atomic_fetch_add(&counter, 1);
+}
 
-  struct Result {
-    std::uint64_t score;  ///< Kokkos has no quick atomic for an unsigned long long
-    bool has_overflowed;  ///< some bucket was too small, and nothing was looked up
-  };
+struct BatchOutcome {
+  std::uint64_t score;  ///< Kokkos has no quick atomic for an unsigned long long
+  bool has_overflowed;  ///< some bucket was too small, and nothing was looked up
+};
 
+/// Energies are uniform, so buckets of one capacity need no counting pass.
+struct BucketedEnergies {
   Buckets buckets;
+  int capacity;
   double* energies;  ///< [bucket][capacity]
-  int* counters;
-  Result* result;
-  Probe probe;
+  int* arrivals;     ///< go on counting past the capacity
 
   [[nodiscard]] KOKKOS_FUNCTION double* energies_of(int bucket) const {
     return energies + std::int64_t{bucket} * capacity;
   }
-  /// Goes on counting past the capacity.
-  [[nodiscard]] KOKKOS_FUNCTION int& arrivals(int bucket) const {
-    return counters[std::int64_t{bucket} * spacing];
-  }
+};
+
+/// The samples of a batch.
+struct SampleStore : BucketedEnergies {
+  /// With its bins, a bucket fits the 32 kB of scratch memory that every Kokkos backend has.
+  static constexpr int bucket_size = 2880;
+
+  BatchOutcome* result;
+  Probe probe;
 };
 
 /// The neighbours in energy that a team takes. They rise within a thread, and from thread to
@@ -45,7 +52,7 @@ template <int PerThread>
 class KokkosTile {
  public:
   static constexpr int size = tile_threads * PerThread;
-  static constexpr int per_bucket = (SampleStore::capacity + size - 1) / size;
+  static constexpr int per_bucket = (SampleStore::bucket_size + size - 1) / size;
 
   static int count_in(const SampleStore& store) { return store.buckets.count() * per_bucket; }
 
@@ -54,7 +61,7 @@ class KokkosTile {
     const int bucket = team.league_rank() / per_bucket;
     const int start = team.league_rank() % per_bucket * size;
     energies_ = store.energies_of(bucket) + start;
-    left_ = store.result->has_overflowed ? 0 : store.arrivals(bucket) - start;
+    left_ = store.result->has_overflowed ? 0 : store.arrivals[bucket] - start;
     material_ = store.buckets.material_of(bucket);
   }
 
@@ -104,9 +111,10 @@ class KokkosSorted : public KokkosBackend {
   /// Launches a kernel that scores them.
   virtual void look_up(const SampleStore& store) = 0;
 
+  Kokkos::View<double*> drawn_;  ///< in coarse buckets
   Kokkos::View<double*> energies_;
-  Kokkos::View<int*> counters_;
-  Kokkos::View<SampleStore::Result> result_;
+  Kokkos::View<int*> counters_;  ///< of the coarse buckets, and then of the others
+  Kokkos::View<BatchOutcome> result_;
 };
 
 }  // namespace lookup

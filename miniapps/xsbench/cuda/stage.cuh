@@ -1,15 +1,11 @@
-// A warp's tile of neighbours in energy spans only a few intervals of each nuclide. Its lanes turn
-// those intervals into segments in shared memory, for many nuclides at once, and find out which
-// lookups each segment holds.
+// How a warp fills a stage of segments.hpp, for many nuclides at once, and finds out which lookups
+// each segment holds.
 #pragma once
 
 #include "miniapps/lookup/cuda/warp.cuh"
-#include "miniapps/xsbench/tuned.hpp"
+#include "miniapps/xsbench/segments.hpp"
 
 namespace xsbench {
-
-/// A bit for each slot of a stage.
-using Slots = std::uint64_t;
 
 /// The bits from `first` up to `end`, which may be anywhere.
 __device__ __forceinline__ unsigned bits_between(int first, int end) {
@@ -17,30 +13,13 @@ __device__ __forceinline__ unsigned bits_between(int first, int end) {
   return from(first) & ~from(end);
 }
 
-/// What a stage holds for one lane.
-struct SlotMasks {
-  int nuclides = 0;  ///< that were staged; none if the first has too many intervals
-  Slots whole = 0;   ///< whose segment holds all of the lane's lookups
-  Slots parts = 0;   ///< whose segment holds only some
-};
-
 template <int PerLane>
-class Stage {
+class Stage : public StagedSegments<warp_size * PerLane> {
+  using Base = StagedSegments<warp_size * PerLane>;
+  using Base::capacity;
+  using typename Base::Head;
+
  public:
-  static constexpr int capacity = 2 * warp_size;
-  static constexpr int tile_size = warp_size * PerLane;
-
-  struct alignas(16) Head {
-    double limit;
-    int first;  ///< of the tile's lookups that lie in the segment
-    int end;
-  };
-
-  double energies[tile_size];  ///< rising
-  // The parts of a segment lie apart, so that neighbouring slots are in different banks.
-  Head heads[capacity];
-  double2 lines[channel_count][capacity];  ///< value and slope
-
   /// Stages as many list entries from `first` on as fit. The rows of the hash grid bound the
   /// energies.
   __device__ __forceinline__ SlotMasks fill(const DataView& data, int first, int end, int low_row,
@@ -77,15 +56,12 @@ class Stage {
       Segment segment;
       segment.set(data, __shfl_sync(whole_warp, nuclide, owner), interval,
                   data.concentrations[first + owner]);
-#pragma unroll
-      for (int c = 0; c < channel_count; ++c) lines[c][slot] = {segment.value[c], segment.slope[c]};
-
-      Head head{segment.limit, 0, count_below<tile_size>(energies, segment.limit)};
+      Head head = this->put(slot, segment);
       const int end_before =
           __shfl_sync(whole_warp, lane() == warp_size - 1 ? last_end : head.end, lane() - 1);
       last_end = head.end;
       if ((starts >> lane() & 1U) == 0) head.first = end_before;
-      heads[slot] = head;
+      this->heads[slot] = head;
       hand_out(head, base, masks);
     }
     return masks;

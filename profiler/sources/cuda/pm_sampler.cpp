@@ -3,6 +3,22 @@
 #include "sources/cuda/driver.hpp"
 #include "sources/cuda/profiler_api.hpp"
 
+namespace sonde::cuda {
+
+model::inside::Device facts_of(unsigned device) {
+  const auto get = [&](CUdevice_attribute name) -> double {
+    return attribute_of(static_cast<CUdevice>(device), name);
+  };
+  const double count = get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  const double bytes = 2 * get(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) *
+                       get(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) / 8;
+  return {count, get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR) / 32,
+          get(CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO),
+          bytes / std::max(count * get(CU_DEVICE_ATTRIBUTE_CLOCK_RATE), 1.0)};
+}
+
+}  // namespace sonde::cuda
+
 #if __has_include(<cupti_pmsampling.h>)
 #include <cupti_pmsampling.h>
 #include <cupti_profiler_host.h>

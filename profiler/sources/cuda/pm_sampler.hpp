@@ -8,6 +8,9 @@
 
 namespace sonde::cuda {
 
+/// The limits against which a GPU's counters are read.
+model::inside::Device facts_of(unsigned device);
+
 /// Decoding a reading takes longer than a short interval, and a buffer that overflows is lost
 /// whole. So a thread of its own reads in bursts, and decodes between them.
 class PmSampler {

@@ -8,6 +8,7 @@
 #include "sources/cuda/pm_sampler.hpp"
 #include "sources/cuda/sharing.hpp"
 #include "sources/gpu/call_gate.hpp"
+#include "sources/gpu/counter_tracks.hpp"
 #include "sources/gpu/turn_plan.hpp"
 
 namespace sonde::cuda::samplers {
@@ -78,37 +79,6 @@ void give_up(model::Features which, const char* why) {
   if (why != nullptr) state.failures.try_emplace(which, why);
 }
 
-inside::Device facts_of(unsigned device) {
-  const auto get = [&](CUdevice_attribute name) -> double {
-    return attribute_of(static_cast<CUdevice>(device), name);
-  };
-  const double count = get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-  const double bytes = 2 * get(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) *
-                       get(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) / 8;
-  return {count, get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR) / 32,
-          get(CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO),
-          bytes / std::max(count * get(CU_DEVICE_ATTRIBUTE_CLOCK_RATE), 1.0)};
-}
-
-void trace(const gpu::Reading& reading, std::uint32_t device) {
-  using namespace inside;
-  constexpr auto tracks = std::to_array<std::tuple<const char*, Counter, double>>(
-      {{"DRAM read GB/s", dram_read_bytes, 1},
-       {"DRAM write GB/s", dram_written_bytes, 1},
-       {"L2 GB/s", l2_bytes, 1},
-       {"fp32 %", fp32_ns, 100},
-       {"fp64 %", fp64_ns, 100},
-       {"tensor %", tensor_ns, 100},
-       {"load/store %", load_store_ns, 100},
-       {"occupancy %", warps_ns, 100}});
-  const auto ns = static_cast<double>(reading.end_ns - reading.start_ns);
-  for (const auto& [name, counter, scale] : tracks) {
-    if (std::isnan(reading.counters[counter])) continue;
-    core::recorder().gpu().trace_counter(device, name, static_cast<std::int64_t>(reading.start_ns),
-                                         scale * reading.counters[counter] / ns);
-  }
-}
-
 void take_readings(std::vector<gpu::Reading> readings) {
   const std::optional<gpu::Timebase> timebase = sharing::timebase();
   for (gpu::Reading& reading : readings) {
@@ -119,7 +89,7 @@ void take_readings(std::vector<gpu::Reading> readings) {
     state.join.add_reading(reading);
     const std::uint32_t device = state.device;
     lock.unlock();
-    if (core::recorder().wants(feature::events)) trace(reading, device);
+    if (core::recorder().wants(feature::events)) gpu::trace_counters(reading, device);
   }
 }
 
