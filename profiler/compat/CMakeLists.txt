@@ -11,6 +11,9 @@ configure_file(caliper-config.h.in include/caliper/caliper-config.h @ONLY)
 
 sonde_library(sonde-caliper SHARED SOURCES attributes.cpp control.cpp region_profile.cpp LIBRARIES sonde_reports EXPORTS cali_*)
 sonde_library(sonde-adiak SHARED SOURCES adiak_facts.cpp adiak_store.cpp adiak_type_names.cpp adiak_values.cpp LIBRARIES sonde_symbols EXPORTS adiak_*)
+# Of these, only attributes.cpp runs in each region.
+set_property(SOURCE adiak_facts.cpp adiak_store.cpp adiak_type_names.cpp adiak_values.cpp control.cpp region_profile.cpp
+  PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 foreach(target sonde-caliper sonde-adiak)
   target_link_libraries(${target} PUBLIC sonde)
   target_include_directories(${target} PUBLIC $<INSTALL_INTERFACE:compat/include>

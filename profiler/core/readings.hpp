@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <unordered_map>
+#include <utility>
 
 #include "core/active_features.hpp"
 #include "core/guest.hpp"

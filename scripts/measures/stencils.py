@@ -64,6 +64,10 @@ def orders(bench: Bench) -> None:
         if order <= 8:
             twice = rate(f"{large} -so {order} --variant two-step")
             compare(f"order {order}: two-step against tuned", twice, once)
+    row(f"**`{SMALL[0]}`**", "")
+    compare("the default variant against the copy", rate(SMALL[0]), roof)
+    compare("… with `--start noise`", rate(f"{SMALL[0]} --start noise"), roof)
+    compare("tuned against the copy", rate(f"{SMALL[0]} --variant tuned"), roof)
     row("**`--launch graph` against `stream`**", "")
     for small in SMALL:
         compare(f"`{small}`", rate(f"{small} --launch graph"), rate(small))

@@ -1,19 +1,14 @@
 // Any bytes, compressed or not, are a BadFile, or a trace of which a page and a replay can be made.
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "input/limits.hpp"
 #include "input/saved.hpp"
 #include "output/html.hpp"
 #include "output/waits.hpp"
+#include "tests/fuzz/memory_file.hpp"
 #include "waits/analyse.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  static const int fd = ::memfd_create("trace", 0);
-  if (::ftruncate(fd, 0) != 0 || ::pwrite(fd, data, size, 0) != static_cast<ssize_t>(size))
-    std::abort();
   try {
-    const std::string path = "/proc/self/fd/" + std::to_string(fd);
+    const std::string path = memory_file(data, size);
     sonde::analysis::TimelineSink timeline;
     sonde::input::play_trace(path, timeline);
     sonde::output::html_page({}, timeline.take(), {});

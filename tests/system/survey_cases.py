@@ -89,13 +89,7 @@ class SurveyCase(StencilCase):
                 self.assertAlmostEqual(signed_sum(self.np, traces), signed, delta=1e-7 * norm)
 
     def check_every_order_in_2d(self, more=""):
-        for order in range(2, 17, 2):
-            schemes = ("-k OT2", "-k OT4 --fs") if order % 4 else ("-k OT4", "-k OT2 --fs")
-            for dtype, scheme in zip(("float32", "float64"), schemes):
-                self.assert_verified(
-                    f"acoustic -d 23 {515 + order} --spacing 12 9 --nbl 4 --steps 9 --start noise "
-                    f"-so {order} -dtype {dtype} {scheme} {more}"
-                )
+        self.check_every_order(f"--spacing 12 9 {more}", grid="23 523")
 
     def check_shots(self, ranks=None):
         """Each shot of several has the traces of a run by itself."""
