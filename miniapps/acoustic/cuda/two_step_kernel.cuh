@@ -33,6 +33,18 @@ __device__ __forceinline__ void mirror(const Piece<Real>& u, int k, int k0, Piec
   }
 }
 
+/// A thread's piece and row. The last threads take the rim along z, so that whole warps can skip
+/// the second step, and the others read shared memory without bank conflicts.
+template <int Rows, int Pieces, int Rim>
+__device__ __forceinline__ int2 place_in_tile() {
+  constexpr int inner = Pieces - 2 * Rim;
+  const int thread = threadIdx.y * Pieces + threadIdx.x;
+  if (thread < Rows * inner) return {Rim + thread % inner, thread / inner};
+  const int in_rim = thread - Rows * inner;
+  const int piece = in_rim % (2 * Rim);
+  return {piece < Rim ? piece : inner + piece, in_rim / (2 * Rim)};
+}
+
 template <class Real, int Radius, int Rows, int Pieces>
 __global__ void __launch_bounds__(Rows* Pieces)
     sweep_twice(const __grid_constant__ DoubleMarch<Real> march) {
@@ -51,8 +63,9 @@ __global__ void __launch_bounds__(Rows* Pieces)
   const int end = min(i0 + march.first.planes, box.high[0]);
   const int j0 = box.low[1] + blockIdx.y * (Rows - 2 * Radius) - Radius;
   const int k0 = (box.low[2] / width + blockIdx.x * (Pieces - 2 * rim) - rim) * width;
-  const int y = threadIdx.y;
-  const int z = threadIdx.x;
+  const int2 place = place_in_tile<Rows, Pieces, rim>();
+  const int y = place.y;
+  const int z = place.x;
   const int j = j0 + y;
   const int k = k0 + z * width;
   const bool is_inner_row = y >= Radius && y < Rows - Radius;
@@ -127,11 +140,13 @@ __global__ void __launch_bounds__(Rows* Pieces)
     };
     if (recorded >= 0) {
       const int row = Radius + recorded;
-      const int place = survey.receivers.low[2] - k0;
+      const int depth_in_tile = survey.receivers.low[2] - k0;
       if (i + Radius >= i0 && i + Radius < end)
-        survey.record(0, i + Radius, j0 + row, point_of(stage.input.at[Radius + row] + rim, place));
+        survey.record(0, i + Radius, j0 + row,
+                      point_of(stage.input.at[Radius + row] + rim, depth_in_tile));
       if (i > i0 && i <= end)
-        survey.record(1, i - 1, j0 + row, point_of(memory.between[(n + 1) % 2][row], place));
+        survey.record(1, i - 1, j0 + row,
+                      point_of(memory.between[(n + 1) % 2][row], depth_in_tile));
     }
     first.add(a.weights, input(0, 0));
 

@@ -16,7 +16,7 @@ using stencil::load_piece;
 using Range = Kokkos::RangePolicy<Kokkos::IndexType<int>>;
 
 constexpr const char* label = "acoustic::sweep_tuned";
-constexpr std::array march_lengths{128, 64, 176, 32, 90, 256};
+constexpr std::array march_lengths{128, 64, 256, 512, 176, 32, 90};
 
 /// An exact division has a branch, so a thread's four would take turns. Kokkos has no quick
 /// reciprocal, but from version 4.1 on it has a quick reciprocal root.
