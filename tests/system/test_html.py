@@ -181,6 +181,16 @@ class Html(PageCase):
         self.assertEqual(self.rows(page, "Source-lines"), [["<b>.c:4", "main", "10.0 ms"]])
         self.assertIn("left out", page.locator("#Source-lines .note").inner_text())
 
+    def test_a_skipped_functions_samples_count_for_the_line_that_calls_it(self):
+        file = self.dir / "app.c"
+        file.write_text("inside\ncaller\n")
+        profile = sampled([(100, ("main", file, 2), ("helper", file, 1))])
+        (self.dir / "profile").write_text(json.dumps(profile))
+        for options, text in (("", "inside"), (",callsite.skip=helper", "caller")):
+            self.run_program(f"sonde report profile -P html-report(output={text}.html){options}")
+            (self.dir / f"{text}.html").replace(self.dir / "report.html")
+            self.assertEqual([row[2] for row in self.rows(self.open(), "Source-lines")], [text])
+
     def test_a_file_that_is_not_the_runs_source_says_so(self):
         os.mkfifo(self.dir / "fifo")
         (self.dir / "folder").mkdir()

@@ -29,7 +29,7 @@ using File = std::map<std::uint32_t, Line>;
 class Lines {
  public:
   /// Of a view with call sites.
-  void add(const Profile& view) {
+  void add(const Profile& view, const analysis::NameTest& skipped) {
     const model::CallTree& tree = view.tree;
     wholes[in_calls] += static_cast<double>(view.wall_ns(root_path));
     for (PathId path = 1; path < tree.size(); ++path) {
@@ -49,7 +49,7 @@ class Lines {
     view.column("sample_time").for_each([&](PathId path, model::Number ns) {
       wholes[sampled] += static_cast<double>(ns);
       // What a line calls in libraries, and in code without lines, is that line's cost.
-      if (tree.kind(path) == FrameKind::function) path = analysis::users_frame(tree, path);
+      if (tree.kind(path) == FrameKind::function) path = analysis::users_frame(tree, path, skipped);
       for (; tree.kind(path) == FrameKind::function; path = tree.parent(path)) {
         model::Frame frame = tree[path];
         if (frame.location.line == 0 || frame.has(model::role::library)) continue;
@@ -161,7 +161,7 @@ std::string source_of(Ranks ranks, std::span<const model::Finding> findings,
                       const Options& options) {
   Lines lines;
   for_each_view(ranks, analysis::Callers::sites, options,
-                [&](const Profile& view) { lines.add(view); });
+                [&](const Profile& view) { lines.add(view, options.skipped_callers); });
   for (const Cost cost : {sampled, in_calls, on_gpu, in_kernel}) lines.mark_hottest(cost);
   for (const model::Finding& finding : findings) {
     if (Line* line = lines.at(finding.place.location())) line->is_hot = true;
