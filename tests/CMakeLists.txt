@@ -56,6 +56,7 @@ set_target_properties(disabled_guest PROPERTIES CXX_STANDARD 11)
 
 # A program that knows nothing of Sonde, and a library that it loads late.
 sonde_test_program(plain_guest SOURCES programs/plain_guest.cpp LIBRARIES OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+target_compile_options(plain_guest PRIVATE -g0)  # in every kind of build
 add_library(plain_plugin MODULE programs/plain_plugin.cpp)
 target_link_libraries(plain_plugin PRIVATE sonde_options OpenMP::OpenMP_CXX)
 

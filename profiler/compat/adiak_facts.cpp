@@ -16,6 +16,7 @@
 #include "compat/adiak_job.hpp"
 #include "compat/adiak_store.hpp"
 #include "compat/notices.hpp"
+#include "support/loader.hpp"
 #include "symbols/mpi_module.hpp"
 
 namespace {
@@ -42,7 +43,8 @@ void open_job(const void* communicator) {
   } else if (module.handle == nullptr) {
     job_problem = module.problem.c_str();
   } else {
-    find_job = reinterpret_cast<OpenJob*>(::dlsym(module.handle, "sonde_adiak_job"))(communicator);
+    find_job = reinterpret_cast<OpenJob*>(
+        sonde::support::find_symbol(module.handle, "sonde_adiak_job"))(communicator);
     is_first_rank = find_job().value_or(Job{}).rank == 0;
   }
 }

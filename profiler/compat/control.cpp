@@ -11,6 +11,7 @@
 #include "compat/notices.hpp"
 #include "config/caliper_dialect.hpp"
 #include "config/caliper_settings.hpp"
+#include "support/loader.hpp"
 #include "support/text.hpp"
 
 namespace {
@@ -94,11 +95,13 @@ void follow_setting(std::string_view key, std::string_view value) {
 
 /// Caliper finds MPI however a program is linked, but Sonde only through libsonde-mpi.
 bool has_mpi_passed_by() {
-  const auto ask = reinterpret_cast<int (*)(int*)>(::dlsym(RTLD_DEFAULT, "PMPI_Initialized"));
+  const auto ask = reinterpret_cast<int (*)(int*)>(
+      sonde::support::find_symbol(RTLD_DEFAULT, "PMPI_Initialized"));
   int has_started = 0;
   if (ask != nullptr) ask(&has_started);
   Dl_info first{};
-  return has_started != 0 && ::dladdr(::dlsym(RTLD_DEFAULT, "MPI_Barrier"), &first) != 0 &&
+  return has_started != 0 &&
+         ::dladdr(sonde::support::find_symbol(RTLD_DEFAULT, "MPI_Barrier"), &first) != 0 &&
          std::strstr(first.dli_fname, "libsonde-mpi") == nullptr;
 }
 

@@ -52,6 +52,15 @@ std::string spell_escape(char escaped) {
   return is_special ? std::string{'\\', escaped} : std::string{escaped};
 }
 
+bool has_huge_count(std::string_view counts) {
+  int digits = 0;
+  for (const char one : counts) {
+    digits = one >= '0' && one <= '9' ? digits + 1 : 0;
+    if (digits > 9) return true;
+  }
+  return false;
+}
+
 struct Checked {
   std::string plain;         ///< in POSIX's terms
   bool needs_glibc = false;  ///< `plain` then has a letter for each escape that POSIX lacks
@@ -81,6 +90,9 @@ Checked checked(std::string_view pattern) {
     const bool may_repeat = !terms_before.empty() || rest.find_first_of("*+?{", length) == length;
     if (is_escape && rest[1] >= '1' && rest[1] <= '9' && may_repeat)
       refuse(pattern, "a back-reference may not be repeated or stand in parentheses");
+    // libstdc++ lets a count overflow, and would take {4294967297} for {1}.
+    if (rest[0] == '{' && has_huge_count(rest.substr(0, rest.find('}'))))
+      refuse(pattern, "it is too large once its repetitions are written out");
     if (rest.starts_with("{,")) plain += '0';
     rest.remove_prefix(length);
   }

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "metrics/meters.hpp"
+#include "support/loader.hpp"
 
 namespace sonde::metrics {
 namespace {
@@ -11,8 +12,8 @@ namespace {
 /// Whether the call succeeded. NVML comes with the driver, so it is loaded and never linked.
 template <class... Arguments>
 bool nvml(const char* name, Arguments... arguments) {
-  static void* const library = ::dlopen("libnvidia-ml.so.1", RTLD_LAZY | RTLD_LOCAL);
-  void* function = library != nullptr ? ::dlsym(library, name) : nullptr;
+  static void* const library = support::open_library("libnvidia-ml.so.1", RTLD_LAZY | RTLD_LOCAL);
+  void* function = library != nullptr ? support::find_symbol(library, name) : nullptr;
   return function != nullptr &&
          reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) == 0;
 }

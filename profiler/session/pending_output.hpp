@@ -13,6 +13,7 @@
 #include <atomic>
 #include <fstream>
 
+#include "support/loader.hpp"
 #include "support/quiet_thread.hpp"
 #include "support/whole_file.hpp"
 
@@ -20,7 +21,7 @@ namespace sonde::session {
 
 template <class Function>
 Function* of_the_host(const char* name) {
-  return reinterpret_cast<Function*>(::dlsym(RTLD_DEFAULT, name));
+  return reinterpret_cast<Function*>(support::find_symbol(RTLD_DEFAULT, name));
 }
 
 inline bool would_take(int fd, std::size_t bytes) {

@@ -6,6 +6,7 @@
 
 #include "session/polling.hpp"
 #include "session/run.hpp"
+#include "support/loader.hpp"
 #include "symbols/modules.hpp"
 
 namespace sonde::session {
@@ -32,8 +33,9 @@ bool names_kernels(const config::Report& report) {
 /// which is too high a price for labels alone.
 void offer_kokkos_tool(bool is_only_for_labels) {
   const bool is_old =
-      ::dlsym(RTLD_DEFAULT, "_ZN6Kokkos10initializeENS_13InitArgumentsE") != nullptr &&
-      ::dlsym(RTLD_DEFAULT, "_ZN6Kokkos10initializeERKNS_22InitializationSettingsE") == nullptr;
+      support::find_symbol(RTLD_DEFAULT, "_ZN6Kokkos10initializeENS_13InitArgumentsE") != nullptr &&
+      support::find_symbol(RTLD_DEFAULT, "_ZN6Kokkos10initializeERKNS_22InitializationSettingsE") ==
+          nullptr;
   if (is_old && is_only_for_labels) return;
   for (const char* variable : {"KOKKOS_TOOLS_LIBS", "KOKKOS_PROFILE_LIBRARY"}) {
     if (std::getenv(variable) != nullptr && !names_library(variable, "kokkos"))

@@ -5,6 +5,8 @@
 #include <filesystem>
 #include <span>
 
+#include "support/loader.hpp"
+
 namespace sonde::symbols {
 
 namespace fs = std::filesystem;
@@ -15,13 +17,13 @@ std::string Module::name() const {
 }
 
 void* Module::open() const {
-  return ::dlopen(path.empty() ? nullptr : path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  return support::open_library(path.empty() ? nullptr : path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
 }
 
 void* Module::find(const char* symbol) const {
   void* handle = open();
   if (handle == nullptr) return nullptr;
-  void* found = ::dlsym(handle, symbol);
+  void* found = support::find_symbol(handle, symbol);
   ::dlclose(handle);
   return found;
 }
@@ -65,7 +67,7 @@ std::uint64_t loader_generation() {
 }
 
 void* find_elsewhere(const char* symbol) {
-  if (void* next = ::dlsym(RTLD_NEXT, symbol)) return next;
+  if (void* next = support::find_symbol(RTLD_NEXT, symbol)) return next;
   const Module own = *module_at(reinterpret_cast<void*>(&find_elsewhere));
   for (const Module& module : loaded_modules()) {
     if (void* found = module.find(symbol); found != nullptr && !own.holds(found)) return found;
@@ -74,7 +76,7 @@ void* find_elsewhere(const char* symbol) {
 }
 
 bool redirect_export(void* library, const char* name, void* function) {
-  const std::optional<Linkage> module = linkage_at(::dlsym(library, name));
+  const std::optional<Linkage> module = linkage_at(support::find_symbol(library, name));
   return module && module->redefine(name, function);
 }
 

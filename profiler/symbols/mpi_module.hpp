@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include "support/loader.hpp"
 #include "symbols/modules.hpp"
 
 namespace sonde::symbols {
@@ -47,8 +48,7 @@ inline const char* bind(void* module, void* library) {
   const char* missing = nullptr;
   own->for_each_slot([&](const Linkage::Slot& slot) {
     if (!std::string_view(slot.name).starts_with("PMPI_")) return;
-    if (void* function = ::dlsym(library, slot.name)) return own->fill(slot, function);
-    ::dlerror();  // or the program would find the error
+    if (void* function = support::find_symbol(library, slot.name)) return own->fill(slot, function);
     // MPI 3 has no sessions, and Sonde asks about one only after the program has begun one.
     if (std::strstr(slot.name, "_session_") == nullptr) missing = slot.name;
   });
@@ -62,7 +62,8 @@ inline MpiModule open(const std::string& path, std::optional<const void*> mark, 
     return {nullptr,
             std::string("Sonde's module for MPI could not be loaded (") + ::dlerror() + ")"};
   if (is_linked) {
-    if (mark && *mark != ::dlsym(module, mark_of_a_library)) return {nullptr, another_mpi_library};
+    if (mark && *mark != support::find_symbol(module, mark_of_a_library))
+      return {nullptr, another_mpi_library};
     bind(module, module);
   } else if (const char* missing = bind(module, module_at(*mark)->open())) {  // and keep it loaded
     return {nullptr, std::string("the program's MPI library has no ") + (missing + 1) +

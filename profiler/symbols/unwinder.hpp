@@ -14,6 +14,7 @@
 #include <span>
 #include <utility>
 
+#include "support/loader.hpp"
 #include "symbols/call_frames.hpp"
 #include "symbols/modules.hpp"
 #include "symbols/safe_memory.hpp"
@@ -106,7 +107,8 @@ class Unwinder {
 
   /// Finds modules through _dl_find_object from now on, if the C library has it (glibc 2.35).
   void ask_the_loader() {
-    find_object_ = reinterpret_cast<FindObject*>(::dlsym(RTLD_DEFAULT, "_dl_find_object"));
+    find_object_ =
+        reinterpret_cast<FindObject*>(support::find_symbol(RTLD_DEFAULT, "_dl_find_object"));
   }
 
   /// Call this when modules have come or gone: it forgets the rules, and without the loader's help

@@ -57,6 +57,7 @@ class Descriptors(Case):
         self.assert_data_is_whole()
 
     def test_no_thread_takes_or_closes_a_number_of_the_programs(self):
+        self.require_no_sanitizer("needs free descriptors for its checks")
         self.require_a_higher_limit()
         done = self.guest("counts_on_numbers", WITH_THREADS, limits="-Sn 256")
         self.assertEqual(done.stdout, "0 surprises, last 255 of 256\n")

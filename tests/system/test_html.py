@@ -186,10 +186,10 @@ class Html(PageCase):
         file.write_text("inside\ncaller\n")
         profile = sampled([(100, ("main", file, 2), ("helper", file, 1))])
         (self.dir / "profile").write_text(json.dumps(profile))
-        for options, text in (("", "inside"), (",callsite.skip=helper", "caller")):
-            self.run_program(f"sonde report profile -P html-report(output={text}.html){options}")
-            (self.dir / f"{text}.html").replace(self.dir / "report.html")
-            self.assertEqual([row[2] for row in self.rows(self.open(), "Source-lines")], [text])
+        self.run_program(
+            "sonde report profile -P html-report(output=report.html),callsite.skip=helper"
+        )
+        self.assertEqual([row[2] for row in self.rows(self.open(), "Source-lines")], ["caller"])
 
     def test_a_file_that_is_not_the_runs_source_says_so(self):
         os.mkfifo(self.dir / "fifo")

@@ -41,6 +41,23 @@ class RunHosts(Case):
         self.require_no_sanitizer("is a runtime of its own")
         super().setUp()
 
+    def test_the_program_finds_no_error_of_sondes_in_the_loader(self):
+        (self.dir / "main.c").write_text("""
+#include <dlfcn.h>
+#include <stdio.h>
+void show(void) { const char* error = dlerror(); puts(error ? error : "none"); }
+int main(void) {
+  show();
+#pragma omp parallel num_threads(2)
+  show();
+  show();
+}""")
+        for flags, lines in (("", 3), ("-fopenmp", 4)):
+            self.run_program(f"cc {flags} main.c -o main -ldl")
+            for config in ("advice", "runtime-report,cuda.energy", "html-report"):
+                done = self.run_program(f"sonde run -P {config} ./main")
+                self.assertEqual(done.stdout, "none\n" * lines, (flags, config))
+
     def test_a_program_gets_the_newer_libraries_that_it_brings(self):
         if "No libstdc++.a" in (BIN.parent / "summary.txt").read_text():
             self.skipTest("the compiler has no static libstdc++")

@@ -41,7 +41,8 @@ TEST(Regex, TooLargeOnesAreRefused) {
   EXPECT_THAT(compiling(repeated("a?", 30'000)), FailsWith("longer than 8192 bytes"));
   EXPECT_THAT(compiling(repeated("(a|b)", 600)), FailsWith("more than 1000 terms in a row"));
   EXPECT_THAT(compiling("((a{999}){999}){999}"), FailsWith("too large"));
-  EXPECT_THAT(compiling("a{99999999999999999999}"), FailsWith("not a regular expression"));
+  EXPECT_THAT(compiling("a{99999999999999999999}"), FailsWith("too large"));
+  EXPECT_THAT(compiling("a{1,4294967297}"), FailsWith("too large"));
   EXPECT_THAT(compiling(R"((|)(\1\1)*)"), FailsWith("back-reference may not be repeated"));
   EXPECT_THAT(compiling(R"(()\1+*)"), FailsWith("back-reference may not be repeated"));
   EXPECT_THAT(compiling(R"(\b((a{999}){999}){999})"), FailsWith("too large"));

@@ -204,14 +204,16 @@ TEST(WaitGraph, AClockThatIsBehindIsPutForward) {
 TEST(WaitGraph, EfficienciesTellImbalanceFromSerialisation) {
   const auto efficiency = [](const MadeJob& job, std::string_view key) {
     const auto all = output::efficiencies_of(analysed(job));
-    return std::ranges::find(all, key, &output::Efficiency::key)->value;
+    const auto found = std::ranges::find(all, key, &output::Efficiency::key);
+    return found != all.end() ? found->value : NAN;
   };
   const MadeJob uneven = steps_of(4, 5, [](int rank, int) { return rank == 2 ? 4 : 2; });
   EXPECT_NEAR(efficiency(uneven, "load_balance"), 2.5 / 4, 1e-3);
   EXPECT_NEAR(efficiency(uneven, "serialisation"), 1, 1e-3);
   EXPECT_NEAR(efficiency(chain(), "load_balance"), 1, 1e-3);
   EXPECT_NEAR(efficiency(chain(), "serialisation"), 0.25, 1e-3);
-  EXPECT_NEAR(efficiency(steps_of(4, 5, [](int, int) { return 0; }), "transfer"), 0, 1e-3);
+  EXPECT_NEAR(efficiency(uneven, "transfer"), 1, 1e-3);
+  EXPECT_TRUE(std::isnan(efficiency(steps_of(4, 5, [](int, int) { return 0; }), "transfer")));
 }
 
 TEST(WhatIf, AnotherPathTakesOver) {

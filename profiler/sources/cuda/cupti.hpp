@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 
+#include "support/loader.hpp"
 #include "symbols/modules.hpp"
 
 namespace sonde::cuda {
@@ -31,8 +32,7 @@ class Cupti {
 
   /// Null if the library lacks the function.
   [[nodiscard]] void* find(const char* name) const {
-    void* found = handle != nullptr ? ::dlsym(handle, name) : nullptr;
-    if (found == nullptr) ::dlerror();  // or the program would find the error
+    void* found = handle != nullptr ? support::find_symbol(handle, name) : nullptr;
     return found;
   }
 
@@ -100,7 +100,7 @@ class Cupti {
 
 inline std::uint32_t version_of(void* library) {
   std::uint32_t version = 0;
-  if (void* get = library != nullptr ? ::dlsym(library, "cuptiGetVersion") : nullptr)
+  if (void* get = library != nullptr ? support::find_symbol(library, "cuptiGetVersion") : nullptr)
     reinterpret_cast<decltype(&cuptiGetVersion)>(get)(&version);
   return version;
 }
@@ -119,7 +119,7 @@ inline Cupti* choose() {
     if (has_known_records(version_of(candidate))) handle = candidate;
   }
   if (handle == nullptr) handle = own->open();  // which finds the CUPTI that Sonde is linked to
-  const void* inside = handle != nullptr ? ::dlsym(handle, "cuptiSubscribe") : nullptr;
+  const void* inside = handle != nullptr ? support::find_symbol(handle, "cuptiSubscribe") : nullptr;
   const auto chosen = std::ranges::find_if(
       modules, [&](const symbols::Module& module) { return module.holds(inside); });
   return new Cupti{handle, chosen != modules.end() ? *chosen : symbols::Module{},

@@ -7,6 +7,8 @@
 
 #include <utility>
 
+#include "support/loader.hpp"
+
 namespace sonde::cuda {
 
 /// Set on a thread whose calls of CUDA are the profiler's own.
@@ -26,14 +28,15 @@ class OwnCalls {
 
 /// Null if no driver is installed.
 inline void* driver_library() {
-  static void* const handle = ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
+  static void* const handle = support::open_library("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
   return handle;
 }
 
 /// Null if the driver lacks the function.
 template <class... Arguments>
 auto* driver_function(const char* name) {
-  void* found = driver_library() != nullptr ? ::dlsym(driver_library(), name) : nullptr;
+  void* found =
+      driver_library() != nullptr ? support::find_symbol(driver_library(), name) : nullptr;
   return reinterpret_cast<CUresult (*)(Arguments...)>(found);
 }
 

@@ -14,6 +14,7 @@
 #include "sources/cuda/source.hpp"
 #include "sources/cuda/subscription.hpp"
 #include "sources/gpu/timebase.hpp"
+#include "support/loader.hpp"
 
 namespace sonde::cuda::sharing {
 
@@ -155,7 +156,7 @@ inline CUptiResult set_clock(CUpti_TimestampCallbackFunc clock) {
   drain(Flush::finished);  // CUPTI spoils the times of work that is under way
   // Sonde's records keep the clock in use after the program has finished with it.
   if (Dl_info owner{}; ::dladdr(reinterpret_cast<void*>(clock), &owner) != 0) {
-    if (::dlopen(owner.dli_fname, RTLD_LAZY | RTLD_NOLOAD) == nullptr) ::dlerror();
+    support::open_library(owner.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
   }
   const Timebase::Reading since = read(clock);
   const CUptiResult result = cupti().ActivityRegisterTimestampCallback(clock);

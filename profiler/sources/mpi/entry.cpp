@@ -20,6 +20,7 @@
   }
 #define LARGE(name, action) CALL(name##_c, action)
 #include "sources/mpi/calls.inc"
+#include "support/loader.hpp"
 
 namespace sonde::mpi {
 namespace {
@@ -33,7 +34,7 @@ const Wrappers* load_wrappers() {
       [](const std::string& name) { return core::recorder().library(name); });
   core::recorder().announce(model::feature::mpi, module.problem);
   if (module.handle == nullptr) return nullptr;
-  return static_cast<const Wrappers*>(::dlsym(module.handle, "sonde_mpi_wrappers"));
+  return static_cast<const Wrappers*>(support::find_symbol(module.handle, "sonde_mpi_wrappers"));
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "sources/openmp/waiters.hpp"
+#include "support/loader.hpp"
 #include "symbols/modules.hpp"
 
 namespace sonde::openmp {
@@ -179,7 +180,7 @@ bool take_over(const void* function) {
   for (std::size_t index = 0; index < names.size(); ++index) {
     // This is the default version. The nest locks of OpenMP 2.5 have another, and are left alone.
     if (linkage->definition(names[index]) != nullptr)
-      functions[index].set(::dlsym(handle, names[index]));
+      functions[index].set(support::find_symbol(handle, names[index]));
   }
   const Wrappers wrappers = wrappers_for(number);
   for (std::size_t index = 0; index < wrapped; ++index) {

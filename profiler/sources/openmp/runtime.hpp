@@ -12,6 +12,7 @@
 #include <string_view>
 
 #include "core/recorder.hpp"
+#include "support/loader.hpp"
 #include "symbols/modules.hpp"
 
 namespace sonde::openmp {
@@ -33,12 +34,12 @@ class Runtime {
  public:
   explicit Runtime(const symbols::Module& module) {
     // The handle is kept, so that the runtime stays loaded.
-    void* handle = ::dlopen(module.path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+    void* handle = support::open_library(module.path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
     for (std::size_t index = 0; index < functions.size(); ++index)
-      functions[index] = ::dlsym(handle, std::string(entry_points[index]).c_str());
-    thread_number = reinterpret_cast<int (*)()>(::dlsym(handle, any_entry));
-    team_size = reinterpret_cast<int (*)()>(::dlsym(handle, "omp_get_num_threads"));
-    has_ompt = ::dlsym(handle, "__kmpc_fork_call") != nullptr;
+      functions[index] = support::find_symbol(handle, std::string(entry_points[index]).c_str());
+    thread_number = reinterpret_cast<int (*)()>(support::find_symbol(handle, any_entry));
+    team_size = reinterpret_cast<int (*)()>(support::find_symbol(handle, "omp_get_num_threads"));
+    has_ompt = support::find_symbol(handle, "__kmpc_fork_call") != nullptr;
   }
 
   /// The runtime that the code at this address is bound to. Any thread may ask.
@@ -77,11 +78,12 @@ class Runtime {
     const void* needed = module ? module->find(any_entry) : nullptr;
     if (module && module->holds(needed)) return needed;  // a tail call from a region
     if (const void* bound = bound_function(caller)) return bound;
-    if (const void* global = ::dlsym(RTLD_DEFAULT, any_entry)) return global;
+    if (const void* global = support::find_symbol(RTLD_DEFAULT, any_entry)) return global;
     if (needed != nullptr) return needed;
     // The linker drops libgomp if this library has all that a program calls.
-    void* library = ::dlopen("libgomp.so.1", RTLD_NOW | RTLD_LOCAL);
-    return library != nullptr ? ::dlsym(library, any_entry) : symbols::find_elsewhere(any_entry);
+    void* library = support::open_library("libgomp.so.1", RTLD_NOW | RTLD_LOCAL);
+    return library != nullptr ? support::find_symbol(library, any_entry)
+                              : symbols::find_elsewhere(any_entry);
   }
 
   static const Runtime& runtime_for(const void* caller) {
@@ -107,7 +109,7 @@ class Runtime {
   }
 
   /// A runtime that is there from the start comes before any other, for every caller.
-  static inline const void* const linked = ::dlsym(RTLD_DEFAULT, any_entry);
+  static inline const void* const linked = support::find_symbol(RTLD_DEFAULT, any_entry);
 };
 
 }  // namespace sonde::openmp

@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 
 #include "sources/sampler/threads.hpp"
+#include "support/loader.hpp"
 #include "symbols/modules.hpp"
 
 namespace sonde::sampler::hooks {
@@ -50,8 +51,8 @@ inline int redirected_close(void* library) {
 }
 
 inline bool is_preloaded() {
-  const void* global = ::dlsym(::dlopen(nullptr, RTLD_LAZY), "sonde_open_collector");
-  ::dlerror();  // or the program would find that failure
+  const void* global =
+      support::find_symbol(support::open_library(nullptr, RTLD_LAZY), "sonde_open_collector");
   return symbols::linkage_at(&unloading_observer)->holds(global);  // other sources have one too
 }
 

@@ -1,5 +1,6 @@
 // The functions of the C library that the sampler defines; see hooks.hpp.
 #include "sources/sampler/hooks.hpp"
+#include "support/loader.hpp"
 
 using namespace sonde::sampler;
 
@@ -9,7 +10,8 @@ namespace {
 /// loader's lock.
 template <class Function>
 Function* next_definition(std::atomic<Function*>& known, const char* name) {
-  if (known == nullptr) known = reinterpret_cast<Function*>(::dlsym(RTLD_NEXT, name));
+  if (known == nullptr)
+    known = reinterpret_cast<Function*>(sonde::support::find_symbol(RTLD_NEXT, name));
   return known;
 }
 
