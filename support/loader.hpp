@@ -6,15 +6,20 @@
 
 namespace sonde::support {
 
+inline void forget_loader_error() {
+  ::dlerror();
+  ::dlerror();  // frees the message of the first, which LeakSanitizer could report
+}
+
 [[gnu::always_inline]] inline void* open_library(const char* path, int flags) {
   void* handle = ::dlopen(path, flags);
-  if (handle == nullptr) ::dlerror();
+  if (handle == nullptr) forget_loader_error();
   return handle;
 }
 
 [[gnu::always_inline]] inline void* find_symbol(void* handle, const char* name) {
   void* address = ::dlsym(handle, name);
-  if (address == nullptr) ::dlerror();
+  if (address == nullptr) forget_loader_error();
   return address;
 }
 

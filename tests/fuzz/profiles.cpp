@@ -16,7 +16,9 @@ config::Configuration every_report() {
       "mpi.message.size,metrics=all,sampling,exclude_regions=main,runtime-profile(output.format="
       "csv)";
   for (const config::Recipe& recipe : config::recipes()) {
-    if (!std::holds_alternative<std::monostate>(recipe.writer)) (text += ',') += recipe.name;
+    const bool needs_events =
+        std::holds_alternative<std::monostate>(recipe.writer) || recipe.has(config::lists_waits);
+    if (!needs_events) (text += ',') += recipe.name;
   }
   config::Configuration configuration;
   configuration.add(text);

@@ -24,8 +24,9 @@ MarchShapes two_step_shapes(int radius) {
   const auto shapes = with_radius<1, max_paired_radius>(radius, [](auto constant) {
     constexpr int r = decltype(constant)::value;
     constexpr int rows = r == 1 ? 35 : r == 2 ? 28 : 21;
+    constexpr int rows_if_wide = r == 1 ? 28 : 15;
     std::vector all{shape<Real, r, rows, 18>()};
-    if constexpr (r <= 2) all.push_back(shape < Real, r, r == 1 ? 28 : 15, 34 > ());
+    if constexpr (r <= 2) all.push_back(shape<Real, r, rows_if_wide, 34>());
     return all;
   });
   return {shapes, Piece<Real>::width, 3 * radius + 1};
