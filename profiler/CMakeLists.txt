@@ -36,7 +36,7 @@ sonde_internal_library(sonde_reports
   output/kernel_insides.cpp output/stored_insides.cpp input/stored_insides.cpp
   output/mpi_report.cpp output/notes.cpp output/openmp_report.cpp output/page.cpp
   output/table_file_report.cpp output/region_reports.cpp output/roofline_report.cpp output/sample_report.cpp
-  output/html/gpu_work.cpp output/html/source.cpp output/html/stacks.cpp
+  output/html/gpu_work.cpp output/html/source.cpp output/html/stacks.cpp output/html/timeline.cpp
   output/roofline_notes.cpp output/sonde_profile.cpp output/table_files.cpp
   output/wait_report.cpp output/wait_verdict.cpp output/waits_json.cpp
   session/ceilings.cpp session/destination.cpp session/run.cpp)

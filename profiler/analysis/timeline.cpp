@@ -1,5 +1,7 @@
 #include "analysis/timeline.hpp"
 
+#include <cmath>
+
 #include "analysis/slices.hpp"
 
 namespace sonde::analysis {
@@ -27,6 +29,7 @@ void TimelineSink::begin_rank(const model::TraceHeader& header) {
     if (is_new) timeline_.names.push_back(known->first);
     names_.push_back(known->second);
   }
+  for (const model::CounterTrack& counter : header.counters) add_counter(counter);
 }
 
 void TimelineSink::add(std::size_t track, std::span<const model::Event> events) {
@@ -67,6 +70,15 @@ Timeline TimelineSink::take() {
   join_arrow_ends();
   join_marks();
   return std::move(timeline_);
+}
+
+void TimelineSink::add_counter(const model::CounterTrack& counter) {
+  if (counter.points.empty()) return;
+  if (timeline_.counters.size() == most_counters) return void(++timeline_.counters_left_out);
+  timeline_.counters.push_back({rank_, counter});
+  auto& points = timeline_.counters.back().track.points;
+  std::erase_if(points, [](const auto& point) { return !std::isfinite(point.second); });
+  std::ranges::sort(points);
 }
 
 void TimelineSink::add_slice(const Timeline::Slice& slice) {

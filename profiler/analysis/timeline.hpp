@@ -1,4 +1,5 @@
-// A trace cut down to what a page can draw: the longest slices, and a fair share of the arrows.
+// A trace cut down to what a page can draw: the longest slices, a fair share of the arrows, and the
+// first counter tracks.
 #pragma once
 
 #include <map>
@@ -32,6 +33,11 @@ struct Timeline {
     auto operator<=>(const Stretch&) const = default;
   };
 
+  struct Counter {
+    int rank;
+    model::CounterTrack track;  ///< with finite values, in the order of time
+  };
+
   std::vector<std::string> names;
   std::vector<std::string> tracks;
   std::vector<Slice> slices;  ///< by track and begin, each before those inside it
@@ -40,6 +46,8 @@ struct Timeline {
   std::uint64_t one_arrow_in = 1;    ///< so many of the trace, on average, for each that is here
   std::vector<Stretch> critical;     ///< by track and begin; those of a track do not touch
   std::vector<std::string> verdict;  ///< sentences for the top of the page
+  std::vector<Counter> counters;
+  std::uint64_t counters_left_out = 0;
 };
 
 /// Its memory is bounded, however many events it is given.
@@ -47,6 +55,7 @@ class TimelineSink final : public model::TraceSink {
  public:
   static constexpr std::size_t most_slices = 400'000;
   static constexpr std::size_t most_arrow_ends = 200'000;
+  static constexpr std::size_t most_counters = 32;
 
   void begin_rank(const model::TraceHeader& header) override;
   void add(std::size_t track, std::span<const model::Event> events) override;
@@ -68,6 +77,7 @@ class TimelineSink final : public model::TraceSink {
     model::EventKind kind;
   };
 
+  void add_counter(const model::CounterTrack& counter);
   void add_slice(const Timeline::Slice& slice);
   void keep_longest();
   void add_arrow_end(const model::Event& event, std::uint32_t track);

@@ -1,8 +1,6 @@
 // The page's data, which html/main.js describes, between its markup and its scripts.
 #include "output/html.hpp"
 
-#include <utility>
-
 #include "analysis/advice/advice.hpp"
 #include "analysis/roofline.hpp"
 #include "html_parts.hpp"
@@ -192,38 +190,6 @@ void append_run(const Run& run, const Options& options, std::string& page) {
   page += '}';
 }
 
-std::string data_of(const analysis::Timeline& timeline) {
-  std::vector<std::string> slices(timeline.tracks.size());
-  std::vector<std::int64_t> before(timeline.tracks.size());
-  for (const auto& [begin_ns, ns, track, name] : timeline.slices) {
-    slices[track] += fmt::format("{}{},{},{}", slices[track].empty() ? "" : ",",
-                                 begin_ns - std::exchange(before[track], begin_ns), ns, name);
-  }
-  std::vector<std::string> critical(timeline.tracks.size());
-  for (const auto& [track, begin_ns, end_ns] : timeline.critical)
-    append(critical[track], "{}{},{}", critical[track].empty() ? "" : ",", begin_ns, end_ns);
-  std::vector<std::string> tracks;
-  tracks.reserve(slices.size());
-  for (std::size_t track = 0; track < slices.size(); ++track) {
-    tracks.push_back(json_object({{"name", text(timeline.tracks[track])},
-                                  {"slices", '[' + slices[track] + ']'},
-                                  {"critical", '[' + critical[track] + ']'}}));
-  }
-  std::string arrows = "[";
-  std::int64_t last_ns = 0;
-  for (const analysis::Timeline::Arrow& one : timeline.arrows) {
-    append(separated(arrows), "{},{},{},{},{}", one.from_ns - std::exchange(last_ns, one.from_ns),
-           one.to_ns - one.from_ns, one.from_track, one.to_track,
-           one.is_launch ? "null" : number(one.bytes));
-  }
-  return json_object({{"names", json_list(timeline.names, text)},
-                      {"tracks", json_list(tracks)},
-                      {"leftOut", number(timeline.left_out)},
-                      {"arrows", arrows + ']'},
-                      {"oneArrowIn", number(timeline.one_arrow_in)},
-                      {"verdict", json_list(timeline.verdict, text)}});
-}
-
 }  // namespace
 
 std::string html_page(std::span<const Run> runs, const analysis::Timeline& timeline,
@@ -238,7 +204,7 @@ std::string html_page(std::span<const Run> runs, const analysis::Timeline& timel
   const std::string rest = page.substr(page.find(mark) + mark.size());
   page.replace(page.find(mark), page.npos, R"({"runs":[)");
   for (const Run& run : runs) append_run(run, options, page);
-  page.append(R"(],"timeline":)").append(data_of(timeline)).append("}").append(rest);
+  page.append(R"(],"timeline":)").append(timeline_of(timeline)).append("}").append(rest);
   return page;
 }
 

@@ -1,6 +1,8 @@
 """What the web page shows of a trace and its analysis."""
 
-from browser import PageCase
+import json
+
+from browser import PIXELS, PageCase
 from harness import SAMPLES
 from made_profiles import MS
 
@@ -63,6 +65,52 @@ class HtmlTimeline(PageCase):
         page.keyboard.press("Shift+Enter")
         self.drawn(page, "Timeline")
         self.assertRegex(section.inner_text(), r"(?s)2 of 2.*200 µs from 1.00 ms")
+
+    def page_with_counters(self, counters):
+        lines = (SAMPLES / "sonde-trace-v1-events.json").read_text().splitlines()
+        lines[1] = lines[1].replace('"tracks":', f'"counters":{json.dumps(counters)},"tracks":')
+        (self.dir / "trace.json").write_text("\n".join(lines))
+        self.run_program("sonde html trace.json")
+        return self.open()
+
+    def test_a_counter_is_not_drawn_or_summed_between_its_turns(self):
+        turns = [(0, 10), (100, 20), (200, 30), (1500, 60), (1600, 80)]
+        points = [[microseconds * 1000, value] for microseconds, value in reversed(turns)]
+        page = self.page_with_counters(
+            [{"name": "<b>pipe</b> %", "points": points}, {"name": "never", "points": []}]
+        )
+        page.locator("#Timeline canvas").first.press("r")
+        self.drawn(page, "Timeline")
+        self.assertEqual(
+            self.rows(page, "Timeline")[-1], ["<b>pipe</b> %", "1", "40.0", "80.0", "25.0%"]
+        )
+        chart = page.get_by_label("Counter tracks")
+        bottom = chart.evaluate(
+            "it => [...it.getContext('2d').getImageData(0, 32, it.width, 1).data]"
+        )
+        width = chart.bounding_box()["width"] - 170
+        for share, said, is_drawn in ((0.075, "20.0", True), (0.5, "not read at this time", False)):
+            x = round(170 + share * width)
+            chart.hover(position={"x": x, "y": 20})
+            self.assertEqual(page.locator("#tip").inner_text(), f"<b>pipe</b> %: {said}")
+            self.assertEqual(bottom[4 * x + 3] > 0, is_drawn)
+
+    def test_the_page_says_how_many_counters_it_lacks(self):
+        page = self.page_with_counters([{"name": f"c{n}", "points": [[5, 0]]} for n in range(35)])
+        self.assertIn("3 more counter tracks", page.locator("#Timeline").inner_text())
+
+    def test_recorded_counters_follow_the_zoom(self):
+        self.run_program(["sonde", "html", SAMPLES / "sonde-perfetto-v1-gpu.pftrace"])
+        page = self.open()
+        pictures = set()
+        for key in "r+":
+            page.locator("#Timeline canvas").first.press(key)
+            self.drawn(page, "Timeline")
+            self.drawn(page, "Timeline")  # the counters follow a frame later
+            pictures.add(page.get_by_label("Counter tracks").evaluate(PIXELS))
+        self.assertEqual(len(pictures), 2)
+        names = page.get_by_label("Counters in the selected range").inner_text()
+        self.assertIn("GPU 0 DRAM read GB/s", names)
 
     def test_a_prediction_is_told_from_a_bound(self):
         text = self.run_program(

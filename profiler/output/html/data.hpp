@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/call_sites.hpp"
+#include "analysis/timeline.hpp"
 #include "output/json_text.hpp"
 #include "output/writers.hpp"
 
@@ -48,5 +49,7 @@ std::string gpu_work_of(Ranks ranks, const Options& options);
 /// this one reads files.
 std::string source_of(Ranks ranks, std::span<const model::Finding> findings,
                       const Options& options);
+
+std::string timeline_of(const analysis::Timeline& timeline);
 
 }  // namespace sonde::output::html

@@ -12,6 +12,6 @@ endfunction()
 sonde_read_all(markup page.html)
 sonde_read_all(style page.css)
 sonde_read_all(scripts basics.js grid.js regions.js stacks.js flame.js bottom_up.js source.js devices.js ranks.js
-  tracks.js timeline.js timeline_tools.js main.js)
+  tracks.js timeline.js counters.js timeline_tools.js main.js)
 configure_file("${CMAKE_CURRENT_LIST_DIR}/html_parts.hpp.in" html/html_parts.hpp @ONLY)
 set_property(SOURCE output/html.cpp PROPERTY INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}/html")

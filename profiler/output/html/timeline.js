@@ -178,6 +178,7 @@ class TimelineView {
     }
     const arrows = this.showsArrows ? this.drawArrows(pen, colours) : '';
     this.status.textContent = `${asTime(this.span)} from ${asTime(this.from)}${arrows}`;
+    this.onDraw?.();
   }
 
   drawAxes(pen, width, colours) {

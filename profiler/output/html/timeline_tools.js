@@ -60,9 +60,11 @@ function rangeStatistics(view, data, [from, to]) {
 function timeline(data) {
   if (data.tracks.every(track => track.slices.length === 0)) return [];
   const statistics = make('div');
-  const view = new TimelineView(
-      data,
-      range => statistics.replaceChildren(...range ? rangeStatistics(view, data, range) : []));
+  const view = new TimelineView(data, range => {
+    statistics.replaceChildren(...range ? rangeStatistics(view, data, range) : []);
+    if (range && counters) statistics.append(counters.statistics(range));
+  });
+  const counters = data.counters.length > 0 ? new CounterView(data.counters, view) : null;
   const option = (title, key) => make(
       'label', {}, make('input', {
         type: 'checkbox',
@@ -86,12 +88,16 @@ function timeline(data) {
         `Click it, then drag and use the wheel; or +, −, 0 and the arrow keys${more}. `,
         'Drag along the time axis, or with Shift, for the statistics of a range.'),
     view.chart.canvas,
+    counters?.chart.canvas ?? '',
     view.status,
     statistics,
     ...notes(
         data.leftOut > 0 &&
             `The ${asCount(data.leftOut)} shortest slices are left out, also of searches and ` +
                 'statistics; the trace file has all.',
+        counters && 'The counters are read in turns. Their tracks are empty in between.',
+        data.countersLeftOut > 0 &&
+            `The trace file has ${asCount(data.countersLeftOut)} more counter tracks.`,
         data.oneArrowIn > 1 && `The page has one in ${asCount(data.oneArrowIn)} of the arrows.`),
   ];
 }

@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "core/recorder.hpp"
+#include "support/loader.hpp"
 #include "symbols/mpi_module.hpp"
 
 #define CALL(name, action)                                                               \
@@ -20,7 +21,6 @@
   }
 #define LARGE(name, action) CALL(name##_c, action)
 #include "sources/mpi/calls.inc"
-#include "support/loader.hpp"
 
 namespace sonde::mpi {
 namespace {
