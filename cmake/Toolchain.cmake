@@ -81,7 +81,7 @@ endif()
 
 function(sonde_internal_library target)
   add_library(${target} STATIC ${ARGN})
-  target_link_libraries(${target} PUBLIC sonde_options fmt::fmt)
+  target_link_libraries(${target} PUBLIC sonde_options sonde_fmt)
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 endfunction()

@@ -8,7 +8,7 @@ endfunction()
 
 sonde_interposer(openmp SOURCES openmp/gomp.cpp openmp/locks.cpp openmp/ompt.cpp LIBRARIES sonde_support EXPORTS GOMP_* ompt_start_tool)
 
-sonde_library(sonde-kokkos MODULE SOURCES kokkos/tool.cpp LIBRARIES sonde fmt::fmt EXPORTS kokkosp_*)
+sonde_library(sonde-kokkos MODULE SOURCES kokkos/tool.cpp LIBRARIES sonde EXPORTS kokkosp_*)
 
 # The two sources that walk stacks share one library, and so resolve each address once.
 set_property(SOURCE ../symbols/source_lines.cpp PROPERTY COMPILE_DEFINITIONS ${backtrace_definitions})

@@ -87,6 +87,8 @@ int main(void) { puts(dlopen("./module.so", RTLD_NOW) ? "loaded" : dlerror()); }
         for library in libraries:
             needed = self.run_program(["readelf", "--dynamic", library]).stdout
             self.assertNotRegex(needed, r"NEEDED.*\[lib(stdc\+\+|fmt)\.", library)
+            undefined = self.run_program(["nm", "--demangle", "-Du", library]).stdout
+            self.assertNotIn("fmt::", undefined, library)
 
     def test_mains_third_argument_outlives_setenv(self):
         (self.dir / "p.c").write_text("""
