@@ -17,8 +17,9 @@ double seconds_of_this_thread() {
 
 double seconds_to_analyse(sonde::model::Ranks& ranks, sonde::model::Events& events, bool predicts) {
   const double start = seconds_of_this_thread();
-  sonde::waits::analyse(ranks, events,
-                        sonde::waits::Request{.predicts = predicts, .least_share = 0.01});
+  sonde::waits::Request request{.predicts = predicts, .least_share = 0.01};
+  if (ranks.size() == 1) request.window_events = sonde::waits::whole_job_window;
+  sonde::waits::analyse(ranks, events, request);
   return seconds_of_this_thread() - start;
 }
 

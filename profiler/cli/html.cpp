@@ -17,7 +17,9 @@ std::optional<model::Waits> waits_in(const std::string& trace) try {
   model::StoredEvents events(std::uint64_t{256} << 20U);
   input::play_trace(trace, events);
   model::Alone alone;
-  return waits::analyse(alone, events, waits::Request{.keeps_stretches = true});
+  return waits::analyse(
+      alone, events,
+      waits::Request{.keeps_stretches = true, .window_events = waits::whole_job_window});
 } catch (const std::length_error&) {
   core::warn("this trace is too large for the page to have its critical path; see 'sonde whatif'");
   return std::nullopt;

@@ -10,7 +10,7 @@
 namespace sonde::waits {
 namespace {
 
-/// It goes through the windows twice: to measure, and to replay what the measures suggest.
+/// It goes through the windows to measure, and again to replay what the measures suggest.
 class Analysis {
  public:
   Analysis(Mail& mail, model::Events& events, std::size_t window_events)
@@ -26,20 +26,27 @@ class Analysis {
     });
   }
 
-  model::Waits measure(bool keeps_stretches) {
-    Tally tally(paths_, keeps_stretches);
-    for_each_window([&](const Graph& graph) { tally.add(mail_, graph); });
+  /// The replay with an ideal network needs no measure, so it shares this pass over the windows.
+  model::Waits measure(const Request& request) {
+    const bool needs_ideal = !request.predicts && parts_.size() > 1;
+    Tally tally(paths_, request.keeps_stretches);
+    Replay ideal;
+    for_each_window([&](const Graph& graph) {
+      tally.add(mail_, graph);
+      if (!needs_ideal) return;
+      Durations durations(graph, 0);
+      make_network_ideal(graph, paths_, durations);
+      ideal.run(mail_, graph, {&durations, 1});
+    });
     model::Waits waits = total_of(tally);
+    if (needs_ideal && waits.job.ranks > 1)
+      waits.ideal_network_ns =
+          ideal.end_ns(mail_, windows_->graph)[0] - static_cast<double>(waits.begin_ns);
     habits_ = std::move(tally.habits);
     return waits;
   }
 
   void predict(model::Waits& waits, const Request& request) {
-    if (!request.predicts) {
-      if (waits.job.ranks > 1)
-        waits.ideal_network_ns = ideal_end_ns(waits) - static_cast<double>(waits.begin_ns);
-      return;
-    }
     constexpr std::size_t at_once = lanes - 1;
     const double least_ns = std::max(request.least_share * waits.run_ns(), analysis::least_gain_ns);
     waits.fixes = choose_fixes(waits, least_ns, at_once);
@@ -74,17 +81,6 @@ class Analysis {
   }
 
  private:
-  double ideal_end_ns(const model::Waits& waits) {
-    const RankBalance ranks(waits, habits_);
-    Replay replay;
-    for_each_window([&](Graph& graph) {
-      Durations durations(graph, 0);
-      make_network_ideal({mail_, graph, paths_, habits_, ranks}, durations);
-      replay.run(mail_, graph, {&durations, 1});
-    });
-    return replay.end_ns(mail_, windows_->graph)[0];
-  }
-
   /// Against a replay of the run without what measuring it took.
   void find_gains(const model::Waits& waits, std::span<model::Fix> fixes, double clock_ns) {
     const bool balances = std::ranges::any_of(
@@ -153,8 +149,8 @@ model::Waits analyse(model::Ranks& ranks, model::Events& events,
                                       })
                                .value_or(Request{});
     Analysis analysis(mail, events, agreed.window_events);
-    model::Waits waits = analysis.measure(agreed.keeps_stretches);
-    analysis.predict(waits, agreed);
+    model::Waits waits = analysis.measure(agreed);
+    if (agreed.predicts) analysis.predict(waits, agreed);
     mail.check_in();
     return waits;
   } catch (const std::exception& error) {
@@ -167,8 +163,7 @@ Prediction what_if(model::Events& events, std::span<const Change> changes,
   model::Alone alone;
   Mail mail(alone);
   Analysis analysis(mail, events, window_events);
-  Prediction prediction{analysis.measure(false), {}};
-  analysis.predict(prediction.measured, {});
+  Prediction prediction{analysis.measure({}), {}};
   prediction.replayed = analysis.replay(prediction.measured, changes);
   return prediction;
 }

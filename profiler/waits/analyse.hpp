@@ -8,6 +8,9 @@
 
 namespace sonde::waits {
 
+/// The events of a window, for a process that holds all ranks and is no program's guest.
+constexpr std::size_t whole_job_window = 4'000'000;
+
 struct Request {
   bool predicts = false;   ///< the gains of fixes; otherwise the time with an ideal network
   double least_share = 0;  ///< of the run, for a fix
@@ -43,6 +46,6 @@ struct Prediction {
 /// For a process that has the events of all ranks. Throws std::invalid_argument for a name that
 /// they do not have.
 Prediction what_if(model::Events& events, std::span<const Change> changes,
-                   std::size_t window_events = 4'000'000);
+                   std::size_t window_events = whole_job_window);
 
 }  // namespace sonde::waits

@@ -108,7 +108,8 @@ void check(const Change& change, const Paths& paths) {
 }
 
 void apply(const Change& change, const Window& window, Durations& durations) {
-  if (change.kind == Change::Kind::ideal_network) return make_network_ideal(window, durations);
+  if (change.kind == Change::Kind::ideal_network)
+    return make_network_ideal(window.graph, window.paths, durations);
   const Named named(change.name, window.paths);
   if (change.kind != Change::Kind::balance)
     return shorten(named, change.kind == Change::Kind::remove ? 0 : 1 / change.factor, window,

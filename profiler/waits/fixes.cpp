@@ -167,9 +167,9 @@ void apply(const Fix& fix, const Window& window, Durations& durations) {
   }
 }
 
-void make_network_ideal(const Window& window, Durations& durations) {
-  for (std::uint32_t index = 0; index < window.graph.track_steps(); ++index) {
-    if (window.paths[window.graph.steps[index].path].is_mpi) durations.steps[index] = 0;
+void make_network_ideal(const Graph& graph, const Paths& paths, Durations& durations) {
+  for (std::uint32_t index = 0; index < graph.track_steps(); ++index) {
+    if (paths[graph.steps[index].path].is_mpi) durations.steps[index] = 0;
   }
 }
 

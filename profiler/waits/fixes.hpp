@@ -21,6 +21,6 @@ struct Window {
 void apply(const model::Fix& fix, const Window& window, Durations& durations);
 
 /// Messages and collectives take no time, and ranks wait only for one another.
-void make_network_ideal(const Window& window, Durations& durations);
+void make_network_ideal(const Graph& graph, const Paths& paths, Durations& durations);
 
 }  // namespace sonde::waits

@@ -96,6 +96,23 @@ TEST(WaitGraph, CostsSumToTheWaitingAndThePathToTheRun) {
   }
 }
 
+TEST(WaitGraph, TheIdealNetworkOfTheVerdictIsThatOfWhatIf) {
+  const MadeJob job = random_job(5, 7, 900);
+  const std::vector<waits::Change> ideal_network(1);
+  for (const std::size_t window : {1'000'000, 3000}) {
+    model::StoredEvents events = job.events();
+    const auto [measured, replayed] = waits::what_if(events, ideal_network, window);
+    EXPECT_LT(replayed.run_ns(), measured.run_ns() - 10'000);
+    // The replay leaves each step with an edge a nanosecond.
+    EXPECT_NEAR(measured.ideal_network_ns, replayed.run_ns(), 2000);
+  }
+  const Waits alone = analysed(job);
+  job.in_parallel([&](model::Ranks& ranks, model::Events& events) {
+    EXPECT_EQ(waits::analyse(ranks, events, waits::Request{}).ideal_network_ns,
+              alone.ideal_network_ns);
+  });
+}
+
 TEST(WaitGraph, RanksThatAnalyseTogetherFindWhatOneProcessDoes) {
   const MadeJob job = random_job(4, 11, 600);
   const waits::Request request{.predicts = true, .least_share = 0.01};
